@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.22)
+project(graphrun VERSION 0.1.0 LANGUAGES C CXX)
+
+option(GRAPHRUN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(GRAPHRUN_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+add_subdirectory(proto)
+
+# Sources are found by folder, so that adding an op edits no list.
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS runtime/*.cc ops/*.cc kernels/*.cc)
+
+# One shared library, so that the command line and plugins see one registry.
+add_library(graphrun SHARED ${library_sources} $<TARGET_OBJECTS:graphrun_proto_objects>)
+add_library(graphrun::graphrun ALIAS graphrun)
+target_include_directories(graphrun PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(graphrun PUBLIC cxx_std_17)
+target_link_libraries(
+  graphrun
+  PUBLIC absl::status absl::statusor absl::inlined_vector absl::flat_hash_map absl::strings
+         Eigen3::Eigen
+  PRIVATE graphrun_proto DNNL::dnnl hwy::hwy OpenMP::OpenMP_CXX PkgConfig::xxhash ${CMAKE_DL_LIBS})
+target_link_options(graphrun PRIVATE LINKER:-Bsymbolic-functions)
+
+if(GRAPHRUN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

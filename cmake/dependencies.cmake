@@ -1,0 +1,10 @@
+# The libraries that graphrun is built on. docs/architecture.md says what each is for.
+
+find_package(PkgConfig REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(absl REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(dnnl REQUIRED)
+find_package(hwy REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
