@@ -1,0 +1,27 @@
+// Sources of raw memory for tensors.
+#ifndef GRAPHRUN_RUNTIME_CORE_ALLOCATOR_H_
+#define GRAPHRUN_RUNTIME_CORE_ALLOCATOR_H_
+
+#include <cstddef>
+
+namespace graphrun {
+
+// Thread-safe. An allocator must outlive the memory that it hands out.
+class Allocator {
+ public:
+  static constexpr size_t kAlignment = 64;
+
+  virtual ~Allocator() = default;
+
+  // Memory aligned to kAlignment, or null when there is none. `bytes` is above zero.
+  virtual void* Allocate(size_t bytes) = 0;
+
+  // `bytes` is what Allocate was asked for.
+  virtual void Deallocate(void* memory, size_t bytes) = 0;
+};
+
+Allocator* HostAllocator();
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_CORE_ALLOCATOR_H_

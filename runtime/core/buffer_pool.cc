@@ -1,0 +1,54 @@
+#include "runtime/core/buffer_pool.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace graphrun {
+namespace {
+
+size_t SizeClass(size_t bytes) {
+  return std::bit_width(std::max(bytes, Allocator::kAlignment) - 1);
+}
+
+}  // namespace
+
+Status BufferPool::Allocate(DataType dtype, const TensorShape& shape, Tensor* out) {
+  TF_ASSIGN_OR_RETURN(const size_t bytes, Tensor::ByteSize(dtype, shape));
+  if (bytes > max_tensor_bytes_) {
+    return errors::ResourceExhausted("a tensor ", dtype, shape, " exceeds the limit of ",
+                                     max_tensor_bytes_, " bytes");
+  }
+  if (bytes == 0 || !DataTypeCanUseMemcpy(dtype)) {
+    TF_ASSIGN_OR_RETURN(*out, Tensor::Allocate(dtype, shape));
+    return OkStatus();
+  }
+  const size_t size_class = SizeClass(bytes);
+  std::vector<BufferRef>& candidates = free_[size_class];
+  BufferRef buffer;
+  if (candidates.empty()) {
+    buffer = AllocateBuffer(allocator_, size_t{1} << size_class, TensorBuffer::Kind::kPooled);
+  } else {
+    buffer = std::move(candidates.back());
+    candidates.pop_back();
+  }
+  if (!buffer) {
+    return errors::ResourceExhausted("out of memory for a tensor ", dtype, shape, " of ", bytes,
+                                     " bytes");
+  }
+  *out = Tensor(dtype, shape, std::move(buffer));
+  return OkStatus();
+}
+
+Status BufferPool::AllocateTemporary(DataType dtype, const TensorShape& shape, Tensor* out) {
+  TF_RETURN_IF_ERROR(Allocate(dtype, shape, out));
+  temporaries_.push_back(*out);
+  return OkStatus();
+}
+
+void BufferPool::Keep(BufferRef buffer) {
+  if (!buffer.IsUnique() || buffer->kind() != TensorBuffer::Kind::kPooled) return;
+  const size_t size_class = SizeClass(buffer->size());
+  free_[size_class].push_back(std::move(buffer));
+}
+
+}  // namespace graphrun

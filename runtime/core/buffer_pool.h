@@ -1,0 +1,51 @@
+// Recycles the buffers of intermediate tensors, so that a repeated run allocates nothing.
+#ifndef GRAPHRUN_RUNTIME_CORE_BUFFER_POOL_H_
+#define GRAPHRUN_RUNTIME_CORE_BUFFER_POOL_H_
+
+#include <array>
+#include <cstddef>
+#include <limits>
+#include <vector>
+
+#include "runtime/core/allocator.h"
+#include "runtime/core/tensor.h"
+
+namespace graphrun {
+
+// Belongs to one thread at a time, and takes no lock. Its tensors are ordinary ones: they may
+// outlive the pool, and one that is never recycled is simply freed.
+//
+// Sizes are rounded up to a power of two, and the buffer freed last is reused first, while it is
+// still in cache. Pages that no tensor reaches are never touched, so the rounding costs address
+// space rather than memory.
+class BufferPool {
+ public:
+  // A tensor above `max_tensor_bytes` is refused as RESOURCE_EXHAUSTED.
+  explicit BufferPool(Allocator* allocator = HostAllocator(),
+                      size_t max_tensor_bytes = std::numeric_limits<size_t>::max())
+      : allocator_(allocator), max_tensor_bytes_(max_tensor_bytes) {}
+
+  Status Allocate(DataType dtype, const TensorShape& shape, Tensor* out);
+
+  // Like Allocate, but the next RecycleTemporaries takes the buffer back if it is free by then.
+  Status AllocateTemporary(DataType dtype, const TensorShape& shape, Tensor* out);
+
+  // Leaves `tensor` without a value, and keeps its buffer if nothing else holds it.
+  void Recycle(Tensor* tensor) { Keep(tensor->Release()); }
+
+  void RecycleTemporaries() {
+    for (; !temporaries_.empty(); temporaries_.pop_back()) Recycle(&temporaries_.back());
+  }
+
+ private:
+  void Keep(BufferRef buffer);
+
+  Allocator* allocator_;
+  size_t max_tensor_bytes_;
+  std::array<std::vector<BufferRef>, 64> free_;  // By the logarithm of their size.
+  std::vector<Tensor> temporaries_;
+};
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_CORE_BUFFER_POOL_H_

@@ -1,0 +1,35 @@
+#include "runtime/core/status.h"
+
+#include <new>
+#include <stdexcept>
+
+namespace graphrun {
+
+Status::Status(StatusCode code, std::string_view message)
+    : status_(code, absl::string_view(message.data(), message.size())) {}
+
+namespace errors {
+
+Status Make(StatusCode code, std::initializer_list<strings::Piece> pieces) {
+  return {code, strings::CatPieces(pieces)};
+}
+
+Status FromCurrentException() {
+  try {
+    throw;
+  } catch (const std::bad_alloc&) {
+    return ResourceExhausted("out of memory");
+  } catch (const std::length_error&) {
+    return ResourceExhausted("out of memory");
+  } catch (const std::exception& exception) {
+    return Internal(exception.what());
+  } catch (...) {
+    return Internal("an exception of an unknown type was thrown");
+  }
+}
+
+}  // namespace errors
+
+void ThrowLogicError(const std::string& message) { throw std::logic_error(message); }
+
+}  // namespace graphrun

@@ -1,0 +1,15 @@
+// How the library reports what is suspect but not fatal. It never prints.
+#ifndef GRAPHRUN_RUNTIME_CORE_WARNING_H_
+#define GRAPHRUN_RUNTIME_CORE_WARNING_H_
+
+#include <functional>
+#include <string>
+
+namespace graphrun {
+
+// Receives one sentence. An empty handler drops it.
+using WarningHandler = std::function<void(const std::string& message)>;
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_CORE_WARNING_H_
