@@ -1,0 +1,171 @@
+#include "runtime/registry/kernel_registry.h"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "runtime/registry/pending_registrations.h"
+
+namespace graphrun {
+namespace {
+
+struct Registry {
+  std::mutex mutex;
+  std::deque<KernelDef> kernels;
+  absl::flat_hash_map<std::string_view, std::vector<const KernelDef*>> by_op;
+};
+
+Registry& Kernels() {
+  static auto* const registry = new Registry;
+  return *registry;
+}
+
+std::string_view LabelOf(const NodeInfo& node) {
+  const AttrValue* label = node.attrs.Find("_kernel");
+  if (label == nullptr || !label->Is(AttrKind::kString, false)) return {};
+  return label->s();
+}
+
+bool MeetsConstraints(const NodeInfo& node, const KernelDef& kernel) {
+  return absl::c_all_of(kernel.constraints, [&node](const KernelDef::TypeConstraint& constraint) {
+    return absl::c_all_of(node.attrs.at(constraint.attr).types(), [&constraint](DataType dtype) {
+      return absl::c_linear_search(constraint.allowed, dtype);
+    });
+  });
+}
+
+Status NoKernelError(const NodeInfo& node, std::string_view device) {
+  std::vector<std::string> details;
+  for (const AttrDef& attr : node.registration->def.attrs) {
+    if (attr.kind != AttrKind::kType) continue;
+    details.push_back(StrCat(attr.name, "=", node.attrs.at(attr.name)));
+  }
+  if (!LabelOf(node).empty()) details.push_back(StrCat("_kernel='", LabelOf(node), "'"));
+  return errors::Unimplemented("no ", device, " kernel for ", node.op,
+                               details.empty() ? "" : " with ", StrJoin(details, ", "));
+}
+
+std::vector<MemoryType> DefaultMemoryTypes(DataTypeSlice types, const KernelDef& kernel) {
+  std::vector<MemoryType> memory;
+  for (const DataType dtype : types) {
+    const bool on_host = kernel.device == DEVICE_CPU || BaseType(dtype) == DT_STRING ||
+                         BaseType(dtype) == DT_RESOURCE;
+    memory.push_back(on_host ? HOST_MEMORY : DEVICE_MEMORY);
+  }
+  return memory;
+}
+
+void KeepOnHost(const StatusOr<ArgRange>& range, std::vector<MemoryType>* memory) {
+  if (!range.ok()) return;
+  std::fill(memory->begin() + range->begin, memory->begin() + range->end, HOST_MEMORY);
+}
+
+}  // namespace
+
+Status KernelDef::Validate(const OpDef& def) const {
+  if (device.empty()) return errors::InvalidArgument("a kernel for ", op, " names no device");
+  for (const TypeConstraint& constraint : constraints) {
+    const AttrDef* attr = def.FindAttr(constraint.attr);
+    if (attr != nullptr && attr->kind == AttrKind::kType) continue;
+    return errors::InvalidArgument("a ", device, " kernel for ", op, " constrains '",
+                                   constraint.attr, "', which is not one of the op's type attrs");
+  }
+  for (const std::string& name : host_memory_args) {
+    const auto is_named = [&name](const ArgDef& arg) { return arg.name == name; };
+    if (absl::c_any_of(def.inputs, is_named) || absl::c_any_of(def.outputs, is_named)) continue;
+    return errors::InvalidArgument("a ", device, " kernel for ", op, " keeps '", name,
+                                   "' in host memory, which is not one of the op's arguments");
+  }
+  return OkStatus();
+}
+
+// Out of line, so that each registration is a few calls rather than pages of inlined code.
+KernelDefBuilder::KernelDefBuilder(std::string_view op) { def_.op = op; }
+KernelDefBuilder::~KernelDefBuilder() = default;
+
+KernelDefBuilder& KernelDefBuilder::Device(std::string_view device) {
+  def_.device = device;
+  return *this;
+}
+
+KernelDefBuilder& KernelDefBuilder::TypeConstraint(std::string_view attr, DataTypeSlice allowed) {
+  def_.constraints.push_back({std::string(attr), DataTypeVector(allowed.begin(), allowed.end())});
+  return *this;
+}
+
+KernelDefBuilder& KernelDefBuilder::TypeConstraint(std::string_view attr, DataType allowed) {
+  return TypeConstraint(attr, DataTypeSlice(&allowed, 1));
+}
+
+KernelDefBuilder& KernelDefBuilder::HostMemory(std::string_view arg) {
+  def_.host_memory_args.emplace_back(arg);
+  return *this;
+}
+
+KernelDefBuilder& KernelDefBuilder::Label(std::string_view label) {
+  def_.label = label;
+  return *this;
+}
+
+KernelDefBuilder& KernelDefBuilder::Priority(int priority) {
+  def_.priority = priority;
+  return *this;
+}
+
+bool KernelDefBuilder::Register(KernelFactory factory) {
+  def_.factory = factory;
+  RegisterKernel(def_);
+  return true;
+}
+
+void RegisterKernel(KernelDef kernel) {
+  if (PendingRegistrations* pending = PendingRegistrations::Current()) {
+    pending->kernels.push_back(std::move(kernel));
+    return;
+  }
+  Registry& registry = Kernels();
+  const std::lock_guard lock(registry.mutex);
+  const KernelDef& stored = registry.kernels.emplace_back(std::move(kernel));
+  registry.by_op[stored.op].push_back(&stored);
+}
+
+std::vector<const KernelDef*> KernelsForOp(std::string_view op) {
+  Registry& registry = Kernels();
+  const std::lock_guard lock(registry.mutex);
+  const auto found = registry.by_op.find(op);
+  return found == registry.by_op.end() ? std::vector<const KernelDef*>() : found->second;
+}
+
+StatusOr<const KernelDef*> FindKernel(const NodeInfo& node, std::string_view device) {
+  if (node.registration == nullptr) return errors::Unimplemented("unknown op ", node.op);
+  const KernelDef* best = nullptr;
+  bool is_tied = false;
+  for (const KernelDef* kernel : KernelsForOp(node.op)) {
+    TF_RETURN_IF_ERROR(kernel->Validate(node.registration->def));
+    if (kernel->device != device || kernel->label != LabelOf(node)) continue;
+    if (!MeetsConstraints(node, *kernel)) continue;
+    if (best != nullptr && kernel->priority < best->priority) continue;
+    is_tied = best != nullptr && kernel->priority == best->priority;
+    best = kernel;
+  }
+  if (best == nullptr) return NoKernelError(node, device);
+  if (is_tied) {
+    return errors::InvalidArgument("several ", device, " kernels for ", node.op,
+                                   " fit; give one of them a higher Priority");
+  }
+  return best;
+}
+
+ArgMemoryTypes MemoryTypesForNode(const NodeInfo& node, const KernelDef& kernel) {
+  ArgMemoryTypes memory{DefaultMemoryTypes(node.input_types, kernel),
+                        DefaultMemoryTypes(node.output_types, kernel)};
+  for (const std::string& arg : kernel.host_memory_args) {
+    KeepOnHost(node.InputRange(arg), &memory.inputs);
+    KeepOnHost(node.OutputRange(arg), &memory.outputs);
+  }
+  return memory;
+}
+
+}  // namespace graphrun

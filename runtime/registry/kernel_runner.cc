@@ -1,0 +1,47 @@
+#include "runtime/registry/kernel_runner.h"
+
+#include "runtime/core/weight_cache.h"
+#include "runtime/registry/resource_mgr.h"
+
+namespace graphrun {
+
+StatusOr<std::vector<Tensor>> RunKernel(OpKernel* kernel, std::vector<Tensor> inputs,
+                                        BufferPool* buffers) {
+  const int input_count = static_cast<int>(inputs.size());
+  std::vector<Slot> slots(input_count + kernel->num_outputs());
+  std::vector<InputBinding> bindings;
+  for (int i = 0; i < input_count; ++i) {
+    slots[i].tensor = std::move(inputs[i]);
+    bindings.push_back({i, /*is_last_use=*/true});
+  }
+  Slot* const output_slots = slots.data() + input_count;
+  TF_RETURN_IF_ERROR(
+      OpKernelContext(kernel, slots.data(), bindings, output_slots, buffers).Invoke());
+
+  std::vector<Tensor> outputs;
+  for (int i = 0; i < kernel->num_outputs(); ++i) {
+    if (!output_slots[i].tensor.IsInitialized()) {
+      return errors::Internal("the kernel did not set output ", i);
+    }
+    outputs.push_back(std::move(output_slots[i].tensor));
+  }
+  for (int i = 0; i < input_count; ++i) buffers->Recycle(&slots[i].tensor);
+  return outputs;
+}
+
+StatusOr<std::vector<Tensor>> EvaluateNode(const NodeInfoPtr& node, std::vector<Tensor> inputs,
+                                           int graph_def_version, size_t max_tensor_bytes) {
+  const StatusOr<const KernelDef*> def = FindKernel(*node, DEVICE_CPU);
+  TF_RETURN_IF_ERROR(errors::WithContext(def.status(), *node));
+  ResourceMgr resources;
+  WeightCache weights;
+  const KernelEnvironment environment{&resources, &weights, graph_def_version};
+  TF_ASSIGN_OR_RETURN(const std::unique_ptr<OpKernel> kernel,
+                      CreateKernel(**def, node, environment));
+  BufferPool buffers(HostAllocator(), max_tensor_bytes);
+  StatusOr<std::vector<Tensor>> outputs = RunKernel(kernel.get(), std::move(inputs), &buffers);
+  TF_RETURN_IF_ERROR(errors::WithContext(outputs.status(), *node));
+  return outputs;
+}
+
+}  // namespace graphrun

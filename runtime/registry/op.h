@@ -1,0 +1,114 @@
+// REGISTER_OP, and the registry that it fills.
+//
+//   REGISTER_OP("ZeroOut")
+//       .Attr("T: {float, int32} = DT_INT32")
+//       .Input("to_zero: T")
+//       .Output("zeroed: T")
+//       .SetShapeFn(shape_inference::UnchangedShape);
+#ifndef GRAPHRUN_RUNTIME_REGISTRY_OP_H_
+#define GRAPHRUN_RUNTIME_REGISTRY_OP_H_
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/registry/op_def.h"
+
+namespace graphrun {
+
+namespace shape_inference {
+class InferenceContext;
+}  // namespace shape_inference
+
+using OpShapeInferenceFn = std::function<Status(shape_inference::InferenceContext*)>;
+
+struct RegisteredOp {
+  OpDef def;
+  OpShapeInferenceFn shape_fn;  // Empty where the op has none: its shapes are then unknown.
+  std::string moved_input;      // See OpDefBuilder::MovesElementsOf.
+};
+
+// Collects an op's specs. They are parsed when the op is first looked up, which keeps start-up
+// independent of the number of ops.
+class OpDefBuilder {
+ public:
+  // `file` and `line` are quoted in errors.
+  explicit OpDefBuilder(std::string_view name, const char* file = nullptr, int line = 0);
+  OpDefBuilder(const OpDefBuilder&);
+  ~OpDefBuilder();
+
+  OpDefBuilder& Attr(std::string_view spec);
+  OpDefBuilder& Input(std::string_view spec);
+  OpDefBuilder& Output(std::string_view spec);
+  OpDefBuilder& Doc(std::string_view text);
+  OpDefBuilder& SetShapeFn(OpShapeInferenceFn shape_fn);
+  OpDefBuilder& SetShapeFn(Status (*shape_fn)(shape_inference::InferenceContext*));
+  template <typename Fn>
+  OpDefBuilder& SetShapeFn(Fn shape_fn) {
+    // A lambda without captures becomes a plain pointer, which instantiates nothing.
+    using Pointer = Status (*)(shape_inference::InferenceContext*);
+    using Target =
+        std::conditional_t<std::is_convertible_v<Fn, Pointer>, Pointer, OpShapeInferenceFn>;
+    return SetShapeFn(static_cast<Target>(std::move(shape_fn)));
+  }
+
+  // The op has effects or gives changing results, so it is never folded, merged or dropped.
+  OpDefBuilder& SetIsStateful();
+  OpDefBuilder& SetIsCommutative();
+  OpDefBuilder& SetIsAggregate();
+  // A ref input may be a variable that has no value yet.
+  OpDefBuilder& SetAllowsUninitializedInput();
+  // Graphs of producer `version` and later should no longer use the op.
+  OpDefBuilder& Deprecated(int version, std::string_view explanation);
+
+  // Declares that every element of every output is a copy of an element of the input `name`, chosen
+  // without looking at its value. Shape inference then carries partly known shape tensors through
+  // the op, as in Shape -> StridedSlice -> Pack -> Reshape.
+  OpDefBuilder& MovesElementsOf(std::string_view name);
+
+  const std::string& name() const { return op_.def.name; }
+
+  // "op 'ZeroOut' (zero_out.cc:12)"
+  std::string DebugString() const;
+
+  // Parses the specs. An error names the op, the spec and the column.
+  StatusOr<RegisteredOp> Finalize() const;
+
+ private:
+  Status ParseSpecs(RegisteredOp* op) const;
+
+  RegisteredOp op_;
+  std::vector<std::string> attr_specs_;
+  std::vector<std::string> input_specs_;
+  std::vector<std::string> output_specs_;
+  std::string doc_;
+  const char* file_;
+  int line_;
+};
+
+// The registry is shared by the whole process, and these functions are thread-safe.
+
+// Returns true, so that it can initialise a static variable.
+bool RegisterOp(const OpDefBuilder& builder);
+
+// Null for an op that is not registered; an error for a bad spec or for two ops of one name. The
+// result lives as long as the process.
+StatusOr<const RegisteredOp*> FindOp(std::string_view name);
+
+// Sorted.
+std::vector<std::string> RegisteredOpNames();
+
+namespace register_op {
+struct Registration {
+  Registration(const OpDefBuilder& builder) { RegisterOp(builder); }
+};
+}  // namespace register_op
+
+}  // namespace graphrun
+
+#define REGISTER_OP(name)                                                                \
+  static const ::graphrun::register_op::Registration GRAPHRUN_UNIQUE_NAME(graphrun_op) = \
+      ::graphrun::OpDefBuilder(name, __FILE__, __LINE__)
+
+#endif  // GRAPHRUN_RUNTIME_REGISTRY_OP_H_

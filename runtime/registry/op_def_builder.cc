@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "runtime/registry/op.h"
+#include "runtime/registry/op_spec.h"
+
+namespace graphrun {
+namespace {
+
+// CamelCase pieces joined by '>', as in "Addons>GatherTree". Internal ops start with '_'.
+bool IsValidOpName(std::string_view name) {
+  if (name.starts_with('_')) return true;
+  bool at_start = true;
+  for (const char c : name) {
+    const bool fits =
+        at_start ? absl::ascii_isupper(c) : absl::ascii_isalnum(c) || c == '_' || c == '>';
+    if (!fits) return false;
+    at_start = c == '>';
+  }
+  return !at_start;
+}
+
+Status InSpec(const absl::Status& status, std::string_view method, std::string_view spec) {
+  return errors::WithContext(status, method, "(\"", spec, "\")");
+}
+
+// A list of tensors has at least one unless its attr says otherwise.
+void SetDefaultMinimum(const ArgDef& arg, OpDef* op) {
+  for (AttrDef& attr : op->attrs) {
+    const bool gives_length = attr.name == arg.number_attr || attr.name == arg.type_list_attr;
+    if (gives_length && !attr.minimum) attr.minimum = 1;
+  }
+}
+
+}  // namespace
+
+OpDefBuilder::OpDefBuilder(std::string_view name, const char* file, int line)
+    : file_(file), line_(line) {
+  op_.def.name = name;
+}
+
+// Out of line, so that each registration is a few calls rather than pages of inlined code.
+OpDefBuilder::OpDefBuilder(const OpDefBuilder&) = default;
+OpDefBuilder::~OpDefBuilder() = default;
+
+OpDefBuilder& OpDefBuilder::Attr(std::string_view spec) {
+  attr_specs_.emplace_back(spec);
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::Input(std::string_view spec) {
+  input_specs_.emplace_back(spec);
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::Output(std::string_view spec) {
+  output_specs_.emplace_back(spec);
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::Doc(std::string_view text) {
+  doc_ = text;
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::SetShapeFn(OpShapeInferenceFn shape_fn) {
+  op_.shape_fn = std::move(shape_fn);
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::SetShapeFn(Status (*shape_fn)(shape_inference::InferenceContext*)) {
+  op_.shape_fn = shape_fn;
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::SetIsStateful() {
+  op_.def.is_stateful = true;
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::SetIsCommutative() {
+  op_.def.is_commutative = true;
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::SetIsAggregate() {
+  op_.def.is_aggregate = true;
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::SetAllowsUninitializedInput() {
+  op_.def.allows_uninitialized_input = true;
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::Deprecated(int version, std::string_view explanation) {
+  op_.def.deprecation = OpDeprecation{version, std::string(explanation)};
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::MovesElementsOf(std::string_view name) {
+  op_.moved_input = name;
+  return *this;
+}
+
+std::string OpDefBuilder::DebugString() const {
+  if (file_ == nullptr) return StrCat("op '", name(), "'");
+  return StrCat("op '", name(), "' (", file_, ":", line_, ")");
+}
+
+StatusOr<RegisteredOp> OpDefBuilder::Finalize() const {
+  RegisteredOp op = op_;
+  if (const Status status = ParseSpecs(&op); !status.ok()) {
+    return errors::WithContext(status, *this);
+  }
+  return op;
+}
+
+Status OpDefBuilder::ParseSpecs(RegisteredOp* op) const {
+  OpDef& def = op->def;
+  if (!IsValidOpName(def.name)) return errors::InvalidArgument("an op's name must be CamelCase");
+
+  std::set<std::string> names;
+  const auto add = [&names](auto parsed, auto* list) -> Status {
+    TF_RETURN_IF_ERROR(parsed.status());
+    if (!names.insert(parsed->name).second) {
+      return errors::InvalidArgument("the name '", parsed->name, "' is used twice");
+    }
+    list->push_back(*std::move(parsed));
+    return OkStatus();
+  };
+  for (const std::string& spec : attr_specs_) {
+    TF_RETURN_IF_ERROR(InSpec(add(ParseAttrSpec(spec), &def.attrs), "Attr", spec));
+  }
+  for (const std::string& spec : input_specs_) {
+    TF_RETURN_IF_ERROR(InSpec(add(ParseArgSpec(spec, def), &def.inputs), "Input", spec));
+    SetDefaultMinimum(def.inputs.back(), &def);
+  }
+  for (const std::string& spec : output_specs_) {
+    TF_RETURN_IF_ERROR(InSpec(add(ParseArgSpec(spec, def), &def.outputs), "Output", spec));
+    SetDefaultMinimum(def.outputs.back(), &def);
+  }
+  for (size_t i = 0; i < def.attrs.size(); ++i) {
+    const AttrDef& attr = def.attrs[i];
+    if (!attr.default_value) continue;
+    const Status valid = errors::WithContext(attr.Validate(*attr.default_value), "the default");
+    TF_RETURN_IF_ERROR(InSpec(valid, "Attr", attr_specs_[i]));
+  }
+
+  const auto is_moved = [op](const ArgDef& arg) { return arg.name == op->moved_input; };
+  if (!op->moved_input.empty() && std::none_of(def.inputs.begin(), def.inputs.end(), is_moved)) {
+    return InSpec(errors::InvalidArgument("there is no such input"), "MovesElementsOf",
+                  op->moved_input);
+  }
+  // A handle stands for state, whatever the op does with it.
+  const auto is_handle = [](const ArgDef& arg) { return arg.type == DT_RESOURCE; };
+  def.is_stateful |= std::any_of(def.inputs.begin(), def.inputs.end(), is_handle) ||
+                     std::any_of(def.outputs.begin(), def.outputs.end(), is_handle);
+  if (!doc_.empty()) ApplyDoc(doc_, &def);
+  return OkStatus();
+}
+
+}  // namespace graphrun

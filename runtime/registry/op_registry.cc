@@ -1,0 +1,69 @@
+#include <algorithm>
+#include <memory>
+#include <mutex>
+
+#include "absl/container/flat_hash_map.h"
+#include "runtime/registry/op.h"
+#include "runtime/registry/pending_registrations.h"
+
+namespace graphrun {
+namespace {
+
+struct Entry {
+  explicit Entry(const OpDefBuilder& builder) : builder(builder) {}
+
+  OpDefBuilder builder;
+  std::optional<StatusOr<RegisteredOp>> parsed;
+  Status clash;
+};
+
+struct Registry {
+  std::mutex mutex;
+  absl::flat_hash_map<std::string_view, std::unique_ptr<Entry>> entries;
+};
+
+Registry& Ops() {
+  static auto* const registry = new Registry;
+  return *registry;
+}
+
+}  // namespace
+
+bool RegisterOp(const OpDefBuilder& builder) {
+  if (PendingRegistrations* pending = PendingRegistrations::Current()) {
+    pending->ops.push_back(builder);
+    return true;
+  }
+  auto entry = std::make_unique<Entry>(builder);
+  const std::string_view name = entry->builder.name();
+  Registry& registry = Ops();
+  const std::lock_guard lock(registry.mutex);
+  const auto [place, is_new] = registry.entries.try_emplace(name, std::move(entry));
+  if (!is_new) {
+    place->second->clash = errors::AlreadyExists(builder, " repeats ", place->second->builder);
+  }
+  return true;
+}
+
+StatusOr<const RegisteredOp*> FindOp(std::string_view name) {
+  Registry& registry = Ops();
+  const std::lock_guard lock(registry.mutex);
+  const auto found = registry.entries.find(name);
+  if (found == registry.entries.end()) return nullptr;
+  Entry& entry = *found->second;
+  TF_RETURN_IF_ERROR(entry.clash);
+  if (!entry.parsed) entry.parsed = entry.builder.Finalize();
+  TF_RETURN_IF_ERROR(entry.parsed->status());
+  return &**entry.parsed;
+}
+
+std::vector<std::string> RegisteredOpNames() {
+  Registry& registry = Ops();
+  const std::lock_guard lock(registry.mutex);
+  std::vector<std::string> names;
+  for (const auto& [name, entry] : registry.entries) names.emplace_back(name);
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+}  // namespace graphrun

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Unoptimised test code compiles in a third of the time.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+add_library(graphrun_test_support STATIC ${support_sources})
+target_link_libraries(graphrun_test_support PUBLIC graphrun graphrun_proto GTest::gtest)
+
+# One program for each folder, from the *_test.cc files below it.
+function(graphrun_add_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cc)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_test ${sources})
+  target_link_libraries(${folder}_test PRIVATE graphrun_test_support GTest::gtest_main ${ARGN})
+  gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+endfunction()
+
+graphrun_add_tests(runtime)
+graphrun_add_tests(kernels hwy::hwy)
