@@ -1,0 +1,78 @@
+// Runs a graph.
+//
+//   Session session(graph);
+//   TF_ASSIGN_OR_RETURN(std::vector<Tensor> results, session.Run({{"x", input}}, {"y"}));
+#ifndef GRAPHRUN_RUNTIME_EXECUTOR_SESSION_H_
+#define GRAPHRUN_RUNTIME_EXECUTOR_SESSION_H_
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "runtime/core/tensor.h"
+#include "runtime/graph/graph.h"
+
+namespace graphrun {
+
+struct SessionOptions {
+  // The threads that one run may use, its caller included. 0 means one for each core. With 1, no
+  // thread is ever created.
+  int threads = 0;
+
+  // False runs the graph as written: no folding and no fusion.
+  bool optimize = true;
+};
+
+// Tensors are named "node:1", or "node" for output 0.
+struct CallSignature {
+  std::vector<std::string> feeds;
+  std::vector<std::string> fetches;
+  std::vector<std::string> targets;  // Nodes that run for their effects.
+
+  bool operator==(const CallSignature&) const = default;
+};
+
+// One signature of a session, ready to be run many times, from any number of threads. It keeps the
+// session's graph and state alive.
+class Callable {
+ public:
+  virtual ~Callable() = default;
+
+  // `feeds` and `results` follow the order of the signature. A feed must have its tensor's dtype
+  // and fit a placeholder's shape, and is never written to. The results belong to the caller.
+  virtual Status Run(absl::Span<const Tensor> feeds, std::vector<Tensor>* results) = 0;
+};
+
+struct SessionState;
+
+// Owns the variables and the packed weights of one graph. Thread-safe.
+class Session {
+ public:
+  // Nobody may change the graph while the session or one of its callables lives.
+  explicit Session(std::shared_ptr<const Graph> graph, const SessionOptions& options = {});
+
+  // Finds what the call needs. Reports unknown names, every missing op and every placeholder that
+  // lacks a feed.
+  StatusOr<std::shared_ptr<Callable>> Prepare(const CallSignature& signature);
+
+  // Prepares and runs. The most recent signatures stay prepared.
+  StatusOr<std::vector<Tensor>> Run(const std::vector<std::pair<std::string, Tensor>>& feeds,
+                                    const std::vector<std::string>& fetches,
+                                    const std::vector<std::string>& targets = {});
+
+  int threads() const;
+
+  // The memory that loaded, folded and packed weights take at present.
+  size_t WeightBytes() const;
+
+ private:
+  class RecentCalls;
+
+  std::shared_ptr<SessionState> state_;
+  std::shared_ptr<RecentCalls> recent_;
+};
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_EXECUTOR_SESSION_H_

@@ -1,0 +1,42 @@
+// What a run needs from a graph, and whether graphrun has it.
+#ifndef GRAPHRUN_RUNTIME_GRAPH_DEPENDENCIES_H_
+#define GRAPHRUN_RUNTIME_GRAPH_DEPENDENCIES_H_
+
+#include <string>
+#include <vector>
+
+#include "runtime/graph/graph.h"
+
+namespace graphrun {
+
+// What one call gives and asks for.
+struct Endpoints {
+  std::vector<Output> feeds;
+  std::vector<Output> fetches;
+  std::vector<const Node*> targets;  // Run for their effects.
+};
+
+// Placeholder and PlaceholderV2, which have no value unless they are fed.
+bool IsPlaceholder(const Node& node);
+
+// The shape that a Placeholder, PlaceholderV2 or PlaceholderWithDefault declares, and that a feed
+// must have. Unknown for any other node.
+PartialTensorShape DeclaredShape(const Graph& graph, const Node& node);
+
+// The nodes that must run, in the graph's order. Nothing behind a feed is needed for its sake. A
+// placeholder among them lacks a feed.
+std::vector<const Node*> NeededNodes(const Graph& graph, const Endpoints& endpoints);
+
+// An op that is unknown, or that has no CPU kernel for the dtypes in use.
+struct MissingOp {
+  std::string op;
+  std::string reason;  // "unknown op Foo", "no CPU kernel for Relu with T=qint8"
+  std::vector<const Node*> nodes;
+};
+
+// Those of `nodes` that cannot run, grouped by reason and sorted by op.
+std::vector<MissingOp> FindMissingOps(const std::vector<const Node*>& nodes);
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_GRAPH_DEPENDENCIES_H_

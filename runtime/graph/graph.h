@@ -1,0 +1,138 @@
+// A dataflow graph: the one form that loading gives, rewrites change and plans are made from.
+#ifndef GRAPHRUN_RUNTIME_GRAPH_GRAPH_H_
+#define GRAPHRUN_RUNTIME_GRAPH_GRAPH_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "runtime/registry/node_info.h"
+
+namespace graphrun {
+
+class Node;
+
+// One output of a node: a tensor of the graph.
+struct Output {
+  // May be a ref type. DT_INVALID for an output of an unknown op that no known op consumes.
+  DataType dtype() const;
+
+  // "node:0"
+  std::string name() const;
+
+  bool operator==(const Output&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Output& output) {
+    return Hash::combine(std::move(hash), output.node, output.index);
+  }
+
+  const Node* node = nullptr;
+  int index = 0;
+};
+
+// The part that a node plays in Switch/Merge control flow. The Ref forms play the same part.
+enum class ControlFlow { kNone, kSwitch, kMerge, kEnter, kExit, kNextIteration, kTrigger };
+
+class Node {
+ public:
+  // Its position in Graph::nodes(), for indexing side tables.
+  int id() const { return id_; }
+
+  const NodeInfoPtr& info() const { return info_; }
+  const std::string& name() const { return info_->name; }
+  const std::string& op() const { return info_->op; }
+  const AttrMap& attrs() const { return info_->attrs; }
+  const std::string& requested_device() const { return device_; }
+  ControlFlow control_flow() const { return control_flow_; }
+
+  // False for an op that is not registered. Such a node has the outputs that others refer to.
+  bool is_known() const { return info_->registration != nullptr; }
+
+  // Whether its outputs follow from its inputs and attrs alone, and it does nothing else.
+  bool is_pure() const { return is_pure_; }
+
+  const std::vector<Output>& inputs() const { return inputs_; }
+  const std::vector<const Node*>& control_inputs() const { return control_inputs_; }
+  Output input(int index) const { return inputs_.at(index); }
+  Output output(int index) const { return {this, index}; }
+  int num_inputs() const { return static_cast<int>(inputs_.size()); }
+  int num_outputs() const { return static_cast<int>(info_->output_types.size()); }
+
+  // The value of a Const node; null for any other.
+  const Constant* constant() const;
+
+  std::string DebugString() const { return info_->DebugString(); }
+
+ private:
+  friend class Graph;
+
+  void SetInfo(NodeInfoPtr info);
+
+  int id_ = 0;
+  NodeInfoPtr info_;
+  std::string device_;
+  ControlFlow control_flow_ = ControlFlow::kNone;
+  bool is_pure_ = false;
+  std::vector<Output> inputs_;
+  std::vector<const Node*> control_inputs_;
+};
+
+// Whether this is the edge that closes a loop, from NextIteration to Merge.
+inline bool IsBackEdge(const Node& from, const Node& to) {
+  return from.control_flow() == ControlFlow::kNextIteration &&
+         to.control_flow() == ControlFlow::kMerge;
+}
+
+// Nodes are changed only through their graph, so a const Graph is immutable and thread-safe.
+class Graph {
+ public:
+  explicit Graph(int producer_version = kGraphDefVersion) : producer_version_(producer_version) {}
+
+  // The GraphDef version of the release that wrote the graph; 0 where the file does not say.
+  int producer_version() const { return producer_version_; }
+
+  // Each node comes after its inputs, back edges apart. A rewrite that breaks this calls KeepOnly.
+  const std::vector<const Node*>& nodes() const { return order_; }
+  int num_nodes() const { return static_cast<int>(order_.size()); }
+
+  // Null when there is none.
+  const Node* NodeNamed(std::string_view name) const;
+
+  // Look-ups for names that a user typed. NOT_FOUND suggests similar names.
+  StatusOr<const Node*> FindNode(std::string_view name) const;
+  StatusOr<Output> FindTensor(std::string_view name) const;  // "node:1", or "node" for output 0.
+
+  // `base`, or the first of "base_1", "base_2", ... that no node has.
+  std::string UniqueName(std::string_view base) const;
+
+  // Editing. The caller answers for unique names and for inputs of the right number and types.
+
+  const Node* AddNode(NodeInfoPtr info, std::vector<Output> inputs,
+                      std::vector<const Node*> control_inputs = {}, std::string device = "");
+
+  // Turns `node` into another op of the same name. Its consumers and control inputs stay.
+  void ReplaceNode(const Node* node, NodeInfoPtr info, std::vector<Output> inputs);
+
+  void SetInput(const Node* node, int index, Output source);
+
+  // Duplicates collapse.
+  void SetControlInputs(const Node* node, std::vector<const Node*> control_inputs);
+
+  // Removes every node that `root` does not depend on, and sorts and renumbers the rest.
+  void KeepOnly(const Node* root);
+
+ private:
+  Node* Mutable(const Node* node) { return owned_[node->id()].get(); }
+
+  int producer_version_;
+  std::vector<std::unique_ptr<Node>> owned_;
+  std::vector<const Node*> order_;
+  absl::flat_hash_map<std::string_view, const Node*> by_name_;
+};
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_GRAPH_GRAPH_H_

@@ -1,0 +1,25 @@
+// Turns a GraphDef of any release into a Graph. docs/loading.md has the rules.
+#ifndef GRAPHRUN_RUNTIME_GRAPH_IMPORT_H_
+#define GRAPHRUN_RUNTIME_GRAPH_IMPORT_H_
+
+#include "runtime/core/warning.h"
+#include "runtime/graph/graph.h"
+#include "runtime/io/graph_file.h"
+
+namespace graphrun {
+
+struct ImportOptions {
+  // Refuse the faults that are otherwise forgiven with a warning.
+  bool strict = false;
+
+  // Called once for each kind of forgiven fault.
+  WarningHandler warn;
+};
+
+// Checks versions, names, attrs, edges and cycles, and fills in attr defaults. An op that is not
+// registered is no error until a run needs it.
+StatusOr<Graph> ImportGraph(const GraphFile& file, const ImportOptions& options = {});
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_GRAPH_IMPORT_H_

@@ -1,0 +1,34 @@
+// The shapes of all tensors of a graph, for people and tools to read.
+#ifndef GRAPHRUN_RUNTIME_GRAPH_INFER_SHAPES_H_
+#define GRAPHRUN_RUNTIME_GRAPH_INFER_SHAPES_H_
+
+#include <utility>
+#include <vector>
+
+#include "runtime/graph/graph.h"
+
+namespace graphrun {
+
+struct GraphShapes {
+  // Unknown for an output that the node is not known to have.
+  PartialTensorShape Of(Output tensor) const;
+
+  std::vector<std::vector<PartialTensorShape>> by_node;  // By node id, then by output.
+
+  // An error for each node outside any branch whose inputs contradict each other, in the graph's
+  // order. Its outputs are left unknown.
+  std::vector<Status> conflicts;
+
+  // A sentence for each `_output_shapes` hint that contradicts inference, and was ignored.
+  std::vector<std::string> stale_hints;
+};
+
+// `given` fixes the shapes of some tensors, as feeding them would; it is an error for one to
+// contradict a placeholder's declaration. Only without any are the graph's `_output_shapes` hints
+// used, since they were saved for the original inputs.
+StatusOr<GraphShapes> InferShapes(
+    const Graph& graph, const std::vector<std::pair<Output, PartialTensorShape>>& given = {});
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_GRAPH_INFER_SHAPES_H_
