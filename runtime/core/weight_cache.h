@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
+#include "runtime/core/constant.h"
 #include "runtime/core/fingerprint.h"
 #include "runtime/core/tensor.h"
 
@@ -28,6 +29,11 @@ class WeightCache {
   // `create` runs outside the lock.
   StatusOr<SharedTensor> FindOrCreate(const Fingerprint& key,
                                       absl::FunctionRef<StatusOr<Tensor>()> create);
+
+  // The constant itself, decoded.
+  StatusOr<SharedTensor> Load(const Constant& constant) {
+    return FindOrCreate(constant.id(), [&constant] { return constant.Load(); });
+  }
 
   // The bytes that the live entries hold.
   size_t TotalBytes();

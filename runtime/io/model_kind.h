@@ -1,0 +1,18 @@
+// Tells the model files that are not plain GraphDefs apart by their content.
+#ifndef GRAPHRUN_RUNTIME_IO_MODEL_KIND_H_
+#define GRAPHRUN_RUNTIME_IO_MODEL_KIND_H_
+
+#include <string_view>
+
+namespace graphrun {
+
+// Binary or text. These look at the outline only, and do not validate.
+bool LooksLikeMetaGraph(std::string_view bytes);
+bool LooksLikeSavedModel(std::string_view bytes);
+
+// Whether the start of `bytes` is free of the control characters that binary messages are full of.
+bool LooksLikeText(std::string_view bytes);
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_IO_MODEL_KIND_H_
