@@ -22,6 +22,7 @@ bool IsPlaceholder(const Node& node);
 // The shape that a Placeholder, PlaceholderV2 or PlaceholderWithDefault declares, and that a feed
 // must have. Unknown for any other node.
 PartialTensorShape DeclaredShape(const Graph& graph, const Node& node);
+PartialTensorShape DeclaredShape(const NodeInfo& node, int producer_version);
 
 // The nodes that must run, in the graph's order. Nothing behind a feed is needed for its sake. A
 // placeholder among them lacks a feed.

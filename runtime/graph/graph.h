@@ -36,6 +36,8 @@ struct Output {
 // The part that a node plays in Switch/Merge control flow. The Ref forms play the same part.
 enum class ControlFlow { kNone, kSwitch, kMerge, kEnter, kExit, kNextIteration, kTrigger };
 
+ControlFlow ControlFlowOf(std::string_view op);
+
 class Node {
  public:
   // Its position in Graph::nodes(), for indexing side tables.
@@ -53,6 +55,11 @@ class Node {
 
   // Whether its outputs follow from its inputs and attrs alone, and it does nothing else.
   bool is_pure() const { return is_pure_; }
+
+  // Whether it hands its ref inputs on without touching the variables.
+  bool forwards_refs() const {
+    return control_flow_ != ControlFlow::kNone || op() == "RefIdentity";
+  }
 
   const std::vector<Output>& inputs() const { return inputs_; }
   const std::vector<const Node*>& control_inputs() const { return control_inputs_; }
@@ -113,7 +120,8 @@ class Graph {
   const Node* AddNode(NodeInfoPtr info, std::vector<Output> inputs,
                       std::vector<const Node*> control_inputs = {}, std::string device = "");
 
-  // Turns `node` into another op of the same name. Its consumers and control inputs stay.
+  // Turns `node` into another. Its consumers and control inputs stay. It may take the name of a
+  // node that KeepOnly is about to remove.
   void ReplaceNode(const Node* node, NodeInfoPtr info, std::vector<Output> inputs);
 
   void SetInput(const Node* node, int index, Output source);

@@ -1,4 +1,4 @@
-// The shapes of all tensors of a graph, for people and tools to read.
+// The shapes of all tensors of a graph.
 #ifndef GRAPHRUN_RUNTIME_GRAPH_INFER_SHAPES_H_
 #define GRAPHRUN_RUNTIME_GRAPH_INFER_SHAPES_H_
 
@@ -8,6 +8,9 @@
 #include "runtime/graph/graph.h"
 
 namespace graphrun {
+
+// The attr in which some producers saved the shapes that they had inferred.
+inline constexpr std::string_view kOutputShapesAttr = "_output_shapes";
 
 struct GraphShapes {
   // Unknown for an output that the node is not known to have.
@@ -23,11 +26,16 @@ struct GraphShapes {
   std::vector<std::string> stale_hints;
 };
 
+// For people and tools to read.
+//
 // `given` fixes the shapes of some tensors, as feeding them would; it is an error for one to
 // contradict a placeholder's declaration. Only without any are the graph's `_output_shapes` hints
 // used, since they were saved for the original inputs.
 StatusOr<GraphShapes> InferShapes(
     const Graph& graph, const std::vector<std::pair<Output, PartialTensorShape>>& given = {});
+
+// For a run to rely on: it trusts neither hints nor the shapes that variables declare.
+GraphShapes InferCertainShapes(const Graph& graph);
 
 }  // namespace graphrun
 

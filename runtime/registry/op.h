@@ -26,6 +26,7 @@ using OpShapeInferenceFn = std::function<Status(shape_inference::InferenceContex
 struct RegisteredOp {
   OpDef def;
   OpShapeInferenceFn shape_fn;  // Empty where the op has none: its shapes are then unknown.
+  bool is_internal = false;     // See OpDefBuilder::SetIsInternal.
   std::string moved_input;      // See OpDefBuilder::MovesElementsOf.
 };
 
@@ -59,6 +60,8 @@ class OpDefBuilder {
   OpDefBuilder& SetIsAggregate();
   // A ref input may be a variable that has no value yet.
   OpDefBuilder& SetAllowsUninitializedInput();
+  // Only rewrites create the op. In a file it counts as unknown.
+  OpDefBuilder& SetIsInternal();
   // Graphs of producer `version` and later should no longer use the op.
   OpDefBuilder& Deprecated(int version, std::string_view explanation);
 

@@ -94,6 +94,11 @@ OpDefBuilder& OpDefBuilder::SetAllowsUninitializedInput() {
   return *this;
 }
 
+OpDefBuilder& OpDefBuilder::SetIsInternal() {
+  op_.is_internal = true;
+  return *this;
+}
+
 OpDefBuilder& OpDefBuilder::Deprecated(int version, std::string_view explanation) {
   op_.def.deprecation = OpDeprecation{version, std::string(explanation)};
   return *this;

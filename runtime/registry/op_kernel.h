@@ -91,9 +91,11 @@ class OpKernel {
 
 // What a Ref(...) edge points to: a variable's tensor, which has no value until it is assigned.
 struct RefCell {
-  explicit RefCell(std::string name) : name(std::move(name)) {}
+  RefCell(std::string name, PartialTensorShape initial_shape)
+      : name(std::move(name)), initial_shape(std::move(initial_shape)) {}
 
   const std::string name;
+  const PartialTensorShape initial_shape;  // What a first, validated assignment must fit.
   std::mutex mutex;
   Tensor tensor;
 };

@@ -1,0 +1,72 @@
+#include "runtime/graph/dependencies.h"
+
+#include <map>
+
+#include "absl/container/flat_hash_set.h"
+#include "runtime/registry/kernel_registry.h"
+
+namespace graphrun {
+
+bool IsPlaceholder(const Node& node) {
+  return node.op() == "Placeholder" || node.op() == "PlaceholderV2";
+}
+
+PartialTensorShape DeclaredShape(const NodeInfo& node, int producer_version) {
+  if (node.op != "Placeholder" && node.op != "PlaceholderV2" &&
+      node.op != "PlaceholderWithDefault") {
+    return {};
+  }
+  // Until then a scalar could not be told from a shape that was left open.
+  constexpr int kLastVersionWithoutScalars = 21;
+  const PartialTensorShape& shape = node.attrs.at("shape").shape();
+  const bool is_open = node.op == "Placeholder" && shape.dims() == 0 &&
+                       producer_version <= kLastVersionWithoutScalars;
+  return is_open ? PartialTensorShape() : shape;
+}
+
+PartialTensorShape DeclaredShape(const Graph& graph, const Node& node) {
+  return DeclaredShape(*node.info(), graph.producer_version());
+}
+
+std::vector<const Node*> NeededNodes(const Graph& graph, const Endpoints& endpoints) {
+  const absl::flat_hash_set<Output> fed(endpoints.feeds.begin(), endpoints.feeds.end());
+  std::vector<bool> needed(graph.num_nodes());
+  std::vector<const Node*> unexpanded;
+  const auto need_node = [&](const Node* node) {
+    // Waiting for a placeholder means waiting for its value, which a feed gives at once.
+    if (node->op().starts_with("Placeholder") && fed.contains(node->output(0))) return;
+    if (!needed[node->id()]) unexpanded.push_back(node);
+    needed[node->id()] = true;
+  };
+  const auto need_tensor = [&](Output tensor) {
+    if (!fed.contains(tensor)) need_node(tensor.node);
+  };
+  for (const Output fetch : endpoints.fetches) need_tensor(fetch);
+  for (const Node* target : endpoints.targets) need_node(target);
+  while (!unexpanded.empty()) {
+    const Node* node = unexpanded.back();
+    unexpanded.pop_back();
+    for (const Output input : node->inputs()) need_tensor(input);
+    for (const Node* input : node->control_inputs()) need_node(input);
+  }
+
+  std::vector<const Node*> nodes;
+  for (const Node* node : graph.nodes()) {
+    if (needed[node->id()]) nodes.push_back(node);
+  }
+  return nodes;
+}
+
+std::vector<MissingOp> FindMissingOps(const std::vector<const Node*>& nodes) {
+  std::map<std::pair<std::string, std::string>, std::vector<const Node*>> groups;
+  for (const Node* node : nodes) {
+    const Status status = FindKernel(*node->info(), DEVICE_CPU).status();
+    if (errors::IsUnimplemented(status))
+      groups[{node->op(), status.error_message()}].push_back(node);
+  }
+  std::vector<MissingOp> missing;
+  for (auto& [key, group] : groups) missing.push_back({key.first, key.second, std::move(group)});
+  return missing;
+}
+
+}  // namespace graphrun

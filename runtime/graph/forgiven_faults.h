@@ -1,0 +1,17 @@
+// The faults that TensorFlow refuses but that real files have, and that do not stop them running.
+#ifndef GRAPHRUN_RUNTIME_GRAPH_FORGIVEN_FAULTS_H_
+#define GRAPHRUN_RUNTIME_GRAPH_FORGIVEN_FAULTS_H_
+
+#include "runtime/graph/graph.h"
+#include "runtime/graph/import.h"
+
+namespace graphrun {
+
+// Looks for unknown attrs, deprecated ops, absent devices, dangling colocation constraints, ref
+// inputs fed by plain tensors and stale shape hints. Warns once for each kind found or, under
+// `options.strict`, fails.
+Status CheckForgivenFaults(const Graph& graph, const ImportOptions& options);
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_GRAPH_FORGIVEN_FAULTS_H_

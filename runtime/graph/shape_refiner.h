@@ -1,0 +1,70 @@
+// Runs shape functions over a graph, node by node, and works out the values that they ask for.
+#ifndef GRAPHRUN_RUNTIME_GRAPH_SHAPE_REFINER_H_
+#define GRAPHRUN_RUNTIME_GRAPH_SHAPE_REFINER_H_
+
+#include <optional>
+#include <vector>
+
+#include "runtime/graph/graph.h"
+#include "runtime/registry/shape_handle.h"
+
+namespace graphrun {
+
+// A small tensor that depends on constants alone is evaluated, by the ordinary CPU kernels, when a
+// shape function asks for it. Shape tensors are followed even where only some of their elements are
+// known.
+class ShapeRefiner {
+ public:
+  // Whether a variable is taken to keep the shape that it declares. An assignment that does not
+  // validate can change it, so nothing that a run relies on may assume so.
+  enum class Variables { kAsDeclared, kUnknown };
+
+  ShapeRefiner(int producer_version, Variables variables)
+      : producer_version_(producer_version), variables_(variables) {}
+
+  // Infers the outputs of `node` from those of its inputs; any not inferred yet count as unknown.
+  // After an error, which names the node and its input shapes, the outputs are unknown.
+  Status Infer(const Node& node);
+
+  // Gives an output of an inferred node another shape, and an unknown value.
+  void Override(Output tensor, const PartialTensorShape& shape);
+
+  // Adds what `shape` knows to the shape of an inferred output; false if they contradict.
+  bool Refine(Output tensor, const PartialTensorShape& shape);
+
+  PartialTensorShape ShapeOf(Output tensor) const { return HandleOf(tensor).ToPartialShape(); }
+
+  // The value of a tensor that follows from shapes, such as a known part of Shape's output. Null
+  // for any other.
+  const Tensor* ValueFromShapes(Output tensor) const;
+
+ private:
+  class NodeInputs;
+
+  struct TensorFacts {
+    shape_inference::ShapeHandle shape;
+    std::optional<shape_inference::PartialValue> partial_value;
+    Tensor value;
+    bool may_be_evaluated = false;  // No value yet, but the node's inputs are constant.
+  };
+
+  const TensorFacts* Find(Output tensor) const;
+  TensorFacts* Find(Output tensor);
+  shape_inference::ShapeHandle HandleOf(Output tensor) const;
+  bool IsConstant(Output tensor) const;
+
+  const Tensor* Evaluate(Output tensor);
+  void EvaluateNodeOf(const Node& node);
+  void SetPartialValue(Output tensor, shape_inference::PartialValue elements);
+  shape_inference::PartialValue ElementsOf(Output tensor, int64_t count);
+  void MovePartialValues(const Node& node);
+
+  int producer_version_;
+  Variables variables_;
+  shape_inference::ShapeArena arena_;
+  std::vector<std::vector<TensorFacts>> facts_;  // By node id, then by output.
+};
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_GRAPH_SHAPE_REFINER_H_
