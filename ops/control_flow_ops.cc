@@ -1,0 +1,109 @@
+// Switch/Merge control flow. The ops that make loops have signatures, so that graphs with loops
+// load and can be inspected, but no kernels.
+#include "runtime/registry/common_shape_fns.h"
+
+namespace graphrun {
+namespace {
+
+using shape_inference::InferenceContext;
+using shape_inference::ShapeHandle;
+using shape_inference::UnchangedShape;
+
+Status SwitchShape(InferenceContext* c) {
+  ShapeHandle predicate;
+  TF_RETURN_IF_ERROR(c->WithRank(c->input(1), 0, &predicate));
+  c->set_output(0, c->input(0));
+  c->set_output(1, c->input(0));
+  return OkStatus();
+}
+
+Status MergeShape(InferenceContext* c) {
+  ShapeHandle shape = c->input(0);
+  for (int i = 1; i < c->num_inputs(); ++i) shape = c->Relax(shape, c->input(i));
+  c->set_output(0, shape);
+  c->set_output(1, c->Scalar());
+  return OkStatus();
+}
+
+REGISTER_OP("NoOp").SetShapeFn(shape_inference::NoOutputs);
+
+REGISTER_OP("ControlTrigger").SetShapeFn(shape_inference::NoOutputs);
+
+REGISTER_OP("Switch")
+    .Input("data: T")
+    .Input("pred: bool")
+    .Output("output_false: T")
+    .Output("output_true: T")
+    .Attr("T: type")
+    .SetShapeFn(SwitchShape);
+
+REGISTER_OP("RefSwitch")
+    .Input("data: Ref(T)")
+    .Input("pred: bool")
+    .Output("output_false: Ref(T)")
+    .Output("output_true: Ref(T)")
+    .Attr("T: type")
+    .SetAllowsUninitializedInput()
+    .SetShapeFn(SwitchShape);
+
+REGISTER_OP("Merge")
+    .Input("inputs: N * T")
+    .Output("output: T")
+    .Output("value_index: int32")
+    .Attr("T: type")
+    .Attr("N: int >= 1")
+    .SetShapeFn(MergeShape);
+
+REGISTER_OP("RefMerge")
+    .Input("inputs: Ref(N * T)")
+    .Output("output: Ref(T)")
+    .Output("value_index: int32")
+    .Attr("T: type")
+    .Attr("N: int >= 1")
+    .SetShapeFn(MergeShape);
+
+REGISTER_OP("Enter")
+    .Input("data: T")
+    .Output("output: T")
+    .Attr("T: type")
+    .Attr("frame_name: string")
+    .Attr("is_constant: bool = false")
+    .Attr("parallel_iterations: int = 10")
+    .SetShapeFn(UnchangedShape);
+
+REGISTER_OP("RefEnter")
+    .Input("data: Ref(T)")
+    .Output("output: Ref(T)")
+    .Attr("T: type")
+    .Attr("frame_name: string")
+    .Attr("is_constant: bool = false")
+    .Attr("parallel_iterations: int = 10")
+    .SetShapeFn(UnchangedShape);
+
+REGISTER_OP("Exit").Input("data: T").Output("output: T").Attr("T: type").SetShapeFn(UnchangedShape);
+
+REGISTER_OP("RefExit")
+    .Input("data: Ref(T)")
+    .Output("output: Ref(T)")
+    .Attr("T: type")
+    .SetShapeFn(UnchangedShape);
+
+REGISTER_OP("NextIteration")
+    .Input("data: T")
+    .Output("output: T")
+    .Attr("T: type")
+    .SetShapeFn(UnchangedShape);
+
+REGISTER_OP("RefNextIteration")
+    .Input("data: Ref(T)")
+    .Output("output: Ref(T)")
+    .Attr("T: type")
+    .SetShapeFn(UnchangedShape);
+
+REGISTER_OP("LoopCond")
+    .Input("input: bool")
+    .Output("output: bool")
+    .SetShapeFn([](InferenceContext* c) { return shape_inference::UnchangedShapeWithRank(c, 0); });
+
+}  // namespace
+}  // namespace graphrun

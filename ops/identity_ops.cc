@@ -1,0 +1,41 @@
+// Ops that hand on their inputs.
+#include "runtime/registry/common_shape_fns.h"
+
+namespace graphrun {
+namespace {
+
+using shape_inference::InferenceContext;
+
+OpDefBuilder& IdentitySignature(OpDefBuilder&& op) {
+  return op.Input("input: T")
+      .Output("output: T")
+      .Attr("T: type")
+      .MovesElementsOf("input")
+      .SetShapeFn(shape_inference::UnchangedShape);
+}
+
+const register_op::Registration kIdentities[] = {
+    IdentitySignature(OpDefBuilder("Identity")),
+    IdentitySignature(OpDefBuilder("Snapshot")),
+    IdentitySignature(OpDefBuilder("StopGradient")),
+    IdentitySignature(OpDefBuilder("PreventGradient")).Attr("message: string = ''"),
+};
+
+REGISTER_OP("RefIdentity")
+    .Input("input: Ref(T)")
+    .Output("output: Ref(T)")
+    .Attr("T: type")
+    .SetAllowsUninitializedInput()
+    .SetShapeFn(shape_inference::UnchangedShape);
+
+REGISTER_OP("IdentityN")
+    .Input("input: T")
+    .Output("output: T")
+    .Attr("T: list(type)")
+    .SetShapeFn([](InferenceContext* c) {
+      for (int i = 0; i < c->num_inputs(); ++i) c->set_output(i, c->input(i));
+      return OkStatus();
+    });
+
+}  // namespace
+}  // namespace graphrun

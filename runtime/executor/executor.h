@@ -1,0 +1,30 @@
+// The run loop.
+#ifndef GRAPHRUN_RUNTIME_EXECUTOR_EXECUTOR_H_
+#define GRAPHRUN_RUNTIME_EXECUTOR_EXECUTOR_H_
+
+#include <vector>
+
+#include "runtime/executor/free_list.h"
+#include "runtime/executor/plan.h"
+
+namespace graphrun {
+
+// Runs the steps of a plan in order, on the calling thread. Thread-safe and re-entrant: a kernel
+// may run an executor of its own with the buffer pool of its context.
+class Executor {
+ public:
+  explicit Executor(Plan plan) : plan_(std::move(plan)) {}
+
+  // The results may share their elements with feeds, constants and variables.
+  Status Run(absl::Span<const Tensor> feeds, BufferPool* buffers, std::vector<Tensor>* results);
+
+  const Plan& plan() const { return plan_; }
+
+ private:
+  const Plan plan_;
+  FreeList<std::vector<Slot>> frames_;  // Between runs, only the constants' slots hold anything.
+};
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_EXECUTOR_EXECUTOR_H_

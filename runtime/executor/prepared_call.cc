@@ -1,0 +1,185 @@
+#include "runtime/executor/prepared_call.h"
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "runtime/core/parallel.h"
+#include "runtime/graph/infer_shapes.h"
+#include "runtime/graph/names.h"
+#include "runtime/passes/passes.h"
+
+namespace graphrun {
+namespace {
+
+constexpr size_t kMaxRememberedShapes = 16;
+
+StatusOr<Endpoints> Resolve(const Graph& graph, const CallSignature& signature) {
+  Endpoints endpoints;
+  absl::flat_hash_set<Output> fed;
+  for (const std::string& name : signature.feeds) {
+    TF_ASSIGN_OR_RETURN(const Output feed, graph.FindTensor(name));
+    if (!fed.insert(feed).second)
+      return errors::InvalidArgument("'", feed.name(), "' is fed twice");
+    endpoints.feeds.push_back(feed);
+  }
+  for (const std::string& name : signature.fetches) {
+    TF_ASSIGN_OR_RETURN(endpoints.fetches.emplace_back(), graph.FindTensor(name));
+  }
+  for (const std::string& name : signature.targets) {
+    TF_ASSIGN_OR_RETURN(endpoints.targets.emplace_back(),
+                        graph.FindNode(ParseTensorName(name).node));
+  }
+  return endpoints;
+}
+
+Status CheckOpsExist(const std::vector<const Node*>& needed) {
+  std::vector<std::string> items;
+  for (const MissingOp& missing : FindMissingOps(needed)) {
+    const size_t others = missing.nodes.size() - 1;
+    items.push_back(StrCat(missing.reason, " (node '", missing.nodes.front()->name(), "'",
+                           others > 0 ? StrCat(" and ", others, " more") : "", ")"));
+  }
+  if (items.empty()) return OkStatus();
+  return errors::Unimplemented(
+      "the run needs ops that graphrun lacks: ", StrJoin(items, "; "),
+      ". Load a plugin that has them (--plugin), or feed their outputs so that they need not run");
+}
+
+Status CheckPlaceholdersAreFed(const Graph& graph, const std::vector<const Node*>& needed) {
+  std::vector<std::string> items;
+  for (const Node* node : needed) {
+    // One with a control input may be in a branch that is not taken.
+    if (!IsPlaceholder(*node) || !node->control_inputs().empty()) continue;
+    const PartialTensorShape shape = DeclaredShape(graph, *node);
+    items.push_back(StrCat("'", node->name(), "' (", node->output(0).dtype(),
+                           shape.unknown_rank() ? "" : shape.DebugString(), ")"));
+  }
+  if (items.empty()) return OkStatus();
+  return errors::InvalidArgument("the run needs a feed for placeholder",
+                                 items.size() > 1 ? "s " : " ", StrJoin(items, ", "));
+}
+
+}  // namespace
+
+StatusOr<std::shared_ptr<PreparedCall>> PreparedCall::Create(std::shared_ptr<SessionState> session,
+                                                             const CallSignature& signature) {
+  const Graph& graph = *session->graph;
+  TF_ASSIGN_OR_RETURN(Endpoints endpoints, Resolve(graph, signature));
+  const std::vector<const Node*> needed = NeededNodes(graph, endpoints);
+  TF_RETURN_IF_ERROR(CheckOpsExist(needed));
+  TF_RETURN_IF_ERROR(CheckPlaceholdersAreFed(graph, needed));
+  return std::shared_ptr<PreparedCall>(new PreparedCall(std::move(session), std::move(endpoints)));
+}
+
+PreparedCall::PreparedCall(std::shared_ptr<SessionState> session, Endpoints endpoints)
+    : session_(std::move(session)), endpoints_(std::move(endpoints)) {
+  for (const Output feed : endpoints_.feeds) {
+    declared_shapes_.push_back(DeclaredShape(*session_->graph, *feed.node));
+  }
+}
+
+Status PreparedCall::Run(absl::Span<const Tensor> feeds, std::vector<Tensor>* results) {
+  try {
+    return RunUnguarded(feeds, results);
+  } catch (...) {
+    return errors::FromCurrentException();
+  }
+}
+
+Status PreparedCall::RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Tensor>* results) {
+  const ScopedThreadCount threads(session_->options.threads);
+  TF_ASSIGN_OR_RETURN(Executor* const executor, ExecutorFor(feeds));
+  std::unique_ptr<BufferPool> buffers = session_->buffer_pools.Take();
+  TF_RETURN_IF_ERROR(executor->Run(feeds, buffers.get(), results));
+  session_->buffer_pools.GiveBack(std::move(buffers));
+  for (Tensor& result : *results) {
+    if (result.IsSoleOwner()) continue;
+    TF_ASSIGN_OR_RETURN(result, result.DeepCopy());
+  }
+  return OkStatus();
+}
+
+Status PreparedCall::CheckFeeds(absl::Span<const Tensor> feeds) const {
+  if (feeds.size() != endpoints_.feeds.size()) {
+    return errors::InvalidArgument("the call takes ", endpoints_.feeds.size(), " feeds, not ",
+                                   feeds.size());
+  }
+  for (size_t i = 0; i < feeds.size(); ++i) {
+    const Output tensor = endpoints_.feeds[i];
+    const DataType dtype = BaseType(tensor.dtype());
+    if (!feeds[i].IsInitialized() || (dtype != DT_INVALID && dtype != feeds[i].dtype())) {
+      return errors::InvalidArgument("'", tensor.name(), "' is ", dtype, ", but was fed a tensor ",
+                                     feeds[i]);
+    }
+    if (!declared_shapes_[i].IsCompatibleWith(feeds[i].shape())) {
+      return errors::InvalidArgument("'", tensor.name(), "' has shape ", declared_shapes_[i],
+                                     ", but was fed a tensor ", feeds[i]);
+    }
+  }
+  return OkStatus();
+}
+
+StatusOr<Executor*> PreparedCall::ExecutorFor(absl::Span<const Tensor> feeds) {
+  TF_RETURN_IF_ERROR(CheckFeeds(feeds));
+  std::unique_lock lock(mutex_);
+  const Specialization* found = FindSpecialization(feeds);
+  if (found == nullptr) {
+    Shapes shapes;
+    for (const Tensor& feed : feeds) shapes.emplace_back(feed.shape());
+    if (const Choice choice = Choose(shapes); choice != Choice::kGeneral) {
+      lock.unlock();
+      StatusOr<std::unique_ptr<Executor>> executor = Compile(shapes);
+      // Shapes that the general plan has seen keep getting its answer, or its error.
+      if (!executor.ok() && choice == Choice::kFirst) return executor.status();
+      lock.lock();
+      if (FindSpecialization(feeds) == nullptr) {
+        specializations_.push_back({std::move(shapes), std::move(executor).value_or(nullptr)});
+      }
+      found = FindSpecialization(feeds);
+    }
+  }
+  if (found != nullptr && found->executor != nullptr) return found->executor.get();
+  if (general_ != nullptr) return general_.get();
+  lock.unlock();
+  TF_ASSIGN_OR_RETURN(std::unique_ptr<Executor> general, Compile(declared_shapes_));
+  lock.lock();
+  if (general_ == nullptr) general_ = std::move(general);
+  return general_.get();
+}
+
+const PreparedCall::Specialization* PreparedCall::FindSpecialization(
+    absl::Span<const Tensor> feeds) const {
+  const auto has_shape = [](const Tensor& feed, const PartialTensorShape& shape) {
+    return feed.shape().dim_sizes() == shape.dim_sizes();
+  };
+  for (const Specialization& candidate : specializations_) {
+    if (absl::c_equal(feeds, candidate.shapes, has_shape)) return &candidate;
+  }
+  return nullptr;
+}
+
+PreparedCall::Choice PreparedCall::Choose(const Shapes& shapes) {
+  if (specializations_.empty()) return Choice::kFirst;
+  if (specializations_.size() >= kMaxSpecializedPlans) return Choice::kGeneral;
+  if (absl::c_linear_search(seen_once_, shapes)) return Choice::kSpecialize;
+  if (seen_once_.size() == kMaxRememberedShapes) seen_once_.pop_front();
+  seen_once_.push_back(shapes);
+  return Choice::kGeneral;
+}
+
+StatusOr<std::unique_ptr<Executor>> PreparedCall::Compile(const Shapes& feed_shapes) const {
+  const Graph& graph = *session_->graph;
+  TF_ASSIGN_OR_RETURN(CallGraph call, ExtractCall(graph, endpoints_, feed_shapes));
+  const std::vector<Status> conflicts = InferCertainShapes(call.graph).conflicts;
+  if (!conflicts.empty()) return conflicts.front();
+  if (session_->options.optimize) TF_RETURN_IF_ERROR(Optimize(&call, &session_->weights));
+  TF_ASSIGN_OR_RETURN(const Placement placement, PlaceNodes(call));
+
+  std::vector<std::string> fetch_names;
+  for (const Output fetch : endpoints_.fetches) fetch_names.push_back(fetch.name());
+  const KernelEnvironment environment{&session_->resources, &session_->weights,
+                                      graph.producer_version()};
+  TF_ASSIGN_OR_RETURN(Plan plan, CompilePlan(call, placement, std::move(fetch_names), environment));
+  return std::make_unique<Executor>(std::move(plan));
+}
+
+}  // namespace graphrun

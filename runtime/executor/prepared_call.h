@@ -1,0 +1,73 @@
+// One signature of a session, with the plans that serve it.
+#ifndef GRAPHRUN_RUNTIME_EXECUTOR_PREPARED_CALL_H_
+#define GRAPHRUN_RUNTIME_EXECUTOR_PREPARED_CALL_H_
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/executor/executor.h"
+#include "runtime/executor/session.h"
+#include "runtime/registry/resource_mgr.h"
+
+namespace graphrun {
+
+// What all calls of a session share.
+struct SessionState {
+  std::shared_ptr<const Graph> graph;
+  SessionOptions options;  // With `threads` resolved.
+  ResourceMgr resources;
+  WeightCache weights;
+  FreeList<BufferPool> buffer_pools;
+};
+
+// The first feed shapes, and any that are seen twice, get a plan specialised to them, up to a
+// limit. All others share one general plan, so shapes that keep changing cost neither time nor
+// memory.
+class PreparedCall final : public Callable {
+ public:
+  static constexpr size_t kMaxSpecializedPlans = 8;
+
+  // Fails unless everything that `signature` needs is there.
+  static StatusOr<std::shared_ptr<PreparedCall>> Create(std::shared_ptr<SessionState> session,
+                                                        const CallSignature& signature);
+
+  Status Run(absl::Span<const Tensor> feeds, std::vector<Tensor>* results) override;
+
+  // The executor that Run would use for these feeds. It lives as long as this call.
+  StatusOr<Executor*> ExecutorFor(absl::Span<const Tensor> feeds);
+
+ private:
+  using Shapes = std::vector<PartialTensorShape>;
+
+  struct Specialization {
+    Shapes shapes;
+    std::unique_ptr<Executor> executor;  // Null where the general plan has to serve.
+  };
+
+  enum class Choice { kFirst, kSpecialize, kGeneral };
+
+  PreparedCall(std::shared_ptr<SessionState> session, Endpoints endpoints);
+
+  Status CheckFeeds(absl::Span<const Tensor> feeds) const;
+  Status RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Tensor>* results);
+  StatusOr<std::unique_ptr<Executor>> Compile(const Shapes& feed_shapes) const;
+
+  // These need `mutex_`.
+  const Specialization* FindSpecialization(absl::Span<const Tensor> feeds) const;
+  Choice Choose(const Shapes& shapes);
+
+  const std::shared_ptr<SessionState> session_;
+  const Endpoints endpoints_;
+  Shapes declared_shapes_;
+
+  std::mutex mutex_;  // Never held while planning.
+  std::vector<Specialization> specializations_;
+  std::unique_ptr<Executor> general_;
+  std::deque<Shapes> seen_once_;
+};
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_EXECUTOR_PREPARED_CALL_H_

@@ -1,0 +1,42 @@
+#include "runtime/executor/schedule.h"
+
+#include <functional>
+#include <queue>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+
+namespace graphrun {
+namespace {
+
+bool MayWrite(const Node& node) {
+  return !node.forwards_refs() && absl::c_any_of(node.info()->input_types, IsRefType);
+}
+
+}  // namespace
+
+std::vector<const Node*> Schedule(const Graph& graph) {
+  std::vector<std::vector<const Node*>> consumers(graph.num_nodes());
+  std::vector<size_t> waiting_for(graph.num_nodes());
+  using Rank = std::pair<bool, int>;
+  std::priority_queue<Rank, std::vector<Rank>, std::greater<>> ready;
+  for (const Node* node : graph.nodes()) {
+    for (const Output input : node->inputs()) consumers[input.node->id()].push_back(node);
+    for (const Node* input : node->control_inputs()) consumers[input->id()].push_back(node);
+    waiting_for[node->id()] = node->inputs().size() + node->control_inputs().size();
+    if (waiting_for[node->id()] == 0) ready.emplace(MayWrite(*node), node->id());
+  }
+
+  std::vector<const Node*> order;
+  while (!ready.empty()) {
+    const int id = ready.top().second;
+    ready.pop();
+    order.push_back(graph.nodes()[id]);
+    for (const Node* consumer : consumers[id]) {
+      if (--waiting_for[consumer->id()] == 0) ready.emplace(MayWrite(*consumer), consumer->id());
+    }
+  }
+  return order;
+}
+
+}  // namespace graphrun

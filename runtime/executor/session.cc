@@ -1,0 +1,71 @@
+#include "runtime/executor/session.h"
+
+#include <algorithm>
+#include <list>
+#include <mutex>
+
+#include "runtime/core/parallel.h"
+#include "runtime/executor/prepared_call.h"
+
+namespace graphrun {
+
+// Most recently used first. Evicting a call frees its plans, and no state.
+class Session::RecentCalls {
+ public:
+  std::shared_ptr<Callable> Find(const CallSignature& signature) {
+    const std::lock_guard lock(mutex_);
+    const auto found = std::find_if(calls_.begin(), calls_.end(),
+                                    [&](const auto& call) { return call.first == signature; });
+    if (found == calls_.end()) return nullptr;
+    calls_.splice(calls_.begin(), calls_, found);
+    return found->second;
+  }
+
+  void Add(CallSignature signature, std::shared_ptr<Callable> callable) {
+    const std::lock_guard lock(mutex_);
+    calls_.emplace_front(std::move(signature), std::move(callable));
+    if (calls_.size() > kCapacity) calls_.pop_back();
+  }
+
+ private:
+  static constexpr size_t kCapacity = 32;
+
+  std::mutex mutex_;
+  std::list<std::pair<CallSignature, std::shared_ptr<Callable>>> calls_;
+};
+
+Session::Session(std::shared_ptr<const Graph> graph, const SessionOptions& options)
+    : state_(std::make_shared<SessionState>()), recent_(std::make_shared<RecentCalls>()) {
+  state_->graph = std::move(graph);
+  state_->options = options;
+  if (options.threads <= 0) state_->options.threads = AvailableCores();
+}
+
+StatusOr<std::shared_ptr<Callable>> Session::Prepare(const CallSignature& signature) {
+  return PreparedCall::Create(state_, signature);
+}
+
+StatusOr<std::vector<Tensor>> Session::Run(const std::vector<std::pair<std::string, Tensor>>& feeds,
+                                           const std::vector<std::string>& fetches,
+                                           const std::vector<std::string>& targets) {
+  CallSignature signature{{}, fetches, targets};
+  std::vector<Tensor> values;
+  for (const auto& [name, value] : feeds) {
+    signature.feeds.push_back(name);
+    values.push_back(value);
+  }
+  std::shared_ptr<Callable> callable = recent_->Find(signature);
+  if (callable == nullptr) {
+    TF_ASSIGN_OR_RETURN(callable, Prepare(signature));
+    recent_->Add(std::move(signature), callable);
+  }
+  std::vector<Tensor> results;
+  TF_RETURN_IF_ERROR(callable->Run(values, &results));
+  return results;
+}
+
+int Session::threads() const { return state_->options.threads; }
+
+size_t Session::WeightBytes() const { return state_->weights.TotalBytes(); }
+
+}  // namespace graphrun

@@ -1,0 +1,69 @@
+#include <optional>
+
+#include "runtime/passes/passes.h"
+
+namespace graphrun {
+namespace {
+
+bool IsFloatOne(Output tensor) {
+  const Constant* constant = UnconditionalConstant(tensor);
+  if (constant == nullptr || constant->dtype() != DT_FLOAT || constant->shape().dims() != 0) {
+    return false;
+  }
+  const StatusOr<Tensor> value = constant->Load();
+  return value.ok() && *value->data<float>() == 1;
+}
+
+// The input that `tensor` is a copy of, if it is one.
+std::optional<Output> CopiedInput(Output tensor, const std::vector<bool>& free) {
+  const Node& node = *tensor.node;
+  const std::string& op = node.op();
+  if (op == "Identity" || op == "StopGradient" || op == "PreventGradient") return node.input(0);
+  // Each output waits for all inputs, which matters if they have effects or may be dead.
+  if (op == "IdentityN" && free[node.id()]) return node.input(tensor.index);
+  if (op == "Cast" && node.input(0).dtype() == tensor.dtype()) return node.input(0);
+  if (op == "Mul" && IsFloatOne(node.input(1))) return node.input(0);
+  if (op == "Mul" && IsFloatOne(node.input(0))) return node.input(1);
+  return std::nullopt;
+}
+
+Output Bypass(Output tensor, const std::vector<bool>& free) {
+  if (!tensor.node->control_inputs().empty()) return tensor;
+  const std::optional<Output> source = CopiedInput(tensor, free);
+  // The node that consumes a ref fixes when the variable is read.
+  return source && !IsRefType(source->dtype()) ? *source : tensor;
+}
+
+// The node to wait for instead of `node`; null if there is nothing to wait for.
+const Node* BypassControl(const Node* node, const std::vector<bool>& free) {
+  if (node->num_inputs() == 1 && node->num_outputs() == 1) {
+    const Node* source = Bypass(node->output(0), free).node;
+    // A Switch runs whichever of its outputs is dead.
+    if (source->control_flow() == ControlFlow::kNone) node = source;
+  }
+  const bool does_nothing =
+      node->constant() != nullptr || node->op() == "NoOp" || FeedIndex(*node) >= 0;
+  return does_nothing && node->control_inputs().empty() ? nullptr : node;
+}
+
+}  // namespace
+
+void BypassIdentities(CallGraph* call) {
+  Graph& graph = call->graph;
+  std::vector<bool> free(graph.num_nodes());
+  // A node's inputs have had their turn, so one hop reaches the start of a chain.
+  for (const Node* node : graph.nodes()) {
+    for (int i = 0; i < node->num_inputs(); ++i) {
+      graph.SetInput(node, i, Bypass(node->input(i), free));
+    }
+    std::vector<const Node*> control_inputs;
+    for (const Node* input : node->control_inputs()) {
+      if (const Node* source = BypassControl(input, free)) control_inputs.push_back(source);
+    }
+    graph.SetControlInputs(node, std::move(control_inputs));
+    free[node->id()] = IsFree(*node, free);
+  }
+  call->Prune();
+}
+
+}  // namespace graphrun

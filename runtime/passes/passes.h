@@ -1,0 +1,29 @@
+// The rewrites, each defined in the file of its name. None changes what a fetch returns, beyond
+// rounding, nor moves a read of a variable across a write. Each leaves the graph pruned.
+#ifndef GRAPHRUN_RUNTIME_PASSES_PASSES_H_
+#define GRAPHRUN_RUNTIME_PASSES_PASSES_H_
+
+#include "runtime/passes/call_graph.h"
+
+namespace graphrun {
+
+class WeightCache;
+
+// Routes edges past nodes that only hand on a value, and drops control edges that order nothing.
+void BypassIdentities(CallGraph* call);
+
+// Replaces nodes by their values where those follow from constants and static shapes. A node that
+// fails, or whose result is much larger than its inputs, is left to run. Plans that share `weights`
+// share the results.
+Status FoldConstants(CallGraph* call, WeightCache* weights);
+
+// Turns a float convolution or matrix product with constant weights into one op together with what
+// follows it: per-channel scales and shifts (bias, batch norm), a residual sum and an activation.
+Status FuseLinearOps(CallGraph* call);
+
+// All of them, in their order.
+Status Optimize(CallGraph* call, WeightCache* weights);
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_PASSES_PASSES_H_
