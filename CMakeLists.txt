@@ -20,8 +20,11 @@ target_link_libraries(
   graphrun
   PUBLIC absl::status absl::statusor absl::inlined_vector absl::flat_hash_map absl::strings
          Eigen3::Eigen
-  PRIVATE graphrun_proto DNNL::dnnl hwy::hwy OpenMP::OpenMP_CXX PkgConfig::xxhash ${CMAKE_DL_LIBS})
+  PRIVATE graphrun_proto DNNL::dnnl hwy::hwy OpenMP::OpenMP_CXX PkgConfig::xxhash
+          PkgConfig::minizip ${CMAKE_DL_LIBS})
 target_link_options(graphrun PRIVATE LINKER:-Bsymbolic-functions)
+
+add_subdirectory(cli)
 
 if(GRAPHRUN_BUILD_TESTS)
   enable_testing()

@@ -8,3 +8,5 @@ find_package(dnnl REQUIRED)
 find_package(hwy REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+# Unlike libzip, it does not bring OpenSSL into every start.
+pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)

@@ -1,0 +1,133 @@
+#include "runtime/io/atomic_write.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <filesystem>
+#include <optional>
+#include <system_error>
+
+#include "absl/strings/numbers.h"
+
+namespace graphrun {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Pieces = absl::Span<const std::string_view>;
+
+// The functions below return an errno value, or 0.
+
+// What a path leads to, once its links are followed.
+struct Destination {
+  fs::path path;
+  std::optional<int> descriptor;  // Set where the path names one of this process's descriptors.
+  std::optional<mode_t> mode;     // Set where something exists at the path.
+};
+
+fs::path FolderOf(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : fs::path(".");
+}
+
+int Resolve(fs::path path, Destination* destination) {
+  constexpr int kMaxLinks = 40;
+  for (int links = 0; links < kMaxLinks; ++links) {
+    std::error_code error;
+    int descriptor = 0;
+    if (absl::SimpleAtoi(path.filename().string(), &descriptor) &&
+        fs::equivalent(FolderOf(path), "/dev/fd", error)) {
+      destination->descriptor = descriptor;
+      return 0;
+    }
+    destination->path = path;
+    struct stat info {};
+    if (lstat(path.c_str(), &info) != 0) return errno == ENOENT && path.has_filename() ? 0 : errno;
+    if (!S_ISLNK(info.st_mode)) {
+      destination->mode = info.st_mode;
+      return 0;
+    }
+    path = FolderOf(path) / fs::read_symlink(path, error);
+    if (error) return error.value();
+  }
+  return ELOOP;
+}
+
+int CheckAccess(const Destination& destination) {
+  if (destination.descriptor) return fcntl(*destination.descriptor, F_GETFD) < 0 ? errno : 0;
+  if (destination.mode) {
+    if (S_ISDIR(*destination.mode)) return EISDIR;
+    if (access(destination.path.c_str(), W_OK) != 0) return errno;
+    if (!S_ISREG(*destination.mode)) return 0;
+  }
+  return access(FolderOf(destination.path).c_str(), W_OK) != 0 ? errno : 0;
+}
+
+int WriteAll(int descriptor, Pieces pieces) {
+  for (std::string_view rest : pieces) {
+    while (!rest.empty()) {
+      const ssize_t count = write(descriptor, rest.data(), rest.size());
+      if (count < 0 && errno != EINTR) return errno;
+      if (count > 0) rest.remove_prefix(count);
+    }
+  }
+  return 0;
+}
+
+int WriteAndClose(int descriptor, Pieces pieces) {
+  const int error = WriteAll(descriptor, pieces);
+  // Network file systems may report a full disk only now.
+  if (close(descriptor) != 0 && error == 0) return errno;
+  return error;
+}
+
+int Replace(const Destination& destination, Pieces pieces) {
+  static std::atomic<int> serial = 0;
+  fs::path temporary;
+  int descriptor = -1;
+  do {
+    temporary = FolderOf(destination.path) / StrCat(".graphrun-", getpid(), "-", serial++, ".tmp");
+    descriptor = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  } while (descriptor < 0 && errno == EEXIST);
+  if (descriptor < 0) return errno;
+
+  // Some file systems have no permissions, which is no reason to fail.
+  if (destination.mode) fchmod(descriptor, *destination.mode & 0777);
+  int error = WriteAndClose(descriptor, pieces);
+  if (error == 0 && rename(temporary.c_str(), destination.path.c_str()) != 0) error = errno;
+  if (error != 0) unlink(temporary.c_str());
+  return error;
+}
+
+int Write(const Destination& destination, Pieces pieces) {
+  if (destination.descriptor) return WriteAll(*destination.descriptor, pieces);
+  if (!destination.mode || S_ISREG(*destination.mode)) return Replace(destination, pieces);
+  const int descriptor = open(destination.path.c_str(), O_WRONLY | O_CLOEXEC);
+  return descriptor < 0 ? errno : WriteAndClose(descriptor, pieces);
+}
+
+Status WriteStatus(const std::string& path, int error) {
+  if (error == 0) return OkStatus();
+  return {absl::ErrnoToStatusCode(error),
+          StrCat("cannot write '", path, "': ", std::generic_category().message(error))};
+}
+
+StatusOr<Destination> WritableDestination(const std::string& path) {
+  Destination destination;
+  TF_RETURN_IF_ERROR(WriteStatus(path, Resolve(path, &destination)));
+  TF_RETURN_IF_ERROR(WriteStatus(path, CheckAccess(destination)));
+  return destination;
+}
+
+}  // namespace
+
+Status WriteFileAtomically(const std::string& path, Pieces pieces) {
+  TF_ASSIGN_OR_RETURN(const Destination destination, WritableDestination(path));
+  return WriteStatus(path, Write(destination, pieces));
+}
+
+Status CheckWritable(const std::string& path) { return WritableDestination(path).status(); }
+
+}  // namespace graphrun

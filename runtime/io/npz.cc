@@ -1,0 +1,154 @@
+#include "runtime/io/npz.h"
+
+#include <unzip.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+#include "runtime/io/npy.h"
+
+namespace graphrun {
+namespace {
+
+constexpr std::string_view kArraySuffix = ".npy";
+
+Status Damaged() { return errors::DataLoss("the .npz archive is truncated or damaged"); }
+
+// Lets minizip read an archive that is in memory.
+class MemoryStream {
+ public:
+  explicit MemoryStream(std::string_view bytes) : bytes_(bytes) {}
+
+  zlib_filefunc64_def Callbacks() {
+    return {
+        .zopen64_file = [](void* self, const void*, int) { return self; },
+        .zread_file = [](void* self, void*, void* to,
+                         uLong size) { return Of(self).Read(to, size); },
+        .ztell64_file = [](void* self, void*) { return Of(self).position_; },
+        .zseek64_file = [](void* self, void*, ZPOS64_T offset,
+                           int origin) { return Of(self).Seek(offset, origin); },
+        .zclose_file = [](void*, void*) { return 0; },
+        .zerror_file = [](void*, void*) { return 0; },
+        .opaque = this,
+    };
+  }
+
+ private:
+  static MemoryStream& Of(void* self) { return *static_cast<MemoryStream*>(self); }
+
+  uLong Read(void* to, uLong size) {
+    const size_t count = bytes_.copy(static_cast<char*>(to), size, position_);
+    position_ += count;
+    return count;
+  }
+
+  long Seek(ZPOS64_T offset, int origin) {
+    if (origin == ZLIB_FILEFUNC_SEEK_CUR) offset += position_;
+    if (origin == ZLIB_FILEFUNC_SEEK_END) offset += bytes_.size();
+    if (offset > bytes_.size()) return -1;
+    position_ = offset;
+    return 0;
+  }
+
+  std::string_view bytes_;
+  ZPOS64_T position_ = 0;
+};
+
+// Visits the members of an archive in order.
+class ZipReader {
+ public:
+  explicit ZipReader(std::string_view bytes) : stream_(bytes) {
+    zlib_filefunc64_def callbacks = stream_.Callbacks();
+    archive_ = unzOpen2_64("", &callbacks);
+  }
+  ZipReader(const ZipReader&) = delete;
+  ZipReader& operator=(const ZipReader&) = delete;
+  ~ZipReader() {
+    if (archive_ != nullptr) unzClose(archive_);
+  }
+
+  // Moves to the first or the next member. False after the last.
+  StatusOr<bool> Next() {
+    if (archive_ == nullptr) return Damaged();
+    const int result = name_.empty() ? unzGoToFirstFile(archive_) : unzGoToNextFile(archive_);
+    if (result == UNZ_END_OF_LIST_OF_FILE) return false;
+    if (result != UNZ_OK || !ReadInfo(0) || info_.size_filename == 0) return Damaged();
+    if (!ReadInfo(info_.size_filename)) return Damaged();
+    return true;
+  }
+
+  // The member's name as NumPy reports it.
+  std::string_view ArrayName() const {
+    std::string_view name = name_;
+    if (name.ends_with(kArraySuffix)) name.remove_suffix(kArraySuffix.size());
+    return name;
+  }
+
+  StatusOr<std::string> Unpack() {
+    const bool is_encrypted = (info_.flag & 1) != 0;
+    if (is_encrypted || (info_.compression_method != 0 && info_.compression_method != Z_DEFLATED)) {
+      return errors::InvalidArgument(
+          "it is encrypted, or compressed in a way that NumPy does not use; save it again with "
+          "numpy.savez");
+    }
+    if (unzOpenCurrentFile(archive_) != UNZ_OK) return Damaged();
+    // The stated size is not trusted with an allocation.
+    std::string contents;
+    char block[1 << 16];
+    int count = 0;
+    while ((count = unzReadCurrentFile(archive_, block, sizeof(block))) > 0) {
+      contents.append(block, count);
+    }
+    const bool checksum_matches = unzCloseCurrentFile(archive_) == UNZ_OK;
+    if (count < 0 || !checksum_matches || contents.size() != info_.uncompressed_size) {
+      return Damaged();
+    }
+    return contents;
+  }
+
+ private:
+  bool ReadInfo(size_t name_size) {
+    name_.resize(name_size);
+    return unzGetCurrentFileInfo64(archive_, &info_, name_.data(), name_size, nullptr, 0, nullptr,
+                                   0) == UNZ_OK;
+  }
+
+  MemoryStream stream_;
+  unzFile archive_ = nullptr;
+  unz_file_info64 info_{};
+  std::string name_;
+};
+
+bool IsEmptyZip(std::string_view bytes) { return bytes.starts_with("PK\x05\x06"); }
+
+}  // namespace
+
+bool IsZip(std::string_view bytes) { return bytes.starts_with("PK\x03\x04") || IsEmptyZip(bytes); }
+
+StatusOr<std::vector<std::string>> ListNpzArrays(std::string_view bytes) {
+  if (!IsZip(bytes)) return errors::InvalidArgument("not a .npz file");
+  std::vector<std::string> names;
+  if (IsEmptyZip(bytes)) return names;
+  ZipReader reader(bytes);
+  while (true) {
+    TF_ASSIGN_OR_RETURN(const bool has_member, reader.Next());
+    if (!has_member) return names;
+    names.emplace_back(reader.ArrayName());
+  }
+}
+
+StatusOr<Tensor> ParseNpzArray(std::string_view bytes, std::string_view name) {
+  ZipReader reader(bytes);
+  do {
+    TF_ASSIGN_OR_RETURN(const bool has_member, reader.Next());
+    if (!has_member) return errors::NotFound("the archive has no array '", name, "'");
+  } while (reader.ArrayName() != name);
+
+  const StatusOr<std::string> contents = reader.Unpack();
+  StatusOr<Tensor> tensor = contents.ok() ? ParseNpy(*contents) : contents.status();
+  TF_RETURN_IF_ERROR(errors::WithContext(tensor.status(), "array '", name, "'"));
+  return tensor;
+}
+
+}  // namespace graphrun
