@@ -1,0 +1,83 @@
+// graphrun bench
+#include "absl/strings/str_format.h"
+#include "cli/call.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/json_reports.h"
+#include "runtime/inspect/benchmark.h"
+#include "runtime/inspect/likely_outputs.h"
+#include "runtime/io/format_tensor.h"
+
+namespace graphrun::cli {
+namespace {
+
+Status FetchLikeliestOutput(const GraphView& view, Call& call) {
+  const std::vector<Output> outputs = LikelyOutputs(view);
+  if (outputs.empty()) {
+    return errors::InvalidArgument("the graph has no likely output; give a --fetch or a --target");
+  }
+  call.fetches.push_back({outputs.front()});
+  ReportNote(StrCat("timing the likeliest output, '", outputs.front().name(),
+                    "'; choose another with --fetch"));
+  return OkStatus();
+}
+
+// Fills in what the flags leave out, and returns the feeds that it made up.
+StatusOr<Feeds> CompleteCall(const Flags& flags, Call& call) {
+  TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(*call.graph));
+  if (call.fetches.empty() && flags.call.targets.empty()) {
+    TF_RETURN_IF_ERROR(FetchLikeliestOutput(view, call));
+  }
+  Endpoints endpoints;
+  for (const Fetch& fetch : call.fetches) endpoints.fetches.push_back(fetch.tensor);
+  for (const std::string& target : flags.call.targets) {
+    TF_ASSIGN_OR_RETURN(const Node* node, call.graph->FindNode(target));
+    endpoints.targets.push_back(node);
+  }
+  TF_ASSIGN_OR_RETURN(const ShapeOverrides shapes, ResolveShapes(*call.graph, flags.shapes));
+  TF_ASSIGN_OR_RETURN(Feeds made_up, MakeUpInputs(view, endpoints, call.feeds, shapes));
+  for (const auto& [tensor, value] : made_up) {
+    ReportNote(StrCat("made up '", tensor.name(), "': ", FormatType(value.dtype(), value.shape())));
+    call.feeds.emplace_back(tensor, value);
+  }
+  return made_up;
+}
+
+std::string Milliseconds(double time) {
+  const int decimals = time < 0.1 ? 4 : time < 10 ? 3 : 1;
+  return absl::StrFormat("%.*f ms", decimals, time);
+}
+
+std::string BenchText(const Timings& timings, int threads) {
+  return FormatTable({
+      {"median", Milliseconds(timings.median_ms)},
+      {"mean", Milliseconds(timings.mean_ms)},
+      {"fastest", Milliseconds(timings.min_ms)},
+      {"90% within", Milliseconds(timings.p90_ms)},
+      {"slowest", Milliseconds(timings.max_ms)},
+      {"first run", Milliseconds(timings.first_ms)},
+      {"runs", StrCat(timings.runs)},
+      {"threads", StrCat(threads)},
+  });
+}
+
+}  // namespace
+
+Status Bench(const Flags& flags) {
+  TF_ASSIGN_OR_RETURN(Call call, Call::FromFlags(flags));
+  TF_ASSIGN_OR_RETURN(const Feeds made_up, CompleteCall(flags, call));
+  TF_ASSIGN_OR_RETURN(const auto callable, call.Prepare(call.fetches, flags.call.targets));
+  TF_RETURN_IF_ERROR(call.Initialize(flags.call.inits));
+
+  const StatusOr<Timings> timings = Benchmark(
+      *callable, call.FeedValues(), {.seconds = flags.seconds, .warm_up_runs = flags.call.steps});
+  if (!timings.ok()) {
+    if (!made_up.empty())
+      ReportNote("if a made-up input is at fault, give it a --shape or a --feed");
+    return timings.status();
+  }
+  const int threads = call.session.threads();
+  return Print(flags.json ? BenchJson(*timings, threads, made_up) : BenchText(*timings, threads));
+}
+
+}  // namespace graphrun::cli

@@ -1,0 +1,36 @@
+// What `run` and `bench` share: a session, and the feeds and fetches that the flags ask for.
+#ifndef GRAPHRUN_CLI_CALL_H_
+#define GRAPHRUN_CLI_CALL_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "runtime/executor/session.h"
+
+namespace graphrun::cli {
+
+struct Call {
+  // Loads the model and the feeds.
+  static StatusOr<Call> FromFlags(const Flags& flags);
+
+  // A callable with all the feeds, and with these fetches and targets.
+  StatusOr<std::shared_ptr<Callable>> Prepare(const std::vector<Fetch>& wanted,
+                                              const std::vector<std::string>& targets);
+
+  // Runs each node alone, in order.
+  Status Initialize(const std::vector<std::string>& nodes);
+
+  std::vector<Tensor> FeedValues() const;
+
+  std::shared_ptr<const Graph> graph;
+  Session session;
+  Feeds feeds;
+  std::vector<Fetch> fetches;
+};
+
+}  // namespace graphrun::cli
+
+#endif  // GRAPHRUN_CLI_CALL_H_

@@ -1,0 +1,222 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <sstream>
+
+#include "absl/strings/numbers.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "runtime/io/tensor_literal.h"
+
+namespace graphrun::cli {
+namespace {
+
+constexpr int kMaxThreads = 1024;
+
+constexpr char kMainFooter[] = R"(Start with:
+  graphrun inspect model.pb
+
+'graphrun COMMAND --help' has the flags of a command, and examples.
+Exit status: 0 done; 1 the model, an input or the run is at fault; 2 wrong usage.)";
+
+constexpr char kRunFooter[] = R"(A TENSOR is 'node:1', or 'node' for output 0. A SOURCE is one of:
+  in.npy               a NumPy array
+  in.npz, in.npz:NAME  an archive's only array, the one named like the tensor, or NAME
+  photo.jpg            for a string input, any file's bytes
+  0.5, true, [[1,2]]   a literal; text needs quotes of its own: 'x="some text"'
+'--feed in.npz' feeds each array to the tensor of its name.
+
+Each --init runs first, then the targets run --steps times, then the fetches run once.
+
+Examples:
+  graphrun run model.pb --feed x=in.npy --fetch y
+  graphrun run model.pb --feed 'x=[[1,2]]' --feed keep_prob=1.0 --fetch y=out.npy
+  graphrun run train.pb --feed data.npz --init init --target train --steps 100 --fetch loss)";
+
+constexpr char kBenchFooter[] =
+    R"(Times the targets and fetches together, after a warm-up; without any, the likeliest output.
+Inputs without a --feed are made up. 'graphrun run --help' describes feeds.
+
+Examples:
+  graphrun bench model.pb
+  graphrun bench model.pb --shape x=8,224,224,3 --fetch y --threads 1 --json)";
+
+constexpr char kInspectFooter[] =
+    R"(Lists the likely outputs, their inputs and any missing ops, and suggests a 'run' command.
+
+Examples:
+  graphrun inspect model.pb
+  graphrun inspect model.pb --json)";
+
+constexpr char kShapesFooter[] = R"(Exits with status 1 if the shapes contradict each other.
+
+Examples:
+  graphrun shapes model.pb
+  graphrun shapes model.pb --shape x=1,224,224,3 --json)";
+
+// Each check returns what is wrong with an argument, or nothing.
+
+std::string CheckShape(const std::string& argument) {
+  const size_t equals = argument.rfind('=');
+  if (equals == std::string::npos) return "expected TENSOR=SIZES, such as x=1,224,224,3";
+  const Status status = ParseShapeLiteral(argument.substr(equals + 1)).status();
+  return status.ok() ? "" : StrCat("in the sizes of '", argument, "': ", status.message());
+}
+
+std::string CheckFetch(const std::string& argument) {
+  if (argument.ends_with('=')) return StrCat("expected a file after '", argument, "'");
+  const bool names_archive = argument.find('=') != std::string::npos && argument.ends_with(".npz");
+  return names_archive ? "each result is written as a .npy file of its own, not as .npz" : "";
+}
+
+std::string CheckSeconds(const std::string& argument) {
+  double seconds = 0;
+  const bool is_valid =
+      absl::SimpleAtod(argument, &seconds) && std::isfinite(seconds) && seconds >= 0;
+  return is_valid ? "" : StrCat("expected a number of seconds, found '", argument, "'");
+}
+
+// CLI11 by itself would read "010" as octal, and clamp a number that is too large.
+CLI::Validator WholeNumber(int64_t max) {
+  const auto normalize = [max](std::string& argument) -> std::string {
+    int64_t value = 0;
+    if (!absl::SimpleAtoi(argument, &value) || value < 0 || value > max) {
+      return StrCat("expected a whole number from 0 to ", max, ", found '", argument, "'");
+    }
+    argument = StrCat(value);
+    return "";
+  };
+  return {normalize, ""};
+}
+
+// A flag that takes one value each time it is given, so that it never swallows MODEL.
+CLI::Option* AddRepeated(CLI::App& command, const std::string& name, const std::string& value_name,
+                         std::vector<std::string>& values, const std::string& help) {
+  return command.add_option(name, values, help)->type_name(value_name)->allow_extra_args(false);
+}
+
+void AddModelFlags(CLI::App& command, ModelFlags& flags) {
+  command.add_option("MODEL", flags.path, "A GraphDef, binary or text")->type_name("")->required();
+  AddRepeated(command, "--plugin", "LIB.so", flags.plugins, "Load custom ops from a library");
+  command.add_flag("--strict", flags.strict,
+                   "Refuse the model's faults instead of warning of them");
+}
+
+void AddCallFlags(CLI::App& command, CallFlags& flags, const std::string& fetch_help,
+                  const std::string& steps_help) {
+  AddRepeated(command, "--feed", "TENSOR=SOURCE", flags.feeds, "Give a tensor its value");
+  AddRepeated(command, "--fetch", "TENSOR[=FILE.npy]", flags.fetches, fetch_help)
+      ->check(CheckFetch);
+  AddRepeated(command, "--init", "NODE", flags.inits, "Run a node first, alone and without feeds");
+  CLI::Option* target =
+      AddRepeated(command, "--target", "NODE", flags.targets, "Run a node for its effects");
+  command.add_option("--steps", flags.steps, steps_help)
+      ->type_name("N")
+      ->transform(WholeNumber(std::numeric_limits<int64_t>::max()))
+      ->needs(target);
+  command.add_option("--threads", flags.threads, "Threads to use (default: 0, one for each core)")
+      ->type_name("N")
+      ->transform(WholeNumber(kMaxThreads));
+  command.add_flag("--no-optimize", flags.no_optimize, "Run the graph as written");
+  command.add_option("--device", flags.device, "Where to run; only cpu is implemented")
+      ->type_name("cpu|gpu")
+      ->check(CLI::IsMember({"cpu", "gpu"}).description(""));
+  command.add_option("--checkpoint", flags.checkpoint, "Restore variables (not implemented)")
+      ->type_name("PREFIX");
+}
+
+void AddShapeFlag(CLI::App& command, Flags& flags, const std::string& help) {
+  AddRepeated(command, "--shape", "TENSOR=SIZES", flags.shapes, help)->check(CheckShape);
+}
+
+void AddJsonFlag(CLI::App& command, Flags& flags) {
+  command.add_flag("--json", flags.json, "Print JSON");
+}
+
+using Command = Status (*)(const Flags&);
+
+// Parsing fills in `flags`, and sets `chosen` to the command that was named.
+void DefineCommands(CLI::App& app, Flags& flags, Command& chosen) {
+  const auto add = [&](const char* name, Command command, const char* summary,
+                       const char* footer) -> CLI::App& {
+    return *app.add_subcommand(name, summary)
+                ->footer(footer)
+                ->group("Commands")
+                ->preparse_callback([&chosen, command](size_t /*remaining*/) { chosen = command; });
+  };
+
+  CLI::App& run = add("run", Run, "Run a model, and print or save its results", kRunFooter);
+  AddCallFlags(run, flags.call, "Print a tensor, or save it",
+               "Run the targets N times (default: 1)");
+
+  CLI::App& inspect = add("inspect", Inspect, "Show how to run a model", kInspectFooter);
+  AddJsonFlag(inspect, flags);
+
+  CLI::App& shapes = add("shapes", Shapes, "Infer the shape of every tensor", kShapesFooter);
+  AddShapeFlag(shapes, flags, "Assume a shape; '?' is an unknown size");
+  AddJsonFlag(shapes, flags);
+
+  CLI::App& bench = add("bench", Bench, "Time a model", kBenchFooter);
+  AddCallFlags(bench, flags.call, "Compute a tensor; no file is written",
+               "Warm up for at least N runs");
+  AddShapeFlag(bench, flags, "Make up an input of this shape");
+  bench.add_option("--seconds", flags.seconds, "How long to measure (default: 2)")
+      ->type_name("S")
+      ->check(CheckSeconds);
+  AddJsonFlag(bench, flags);
+
+  for (CLI::App* command : {&run, &inspect, &shapes, &bench}) AddModelFlags(*command, flags.model);
+}
+
+ExitStatus WrongUsage(const CLI::App& app, std::string_view problem) {
+  const std::vector<CLI::App*> commands = app.get_subcommands();
+  const std::string command = commands.empty() ? "" : commands.front()->get_name() + " ";
+  ReportError(errors::InvalidArgument(problem, "\nSee 'graphrun ", command, "--help'."));
+  return kWrongUsage;
+}
+
+ExitStatus Finish(const Status& status) {
+  if (status.ok()) return kDone;
+  ReportError(status);
+  return kFailed;
+}
+
+}  // namespace
+
+ExitStatus RunCommandLine(int argc, const char* const* argv) {
+  CLI::App app("Runs TensorFlow graphs without TensorFlow.", "graphrun");
+  app.set_help_flag("-h,--help", "Print this help");
+  app.set_version_flag("--version", "graphrun " GRAPHRUN_VERSION, "Print the version");
+  app.footer(kMainFooter);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(33);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+
+  Flags flags{.program = argv[0]};
+  Command command = nullptr;
+  DefineCommands(app, flags, command);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    std::ostringstream text;
+    app.exit(help_or_version, text);
+    return Finish(Print(text.str()));
+  } catch (const CLI::ParseError& error) {
+    if (command != nullptr) return WrongUsage(app, error.what());
+  }
+
+  if (command == nullptr) {
+    const std::string found = argc > 1 ? StrCat(", found '", argv[1], "'") : "";
+    return WrongUsage(app, "expected a command: run, inspect, shapes or bench" + found);
+  }
+  if (command == Run && flags.call.fetches.empty() && flags.call.targets.empty()) {
+    return WrongUsage(app,
+                      StrCat("nothing to run: give a --fetch or a --target. 'graphrun inspect ",
+                             flags.model.path, "' lists the likely outputs."));
+  }
+  return Finish(command(flags));
+}
+
+}  // namespace graphrun::cli

@@ -1,0 +1,121 @@
+// The only file that includes nlohmann-json, which is slow to compile.
+#include "cli/json_reports.h"
+
+#include <nlohmann/json.hpp>
+
+#include "runtime/io/escape.h"
+
+namespace graphrun::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json TextOrNull(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
+template <typename Range, typename Convert>
+Json ArrayOf(const Range& items, Convert convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+Json TypeJson(DataType dtype, const PartialTensorShape& shape) {
+  const auto size_json = [](int64_t size) { return size < 0 ? Json() : Json(size); };
+  Json json;
+  json["dtype"] = dtype == DT_INVALID ? Json() : Json(DataTypePythonName(dtype));
+  json["shape"] = shape.unknown_rank() ? Json() : ArrayOf(shape.dim_sizes(), size_json);
+  return json;
+}
+
+Json TensorJson(Output tensor, DataType dtype, const PartialTensorShape& shape) {
+  Json json;
+  json["name"] = Escaped(tensor.name());
+  json["op"] = Escaped(tensor.node->op());
+  json.update(TypeJson(dtype, shape));
+  return json;
+}
+
+Json NodeJson(const Node* node) {
+  Json json;
+  json["name"] = Escaped(node->name());
+  json["op"] = Escaped(node->op());
+  return json;
+}
+
+Json InputJson(const InputInfo& input) {
+  Json json = TensorJson(input.tensor, input.dtype, input.shape);
+  json["required"] = input.is_required;
+  json["default"] = TextOrNull(input.default_value);
+  json["inference_value"] = TextOrNull(input.inference_value);
+  json["holds"] = input.contents != nullptr ? Json(input.contents->description) : Json();
+  return json;
+}
+
+Json MissingOpJson(const MissingOp& missing) {
+  Json json;
+  json["op"] = Escaped(missing.op);
+  json["reason"] = Escaped(missing.reason);
+  json["node_count"] = missing.nodes.size();
+  return json;
+}
+
+Json OutputJson(const OutputInfo& output) {
+  Json json = TensorJson(output.tensor, output.dtype, output.shape);
+  json["inputs"] = ArrayOf(output.inputs, InputJson);
+  json["initializers"] = ArrayOf(output.initializers, NodeJson);
+  json["random_nodes"] = ArrayOf(output.random_nodes, NodeJson);
+  json["missing_ops"] = ArrayOf(output.missing_ops, MissingOpJson);
+  return json;
+}
+
+}  // namespace
+
+std::string ShapesJson(const Graph& graph, const GraphShapes& shapes) {
+  // A line for each tensor suits grep, and an ordered object would take quadratic time to fill.
+  std::vector<std::string> lines;
+  for (const Node* node : graph.nodes()) {
+    for (int i = 0; i < node->num_outputs(); ++i) {
+      const Output tensor = node->output(i);
+      lines.push_back(StrCat("\n  ", Json(Escaped(tensor.name())).dump(), ": ",
+                             TypeJson(tensor.dtype(), shapes.Of(tensor)).dump()));
+    }
+  }
+  return StrCat("{", StrJoin(lines, ","), "\n}\n");
+}
+
+std::string BenchJson(const Timings& timings, int threads, const Feeds& made_up) {
+  Json json;
+  json["median_ms"] = timings.median_ms;
+  json["mean_ms"] = timings.mean_ms;
+  json["min_ms"] = timings.min_ms;
+  json["p90_ms"] = timings.p90_ms;
+  json["max_ms"] = timings.max_ms;
+  json["first_run_ms"] = timings.first_ms;
+  json["runs"] = timings.runs;
+  json["threads"] = threads;
+  json["made_up_inputs"] = ArrayOf(made_up, [](const std::pair<Output, Tensor>& feed) {
+    return TensorJson(feed.first, feed.second.dtype(), feed.second.shape());
+  });
+  return json.dump() + "\n";
+}
+
+std::string InspectJson(const Model& model, const GraphSummary& summary,
+                        const std::string& command) {
+  const int producer = model.graph->producer_version();
+  Json json;
+  json["format"] = "GraphDef";
+  json["encoding"] = model.encoding == GraphFile::Encoding::kText ? "text" : "binary";
+  json["producer_version"] = producer == 0 ? Json() : Json(producer);
+  json["node_count"] = model.graph->num_nodes();
+  json["parameter_count"] = summary.parameter_count;
+  json["variable_count"] = summary.variable_count;
+  json["outputs"] = ArrayOf(summary.outputs, OutputJson);
+  json["missing_ops"]["needed"] = ArrayOf(summary.needed_missing_ops, MissingOpJson);
+  json["missing_ops"]["unneeded"] = ArrayOf(summary.other_missing_ops, MissingOpJson);
+  json["shape_conflicts"] = ArrayOf(
+      summary.shape_conflicts, [](const Status& conflict) { return Escaped(conflict.message()); });
+  json["command"] = TextOrNull(command);
+  return json.dump(2) + "\n";
+}
+
+}  // namespace graphrun::cli

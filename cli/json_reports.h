@@ -1,0 +1,27 @@
+// What the commands print with --json. Programs rely on these keys, which docs/cli.md lists.
+#ifndef GRAPHRUN_CLI_JSON_REPORTS_H_
+#define GRAPHRUN_CLI_JSON_REPORTS_H_
+
+#include <string>
+
+#include "cli/model.h"
+#include "runtime/graph/infer_shapes.h"
+#include "runtime/inspect/benchmark.h"
+#include "runtime/inspect/graph_summary.h"
+#include "runtime/inspect/made_up_inputs.h"
+
+namespace graphrun::cli {
+
+// Each is one object and a newline. Text from the graph is Escaped(), so it is always UTF-8.
+
+std::string ShapesJson(const Graph& graph, const GraphShapes& shapes);
+
+std::string BenchJson(const Timings& timings, int threads, const Feeds& made_up);
+
+// `command` is empty where there is none.
+std::string InspectJson(const Model& model, const GraphSummary& summary,
+                        const std::string& command);
+
+}  // namespace graphrun::cli
+
+#endif  // GRAPHRUN_CLI_JSON_REPORTS_H_

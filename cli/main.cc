@@ -1,0 +1,15 @@
+#include <csignal>
+
+#include "cli/command_line.h"
+#include "cli/console.h"
+
+int main(int argc, char** argv) {
+  // A write beyond the file size limit then fails like any other, and is cleaned up.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return graphrun::cli::RunCommandLine(argc, argv);
+  } catch (...) {
+    graphrun::cli::ReportError(graphrun::errors::FromCurrentException());
+    return graphrun::cli::kFailed;
+  }
+}

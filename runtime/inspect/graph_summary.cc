@@ -1,0 +1,99 @@
+#include "runtime/inspect/graph_summary.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "absl/container/flat_hash_set.h"
+#include "runtime/inspect/initializers.h"
+#include "runtime/inspect/likely_outputs.h"
+
+namespace graphrun {
+namespace {
+
+using Nodes = std::vector<const Node*>;
+
+int64_t ParameterCount(const Node& node) {
+  if (const Constant* constant = node.constant()) {
+    const DataType dtype = constant->dtype();
+    const bool is_weight = DataTypeIsFloating(dtype) || DataTypeIsQuantized(dtype);
+    return is_weight && constant->shape().dims() > 0 ? constant->shape().num_elements() : 0;
+  }
+  const AttrValue* shape = FindAttr(node, "shape", AttrKind::kShape);
+  if (!IsVariable(node) || shape == nullptr) return 0;
+  return std::max<int64_t>(shape->shape().num_elements(), 0);
+}
+
+class Summarizer {
+ public:
+  explicit Summarizer(const GraphView& view)
+      : view_(view), is_used_(view.graph().num_nodes()), is_needed_(view.graph().num_nodes()) {}
+
+  GraphSummary Summarize() {
+    GraphSummary summary{.shape_conflicts = view_.shape_conflicts()};
+    absl::flat_hash_set<Output> listed;
+    for (const Output tensor : LikelyOutputs(view_)) {
+      summary.outputs.push_back(Describe(tensor));
+      for (const InputInfo& input : summary.outputs.back().inputs) {
+        if (listed.insert(input.tensor).second) summary.inputs.push_back(input);
+      }
+    }
+    CountParameters(summary);
+    SplitMissingOps(summary);
+    return summary;
+  }
+
+ private:
+  OutputInfo Describe(Output tensor) {
+    OutputInfo output{.tensor = tensor, .dtype = view_.Dtype(tensor), .shape = view_.Shape(tensor)};
+    // As a target, since an unknown op may not have the output that it is presumed to have.
+    Endpoints endpoints{.targets = {tensor.node}};
+    output.inputs = FindInputs(view_, endpoints);
+    for (const InputInfo& input : output.inputs) {
+      if (input.is_required) endpoints.feeds.push_back(input.tensor);
+    }
+
+    const Nodes used = NeededNodes(view_.graph(), endpoints);
+    for (const Node* node : used) {
+      is_used_[node->id()] = true;
+      if (IsRandom(*node)) output.random_nodes.push_back(node);
+    }
+    output.initializers = FindInitializers(view_, used);
+    endpoints.targets.insert(endpoints.targets.end(), output.initializers.begin(),
+                             output.initializers.end());
+    const Nodes needed = NeededNodes(view_.graph(), endpoints);
+    for (const Node* node : needed) is_needed_[node->id()] = true;
+    output.missing_ops = FindMissingOps(needed);
+    return output;
+  }
+
+  void CountParameters(GraphSummary& summary) const {
+    for (const Node* node : view_.graph().nodes()) {
+      if (!is_used_[node->id()]) continue;
+      const int64_t room = std::numeric_limits<int64_t>::max() - summary.parameter_count;
+      summary.parameter_count += std::min(ParameterCount(*node), room);
+      if (IsVariable(*node)) ++summary.variable_count;
+    }
+  }
+
+  void SplitMissingOps(GraphSummary& summary) const {
+    for (MissingOp& missing : FindMissingOps(view_.graph().nodes())) {
+      const bool is_needed = std::ranges::any_of(
+          missing.nodes, [&](const Node* node) { return is_needed_[node->id()]; });
+      (is_needed ? summary.needed_missing_ops : summary.other_missing_ops)
+          .push_back(std::move(missing));
+    }
+  }
+
+  const GraphView& view_;
+  std::vector<bool> is_used_;    // By an output.
+  std::vector<bool> is_needed_;  // By an output or its initialisers.
+};
+
+}  // namespace
+
+StatusOr<GraphSummary> SummarizeGraph(const Graph& graph) {
+  TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(graph));
+  return Summarizer(view).Summarize();
+}
+
+}  // namespace graphrun

@@ -1,0 +1,43 @@
+// Answers "how do I run this graph?", whether or not graphrun can run it.
+#ifndef GRAPHRUN_RUNTIME_INSPECT_GRAPH_SUMMARY_H_
+#define GRAPHRUN_RUNTIME_INSPECT_GRAPH_SUMMARY_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/graph/dependencies.h"
+#include "runtime/inspect/inputs.h"
+
+namespace graphrun {
+
+// A likely output, and what a run of it involves once its required inputs are fed.
+struct OutputInfo {
+  Output tensor;
+  DataType dtype = DT_INVALID;
+  PartialTensorShape shape;
+  std::vector<InputInfo> inputs;
+  std::vector<const Node*> initializers;
+  std::vector<const Node*> random_nodes;
+  std::vector<MissingOp> missing_ops;
+};
+
+// It points into its graph.
+struct GraphSummary {
+  std::vector<OutputInfo> outputs;  // The likeliest first.
+  std::vector<InputInfo> inputs;    // Those of all the outputs, each once.
+
+  // The elements of the variables, and of the floating and quantised constant arrays, that the
+  // outputs use. Optimiser slots and initial values are therefore not among them.
+  int64_t parameter_count = 0;
+  int variable_count = 0;
+
+  std::vector<MissingOp> needed_missing_ops;  // By an output or its initialisers.
+  std::vector<MissingOp> other_missing_ops;   // Merely present.
+  std::vector<Status> shape_conflicts;
+};
+
+StatusOr<GraphSummary> SummarizeGraph(const Graph& graph);
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_INSPECT_GRAPH_SUMMARY_H_

@@ -1,0 +1,95 @@
+#include "runtime/inspect/graph_view.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+
+namespace graphrun {
+namespace {
+
+// The list attr in which a dataset or queue op describes its outputs, if it covers this one.
+const AttrValue* OutputDescriptions(Output tensor, Words names, AttrKind kind) {
+  if (!IsPipelineEnd(*tensor.node)) return nullptr;
+  for (const std::string_view name : names) {
+    const AttrValue* list = FindAttr(*tensor.node, name, kind, /*is_list=*/true);
+    if (list != nullptr && static_cast<size_t>(tensor.index) < list->size()) return list;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+StatusOr<GraphView> GraphView::Of(const Graph& graph) {
+  TF_ASSIGN_OR_RETURN(GraphShapes shapes, InferShapes(graph));
+  return GraphView(graph, std::move(shapes));
+}
+
+GraphView::GraphView(const Graph& graph, GraphShapes shapes)
+    : graph_(&graph),
+      shapes_(std::move(shapes)),
+      uses_(graph.num_nodes()),
+      waiters_(graph.num_nodes()) {
+  for (const Node* node : graph.nodes()) {
+    for (int i = 0; i < node->num_inputs(); ++i) {
+      uses_[node->input(i).node->id()].push_back({node, i});
+    }
+    for (const Node* source : node->control_inputs()) waiters_[source->id()].push_back(node);
+  }
+}
+
+std::vector<Use> GraphView::Uses(Output tensor) const {
+  std::vector<Use> uses = Uses(*tensor.node);
+  std::erase_if(uses, [&](const Use& use) { return use.source() != tensor; });
+  return uses;
+}
+
+DataType GraphView::Dtype(Output tensor) const {
+  if (tensor.index < tensor.node->num_outputs() && tensor.dtype() != DT_INVALID) {
+    return BaseType(tensor.dtype());
+  }
+  const AttrValue* types =
+      OutputDescriptions(tensor, {"output_types", "component_types"}, AttrKind::kType);
+  return types != nullptr ? BaseType(types->types()[tensor.index]) : DT_INVALID;
+}
+
+PartialTensorShape GraphView::Shape(Output tensor) const {
+  PartialTensorShape shape = shapes_.Of(tensor);
+  if (!shape.unknown_rank()) return shape;
+  const AttrValue* shapes = OutputDescriptions(tensor, {"output_shapes"}, AttrKind::kShape);
+  return shapes != nullptr ? shapes->shapes()[tensor.index] : shape;
+}
+
+bool OpIs(const Node& node, Words ops) { return std::ranges::find(ops, node.op()) != ops.end(); }
+
+bool OpStartsWith(const Node& node, Words prefixes) {
+  return std::ranges::any_of(
+      prefixes, [&](std::string_view prefix) { return node.op().starts_with(prefix); });
+}
+
+bool Mentions(std::string_view name, Words words) {
+  const std::string lower = absl::AsciiStrToLower({name.data(), name.size()});
+  return std::ranges::any_of(
+      words, [&](std::string_view word) { return lower.find(word) != std::string::npos; });
+}
+
+bool IsPipelineEnd(const Node& node) {
+  return OpIs(node, {"IteratorGetNext", "IteratorGetNextSync", "Unstage"}) ||
+         OpStartsWith(node, {"QueueDequeue", "ReaderRead"});
+}
+
+bool IsVariable(const Node& node) { return OpIs(node, {"Variable", "VariableV2", "VarHandleOp"}); }
+
+bool IsRandom(const Node& node) {
+  if (OpStartsWith(node, {"RandomShuffleQueue", "RandomDataset"})) return false;
+  return OpStartsWith(node, {"Random", "StatefulUniform", "StatefulStandardNormal",
+                             "StatefulTruncatedNormal", "RngReadAndSkip"}) ||
+         OpIs(node, {"TruncatedNormal", "ParameterizedTruncatedNormal", "Multinomial"}) ||
+         node.op().ends_with("CandidateSampler");
+}
+
+const AttrValue* FindAttr(const Node& node, std::string_view name, AttrKind kind, bool is_list) {
+  const AttrValue* value = node.attrs().Find(name);
+  return value != nullptr && value->Is(kind, is_list) ? value : nullptr;
+}
+
+}  // namespace graphrun

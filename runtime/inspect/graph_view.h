@@ -1,0 +1,75 @@
+// A graph together with what every analysis asks of it: consumers, shapes, and kinds of op.
+#ifndef GRAPHRUN_RUNTIME_INSPECT_GRAPH_VIEW_H_
+#define GRAPHRUN_RUNTIME_INSPECT_GRAPH_VIEW_H_
+
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+#include "runtime/graph/graph.h"
+#include "runtime/graph/infer_shapes.h"
+
+namespace graphrun {
+
+// One input of a node.
+struct Use {
+  Output source() const { return node->input(index); }
+
+  const Node* node = nullptr;
+  int index = 0;
+};
+
+// The graph must outlive the view.
+class GraphView {
+ public:
+  static StatusOr<GraphView> Of(const Graph& graph);
+
+  const Graph& graph() const { return *graph_; }
+  const std::vector<Status>& shape_conflicts() const { return shapes_.conflicts; }
+
+  // The uses of all of a node's outputs, or of one.
+  const std::vector<Use>& Uses(const Node& node) const { return uses_[node.id()]; }
+  std::vector<Use> Uses(Output tensor) const;
+
+  // The nodes that have `node` as a control input.
+  const std::vector<const Node*>& Waiters(const Node& node) const { return waiters_[node.id()]; }
+
+  // Never a ref. Both also take an output that an unknown op is only presumed to have.
+  DataType Dtype(Output tensor) const;
+  PartialTensorShape Shape(Output tensor) const;
+
+ private:
+  GraphView(const Graph& graph, GraphShapes shapes);
+
+  const Graph* graph_;
+  GraphShapes shapes_;
+  std::vector<std::vector<Use>> uses_;
+  std::vector<std::vector<const Node*>> waiters_;
+};
+
+// Analyses go by the names of ops, not by their registrations, so that they hold for the ops that
+// graphrun lacks.
+
+using Words = std::initializer_list<std::string_view>;
+
+bool OpIs(const Node& node, Words ops);
+bool OpStartsWith(const Node& node, Words prefixes);
+
+// Whether `name` contains one of the lower-case `words`, in either case.
+bool Mentions(std::string_view name, Words words);
+
+// Whether the node takes data from a dataset, a queue or a reader. Users feed its outputs instead.
+bool IsPipelineEnd(const Node& node);
+
+bool IsVariable(const Node& node);
+
+// Whether its results change from run to run by chance.
+bool IsRandom(const Node& node);
+
+// The attr's value, or null unless it is there and of this type.
+const AttrValue* FindAttr(const Node& node, std::string_view name, AttrKind kind,
+                          bool is_list = false);
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_INSPECT_GRAPH_VIEW_H_

@@ -1,0 +1,226 @@
+#include "runtime/inspect/inputs.h"
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+
+#include "absl/container/flat_hash_set.h"
+#include "runtime/io/format_tensor.h"
+#include "runtime/io/number.h"
+
+namespace graphrun {
+namespace {
+
+struct StringReader {
+  std::string_view op_prefix;
+  StringContents contents;
+};
+
+constexpr StringReader kStringReaders[] = {
+    {"DecodeJpeg", {"a JPEG image", ".jpg"}},
+    {"DecodeAndCropJpeg", {"a JPEG image", ".jpg"}},
+    {"DecodePng", {"a PNG image", ".png"}},
+    {"DecodeGif", {"a GIF image", ".gif"}},
+    {"DecodeBmp", {"a BMP image", ".bmp"}},
+    {"DecodeImage", {"a JPEG, PNG, GIF or BMP image", ".jpg"}},
+    {"DecodeWav", {"WAV audio", ".wav"}},
+    {"DecodeRaw", {"the raw bytes of numbers", ".bin"}},
+    {"ParseExample", {"serialised tf.train.Example messages", ".pb"}},
+    {"ParseSingleExample", {"a serialised tf.train.Example", ".pb"}},
+    {"ParseSequenceExample", {"serialised tf.train.SequenceExample messages", ".pb"}},
+    {"ParseSingleSequenceExample", {"a serialised tf.train.SequenceExample", ".pb"}},
+    {"ParseTensor", {"a serialised TensorProto", ".pb"}},
+    {"DecodeBase64", {"web-safe base64 text"}},
+    {"DecodeCSV", {"lines of CSV"}},
+    {"DecodeJSONExample", {"tf.train.Example messages as JSON"}},
+    {"ReadFile", {"the path of a file"}},
+    {"StringToNumber", {"numbers as text"}},
+    {"LookupTableFind", {"keys of a vocabulary"}},
+    {"StringToHashBucket", {"words or identifiers, which are hashed"}},
+    {"StringSplit", {"text, which is split into words"}},
+    {"StringJoin", {"text"}},
+    {"StringLower", {"text"}},
+    {"StringStrip", {"text"}},
+    {"RegexReplace", {"text"}},
+    {"StaticRegexReplace", {"text"}},
+    {"Unicode", {"UTF-8 text"}},
+};
+constexpr StringContents kAnyImage = {"a JPEG, PNG, GIF or BMP image", ".jpg"};
+
+// Whether the consumer hands the value on unchanged, or at most rearranged.
+bool PassesOn(const Use& use) {
+  if (use.node->control_flow() == ControlFlow::kMerge) return true;
+  if (use.index != 0) return false;
+  return use.node->control_flow() != ControlFlow::kNone ||
+         OpIs(*use.node, {"Identity", "PlaceholderWithDefault", "Cast", "Reshape", "Squeeze",
+                          "ExpandDims", "Pack", "Unpack", "StridedSlice", "Slice"}) ||
+         OpStartsWith(*use.node,
+                      {"Gather", "TensorArrayRead", "TensorListFromTensor", "TensorListGetItem"});
+}
+
+// The uses of a value, nearest first, looking through the nodes that only pass it on.
+std::vector<Use> FinalUses(const GraphView& view, Output tensor) {
+  std::vector<Use> final_uses;
+  const std::vector<Use> direct = view.Uses(tensor);
+  std::deque<Use> pending(direct.begin(), direct.end());
+  absl::flat_hash_set<const Node*> seen;
+  for (; !pending.empty(); pending.pop_front()) {
+    const Use use = pending.front();
+    const Node* carrier = use.node;
+    if (use.index == 2 && OpStartsWith(*use.node, {"TensorArrayScatter"})) {
+      carrier = use.node->input(0).node;  // map_fn reads it back through the array's handle.
+    } else if (!PassesOn(use)) {
+      final_uses.push_back(use);
+      continue;
+    }
+    if (!seen.insert(carrier).second) continue;
+    pending.insert(pending.end(), view.Uses(*carrier).begin(), view.Uses(*carrier).end());
+  }
+  return final_uses;
+}
+
+const StringContents* JudgeContents(const GraphView& view, Output tensor) {
+  const StringContents* found = nullptr;
+  for (const Use& use : FinalUses(view, tensor)) {
+    if (use.index != (OpStartsWith(*use.node, {"LookupTableFind"}) ? 1 : 0)) continue;
+    const auto* reader = std::ranges::find_if(kStringReaders, [&](const StringReader& entry) {
+      return use.node->op().starts_with(entry.op_prefix);
+    });
+    if (reader == std::end(kStringReaders)) continue;
+    if (found == nullptr) found = &reader->contents;
+    // tf.image.decode_image has a branch for each format.
+    const bool is_another_image = found->extension != reader->contents.extension &&
+                                  found->description.ends_with("image") &&
+                                  reader->contents.description.ends_with("image");
+    if (is_another_image) return &kAnyImage;
+  }
+  return found;
+}
+
+// tf.random.uniform scales and shifts the result of its op.
+bool IsUniformNoise(const Node& node, int steps = 2) {
+  if (node.op() == "RandomUniform") return true;
+  return steps > 0 && OpIs(node, {"Add", "AddV2", "Mul"}) && node.num_inputs() > 0 &&
+         IsUniformNoise(*node.input(0).node, steps - 1);
+}
+
+// The value with which dropout keeps everything. Names do not tell, as "dropout" is used for both
+// the share to keep and the share to drop. Dropout is floor(keep + noise) or noise >= rate, and
+// either may be given one minus the input.
+std::optional<int> NoDropoutValue(const GraphView& view, Output tensor, int complements = 2) {
+  for (const Use& use : FinalUses(view, tensor)) {
+    const Node& node = *use.node;
+    if (node.num_inputs() != 2) continue;
+    const Node& other = *node.input(1 - use.index).node;
+    if (IsUniformNoise(other)) {
+      if (node.op() == "GreaterEqual" && use.index == 1) return 0;
+      const auto is_floor = [](const Use& next) { return next.node->op() == "Floor"; };
+      if (OpIs(node, {"Add", "AddV2"}) && std::ranges::any_of(view.Uses(node), is_floor)) return 1;
+    } else if (node.op() == "Sub" && use.index == 1 && other.constant() && complements > 0) {
+      const std::optional<int> value = NoDropoutValue(view, node.output(0), complements - 1);
+      if (value) return 1 - *value;
+    }
+  }
+  return std::nullopt;
+}
+
+// Whether the flag chooses between branches, of which one drops out or normalises by the batch.
+bool SelectsTrainingCode(const GraphView& view, Output flag) {
+  return std::ranges::any_of(FinalUses(view, flag), [](const Use& use) {
+    return use.node->control_flow() == ControlFlow::kSwitch &&
+           Mentions(use.node->name(), {"dropout", "batchnorm", "batch_norm"});
+  });
+}
+
+std::optional<int> InferenceValue(const GraphView& view, const InputInfo& input) {
+  if (input.shape.dims() > 0 && input.shape.num_elements() != 1) return std::nullopt;
+  const std::string& name = input.tensor.node->name();
+  if (Mentions(name, {"learning_phase"})) return 0;
+  if (input.dtype == DT_BOOL) {
+    if (Mentions(name, {"train", "phase"})) return 0;
+    if (Mentions(name, {"is_test", "testing", "inference"})) return 1;
+    if (SelectsTrainingCode(view, input.tensor)) return 0;
+  } else if (DataTypeIsFloating(input.dtype)) {
+    if (const std::optional<int> value = NoDropoutValue(view, input.tensor)) return value;
+    if (Mentions(name, {"keep_prob"})) return 1;
+  }
+  return std::nullopt;
+}
+
+std::string InferenceLiteral(const GraphView& view, const InputInfo& input) {
+  const std::optional<int> value = InferenceValue(view, input);
+  if (!value) return "";
+  const int rank = std::max(input.shape.dims(), 0);
+  const std::string scalar = input.dtype == DT_BOOL ? (*value ? "true" : "false") : StrCat(*value);
+  return StrCat(std::string(rank, '['), scalar, std::string(rank, ']'));
+}
+
+std::string ShortLiteral(const Node& node) {
+  constexpr int64_t kMaxElements = 8;
+  constexpr size_t kMaxLength = 60;
+  const Constant* constant = node.constant();
+  if (constant == nullptr || constant->shape().num_elements() > kMaxElements) return "";
+  const StatusOr<Tensor> value = constant->Load();
+  const std::string text = value.ok() ? FormatValues(*value) : "";
+  return text.size() <= kMaxLength && text.find('\n') == std::string::npos ? text : "";
+}
+
+bool HasDefault(const Node& node) {
+  return node.op() == "PlaceholderWithDefault" && node.num_inputs() == 1;
+}
+
+bool IsStoredFile(const GraphView& view, Output tensor) {
+  if (tensor.node->constant() == nullptr || view.Dtype(tensor) != DT_STRING) return false;
+  const auto is_default = [](const Use& use) { return HasDefault(*use.node); };
+  if (std::ranges::any_of(view.Uses(*tensor.node), is_default)) return false;
+  const StringContents* contents = JudgeContents(view, tensor);
+  return contents != nullptr && !contents->extension.empty();
+}
+
+InputInfo Describe(const GraphView& view, Output tensor) {
+  const Node& node = *tensor.node;
+  InputInfo input{.tensor = tensor, .dtype = view.Dtype(tensor), .shape = view.Shape(tensor)};
+  input.is_required = IsPlaceholder(node) || IsPipelineEnd(node);
+  if (HasDefault(node)) input.default_value = ShortLiteral(*node.input(0).node);
+  input.inference_value = InferenceLiteral(view, input);
+  if (input.dtype == DT_STRING) input.contents = JudgeContents(view, tensor);
+  return input;
+}
+
+}  // namespace
+
+std::vector<InputInfo> FindInputs(const GraphView& view, const Endpoints& endpoints) {
+  absl::flat_hash_set<Output> seen(endpoints.feeds.begin(), endpoints.feeds.end());
+  absl::flat_hash_set<const Node*> expanded;
+  for (const Output feed : endpoints.feeds) {
+    if (feed.node->num_outputs() == 1) expanded.insert(feed.node);
+  }
+  std::vector<Output> found;
+  std::vector<const Node*> pending = endpoints.targets;
+  const auto reach = [&](Output tensor) {
+    if (!seen.insert(tensor).second) return;
+    const Node& node = *tensor.node;
+    if (IsPlaceholder(node) || IsPipelineEnd(node) || HasDefault(node) ||
+        IsStoredFile(view, tensor)) {
+      found.push_back(tensor);
+    }
+    if (!IsPipelineEnd(node)) pending.push_back(&node);
+  };
+  for (const Output fetch : endpoints.fetches) reach(fetch);
+  while (!pending.empty()) {
+    const Node* node = pending.back();
+    pending.pop_back();
+    if (!expanded.insert(node).second) continue;
+    if (IsPlaceholder(*node)) reach(node->output(0));
+    for (const Output input : node->inputs()) reach(input);
+    pending.insert(pending.end(), node->control_inputs().begin(), node->control_inputs().end());
+  }
+
+  std::ranges::sort(found, {},
+                    [](Output input) { return std::pair(input.node->id(), input.index); });
+  std::vector<InputInfo> inputs;
+  for (const Output tensor : found) inputs.push_back(Describe(view, tensor));
+  return inputs;
+}
+
+}  // namespace graphrun

@@ -1,0 +1,301 @@
+// The candidates are the ends of the forward computation, the probabilities shortly before an end,
+// and the predictions that losses compare with labels. Each gets a score from its place in the
+// graph, its op and its name.
+#include "runtime/inspect/likely_outputs.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/graph/dependencies.h"
+
+namespace graphrun {
+namespace {
+
+constexpr size_t kMaxOutputs = 8;
+
+// Candidates that score this much less than the best are not worth a reader's time.
+constexpr double kScoreRange = 5;
+
+// How far from an end a named result may be, and how many ops a loss function may have.
+constexpr int kNearEnd = 3;
+constexpr int kMaxLossLength = 24;
+
+// A node belongs to the latest phase that it or any of its inputs does.
+enum class Phase { kForward, kGradient, kUpkeep };
+
+struct Facts {
+  Phase phase = Phase::kForward;
+  uint64_t inputs = 0;  // A bit for each graph input that it depends on. Inputs may share bits.
+  int depth = 0;        // The computing ops on the longest path from an input.
+  int loop_depth = 0;
+  bool in_branch = false;
+  bool has_weights = false;  // Whether a layer lies on the way from the inputs.
+  bool is_loss = false;      // A loss, a metric, or something computed from one.
+  int steps_to_end = 0;      // 0 if no node of its phase uses it.
+  bool is_prediction = false;
+};
+
+std::string_view LeafName(const Node& node) {
+  return std::string_view(node.name()).substr(node.name().rfind('/') + 1);
+}
+
+std::string_view ScopeName(const Node& node) {
+  return std::string_view(node.name()).substr(0, node.name().size() - LeafName(node).size());
+}
+
+bool IsInput(const Node& node) {
+  return IsPlaceholder(node) || IsPipelineEnd(node) || node.op() == "PlaceholderWithDefault";
+}
+
+Phase OwnPhase(const Node& node) {
+  const bool is_upkeep =
+      OpStartsWith(node, {"Save", "Restore", "MergeV2Checkpoints", "Sharded", "Apply",
+                          "SparseApply", "ResourceApply", "ResourceSparseApply", "ResourceScatter",
+                          "Initialize", "LookupTableImport", "LookupTableExport", "QueueEnqueue",
+                          "QueueClose", "QueueSize", "Write"}) ||
+      OpIs(node, {"NoOp", "Assert", "IsVariableInitialized", "VarIsInitializedOp", "MakeIterator",
+                  "IteratorToStringHandle", "AssignVariableOp", "AssignAddVariableOp",
+                  "AssignSubVariableOp", "ControlTrigger"}) ||
+      node.op().find("Summary") != std::string::npos;
+  if (is_upkeep) return Phase::kUpkeep;
+  const bool is_gradient = Mentions(ScopeName(node), {"gradients/", "gradients_", "gradient_tape"});
+  return is_gradient ? Phase::kGradient : Phase::kForward;
+}
+
+// Its result is there to be passed on, and is nobody's answer.
+bool IsPlumbing(const Node& node) {
+  const bool routes = node.control_flow() != ControlFlow::kNone &&
+                      node.control_flow() != ControlFlow::kMerge &&
+                      node.control_flow() != ControlFlow::kExit;
+  return routes || IsPlaceholder(node) || IsPipelineEnd(node) || IsVariable(node) ||
+         OpStartsWith(node, {"Assign", "ScatterAdd", "ScatterSub", "ScatterUpdate", "StackPush",
+                             "TensorArrayWrite", "TensorArrayScatter", "Iterator"}) ||
+         node.op().ends_with("Dataset");
+}
+
+bool IsLayer(const Node& node) {
+  return OpStartsWith(node, {"MatMul", "BatchMatMul", "Conv", "Depthwise", "Einsum", "Quantized",
+                             "BlockLSTM", "LSTMBlock", "GRUBlock"});
+}
+
+bool IsLossOp(const Node& node) {
+  return node.op().ends_with("CrossEntropyWithLogits") ||
+         OpStartsWith(node, {"L2Loss", "InTopK", "CTCLoss"});
+}
+
+bool OnlyForwards(const Node& node) {
+  return node.control_flow() != ControlFlow::kNone ||
+         OpIs(node, {"Identity", "IdentityN", "StopGradient", "Snapshot"});
+}
+
+bool IsNamedAsResult(const Node& node) {
+  const std::string_view leaf = LeafName(node);
+  return Mentions(leaf, {"output", "predict", "prob", "logit", "score", "detection", "result"}) ||
+         leaf == "out" || leaf == "y" || leaf == "pred";
+}
+
+bool IsNamedAsLoss(const Node& node) {
+  return Mentions(node.name(), {"loss", "cost", "accuracy", "entropy", "xent", "metric"});
+}
+
+class Ranker {
+ public:
+  explicit Ranker(const GraphView& view) : view_(view), facts_(view.graph().num_nodes()) {
+    const std::vector<const Node*>& nodes = view.graph().nodes();
+    for (const Node* node : nodes) LearnFromInputs(*node);
+    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) LearnFromUses(**node);
+    for (const Node* node : nodes) {
+      if (IsLossEnd(*node)) MarkPrediction(*node);
+    }
+  }
+
+  std::vector<Output> Rank() const {
+    std::vector<const Node*> nodes = view_.graph().nodes();
+    std::erase_if(nodes, [&](const Node* node) { return !IsCandidate(*node); });
+    int max_depth = 1;
+    for (const Node* node : nodes) {
+      if (Of(*node).phase == Phase::kForward) max_depth = std::max(max_depth, Of(*node).depth);
+    }
+
+    struct Candidate {
+      Output tensor;
+      double score;
+    };
+    std::vector<Candidate> candidates;
+    for (const Node* node : nodes) {
+      for (const Output tensor : Results(*node)) {
+        candidates.push_back({tensor, Score(tensor, max_depth)});
+      }
+    }
+    std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);
+
+    std::vector<Output> best;
+    for (const Candidate& candidate : candidates) {
+      if (best.size() == kMaxOutputs || candidate.score < candidates[0].score - kScoreRange) break;
+      best.push_back(candidate.tensor);
+    }
+    return best;
+  }
+
+ private:
+  const Facts& Of(const Node& node) const { return facts_[node.id()]; }
+
+  void LearnFromInputs(const Node& node) {
+    Facts& facts = facts_[node.id()];
+    if (IsInput(node)) {
+      facts.inputs = next_input_bit_;
+      next_input_bit_ = std::rotl(next_input_bit_, 1);
+      return;
+    }
+    facts.phase = OwnPhase(node);
+    for (const Output input : node.inputs()) {
+      if (IsBackEdge(*input.node, node)) continue;
+      const Facts& before = Of(*input.node);
+      facts.phase = std::max(facts.phase, before.phase);
+      facts.inputs |= before.inputs;
+      facts.depth = std::max(facts.depth, before.depth);
+      facts.loop_depth = std::max(facts.loop_depth, before.loop_depth);
+      facts.in_branch |= before.in_branch;
+      facts.has_weights |= before.has_weights;
+      facts.is_loss |= before.is_loss;
+    }
+    for (const Node* control : node.control_inputs()) {
+      facts.loop_depth = std::max(facts.loop_depth, Of(*control).loop_depth);
+      if (node.inputs().empty()) facts.in_branch |= Of(*control).in_branch;
+    }
+    if (facts.inputs != 0 && !OnlyForwards(node)) ++facts.depth;
+    facts.has_weights |= facts.inputs != 0 && IsLayer(node);
+    facts.is_loss |= IsLossOp(node);
+    FollowControlFlow(node, facts);
+  }
+
+  void FollowControlFlow(const Node& node, Facts& facts) const {
+    switch (node.control_flow()) {
+      case ControlFlow::kSwitch:
+        facts.in_branch = true;
+        break;
+      case ControlFlow::kMerge:
+        facts.in_branch = false;
+        break;
+      case ControlFlow::kEnter:
+        ++facts.loop_depth;
+        break;
+      case ControlFlow::kExit:
+        facts.in_branch = false;
+        --facts.loop_depth;
+        InheritFromLoopBody(node, facts);
+        break;
+      default:
+        break;
+    }
+  }
+
+  // An Exit comes straight from its loop's Merge, so the work of the body reaches it only over the
+  // back edge, which the graph's order may not have reached yet.
+  void InheritFromLoopBody(const Node& exit, Facts& facts) const {
+    if (exit.inputs().empty() || exit.input(0).node->inputs().empty()) return;
+    for (const Output input : exit.input(0).node->input(0).node->inputs()) {
+      const Facts& body = Of(*input.node);
+      facts.inputs |= body.inputs;
+      facts.depth = std::max(facts.depth, body.depth);
+      facts.has_weights |= body.has_weights;
+    }
+  }
+
+  void LearnFromUses(const Node& node) {
+    Facts& facts = facts_[node.id()];
+    for (const Use& use : view_.Uses(node)) {
+      const Facts& after = Of(*use.node);
+      const bool continues = after.phase == facts.phase || facts.phase == Phase::kGradient;
+      if (!continues) continue;
+      // The longest way counts, or a stray Shape would put every layer near an end.
+      facts.steps_to_end = std::max(facts.steps_to_end, after.steps_to_end + 1);
+    }
+  }
+
+  bool IsEnd(const Node& node) const { return Of(node).steps_to_end == 0; }
+
+  bool IsLossEnd(const Node& node) const {
+    if (!IsEnd(node) || Of(node).phase != Phase::kForward) return false;
+    const bool is_reduced = OpIs(node, {"Mean", "Sum"}) || view_.Shape(node.output(0)).dims() == 0;
+    return Of(node).is_loss || IsNamedAsLoss(node) || is_reduced;
+  }
+
+  // Walks back from a loss along its longest path, to the last tensor that needs no labels.
+  void MarkPrediction(const Node& loss) {
+    std::vector<const Node*> path = {&loss};
+    while (path.size() < kMaxLossLength && !path.back()->inputs().empty() &&
+           !IsLayer(*path.back())) {
+      const auto depth = [&](Output input) { return Of(*input.node).depth; };
+      const Node* next = std::ranges::max(path.back()->inputs(), {}, depth).node;
+      if (Of(*next).depth == 0) return;
+      if (Of(*next).inputs == Of(loss).inputs || Of(*next).is_loss) {
+        path.push_back(next);
+        continue;
+      }
+      while (PreparesForLoss(*next)) next = next->input(0).node;
+      facts_[next->id()].is_prediction = true;
+      for (const Node* node : path) facts_[node->id()].is_loss = true;
+      return;
+    }
+  }
+
+  static bool PreparesForLoss(const Node& node) {
+    return !node.inputs().empty() && !IsNamedAsResult(node) &&
+           OpIs(node, {"Log", "Reshape", "Cast", "Maximum", "Minimum", "ClipByValue", "ArgMax"});
+  }
+
+  bool IsCandidate(const Node& node) const {
+    const Facts& facts = Of(node);
+    if (facts.phase == Phase::kUpkeep || facts.loop_depth > 0 || facts.in_branch) return false;
+    if (IsPlumbing(node)) return false;
+    if (IsEnd(node) || facts.is_prediction) return true;
+    if (facts.phase != Phase::kForward || facts.inputs == 0) return false;
+    return facts.steps_to_end <= kNearEnd && (IsNamedAsResult(node) || node.op() == "Softmax");
+  }
+
+  std::vector<Output> Results(const Node& node) const {
+    // An unknown op that nothing consumes is presumed to have one output.
+    int count = node.is_known() ? node.num_outputs() : std::max(node.num_outputs(), 1);
+    const bool has_by_products = node.control_flow() == ControlFlow::kMerge || IsLossOp(node) ||
+                                 OpStartsWith(node, {"FusedBatchNorm"});
+    if (has_by_products) count = std::min(count, 1);
+    std::vector<Output> results;
+    for (int i = 0; i < count; ++i) {
+      const DataType dtype = view_.Dtype(node.output(i));
+      if (dtype != DT_RESOURCE && dtype != DT_VARIANT) results.push_back(node.output(i));
+    }
+    return results;
+  }
+
+  double Score(Output tensor, int max_depth) const {
+    const Node& node = *tensor.node;
+    const Facts& facts = Of(node);
+    const bool is_forward = facts.phase == Phase::kForward;
+    double score = 3.0 * std::min(facts.depth, max_depth) / max_depth;
+    if (facts.depth > 0) score += 5;
+    if (facts.has_weights) score += 2;
+    if (IsEnd(node) || facts.is_prediction) score += 1.5;
+    if (IsNamedAsResult(node)) score += 1;
+    if (OpIs(node, {"Softmax", "Sigmoid"})) score += 1;
+    if (is_forward && node.op() == "Identity" && ScopeName(node).empty()) score += 1;
+
+    if (!is_forward) score -= 6;
+    if (is_forward && (facts.is_loss || IsNamedAsLoss(node))) score -= 3;
+    if (node.inputs().empty()) score -= 2;
+    if (node.control_flow() == ControlFlow::kExit && IsEnd(node)) score -= 3;
+    if (OpIs(node, {"Shape", "ShapeN", "Size", "Rank", "Range", "ZerosLike"})) score -= 6;
+    if (!view_.Waiters(node).empty()) score -= 2;
+    return score;
+  }
+
+  const GraphView& view_;
+  std::vector<Facts> facts_;
+  uint64_t next_input_bit_ = 1;
+};
+
+}  // namespace
+
+std::vector<Output> LikelyOutputs(const GraphView& view) { return Ranker(view).Rank(); }
+
+}  // namespace graphrun

@@ -1,0 +1,102 @@
+#include "runtime/inspect/made_up_inputs.h"
+
+#include <algorithm>
+#include <random>
+
+#include "runtime/inspect/inputs.h"
+#include "runtime/io/number.h"
+#include "runtime/io/tensor_literal.h"
+
+namespace graphrun {
+namespace {
+
+int64_t BatchSize(const GraphView& view, const Feeds& given, ShapeOverrides shapes) {
+  for (const auto& [tensor, value] : given) shapes.emplace_back(tensor, value.shape());
+  for (const auto& [tensor, shape] : shapes) {
+    const PartialTensorShape declared = view.Shape(tensor);
+    const bool has_batch = declared.dims() > 0 && declared.dim_size(0) == kUnknownDim;
+    if (has_batch && shape.dims() > 0 && shape.dim_size(0) != kUnknownDim) return shape.dim_size(0);
+  }
+  return 1;
+}
+
+// `wanted` is compatible with `declared`, and either may be incomplete.
+TensorShape Complete(const PartialTensorShape& declared, const PartialTensorShape& wanted,
+                     int64_t batch_size) {
+  constexpr int64_t kImageSizes[] = {1, 224, 224, 3};
+  constexpr int64_t kOtherSize = 32;
+  const int rank = std::max({declared.dims(), wanted.dims(), 0});
+  TensorShape shape;
+  for (int axis = 0; axis < rank; ++axis) {
+    int64_t size = axis == 0 ? batch_size : rank == 4 ? kImageSizes[axis] : kOtherSize;
+    for (const PartialTensorShape* known : {&declared, &wanted}) {
+      if (!known->unknown_rank() && known->dim_size(axis) >= 0) size = known->dim_size(axis);
+    }
+    shape.AddDim(size);
+  }
+  return shape;
+}
+
+Number MadeUpNumber(DataType dtype, std::mt19937& random) {
+  if (DataTypeIsFloating(dtype) || DataTypeIsComplex(dtype)) return (random() % 256) / 256.0L;
+  if (Unquantized(dtype) == DT_UINT8) return random() % 256;
+  return dtype == DT_BOOL ? 0 : 1;
+}
+
+StatusOr<Tensor> MakeUp(const InputInfo& input, const TensorShape& shape, std::mt19937& random) {
+  if (input.is_training_switch()) return ParseTensorLiteral(input.inference_value, input.dtype);
+  if (input.contents != nullptr && !input.contents->extension.empty()) {
+    return errors::InvalidArgument("it holds ", input.contents->description);
+  }
+  if (input.dtype == DT_INVALID) return errors::InvalidArgument("its dtype is unknown");
+  if (input.dtype != DT_STRING && !HoldsNumbers(input.dtype)) {
+    return errors::InvalidArgument("its dtype is ", DataTypePythonName(input.dtype));
+  }
+  TF_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Allocate(input.dtype, shape));
+  for (int64_t i = 0; i < tensor.NumElements(); ++i) {
+    if (input.dtype == DT_STRING) {
+      tensor.data<tstring>()[i] = tstring("1");  // Serves as a word and as a number.
+    } else if (!SetNumber(tensor, i, MadeUpNumber(input.dtype, random))) {
+      return errors::Internal("a made-up value does not fit ", input.dtype);
+    }
+  }
+  return tensor;
+}
+
+}  // namespace
+
+StatusOr<Feeds> MakeUpInputs(const GraphView& view, Endpoints endpoints, const Feeds& given,
+                             const ShapeOverrides& shapes) {
+  endpoints.feeds.clear();
+  for (const auto& [tensor, value] : given) endpoints.feeds.push_back(tensor);
+  std::vector<std::pair<InputInfo, PartialTensorShape>> wanted;
+  for (const auto& [tensor, shape] : shapes) {
+    if (std::ranges::count(endpoints.feeds, tensor) > 0) {
+      return errors::InvalidArgument("'", tensor.name(), "' already has a value or a shape");
+    }
+    const PartialTensorShape declared = DeclaredShape(view.graph(), *tensor.node);
+    if (!declared.IsCompatibleWith(shape)) {
+      return errors::InvalidArgument("shape ", shape, " does not fit '", tensor.name(),
+                                     "', which is declared as ", declared);
+    }
+    endpoints.feeds.push_back(tensor);
+    wanted.emplace_back(InputInfo{.tensor = tensor, .dtype = view.Dtype(tensor), .shape = declared},
+                        shape);
+  }
+  for (const InputInfo& input : FindInputs(view, endpoints)) {
+    if (input.is_required) wanted.emplace_back(input, PartialTensorShape());
+  }
+
+  const int64_t batch_size = BatchSize(view, given, shapes);
+  std::mt19937 random;
+  Feeds made_up;
+  for (const auto& [input, shape] : wanted) {
+    StatusOr<Tensor> value = MakeUp(input, Complete(input.shape, shape, batch_size), random);
+    TF_RETURN_IF_ERROR(errors::WithContext(value.status(), "cannot make up a value for '",
+                                           input.tensor.name(), "', so it needs a feed"));
+    made_up.emplace_back(input.tensor, *std::move(value));
+  }
+  return made_up;
+}
+
+}  // namespace graphrun
