@@ -1,0 +1,43 @@
+// Makes shape functions of shape arithmetic that is written in the terms of symbolic_shape.h.
+//
+//   .SetShapeFn(SymbolicShapeFn(
+//       [](SymbolicContext& c) { return TileShape(c.shape(0), c.operand(1)); }));
+#ifndef GRAPHRUN_OPS_SYMBOLIC_INFERENCE_H_
+#define GRAPHRUN_OPS_SYMBOLIC_INFERENCE_H_
+
+#include <string_view>
+#include <vector>
+
+#include "ops/symbolic_shape.h"
+#include "runtime/registry/shape_inference.h"
+
+namespace graphrun {
+
+// Translates between the dimension handles of one node and symbolic sizes.
+class SymbolicContext {
+ public:
+  explicit SymbolicContext(shape_inference::InferenceContext* context) : context_(context) {}
+
+  int num_inputs() const { return context_->num_inputs(); }
+  int num_outputs() const { return context_->num_outputs(); }
+  const AttrMap& attrs() const { return context_->attrs(); }
+  const AttrValue& attr(std::string_view name) const { return attrs().at(name); }
+
+  SymbolicShape shape(int input);
+  IndexOperand operand(int input);
+
+  void SetOutput(int output, const SymbolicShape& shape);
+
+ private:
+  int64_t ToSize(shape_inference::DimensionHandle dim);
+
+  shape_inference::InferenceContext* context_;
+  std::vector<shape_inference::DimensionHandle> unknown_dims_;  // Those of sizes -2, -3, ...
+};
+
+// A shape function that gives every output the shape that `infer` returns.
+OpShapeInferenceFn SymbolicShapeFn(StatusOr<SymbolicShape> (*infer)(SymbolicContext&));
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_OPS_SYMBOLIC_INFERENCE_H_
