@@ -45,6 +45,13 @@ StridedView& StridedView::Permute(DimsView permutation) {
   return *this;
 }
 
+StridedView& StridedView::Move(int axis, int position) {
+  const Axis moved = axes_[axis];
+  axes_.erase(axes_.begin() + axis);
+  axes_.insert(axes_.begin() + position, moved);
+  return *this;
+}
+
 StridedView& StridedView::Repeat(int axis, int64_t count) {
   axes_.insert(axes_.begin() + axis, {count, 0});
   return *this;

@@ -46,6 +46,9 @@ class StridedView {
   // Axis i becomes what axis `permutation[i]` was.
   StridedView& Permute(DimsView permutation);
 
+  // Makes `axis` axis number `position`. The others keep their order.
+  StridedView& Move(int axis, int position);
+
   // Inserts an axis before `axis` along which the elements repeat `count` times.
   StridedView& Repeat(int axis, int64_t count);
 

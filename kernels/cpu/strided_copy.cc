@@ -312,8 +312,9 @@ void FillView(const void* element, Tensor* to, const StridedView& target) {
   Copy(to->dtype(), element, source, to->data(), target);
 }
 
-Status SetOutputToView(OpKernelContext* context, int index, const TensorShape& shape,
+Status SetOutputToView(OpKernelContext* context, int index, const SymbolicShape& sizes,
                        const Tensor& from, const StridedView& source) {
+  const TensorShape shape = sizes.ToTensorShape();
   const int64_t count = shape.num_elements();
   if (count > 0 && source.IsContiguous()) {
     if (count == from.NumElements()) {

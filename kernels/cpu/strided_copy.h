@@ -4,6 +4,7 @@
 #define GRAPHRUN_KERNELS_CPU_STRIDED_COPY_H_
 
 #include "kernels/strided_view.h"
+#include "ops/symbolic_shape.h"
 #include "runtime/core/tensor.h"
 
 namespace graphrun {
@@ -26,7 +27,7 @@ void FillView(const void* element, Tensor* to, const StridedView& target);
 
 // Makes output `index` a tensor of `shape` that holds the elements of `from` that `source` visits.
 // It shares them if they are all of `from` in order, or a contiguous part in whole cache lines.
-Status SetOutputToView(OpKernelContext* context, int index, const TensorShape& shape,
+Status SetOutputToView(OpKernelContext* context, int index, const SymbolicShape& shape,
                        const Tensor& from, const StridedView& source);
 
 }  // namespace graphrun

@@ -26,7 +26,7 @@ Tensor RandomElements(std::mt19937& random, DataType dtype, const TensorShape& s
   return tensor;
 }
 
-char* ElementAt(const Tensor& tensor, const StridedView& view, int64_t index) {
+char* AddressOf(const Tensor& tensor, const StridedView& view, int64_t index) {
   int64_t offset = view.offset();
   for (int axis = view.rank() - 1; axis >= 0; --axis) {
     offset += index % view.size(axis) * view.axes()[axis].stride;
@@ -44,7 +44,7 @@ void ExpectCopyMatchesNaive(std::mt19937& random, DataType dtype, const TensorSh
   int64_t count = 1;
   for (const StridedView::Axis& axis : target.axes()) count *= axis.size;
   for (int64_t i = 0; i < count; ++i) {
-    CopyElements(dtype, ElementAt(from, source, i), ElementAt(want, target, i), 1);
+    CopyElements(dtype, AddressOf(from, source, i), AddressOf(want, target, i), 1);
   }
   StridedCopy(from, source, &got, target);
   if (dtype != DT_STRING && got.tensor_data() == want.tensor_data()) return;

@@ -1,0 +1,43 @@
+// Ops that reorder axes, or the elements along them.
+#include "ops/symbolic_inference.h"
+#include "ops/transpose_shapes.h"
+
+namespace graphrun {
+
+REGISTER_OP("Transpose")
+    .Input("x: T")
+    .Input("perm: Tperm")
+    .Output("y: T")
+    .Attr("T: type")
+    .Attr("Tperm: {int32, int64} = DT_INT32")
+    .MovesElementsOf("x")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
+      return TransposeShape(c.shape(0), c.operand(1));
+    }));
+
+REGISTER_OP("Reverse")
+    .Input("tensor: T")
+    .Input("dims: bool")
+    .Output("output: T")
+    .Attr(
+        "T: {uint8, int8, uint16, int16, uint32, int32, uint64, int64, bool, bfloat16, half, "
+        "float, double, complex64, complex128, string}")
+    .MovesElementsOf("tensor")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
+      return ReverseShape(c.shape(0), c.shape(1));
+    }));
+
+REGISTER_OP("ReverseV2")
+    .Input("tensor: T")
+    .Input("axis: Tidx")
+    .Output("output: T")
+    .Attr("Tidx: {int32, int64} = DT_INT32")
+    .Attr(
+        "T: {uint8, int8, uint16, int16, int32, uint32, int64, uint64, bool, bfloat16, half, "
+        "float, double, complex64, complex128, string}")
+    .MovesElementsOf("tensor")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
+      return ReverseV2Shape(c.shape(0), c.operand(1));
+    }));
+
+}  // namespace graphrun
