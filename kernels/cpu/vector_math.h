@@ -65,7 +65,7 @@ enum class Fold { kSum, kMax, kMin };
 // One result for each row.
 void FoldRows(Fold fold, const float* in, int64_t rows, int64_t columns, float* out);
 
-// One result for each column. Rows start `stride` elements apart.
+// One result for each column. Rows start `stride` elements apart, and may overlap.
 void FoldColumns(Fold fold, const float* in, int64_t rows, int64_t columns, int64_t stride,
                  float* out);
 
