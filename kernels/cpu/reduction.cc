@@ -1,0 +1,125 @@
+#include "kernels/cpu/reduction.h"
+
+#include <cstddef>
+
+#include "runtime/core/parallel.h"
+
+namespace graphrun {
+namespace {
+
+// The most elements that one result of a pass combines. A row is spread over many lanes, which
+// makes it a tree already.
+constexpr int64_t kRowChunk = 4096;
+constexpr int64_t kColumnChunk = 128;
+
+// The most columns in one task, whose running results stay in the first-level cache.
+constexpr int64_t kColumnTile = 512;
+
+// Neighbouring dimensions that are all reduced or all kept.
+struct Group {
+  int64_t size;
+  bool is_reduced;
+};
+using Groups = absl::InlinedVector<Group, 6>;
+
+Groups Collapse(DimsView dims, const AxisMask& reduced) {
+  Groups groups;
+  for (size_t axis = 0; axis < dims.size(); ++axis) {
+    if (dims[axis] == 1) continue;
+    if (!groups.empty() && groups.back().is_reduced == reduced[axis]) {
+      groups.back().size *= dims[axis];
+    } else {
+      groups.push_back({dims[axis], reduced[axis]});
+    }
+  }
+  return groups;
+}
+
+int64_t CeilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+// Folds [outer, length, inner] to [outer, chunks(), inner].
+struct Pass {
+  int64_t chunk() const { return inner == 1 ? kRowChunk : kColumnChunk; }
+  int64_t chunks() const { return CeilDiv(length, chunk()); }
+
+  int64_t outer = 1;
+  int64_t length = 1;
+  int64_t inner = 1;
+};
+
+Pass PassOver(const Groups& groups, int folded) {
+  Pass pass{.length = groups[folded].size};
+  for (int i = 0; i < folded; ++i) pass.outer *= groups[i].size;
+  for (size_t i = folded + 1; i < groups.size(); ++i) pass.inner *= groups[i].size;
+  return pass;
+}
+
+void RunPass(const Reducer& reducer, const Pass& pass, const Tensor& input, Tensor* output) {
+  const int64_t bytes = DataTypeSize(input.dtype());
+  const auto at = [bytes](const Tensor& tensor, int64_t index) {
+    return static_cast<std::byte*>(tensor.data()) + index * bytes;
+  };
+  const int64_t chunks = pass.chunks();
+  const int64_t tiles = CeilDiv(pass.inner, kColumnTile);
+  const int64_t tasks = pass.outer * chunks * tiles;
+  const double cycles = reducer.cycles_per_element * input.NumElements() / tasks + 10;
+
+  if (pass.inner == 1 && chunks == 1) {
+    ParallelFor(tasks, cycles, [&](int64_t begin, int64_t end) {
+      reducer.fold_rows(at(input, begin * pass.length), end - begin, pass.length,
+                        at(*output, begin));
+    });
+    return;
+  }
+  ParallelFor(tasks, cycles, [&](int64_t begin, int64_t end) {
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t result_row = task / tiles;
+      const int64_t column = task % tiles * kColumnTile;
+      const int64_t start = result_row % chunks * pass.chunk();
+      const int64_t length = std::min(pass.chunk(), pass.length - start);
+      const int64_t first_row = result_row / chunks * pass.length + start;
+      const void* const in = at(input, first_row * pass.inner + column);
+      void* const out = at(*output, result_row * pass.inner + column);
+      if (pass.inner == 1) {
+        reducer.fold_rows(in, 1, length, out);
+      } else {
+        reducer.fold_columns(in, length, std::min(kColumnTile, pass.inner - column), pass.inner,
+                             out);
+      }
+    }
+  });
+}
+
+}  // namespace
+
+Status Reduce(OpKernelContext* context, const Reducer& reducer, const Tensor& input,
+              const AxisMask& reduced, Tensor* output) {
+  if (input.NumElements() == 0) {
+    reducer.fill_identity(output->data(), output->NumElements());
+    return OkStatus();
+  }
+  if (input.NumElements() == output->NumElements()) {
+    CopyElements(input.dtype(), input.data(), output->data(), input.NumElements());
+    return OkStatus();
+  }
+  Groups groups = Collapse(input.shape().dim_sizes(), reduced);
+  Tensor partial = input;
+  for (int i = static_cast<int>(groups.size()) - 1; i >= 0; --i) {
+    while (groups[i].is_reduced && groups[i].size > 1) {
+      const Pass pass = PassOver(groups, i);
+      const int64_t count = pass.outer * pass.chunks() * pass.inner;
+      Tensor next;
+      if (count == output->NumElements()) {
+        next = *output;
+      } else {
+        TF_RETURN_IF_ERROR(context->allocate_temp(input.dtype(), {count}, &next));
+      }
+      RunPass(reducer, pass, partial, &next);
+      partial = std::move(next);
+      groups[i].size = pass.chunks();
+    }
+  }
+  return OkStatus();
+}
+
+}  // namespace graphrun

@@ -1,0 +1,99 @@
+// The CPU kernels of Sum, Mean, Prod, Max, Min, All and Any.
+#include "kernels/cpu/convert.h"
+#include "kernels/cpu/reduction.h"
+#include "kernels/via_float.h"
+
+namespace graphrun {
+namespace {
+
+// Reads the axes and makes the output, which a subclass fills.
+class ReductionKernel : public OpKernel {
+ public:
+  explicit ReductionKernel(OpKernelConstruction* context)
+      : OpKernel(context), keep_dims_(context->attrs().at("keep_dims").b()) {}
+
+  void Compute(OpKernelContext* context) final {
+    const Tensor& input = context->input(0);
+    OP_REQUIRES_VALUE(const AxisMask reduced, context,
+                      ReducedAxes(IntegerValues(context->input(1)), input.dims()));
+    const TensorShape shape(
+        ReducedDims<Dims, int64_t>(input.shape().dim_sizes(), reduced, keep_dims_, 1));
+    if (shape.num_elements() == input.NumElements()) {
+      context->set_output(0, input.Reshaped(shape));
+      return;
+    }
+    Tensor* output = nullptr;
+    OP_REQUIRES_OK(context, context->allocate_output(0, shape, &output));
+    OP_REQUIRES_OK(context, Fill(context, input, reduced, output));
+  }
+
+ private:
+  // `output` is not empty.
+  virtual Status Fill(OpKernelContext* context, const Tensor& input, const AxisMask& reduced,
+                      Tensor* output) const = 0;
+
+  bool keep_dims_;
+};
+
+template <typename Types, typename Formula>
+class ReductionOp final : public ReductionKernel {
+ public:
+  using ReductionKernel::ReductionKernel;
+
+ private:
+  Status Fill(OpKernelContext* context, const Tensor& input, const AxisMask& reduced,
+              Tensor* output) const override {
+    const Reducer reducer =
+        DispatchType<Types>(input.dtype(), []<typename T>() { return MakeReducer<Formula, T>(); });
+    return Reduce(context, reducer, input, reduced, output);
+  }
+};
+
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Sum", ArithmeticTypes,
+                                 ReductionOp<ArithmeticTypes, formula::Sum>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Prod", ArithmeticTypes,
+                                 ReductionOp<ArithmeticTypes, formula::Prod>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Max", RealTypes, ReductionOp<RealTypes, formula::Max>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Min", RealTypes, ReductionOp<RealTypes, formula::Min>);
+REGISTER_KERNEL_BUILDER(Name("All").Device(DEVICE_CPU), ReductionOp<TypeList<bool>, formula::All>);
+REGISTER_KERNEL_BUILDER(Name("Any").Device(DEVICE_CPU), ReductionOp<TypeList<bool>, formula::Any>);
+
+class MeanOp final : public ReductionKernel {
+ public:
+  using ReductionKernel::ReductionKernel;
+
+ private:
+  using SumTypes = JoinTypes<FloatTypes, ComplexTypes, TypeList<int64, uint64>>;
+
+  // Narrow integers are summed in 64 bits, so that a mean that fits is right.
+  Status Fill(OpKernelContext* context, const Tensor& input, const AxisMask& reduced,
+              Tensor* output) const override {
+    if (SumTypes::Contains(input.dtype())) return SumAndDivide(context, input, reduced, output);
+    Tensor wide_input;
+    Tensor wide_output;
+    TF_RETURN_IF_ERROR(context->allocate_temp(DT_INT64, input.shape(), &wide_input));
+    TF_RETURN_IF_ERROR(context->allocate_temp(DT_INT64, output->shape(), &wide_output));
+    ConvertElements(input, &wide_input);
+    TF_RETURN_IF_ERROR(SumAndDivide(context, wide_input, reduced, &wide_output));
+    ConvertElements(wide_output, output);
+    return OkStatus();
+  }
+
+  static Status SumAndDivide(OpKernelContext* context, const Tensor& input, const AxisMask& reduced,
+                             Tensor* output) {
+    const int64_t count = input.NumElements() / output->NumElements();
+    return DispatchType<SumTypes>(input.dtype(), [&]<typename T>() -> Status {
+      TF_RETURN_IF_ERROR(Reduce(context, MakeReducer<formula::Sum, T>(), input, reduced, output));
+      // In TensorFlow the mean of nothing is NaN for the real floating types, and 0 for the others.
+      if (count == 0 && !std::is_floating_point_v<T>) return OkStatus();
+      T* const means = output->data<T>();
+      ForEachIndex<kIsCommonType<T>>(output->NumElements(), [=](int64_t i) { means[i] /= count; });
+      return OkStatus();
+    });
+  }
+};
+
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Mean", ArithmeticTypes, MeanOp);
+
+}  // namespace
+}  // namespace graphrun

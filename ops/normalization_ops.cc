@@ -1,0 +1,119 @@
+// Ops that scale each element by statistics of its neighbours.
+#include "ops/normalization_shapes.h"
+#include "runtime/registry/op.h"
+#include "runtime/registry/shape_inference.h"
+
+namespace graphrun {
+namespace {
+
+using shape_inference::DimensionHandle;
+using shape_inference::InferenceContext;
+using shape_inference::ShapeHandle;
+
+Status SoftmaxShape(InferenceContext* c) {
+  c->set_output(0, c->input(0));
+  return CheckSoftmaxShape(c->input_shape(0));
+}
+
+REGISTER_OP("Softmax")
+    .Input("logits: T")
+    .Output("softmax: T")
+    .Attr("T: {half, bfloat16, float, double}")
+    .SetShapeFn(SoftmaxShape);
+
+REGISTER_OP("LogSoftmax")
+    .Input("logits: T")
+    .Output("logsoftmax: T")
+    .Attr("T: {half, bfloat16, float, double}")
+    .SetShapeFn(SoftmaxShape);
+
+REGISTER_OP("LRN")
+    .Input("input: T")
+    .Output("output: T")
+    .Attr("depth_radius: int = 5")
+    .Attr("bias: float = 1.0")
+    .Attr("alpha: float = 1.0")
+    .Attr("beta: float = 0.5")
+    .Attr("T: {half, bfloat16, float} = DT_FLOAT")
+    .SetShapeFn([](InferenceContext* c) {
+      c->set_output(0, c->RankKnown(c->input(0)) ? c->input(0) : c->UnknownShapeOfRank(4));
+      return CheckLrnShape(c->input_shape(0));
+    });
+
+// The size of reserve_space_3 is up to the kernel.
+Status FusedBatchNormShape(InferenceContext* c) {
+  const BatchNormSpec spec(c->attrs());
+  TF_RETURN_IF_ERROR(spec.CheckX(c->input_shape(0)));
+  ShapeHandle y;
+  TF_RETURN_IF_ERROR(c->WithRank(c->input(0), spec.rank, &y));
+  DimensionHandle channels = c->Dim(y, spec.channel_axis);
+  for (int i = BatchNormSpec::kScale; i < BatchNormSpec::kInputCount; ++i) {
+    TF_RETURN_IF_ERROR(spec.CheckVector(i, c->input_shape(i), channels.value()));
+    if (spec.Uses(i)) TF_RETURN_IF_ERROR(c->Merge(channels, c->Dim(c->input(i), 0), &channels));
+  }
+  TF_RETURN_IF_ERROR(c->ReplaceDim(y, spec.channel_axis, channels, &y));
+  c->set_output(0, y);
+  for (int i = 1; i <= 4; ++i) c->set_output(i, c->Vector(channels));
+  return OkStatus();
+}
+
+// Old releases allowed T to be any number, and had a kernel for float alone.
+REGISTER_OP("FusedBatchNorm")
+    .Input("x: T")
+    .Input("scale: T")
+    .Input("offset: T")
+    .Input("mean: T")
+    .Input("variance: T")
+    .Output("y: T")
+    .Output("batch_mean: T")
+    .Output("batch_variance: T")
+    .Output("reserve_space_1: T")
+    .Output("reserve_space_2: T")
+    .Attr("T: numbertype")
+    .Attr("epsilon: float = 0.0001")
+    .Attr("exponential_avg_factor: float = 1.0")
+    .Attr("data_format: {'NHWC', 'NCHW'} = 'NHWC'")
+    .Attr("is_training: bool = true")
+    .SetShapeFn(FusedBatchNormShape);
+
+REGISTER_OP("FusedBatchNormV2")
+    .Input("x: T")
+    .Input("scale: U")
+    .Input("offset: U")
+    .Input("mean: U")
+    .Input("variance: U")
+    .Output("y: T")
+    .Output("batch_mean: U")
+    .Output("batch_variance: U")
+    .Output("reserve_space_1: U")
+    .Output("reserve_space_2: U")
+    .Attr("T: {half, bfloat16, float}")
+    .Attr("U: {float}")
+    .Attr("epsilon: float = 0.0001")
+    .Attr("exponential_avg_factor: float = 1.0")
+    .Attr("data_format: {'NHWC', 'NCHW'} = 'NHWC'")
+    .Attr("is_training: bool = true")
+    .SetShapeFn(FusedBatchNormShape);
+
+REGISTER_OP("FusedBatchNormV3")
+    .Input("x: T")
+    .Input("scale: U")
+    .Input("offset: U")
+    .Input("mean: U")
+    .Input("variance: U")
+    .Output("y: T")
+    .Output("batch_mean: U")
+    .Output("batch_variance: U")
+    .Output("reserve_space_1: U")
+    .Output("reserve_space_2: U")
+    .Output("reserve_space_3: U")
+    .Attr("T: {half, bfloat16, float}")
+    .Attr("U: {bfloat16, float}")
+    .Attr("epsilon: float = 0.0001")
+    .Attr("exponential_avg_factor: float = 1.0")
+    .Attr("data_format: {'NHWC', 'NCHW', 'NDHWC', 'NCDHW'} = 'NHWC'")
+    .Attr("is_training: bool = true")
+    .SetShapeFn(FusedBatchNormShape);
+
+}  // namespace
+}  // namespace graphrun
