@@ -75,7 +75,7 @@ class Tensor {
   }
   template <typename T>
   static Tensor Scalar(const T& value) {
-    return FromValues<T>({}, {&value, 1});
+    return FromValues<T>({}, absl::Span<const T>(&value, 1));
   }
 
   // The size of such a tensor, or why there can be none.
