@@ -6,20 +6,18 @@ namespace {
 
 using shape_inference::InferenceContext;
 
-OpDefBuilder& IdentitySignature(OpDefBuilder&& op) {
-  return op.Input("input: T")
+void IdentitySignature(OpDefBuilder& op) {
+  op.Input("input: T")
       .Output("output: T")
       .Attr("T: type")
       .MovesElementsOf("input")
       .SetShapeFn(shape_inference::UnchangedShape);
 }
 
-const register_op::Registration kIdentities[] = {
-    IdentitySignature(OpDefBuilder("Identity")),
-    IdentitySignature(OpDefBuilder("Snapshot")),
-    IdentitySignature(OpDefBuilder("StopGradient")),
-    IdentitySignature(OpDefBuilder("PreventGradient")).Attr("message: string = ''"),
-};
+REGISTER_OP("Identity").Apply(IdentitySignature);
+REGISTER_OP("Snapshot").Apply(IdentitySignature);
+REGISTER_OP("StopGradient").Apply(IdentitySignature);
+REGISTER_OP("PreventGradient").Apply(IdentitySignature).Attr("message: string = ''");
 
 REGISTER_OP("RefIdentity")
     .Input("input: Ref(T)")

@@ -35,7 +35,8 @@ struct Fusion {
   Channels scale;
   Channels bias;
   std::optional<Output> addend;
-  AttrMap activation;
+  std::string activation = "None";
+  float alpha = 0;
 
   Output result() const { return tail->output(0); }
 };
@@ -200,8 +201,8 @@ class Fuser {
                                                  "Elu",  "Tanh",  "Sigmoid"};
     const Node* next = SoleConsumer(*fusion->tail);
     if (next == nullptr || !absl::c_linear_search(kActivations, next->op())) return false;
-    fusion->activation = {{"activation", next->op()}};
-    if (next->op() == "LeakyRelu") fusion->activation.Set("alpha", next->attrs().at("alpha"));
+    fusion->activation = next->op();
+    if (next->op() == "LeakyRelu") fusion->alpha = next->attrs().at("alpha").f();
     fusion->tail = next;
     return true;
   }
@@ -215,7 +216,7 @@ class Fuser {
     if (sigmoid->op() != "Sigmoid" || product->op() != "Mul" || SoleConsumer(*sigmoid) != product) {
       return;
     }
-    fusion->activation = {{"activation", "Swish"}};
+    fusion->activation = "Swish";
     fusion->tail = product;
   }
 
@@ -227,7 +228,8 @@ class Fuser {
     attrs.Set("weights", *head.input(1).node->constant());
     attrs.Set("scale", fusion.scale);
     attrs.Set("bias", fusion.bias);
-    for (const auto& [name, value] : fusion.activation) attrs.Set(name, value);
+    attrs.Set("activation", fusion.activation);
+    attrs.Set("alpha", fusion.alpha);
     std::vector<Output> inputs = {head.input(0)};
     if (fusion.addend) inputs.push_back(*fusion.addend);
     TF_ASSIGN_OR_RETURN(NodeInfoPtr info,

@@ -70,6 +70,12 @@ class OpDefBuilder {
   // the op, as in Shape -> StridedSlice -> Pack -> Reshape.
   OpDefBuilder& MovesElementsOf(std::string_view name);
 
+  // Lets `part` add what several ops have in common.
+  OpDefBuilder& Apply(void (*part)(OpDefBuilder&)) {
+    part(*this);
+    return *this;
+  }
+
   const std::string& name() const { return op_.def.name; }
 
   // "op 'ZeroOut' (zero_out.cc:12)"

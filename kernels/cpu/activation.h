@@ -1,0 +1,27 @@
+// The activations that can be fused into a convolution or matrix product.
+#ifndef GRAPHRUN_KERNELS_CPU_ACTIVATION_H_
+#define GRAPHRUN_KERNELS_CPU_ACTIVATION_H_
+
+#include <cstdint>
+#include <string_view>
+
+namespace graphrun {
+
+struct Activation {
+  enum class Kind { kNone, kRelu, kRelu6, kLeakyRelu, kElu, kTanh, kSigmoid, kSwish };
+
+  // `name` is a value of the fused ops' attr "activation".
+  static Activation Named(std::string_view name, float alpha);
+
+  // In place, as the op of that name computes it.
+  void Apply(float* values, int64_t count) const;
+
+  bool operator==(const Activation&) const = default;
+
+  Kind kind = Kind::kNone;
+  float alpha = 0;  // LeakyRelu's slope.
+};
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_KERNELS_CPU_ACTIVATION_H_

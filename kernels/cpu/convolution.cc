@@ -1,0 +1,88 @@
+#include "kernels/cpu/convolution.h"
+
+#include <cstring>
+
+#include "kernels/cpu/sliding_window.h"
+#include "kernels/cpu/wrapping.h"
+
+namespace graphrun {
+namespace {
+
+// Calls `link(input_index, weight_index, output_index)` for each product that these output pixels
+// are sums of.
+template <typename Link>
+void ForEachProduct(const WindowShape& shape, int64_t first_pixel, int64_t end_pixel, Link link) {
+  const int64_t group_inputs = shape.in_channels / shape.groups;
+  const int64_t group_outputs = shape.out_channels / shape.groups;
+  for (int64_t pixel = first_pixel; pixel < end_pixel; ++pixel) {
+    Window(shape, pixel).ForEachTap([&](int64_t input_pixel, int64_t tap) {
+      for (int64_t in = 0; in < shape.in_channels; ++in) {
+        const int64_t first_output = in / group_inputs * group_outputs;
+        const int64_t weights = (tap * group_inputs + in % group_inputs) * shape.out_channels;
+        for (int64_t out = first_output; out < first_output + group_outputs; ++out) {
+          link(input_pixel * shape.in_channels + in, weights + out,
+               pixel * shape.out_channels + out);
+        }
+      }
+    });
+  }
+}
+
+template <typename T>
+void AddForward(const WindowShape& shape, const T* input, const T* filter, T* output) {
+  ParallelFor(OutputPixels(shape), WorkPerPixel(shape), [&](int64_t begin, int64_t end) {
+    ForEachProduct(shape, begin, end, [&](int64_t in, int64_t weight, int64_t out) {
+      output[out] = MultiplyAdd(output[out], input[in], filter[weight]);
+    });
+  });
+}
+
+// Windows overlap, so each thread takes whole images.
+template <typename T>
+void AddBackward(const WindowShape& shape, const T* gradient, const T* filter, T* result) {
+  const int64_t pixels = OutputPixels(shape) / shape.batch;
+  const double cost = static_cast<double>(pixels) * WorkPerPixel(shape);
+  ParallelFor(shape.batch, cost, [&](int64_t begin, int64_t end) {
+    ForEachProduct(shape, begin * pixels, end * pixels,
+                   [&](int64_t in, int64_t weight, int64_t out) {
+                     result[in] = MultiplyAdd(result[in], gradient[out], filter[weight]);
+                   });
+  });
+}
+
+}  // namespace
+
+int ThreadsFor(const WindowShape& shape) {
+  constexpr double kProductsPerCycle = 8;
+  const double products = static_cast<double>(OutputPixels(shape)) * WorkPerPixel(shape);
+  return IsWorthSharing(products / kProductsPerCycle) ? ThreadCount() : 1;
+}
+
+Status Convolver::Run(const WindowShape& shape, const Tensor& source, const Tensor& filter,
+                      Tensor* result, BufferPool* scratch) {
+  if (result->NumElements() == 0) return OkStatus();
+  if (source.dtype() == DT_FLOAT && onednn::Supports(shape)) {
+    const ScopedThreadCount threads(ThreadsFor(shape));
+    TF_ASSIGN_OR_RETURN(const auto primitive, primitives_.Get(shape, [&] {
+      return onednn::Convolution(shape, direction_, {});
+    }));
+    Tensor packed;
+    TF_RETURN_IF_ERROR(scratch->AllocateTemporary(DT_UINT8, {primitive->PackedBytes()}, &packed));
+    primitive->Pack(filter.data<float>(), onednn::Convolution::FilterOrder::kOutputsLast,
+                    packed.data());
+    return primitive->Run({.source = source.data<float>(),
+                           .packed_filter = packed.data(),
+                           .result = result->data<float>()},
+                          scratch);
+  }
+
+  std::memset(result->data(), 0, result->TotalBytes());
+  if (source.NumElements() == 0) return OkStatus();
+  DispatchType<ConvolutionTypes>(source.dtype(), [&]<typename T>() {
+    const auto add = direction_ == Direction::kForward ? AddForward<T> : AddBackward<T>;
+    add(shape, source.data<T>(), filter.data<T>(), result->data<T>());
+  });
+  return OkStatus();
+}
+
+}  // namespace graphrun

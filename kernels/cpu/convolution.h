@@ -1,0 +1,35 @@
+// Convolution of images whose channels are last, with a filter that may change at every call.
+#ifndef GRAPHRUN_KERNELS_CPU_CONVOLUTION_H_
+#define GRAPHRUN_KERNELS_CPU_CONVOLUTION_H_
+
+#include "kernels/cpu/onednn.h"
+#include "kernels/cpu/primitive_cache.h"
+#include "kernels/type_dispatch.h"
+
+namespace graphrun {
+
+using ConvolutionTypes = TypeList<float, double, int32>;
+
+// The threads that are worth using for a convolution of this shape.
+int ThreadsFor(const WindowShape& shape);
+
+// Thread-safe.
+class Convolver {
+ public:
+  using Direction = onednn::Convolution::Direction;
+
+  explicit Convolver(Direction direction) : direction_(direction) {}
+
+  // Fills `result`: the output from the input or, going backward, the input's gradient from the
+  // output's.
+  Status Run(const WindowShape& shape, const Tensor& source, const Tensor& filter, Tensor* result,
+             BufferPool* scratch);
+
+ private:
+  Direction direction_;
+  PrimitiveCache<onednn::Convolution> primitives_;
+};
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_KERNELS_CPU_CONVOLUTION_H_

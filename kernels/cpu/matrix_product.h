@@ -1,0 +1,23 @@
+// The product of two dense row-major matrices.
+#ifndef GRAPHRUN_KERNELS_CPU_MATRIX_PRODUCT_H_
+#define GRAPHRUN_KERNELS_CPU_MATRIX_PRODUCT_H_
+
+#include "kernels/type_dispatch.h"
+#include "ops/matmul_shapes.h"
+
+namespace graphrun {
+
+using MatrixProductTypes =
+    JoinTypes<FloatTypes, ComplexTypes, UnsignedTypes, TypeList<int16, int32, int64>>;
+
+// c = a * b, for one matrix of each, none of them empty; the batch of `shape` is ignored. Integers
+// wrap around. It uses as many of ThreadCount() threads as pay.
+void MultiplyMatrices(DataType dtype, const MatMulAttrs& attrs, const MatMulShape& shape,
+                      const void* a, const void* b, void* c);
+
+// A rough cost of that.
+double ProductCycles(const MatMulShape& shape);
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_KERNELS_CPU_MATRIX_PRODUCT_H_

@@ -1,0 +1,272 @@
+#include "kernels/cpu/onednn.h"
+
+#include <dnnl.hpp>
+#include <limits>
+
+#include "absl/container/inlined_vector.h"
+
+namespace graphrun::onednn {
+
+struct PrimitiveState {
+  explicit PrimitiveState(const dnnl::primitive_desc& desc)
+      : primitive(desc), filter(desc.weights_desc()), scratchpad(desc.scratchpad_desc()) {}
+
+  dnnl::primitive primitive;
+  dnnl::memory::desc filter;
+  dnnl::memory::desc scratchpad;
+  dnnl::memory::desc input;
+  dnnl::memory::desc output;
+  dnnl::memory::desc bias;
+};
+
+namespace {
+
+using Desc = dnnl::memory::desc;
+using Sizes = dnnl::memory::dims;
+using Tag = dnnl::memory::format_tag;
+constexpr auto kFloat = dnnl::memory::data_type::f32;
+
+const dnnl::engine& Engine() {
+  static const auto* const engine = new dnnl::engine(dnnl::engine::kind::cpu, 0);
+  return *engine;
+}
+
+// Work on a CPU stream is finished when the call returns.
+dnnl::stream& Stream() {
+  static thread_local dnnl::stream stream(Engine());
+  return stream;
+}
+
+// oneDNN always names dimensions in the order NCHW, whatever their order in memory.
+Desc ImageDesc(DimsView sizes) {
+  return {{sizes[0], sizes[3], sizes[1], sizes[2]}, kFloat, Tag::nhwc};
+}
+
+Sizes PerAxis(const WindowShape& shape, int64_t WindowAxis::*field, int64_t offset = 0) {
+  return {shape.axes[0].*field + offset, shape.axes[1].*field + offset};
+}
+
+// [groups, outputs, inputs, rows, columns], less the groups where there is only one.
+Sizes FilterSizes(const WindowShape& shape) {
+  Sizes sizes = {shape.out_channels / shape.groups, shape.in_channels / shape.groups,
+                 shape.axes[0].taps, shape.axes[1].taps};
+  if (shape.groups > 1) sizes.insert(sizes.begin(), shape.groups);
+  return sizes;
+}
+
+// Concurrent runs cannot share a scratchpad, so each brings its own.
+dnnl::primitive_attr AttrWithUserScratchpad() {
+  dnnl::primitive_attr attr;
+  attr.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+  return attr;
+}
+
+// Version 3 dropped the descriptors that version 2 makes primitive descriptors from.
+template <typename Primitive, typename... Args>
+typename Primitive::primitive_desc Describe(const dnnl::primitive_attr& attr, const Args&... args) {
+#if DNNL_VERSION_MAJOR >= 3
+  return typename Primitive::primitive_desc(Engine(), args..., attr);
+#else
+  return typename Primitive::primitive_desc(typename Primitive::desc(args...), attr, Engine());
+#endif
+}
+
+void AppendActivation(const Activation& activation, dnnl::post_ops* post_ops) {
+  const auto append = [post_ops](dnnl::algorithm algorithm, float alpha = 0, float beta = 0) {
+#if DNNL_VERSION_MAJOR >= 3
+    post_ops->append_eltwise(algorithm, alpha, beta);
+#else
+    post_ops->append_eltwise(/*scale=*/1, algorithm, alpha, beta);
+#endif
+  };
+  switch (activation.kind) {
+    case Activation::Kind::kNone:
+      return;
+    case Activation::Kind::kRelu:
+      return append(dnnl::algorithm::eltwise_relu);
+    case Activation::Kind::kRelu6:
+      return append(dnnl::algorithm::eltwise_clip, 0, 6);
+    case Activation::Kind::kLeakyRelu:
+      return append(dnnl::algorithm::eltwise_relu, activation.alpha);
+    case Activation::Kind::kElu:
+      return append(dnnl::algorithm::eltwise_elu, 1);
+    case Activation::Kind::kTanh:
+      return append(dnnl::algorithm::eltwise_tanh);
+    case Activation::Kind::kSigmoid:
+      return append(dnnl::algorithm::eltwise_logistic);
+    case Activation::Kind::kSwish:
+      return append(dnnl::algorithm::eltwise_swish, 1);
+  }
+}
+
+dnnl::primitive_desc DescribeConvolution(const WindowShape& shape, Convolution::Direction direction,
+                                         const Convolution::PostOps& post_ops, const Desc& input,
+                                         const Desc& bias, const Desc& output) {
+  const Desc filter(FilterSizes(shape), kFloat, Tag::any);
+  const Sizes strides = PerAxis(shape, &WindowAxis::stride);
+  const Sizes gaps = PerAxis(shape, &WindowAxis::dilation, -1);
+  const Sizes before = PerAxis(shape, &WindowAxis::pad_before);
+  const Sizes after = PerAxis(shape, &WindowAxis::pad_after);
+  constexpr auto kDirect = dnnl::algorithm::convolution_direct;
+
+  // A binary post-op rather than a sum, which would need the addend in the result's own buffer.
+  dnnl::post_ops chain;
+  if (post_ops.has_addend) chain.append_binary(dnnl::algorithm::binary_add, output);
+  AppendActivation(post_ops.activation, &chain);
+  dnnl::primitive_attr attr = AttrWithUserScratchpad();
+  attr.set_post_ops(chain);
+
+  const bool is_forward = direction == Convolution::Direction::kForward;
+  const auto forward = Describe<dnnl::convolution_forward>(
+      attr, is_forward ? dnnl::prop_kind::forward_inference : dnnl::prop_kind::forward_training,
+      kDirect, input, filter, bias, output, strides, gaps, before, after);
+  if (is_forward) return forward;
+  using Backward = dnnl::convolution_backward_data;
+#if DNNL_VERSION_MAJOR >= 3
+  return Backward::primitive_desc(Engine(), kDirect, input, filter, output, strides, gaps, before,
+                                  after, forward, attr);
+#else
+  return Backward::primitive_desc({kDirect, input, filter, output, strides, gaps, before, after},
+                                  attr, Engine(), forward);
+#endif
+}
+
+// The arguments of one execution.
+class Call {
+ public:
+  void Bind(int argument, const Desc& desc, const void* data) {
+    memories_.emplace_back(desc, Engine(), const_cast<void*>(data));
+    arguments_.push_back({argument, memories_.back().get()});
+  }
+
+  Status Execute(const PrimitiveState& state, BufferPool* scratch) {
+    Tensor scratchpad;
+    if (const auto bytes = static_cast<int64_t>(state.scratchpad.get_size()); bytes > 0) {
+      TF_RETURN_IF_ERROR(scratch->AllocateTemporary(DT_UINT8, {bytes}, &scratchpad));
+      Bind(DNNL_ARG_SCRATCHPAD, state.scratchpad, scratchpad.data());
+    }
+    dnnl::error::wrap_c_api(
+        dnnl_primitive_execute(state.primitive.get(), Stream().get(),
+                               static_cast<int>(arguments_.size()), arguments_.data()),
+        "oneDNN could not run a primitive");
+    return OkStatus();
+  }
+
+ private:
+  absl::InlinedVector<dnnl::memory, 6> memories_;
+  absl::InlinedVector<dnnl_exec_arg_t, 6> arguments_;
+};
+
+}  // namespace
+
+bool Supports(const WindowShape& shape) {
+  constexpr int64_t kMaxElements = std::numeric_limits<int32_t>::max() / sizeof(float);
+  Dims padded_image = {std::max(shape.in_channels, shape.out_channels)};
+  for (const WindowAxis& axis : shape.axes) {
+    if (axis.stride > kMaxElements / 1024 || axis.dilation > kMaxElements / 1024) return false;
+    padded_image.push_back(axis.pad_before + axis.input + axis.pad_after);
+  }
+  const auto fits = [](DimsView sizes) {
+    const int64_t count = TensorShape(sizes).num_elements();
+    return count > 0 && count <= kMaxElements;
+  };
+  return fits(shape.InputDims()) && fits(shape.OutputDims()) && fits(padded_image);
+}
+
+Convolution::Convolution(const WindowShape& shape, Direction direction, const PostOps& post_ops)
+    : shape_(shape), direction_(direction), post_ops_(post_ops) {
+  const Desc input = ImageDesc(shape.InputDims());
+  const Desc output = ImageDesc(shape.OutputDims());
+  const Desc bias = post_ops.has_bias ? Desc({shape.out_channels}, kFloat, Tag::x) : Desc();
+  auto state = std::make_shared<PrimitiveState>(
+      DescribeConvolution(shape, direction, post_ops, input, bias, output));
+  state->input = input;
+  state->output = output;
+  state->bias = bias;
+  state_ = std::move(state);
+}
+
+Fingerprint Convolution::PackedLayout() const {
+  Fingerprint layout;
+  const auto add = [&layout](DimsView values) {
+    layout = layout.With(std::ssize(values));
+    for (const int64_t value : values) layout = layout.With(value);
+  };
+  const Desc& filter = state_->filter;
+  add(FilterSizes(shape_));
+#if DNNL_VERSION_MAJOR >= 3
+  add(filter.get_strides());
+  add(filter.get_inner_blks());
+  add(filter.get_inner_idxs());
+#else
+  const dnnl_blocking_desc_t& blocking = filter.data.format_desc.blocking;
+  add(DimsView(blocking.strides, filter.data.ndims));
+  add(DimsView(blocking.inner_blks, blocking.inner_nblks));
+  add(DimsView(blocking.inner_idxs, blocking.inner_nblks));
+#endif
+  return layout.With(PackedBytes());
+}
+
+int64_t Convolution::PackedBytes() const { return static_cast<int64_t>(state_->filter.get_size()); }
+
+void Convolution::Pack(const float* filter, FilterOrder order, void* packed) const {
+  Tag tag = shape_.groups > 1 ? Tag::hwigo : Tag::hwio;
+  if (order == FilterOrder::kOutputsFirst) tag = Tag::oihw;
+  dnnl::memory from({FilterSizes(shape_), kFloat, tag}, Engine(), const_cast<float*>(filter));
+  dnnl::memory to(state_->filter, Engine(), packed);
+  dnnl::reorder(from, to).execute(Stream(), from, to);
+}
+
+Status Convolution::Run(const Operands& operands, BufferPool* scratch) const {
+  Call call;
+  call.Bind(DNNL_ARG_WEIGHTS, state_->filter, operands.packed_filter);
+  if (direction_ == Direction::kForward) {
+    call.Bind(DNNL_ARG_SRC, state_->input, operands.source);
+    call.Bind(DNNL_ARG_DST, state_->output, operands.result);
+  } else {
+    call.Bind(DNNL_ARG_DIFF_DST, state_->output, operands.source);
+    call.Bind(DNNL_ARG_DIFF_SRC, state_->input, operands.result);
+  }
+  if (post_ops_.has_bias) call.Bind(DNNL_ARG_BIAS, state_->bias, operands.bias);
+  if (post_ops_.has_addend) {
+    call.Bind(DNNL_ARG_ATTR_MULTIPLE_POST_OP(0) | DNNL_ARG_SRC_1, state_->output, operands.addend);
+  }
+  return call.Execute(*state_, scratch);
+}
+
+Pooling::Pooling(const WindowShape& shape, Kind kind) {
+  const Desc input = ImageDesc(shape.InputDims());
+  const Desc output = ImageDesc(shape.OutputDims());
+#if DNNL_VERSION_MAJOR >= 3
+  using Primitive = dnnl::pooling_forward;
+#else
+  using Primitive = dnnl::pooling_v2_forward;
+#endif
+  auto state = std::make_shared<PrimitiveState>(Describe<Primitive>(
+      AttrWithUserScratchpad(), dnnl::prop_kind::forward_inference,
+      kind == Kind::kMax ? dnnl::algorithm::pooling_max
+                         : dnnl::algorithm::pooling_avg_exclude_padding,
+      input, output, PerAxis(shape, &WindowAxis::stride), PerAxis(shape, &WindowAxis::taps),
+      PerAxis(shape, &WindowAxis::dilation, -1), PerAxis(shape, &WindowAxis::pad_before),
+      PerAxis(shape, &WindowAxis::pad_after)));
+  state->input = input;
+  state->output = output;
+  state_ = std::move(state);
+}
+
+Status Pooling::Run(const float* input, float* output, BufferPool* scratch) const {
+  Call call;
+  call.Bind(DNNL_ARG_SRC, state_->input, input);
+  call.Bind(DNNL_ARG_DST, state_->output, output);
+  return call.Execute(*state_, scratch);
+}
+
+void Gemm(bool transpose_a, bool transpose_b, int64_t rows, int64_t depth, int64_t columns,
+          const float* a, const float* b, float* c) {
+  dnnl::error::wrap_c_api(
+      dnnl_sgemm(transpose_a ? 'T' : 'N', transpose_b ? 'T' : 'N', rows, columns, depth, 1, a,
+                 transpose_a ? rows : depth, b, transpose_b ? depth : columns, 0, c, columns),
+      "oneDNN could not multiply two matrices");
+}
+
+}  // namespace graphrun::onednn

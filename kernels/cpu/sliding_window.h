@@ -1,0 +1,73 @@
+// The sliding-window engine: it works out which input pixels each output pixel sees. A pixel is
+// numbered by its position in [batch, rows, columns].
+#ifndef GRAPHRUN_KERNELS_CPU_SLIDING_WINDOW_H_
+#define GRAPHRUN_KERNELS_CPU_SLIDING_WINDOW_H_
+
+#include <algorithm>
+#include <cstdint>
+
+#include "ops/window_shapes.h"
+
+namespace graphrun {
+
+// The window of one output pixel, less what lies in the padding.
+class Window {
+ public:
+  Window(const WindowShape& shape, int64_t output_pixel) : shape_(shape) {
+    const auto& [rows, columns] = shape.axes;
+    columns_ = Clip(columns, output_pixel % columns.output);
+    rows_ = Clip(rows, output_pixel / columns.output % rows.output);
+    image_ = output_pixel / columns.output / rows.output;
+  }
+
+  int64_t size() const { return (rows_.end - rows_.begin) * (columns_.end - columns_.begin); }
+
+  // Calls `visit(input_pixel, tap)`, where `tap` is the position in the filter's [rows, columns].
+  template <typename Visit>
+  void ForEachTap(Visit visit) const {
+    const auto& [rows, columns] = shape_.axes;
+    for (int64_t i = rows_.begin; i < rows_.end; ++i) {
+      const int64_t row = image_ * rows.input + rows_.origin + i * rows.dilation;
+      for (int64_t j = columns_.begin; j < columns_.end; ++j) {
+        visit(row * columns.input + columns_.origin + j * columns.dilation, i * columns.taps + j);
+      }
+    }
+  }
+
+ private:
+  // Taps [begin, end) are inside the input, and tap 0 would be at `origin`.
+  struct TapRange {
+    int64_t origin = 0;
+    int64_t begin = 0;
+    int64_t end = 0;
+  };
+
+  static TapRange Clip(const WindowAxis& axis, int64_t output) {
+    const int64_t origin = output * axis.stride - axis.pad_before;
+    const auto taps_before = [&](int64_t position) {
+      return std::clamp<int64_t>((position - origin + axis.dilation - 1) / axis.dilation, 0,
+                                 axis.taps);
+    };
+    return {origin, taps_before(0), taps_before(axis.input)};
+  }
+
+  const WindowShape& shape_;
+  int64_t image_;
+  TapRange rows_;
+  TapRange columns_;
+};
+
+inline int64_t OutputPixels(const WindowShape& shape) {
+  return shape.batch * shape.axes[0].output * shape.axes[1].output;
+}
+
+// The multiplications, or comparisons, that one output pixel takes.
+inline double WorkPerPixel(const WindowShape& shape) {
+  const int64_t group_size = shape.in_channels / std::max<int64_t>(shape.groups, 1);
+  return static_cast<double>(shape.axes[0].taps * shape.axes[1].taps) *
+         static_cast<double>(group_size) * static_cast<double>(shape.out_channels);
+}
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_KERNELS_CPU_SLIDING_WINDOW_H_

@@ -1,0 +1,82 @@
+// The shape arithmetic of ops that slide a window over images: convolution and pooling.
+//
+// Sizes may be kUnknownDim, so that shape functions and kernels share these functions. Shapes are
+// always given and returned with the channels last.
+#ifndef GRAPHRUN_OPS_WINDOW_SHAPES_H_
+#define GRAPHRUN_OPS_WINDOW_SHAPES_H_
+
+#include <array>
+
+#include "runtime/registry/node_info.h"
+
+namespace graphrun {
+
+enum class Padding { kValid, kSame, kExplicit };
+
+// The attrs that place the window. Lists have an entry for each dimension, with the channels last.
+struct WindowAttrs {
+  // Reads whichever of these attrs the node's op declares.
+  static StatusOr<WindowAttrs> Parse(const NodeInfo& node);
+
+  bool channels_first = false;  // The layout of the op's inputs and outputs.
+  Padding padding = Padding::kValid;
+  Dims ksize;
+  Dims strides;
+  Dims dilations;
+  Dims pad_before;
+  Dims pad_after;
+};
+
+// NCHW to NHWC, and back.
+Dims ToChannelsLast(DimsView sizes);
+Dims ToChannelsFirst(DimsView sizes);
+
+// Tap t of output o reads input o * stride + t * dilation - pad_before, where that exists.
+struct WindowAxis {
+  int64_t input = 1;
+  int64_t output = 1;
+  int64_t taps = 1;
+  int64_t stride = 1;
+  int64_t dilation = 1;
+  int64_t pad_before = 0;
+  int64_t pad_after = 0;
+
+  bool operator==(const WindowAxis&) const = default;
+};
+
+struct WindowShape {
+  Dims InputDims() const { return {batch, axes[0].input, axes[1].input, in_channels}; }
+  Dims OutputDims() const { return {batch, axes[0].output, axes[1].output, out_channels}; }
+
+  bool operator==(const WindowShape&) const = default;
+
+  int64_t batch = 1;
+  std::array<WindowAxis, 2> axes;  // Rows and columns.
+  int64_t in_channels = 1;
+  int64_t out_channels = 1;
+
+  // The channels form this many equal groups, and each output channel reads its own group only.
+  int64_t groups = 1;
+};
+
+// The filter is [rows, columns, in_channels / groups, out_channels].
+StatusOr<WindowShape> ConvolutionShape(const WindowAttrs& attrs, DimsView input, DimsView filter);
+
+// The filter is [rows, columns, in_channels, multiplier], which lies in memory like that of a
+// convolution with a group for each input channel.
+StatusOr<WindowShape> DepthwiseShape(const WindowAttrs& attrs, DimsView input, DimsView filter);
+
+// Either of those two.
+using FilterShapeFn = StatusOr<WindowShape> (*)(const WindowAttrs&, DimsView, DimsView);
+
+// The forward convolution whose output has the shape of `gradient`. `input_sizes` is its input's
+// shape, or just its rows and columns.
+StatusOr<WindowShape> BackpropInputShape(const WindowAttrs& attrs, DimsView input_sizes,
+                                         DimsView filter, DimsView gradient);
+
+// Where the window lies across channels instead, out_channels is a fraction of in_channels.
+StatusOr<WindowShape> PoolShape(const WindowAttrs& attrs, DimsView input, bool may_pool_channels);
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_OPS_WINDOW_SHAPES_H_
