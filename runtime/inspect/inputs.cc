@@ -169,6 +169,12 @@ bool HasDefault(const Node& node) {
   return node.op() == "PlaceholderWithDefault" && node.num_inputs() == 1;
 }
 
+// A placeholder that falls back on an input pipeline is there to be fed in its place.
+bool NeedsFeed(const Node& node) {
+  return IsPlaceholder(node) || IsPipelineEnd(node) ||
+         (HasDefault(node) && IsPipelineEnd(*node.input(0).node));
+}
+
 bool IsStoredFile(const GraphView& view, Output tensor) {
   if (tensor.node->constant() == nullptr || view.Dtype(tensor) != DT_STRING) return false;
   const auto is_default = [](const Use& use) { return HasDefault(*use.node); };
@@ -180,7 +186,7 @@ bool IsStoredFile(const GraphView& view, Output tensor) {
 InputInfo Describe(const GraphView& view, Output tensor) {
   const Node& node = *tensor.node;
   InputInfo input{.tensor = tensor, .dtype = view.Dtype(tensor), .shape = view.Shape(tensor)};
-  input.is_required = IsPlaceholder(node) || IsPipelineEnd(node);
+  input.is_required = NeedsFeed(node);
   if (HasDefault(node)) input.default_value = ShortLiteral(*node.input(0).node);
   input.inference_value = InferenceLiteral(view, input);
   if (input.dtype == DT_STRING) input.contents = JudgeContents(view, tensor);
@@ -200,11 +206,10 @@ std::vector<InputInfo> FindInputs(const GraphView& view, const Endpoints& endpoi
   const auto reach = [&](Output tensor) {
     if (!seen.insert(tensor).second) return;
     const Node& node = *tensor.node;
-    if (IsPlaceholder(node) || IsPipelineEnd(node) || HasDefault(node) ||
-        IsStoredFile(view, tensor)) {
+    if (NeedsFeed(node) || HasDefault(node) || IsStoredFile(view, tensor)) {
       found.push_back(tensor);
     }
-    if (!IsPipelineEnd(node)) pending.push_back(&node);
+    if (!NeedsFeed(node)) pending.push_back(&node);
   };
   for (const Output fetch : endpoints.fetches) reach(fetch);
   while (!pending.empty()) {

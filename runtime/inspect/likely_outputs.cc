@@ -1,6 +1,6 @@
-// The candidates are the ends of the forward computation, the probabilities shortly before an end,
-// and the predictions that losses compare with labels. Each gets a score from its place in the
-// graph, its op and its name.
+// The candidates are the ends of the forward computation, the probabilities and named results that
+// come after the last layer, and the predictions that losses compare with labels. Each gets a score
+// from its place in the graph, its op and its name.
 #include "runtime/inspect/likely_outputs.h"
 
 #include <algorithm>
@@ -16,9 +16,8 @@ constexpr size_t kMaxOutputs = 8;
 // Candidates that score this much less than the best are not worth a reader's time.
 constexpr double kScoreRange = 5;
 
-// How far from an end a named result may be, and how many ops a loss function may have.
-constexpr int kNearEnd = 3;
-constexpr int kMaxLossLength = 24;
+// The most ops that may lie between a prediction and its loss.
+constexpr int kMaxLossLength = 32;
 
 // A node belongs to the latest phase that it or any of its inputs does.
 enum class Phase { kForward, kGradient, kUpkeep };
@@ -31,7 +30,9 @@ struct Facts {
   bool in_branch = false;
   bool has_weights = false;  // Whether a layer lies on the way from the inputs.
   bool is_loss = false;      // A loss, a metric, or something computed from one.
-  int steps_to_end = 0;      // 0 if no node of its phase uses it.
+  bool is_end = true;        // No node of its phase uses it.
+  bool feeds_layer = false;
+  bool feeds_upkeep = false;  // Directly.
   bool is_prediction = false;
 };
 
@@ -57,7 +58,10 @@ Phase OwnPhase(const Node& node) {
                   "IteratorToStringHandle", "AssignVariableOp", "AssignAddVariableOp",
                   "AssignSubVariableOp", "ControlTrigger"}) ||
       node.op().find("Summary") != std::string::npos;
-  if (is_upkeep) return Phase::kUpkeep;
+  const bool in_upkeep_scope =
+      node.name().starts_with("save/") ||
+      Mentions(ScopeName(node), {"zero_fraction", "report_uninitialized", "summaries/"});
+  if (is_upkeep || in_upkeep_scope) return Phase::kUpkeep;
   const bool is_gradient = Mentions(ScopeName(node), {"gradients/", "gradients_", "gradient_tape"});
   return is_gradient ? Phase::kGradient : Phase::kForward;
 }
@@ -70,7 +74,7 @@ bool IsPlumbing(const Node& node) {
   return routes || IsPlaceholder(node) || IsPipelineEnd(node) || IsVariable(node) ||
          OpStartsWith(node, {"Assign", "ScatterAdd", "ScatterSub", "ScatterUpdate", "StackPush",
                              "TensorArrayWrite", "TensorArrayScatter", "Iterator"}) ||
-         node.op().ends_with("Dataset");
+         node.op().ends_with("Dataset") || LeafName(node).starts_with("control_dependency");
 }
 
 bool IsLayer(const Node& node) {
@@ -81,6 +85,10 @@ bool IsLayer(const Node& node) {
 bool IsLossOp(const Node& node) {
   return node.op().ends_with("CrossEntropyWithLogits") ||
          OpStartsWith(node, {"L2Loss", "InTopK", "CTCLoss"});
+}
+
+bool ReadsOnlyShape(const Node& node) {
+  return OpIs(node, {"Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike"});
 }
 
 bool OnlyForwards(const Node& node) {
@@ -114,7 +122,9 @@ class Ranker {
     std::erase_if(nodes, [&](const Node* node) { return !IsCandidate(*node); });
     int max_depth = 1;
     for (const Node* node : nodes) {
-      if (Of(*node).phase == Phase::kForward) max_depth = std::max(max_depth, Of(*node).depth);
+      const Facts& facts = Of(*node);
+      if (facts.phase != Phase::kForward || facts.is_loss) continue;
+      max_depth = std::max(max_depth, facts.depth);
     }
 
     struct Candidate {
@@ -165,7 +175,14 @@ class Ranker {
     }
     if (facts.inputs != 0 && !OnlyForwards(node)) ++facts.depth;
     facts.has_weights |= facts.inputs != 0 && IsLayer(node);
-    facts.is_loss |= IsLossOp(node);
+    // Streaming metrics add up their results in variables.
+    facts.is_loss |= IsLossOp(node) || (facts.has_weights && node.op() == "AssignAdd");
+    if (ReadsOnlyShape(node)) {
+      facts.depth = 0;
+      facts.has_weights = false;
+      facts.is_loss = false;
+    }
+    has_optimizer_ |= node.op().find("Apply") != std::string::npos;
     FollowControlFlow(node, facts);
   }
 
@@ -206,38 +223,36 @@ class Ranker {
     Facts& facts = facts_[node.id()];
     for (const Use& use : view_.Uses(node)) {
       const Facts& after = Of(*use.node);
-      const bool continues = after.phase == facts.phase || facts.phase == Phase::kGradient;
-      if (!continues) continue;
-      // The longest way counts, or a stray Shape would put every layer near an end.
-      facts.steps_to_end = std::max(facts.steps_to_end, after.steps_to_end + 1);
+      if (after.phase == Phase::kUpkeep) facts.feeds_upkeep = true;
+      if (after.phase != facts.phase) continue;
+      facts.is_end = false;
+      facts.feeds_layer |= after.feeds_layer || IsLayer(*use.node);
     }
   }
-
-  bool IsEnd(const Node& node) const { return Of(node).steps_to_end == 0; }
 
   bool IsLossEnd(const Node& node) const {
-    if (!IsEnd(node) || Of(node).phase != Phase::kForward) return false;
-    const bool is_reduced = OpIs(node, {"Mean", "Sum"}) || view_.Shape(node.output(0)).dims() == 0;
-    return Of(node).is_loss || IsNamedAsLoss(node) || is_reduced;
+    if (!Of(node).is_end || Of(node).phase != Phase::kForward) return false;
+    const PartialTensorShape shape = view_.Shape(node.output(0));
+    const bool is_scalar = shape.unknown_rank() ? OpIs(node, {"Mean", "Sum"}) : shape.dims() == 0;
+    return Of(node).is_loss || IsNamedAsLoss(node) || is_scalar;
   }
 
-  // Walks back from a loss along its longest path, to the last tensor that needs no labels.
+  // Walks back from a loss along its longest path, as far as the last layer. The prediction is
+  // where the labels first join that path.
   void MarkPrediction(const Node& loss) {
-    std::vector<const Node*> path = {&loss};
-    while (path.size() < kMaxLossLength && !path.back()->inputs().empty() &&
-           !IsLayer(*path.back())) {
-      const auto depth = [&](Output input) { return Of(*input.node).depth; };
-      const Node* next = std::ranges::max(path.back()->inputs(), {}, depth).node;
-      if (Of(*next).depth == 0) return;
-      if (Of(*next).inputs == Of(loss).inputs || Of(*next).is_loss) {
-        path.push_back(next);
-        continue;
-      }
-      while (PreparesForLoss(*next)) next = next->input(0).node;
-      facts_[next->id()].is_prediction = true;
-      for (const Node* node : path) facts_[node->id()].is_loss = true;
-      return;
+    const auto depth = [&](Output input) { return Of(*input.node).depth; };
+    const Node* prediction = nullptr;
+    const Node* node = &loss;
+    for (int i = 0; i < kMaxLossLength && !node->inputs().empty() && !IsLayer(*node); ++i) {
+      const Node* before = std::ranges::max(node->inputs(), {}, depth).node;
+      if (Of(*before).depth == 0 || Of(*before).feeds_layer) break;
+      if (Of(*before).inputs != Of(*node).inputs && !Of(*before).is_loss) prediction = before;
+      node = before;
     }
+    if (prediction != nullptr || Of(loss).has_weights) facts_[loss.id()].is_loss = true;
+    if (prediction == nullptr) return;
+    while (PreparesForLoss(*prediction)) prediction = prediction->input(0).node;
+    facts_[prediction->id()].is_prediction = true;
   }
 
   static bool PreparesForLoss(const Node& node) {
@@ -249,9 +264,12 @@ class Ranker {
     const Facts& facts = Of(node);
     if (facts.phase == Phase::kUpkeep || facts.loop_depth > 0 || facts.in_branch) return false;
     if (IsPlumbing(node)) return false;
-    if (IsEnd(node) || facts.is_prediction) return true;
-    if (facts.phase != Phase::kForward || facts.inputs == 0) return false;
-    return facts.steps_to_end <= kNearEnd && (IsNamedAsResult(node) || node.op() == "Softmax");
+    // With an optimiser, a gradient without a use is a leftover.
+    if (facts.phase == Phase::kGradient) return facts.is_end && !has_optimizer_;
+    if (facts.is_prediction) return true;
+    if (facts.is_end) return facts.depth > 0 || !facts.feeds_upkeep;
+    if (facts.depth == 0 || facts.feeds_layer) return false;
+    return IsNamedAsResult(node) || node.op() == "Softmax";
   }
 
   std::vector<Output> Results(const Node& node) const {
@@ -275,16 +293,17 @@ class Ranker {
     double score = 3.0 * std::min(facts.depth, max_depth) / max_depth;
     if (facts.depth > 0) score += 5;
     if (facts.has_weights) score += 2;
-    if (IsEnd(node) || facts.is_prediction) score += 1.5;
-    if (IsNamedAsResult(node)) score += 1;
+    if (facts.is_end || facts.is_prediction) score += 1.5;
+    if (IsNamedAsResult(node)) score += 1.5;
     if (OpIs(node, {"Softmax", "Sigmoid"})) score += 1;
     if (is_forward && node.op() == "Identity" && ScopeName(node).empty()) score += 1;
 
     if (!is_forward) score -= 6;
     if (is_forward && (facts.is_loss || IsNamedAsLoss(node))) score -= 3;
     if (node.inputs().empty()) score -= 2;
-    if (node.control_flow() == ControlFlow::kExit && IsEnd(node)) score -= 3;
-    if (OpIs(node, {"Shape", "ShapeN", "Size", "Rank", "Range", "ZerosLike"})) score -= 6;
+    if (node.control_flow() == ControlFlow::kExit && facts.is_end) score -= 3;
+    if (ReadsOnlyShape(node) || IsLossOp(node)) score -= 2;
+    if (facts.is_end && facts.feeds_upkeep) score -= 1;
     if (!view_.Waiters(node).empty()) score -= 2;
     return score;
   }
@@ -292,6 +311,7 @@ class Ranker {
   const GraphView& view_;
   std::vector<Facts> facts_;
   uint64_t next_input_bit_ = 1;
+  bool has_optimizer_ = false;
 };
 
 }  // namespace
