@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
 include(GoogleTest)
 
 # Unoptimised test code compiles in a third of the time.
@@ -7,6 +8,11 @@ add_compile_options(-O0)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(graphrun_test_support STATIC ${support_sources})
 target_link_libraries(graphrun_test_support PUBLIC graphrun graphrun_proto GTest::gtest)
+add_dependencies(graphrun_test_support graphrun_cli)
+set_source_files_properties(support/run_command.cc PROPERTIES COMPILE_DEFINITIONS
+                            GRAPHRUN_BINARY="$<TARGET_FILE:graphrun_cli>")
+set_source_files_properties(support/scratch_folder.cc PROPERTIES COMPILE_DEFINITIONS
+                            GRAPHRUN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # One program for each folder, from the *_test.cc files below it.
 function(graphrun_add_tests folder)
@@ -21,3 +27,5 @@ endfunction()
 
 graphrun_add_tests(runtime)
 graphrun_add_tests(kernels hwy::hwy)
+graphrun_add_tests(cli nlohmann_json::nlohmann_json)
+graphrun_add_tests(structure)

@@ -1,0 +1,88 @@
+// Each folder includes only the folders above it.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <sstream>
+
+#include "tests/support/scratch_folder.h"
+
+namespace graphrun::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kLayers[] = {"graphrun/proto/",
+                                        "runtime/core/",
+                                        "runtime/registry/",
+                                        "runtime/io/",
+                                        "runtime/graph/",
+                                        "ops/",
+                                        "kernels/",
+                                        "runtime/passes/",
+                                        "runtime/executor/",
+                                        "runtime/inspect/",
+                                        "cli/"};
+
+// The end of kLayers for a path that is in none.
+const std::string_view* LayerOf(std::string_view path) {
+  return std::ranges::find_if(kLayers,
+                              [&](std::string_view layer) { return path.starts_with(layer); });
+}
+
+bool MayInclude(std::string_view file, std::string_view header) {
+  if (LayerOf(file) == std::end(kLayers) || header.find("..") != std::string_view::npos) {
+    return false;
+  }
+  if (LayerOf(header) == std::end(kLayers)) {
+    const bool is_ours =
+        fs::exists(SourcePath(header)) || fs::exists(fs::path(SourcePath("include")) / header);
+    return !is_ours;
+  }
+  // The runtime reaches ops and kernels through the registries only.
+  const bool is_op_code = header.starts_with("ops/") || header.starts_with("kernels/");
+  if (file.starts_with("runtime/") && is_op_code) return false;
+  return LayerOf(header) <= LayerOf(file);
+}
+
+std::vector<std::string> Includes(const std::string& source) {
+  std::vector<std::string> headers;
+  std::istringstream lines(source);
+  for (std::string line; std::getline(lines, line);) {
+    const size_t open = line.find_first_of("\"<");
+    if (!line.starts_with("#include") || open == std::string::npos) continue;
+    headers.push_back(line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1));
+  }
+  return headers;
+}
+
+TEST(LayeringTest, EachFolderIncludesOnlyThoseAboveIt) {
+  int checked = 0;
+  for (const char* folder : {"runtime", "ops", "kernels", "cli"}) {
+    for (const auto& entry : fs::recursive_directory_iterator(SourcePath(folder))) {
+      if (!entry.is_regular_file()) continue;
+      const std::string file = fs::relative(entry.path(), SourcePath(""));
+      for (const std::string& header : Includes(ReadFile(entry.path()))) {
+        EXPECT_TRUE(MayInclude(file, header)) << file << " includes " << header;
+        ++checked;
+      }
+    }
+  }
+  EXPECT_GT(checked, 0);
+}
+
+TEST(LayeringTest, TheRuleRefusesWhatItShould) {
+  EXPECT_TRUE(MayInclude("kernels/a.cc", "ops/a.h"));
+  EXPECT_TRUE(MayInclude("runtime/core/a.cc", "absl/types/span.h"));
+  EXPECT_FALSE(MayInclude("ops/a.cc", "kernels/a.h"));
+  EXPECT_FALSE(MayInclude("runtime/core/a.cc", "runtime/io/a.h"));
+  EXPECT_FALSE(MayInclude("runtime/core/a.cc", "../io/a.h"));
+  EXPECT_FALSE(MayInclude("runtime/passes/a.cc", "ops/a.h"));
+  EXPECT_FALSE(MayInclude("runtime/executor/a.cc", "kernels/cpu/a.h"));
+  EXPECT_FALSE(MayInclude("runtime/inspect/a.cc", "ops/a.h"));
+  EXPECT_FALSE(MayInclude("cli/a.cc", "tests/support/scratch_folder.h"));
+  EXPECT_FALSE(MayInclude("runtime/unlisted/a.cc", "vector"));
+}
+
+}  // namespace
+}  // namespace graphrun::test
