@@ -1,0 +1,43 @@
+# Short names for the usual CMake commands.
+#
+#   make          builds build/graphrun
+#   make test     installs what is missing, builds everything and runs the tests
+#   make demo     installs what is missing, and runs a small model
+#   make lint     runs every linter on every file
+#   make format   formats every file
+#   make clean    removes the build folder
+
+BUILD ?= build
+CMAKE_FLAGS ?=
+JOBS ?= $(shell nproc)
+
+# It applies to a new build folder only, so one that plain CMake made keeps working.
+export CMAKE_GENERATOR ?= Ninja
+
+.PHONY: all configure packages test demo lint format clean
+.NOTPARALLEL:
+
+all: configure
+	cmake --build $(BUILD) --parallel $(JOBS) --target graphrun_cli
+
+configure:
+	cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
+
+packages:
+	@scripts/install_packages.sh build
+
+test: packages configure
+	cmake --build $(BUILD) --parallel $(JOBS)
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+
+demo: packages all
+	@GRAPHRUN=$(BUILD)/graphrun examples/digits/demo.sh
+
+lint: packages configure
+	@BUILD=$(BUILD) scripts/lint.sh
+
+format:
+	@scripts/lint.sh --fix-format
+
+clean:
+	rm -rf $(BUILD)

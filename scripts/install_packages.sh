@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Installs the Debian packages that are missing, and says so first.
+#
+#   scripts/install_packages.sh build|lint...
+set -euo pipefail
+
+build_packages=(
+  g++ make cmake ninja-build pkgconf ccache
+  protobuf-compiler libprotobuf-dev libabsl-dev libeigen3-dev libhwy-dev libxxhash-dev
+  libdnnl-dev ocl-icd-opencl-dev # oneDNN's CMake files ask for OpenCL.
+  libminizip-dev zlib1g-dev libcli11-dev nlohmann-json3-dev
+  libgtest-dev libgmock-dev
+)
+lint_packages=(
+  git shellcheck python3-venv clang-format clang-tidy
+  libomp-dev # clang-tidy cannot read GCC's omp.h.
+)
+
+wanted=()
+for group in "$@"; do
+  case $group in
+    build) wanted+=("${build_packages[@]}") ;;
+    lint) wanted+=("${lint_packages[@]}") ;;
+    *)
+      echo "usage: $0 build|lint..." >&2
+      exit 2
+      ;;
+  esac
+done
+
+if ! command -v apt-get >/dev/null; then
+  echo "This system has no apt-get. Assuming that it has the equivalents of: ${wanted[*]}"
+  exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+  state=$(dpkg-query --show --showformat='${db:Status-Status} ' "$package" 2>/dev/null || true)
+  [[ " $state" == *" installed "* ]] || missing+=("$package")
+done
+((${#missing[@]} > 0)) || exit 0
+
+echo "Installing with apt-get: ${missing[*]}"
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+if ((EUID != 0)); then
+  if ! command -v sudo >/dev/null; then
+    echo "That needs root, and there is no sudo. As root, run: $0 $*" >&2
+    exit 1
+  fi
+  as_root=(sudo "${as_root[@]}")
+fi
+"${as_root[@]}" apt-get update --quiet
+"${as_root[@]}" apt-get install --quiet --yes --no-install-recommends "${missing[@]}"
