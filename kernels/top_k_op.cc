@@ -38,8 +38,8 @@ struct Entry {
   int64_t index;
 };
 
-// Leaves the top k of a row in `entries`, which has room for one more. Unsorted, they are a heap in
-// the order that TensorFlow's has.
+// Leaves the top k > 0 of a row in `entries`, which has room for one more. Unsorted, they are a
+// heap in the order that TensorFlow's has.
 template <typename T>
 void SelectTop(const T* row, int64_t length, int64_t k, bool sorted, Entry* entries) {
   for (int64_t i = 0; i < std::min(k + 1, length); ++i) entries[i] = {SortKey(row[i]), i};
@@ -50,8 +50,9 @@ void SelectTop(const T* row, int64_t length, int64_t k, bool sorted, Entry* entr
   for (int64_t i = k + 1; i < length; ++i) {
     const int64_t key = SortKey(row[i]);
     if (key <= entries[0].key) continue;
-    entries[k] = {key, i};
-    std::pop_heap(entries, entries + k + 1);
+    std::pop_heap(entries, entries + k);
+    entries[k - 1] = {key, i};
+    std::push_heap(entries, entries + k);
   }
   if (sorted || k == length) std::sort(entries, entries + k);
 }

@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <limits>
 
 #include "kernels/formulas/formula.h"
@@ -52,13 +51,11 @@ struct KeepDigits {
     if constexpr (kIsComplex<T>) {
       return T((*this)(x.real()), (*this)(x.imag()));
     } else {
-      if (IsNotANumber(x)) return x;
-      std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t> bits;
-      std::memcpy(&bits, &x, sizeof(T));
-      const int dropped = std::numeric_limits<T>::digits - digits;
-      bits = bits >> dropped << dropped;
-      std::memcpy(&x, &bits, sizeof(T));
-      return x;
+      // Not a mask on the bits: GCC 12.2 drops one of 0xffff0000 that follows a test for NaN.
+      if (!std::isfinite(x)) return x;
+      int exponent = 0;
+      const T fraction = std::frexp(x, &exponent);
+      return std::ldexp(std::trunc(std::ldexp(fraction, digits)), exponent - digits);
     }
   }
 
