@@ -7,6 +7,12 @@ namespace {
 
 constexpr int kNoAxis = -1;
 
+// The axis of `shape` that `axis` names, or kNoAxis if that is not known.
+StatusOr<int> ResolveAxis(const IndexOperand& axis, const SymbolicShape& shape) {
+  if (shape.has_rank() && axis.is_known(0)) return CanonicalAxis(axis[0], shape.rank());
+  return shape.rank() == 1 ? 0 : kNoAxis;
+}
+
 // The first of the shapes whose rank is known, if there is one.
 SymbolicShape FirstWithRank(int count, ShapeAtIndex values) {
   SymbolicShape shape;
@@ -71,8 +77,8 @@ StatusOr<SymbolicShape> ConcatShape(int count, ShapeAtIndex values, const IndexO
   TF_RETURN_IF_ERROR(ExpectLenientScalar("the axis", axis.shape()));
   const SymbolicShape first = FirstWithRank(count, values);
   if (first.rank() == 0) return errors::InvalidArgument("cannot concatenate scalars; use Pack");
-  if (!first.has_rank() || !axis.is_known(0)) return SymbolicShape::OfRank(first.rank());
-  TF_ASSIGN_OR_RETURN(const int position, CanonicalAxis(axis[0], first.rank()));
+  TF_ASSIGN_OR_RETURN(const int position, ResolveAxis(axis, first));
+  if (position == kNoAxis) return SymbolicShape::OfRank(first.rank());
   return JoinSizes(first, count, values, position);
 }
 
@@ -91,8 +97,8 @@ StatusOr<SymbolicShape> UnpackShape(const SymbolicShape& input, int count, int64
 StatusOr<SymbolicShape> SplitShape(const SymbolicShape& input, int count,
                                    const IndexOperand& axis) {
   TF_RETURN_IF_ERROR(axis.ExpectScalar("split_dim"));
-  if (!input.has_rank() || !axis.is_known(0)) return SymbolicShape::OfRank(input.rank());
-  TF_ASSIGN_OR_RETURN(const int position, CanonicalAxis(axis[0], input.rank()));
+  TF_ASSIGN_OR_RETURN(const int position, ResolveAxis(axis, input));
+  if (position == kNoAxis) return SymbolicShape::OfRank(input.rank());
   Dims sizes = input.sizes();
   TF_ASSIGN_OR_RETURN(sizes[position], DivideSize("the size to split", sizes[position], count));
   return sizes;
@@ -103,13 +109,13 @@ Status ForEachSplitVShape(const SymbolicShape& input, int count, const IndexOper
                           absl::FunctionRef<Status(int, const SymbolicShape&)> emit) {
   TF_RETURN_IF_ERROR(axis.ExpectOneElement("split_dim"));
   TF_RETURN_IF_ERROR(sizes.ExpectVector("size_splits", count));
-  if (!input.has_rank() || !axis.is_known(0)) {
+  TF_ASSIGN_OR_RETURN(const int position, ResolveAxis(axis, input));
+  if (position == kNoAxis) {
     for (int i = 0; i < count; ++i) {
       TF_RETURN_IF_ERROR(emit(i, SymbolicShape::OfRank(input.rank())));
     }
     return OkStatus();
   }
-  TF_ASSIGN_OR_RETURN(const int position, CanonicalAxis(axis[0], input.rank()));
   TF_ASSIGN_OR_RETURN(const int64_t rest, RemainingSize(input[position], count, sizes));
   Dims part = input.sizes();
   for (int i = 0; i < count; ++i) {

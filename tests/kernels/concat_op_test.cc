@@ -107,6 +107,7 @@ TEST(SplitOpTest, InfersShapes) {
   const Tensor sizes = Vector({2, -1});
   ShapeInferenceTestOp split("Split", {{"num_split", 2}});
   INFER_OK(split, "[];[4,6]", "[?,?];[?,?]");
+  INFER_OK(split, "[];[6]", "[3];[3]");
   split.input_tensors = {&axis};
   INFER_OK(split, "[];[?,6]", "[d1_0,3];[d1_0,3]");
 
