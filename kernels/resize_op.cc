@@ -137,16 +137,22 @@ template <typename T>
 #pragma GCC unroll 8
     for (int i = 0; i < kBlock; ++i) interpolate(done + i);
   }
+#pragma GCC unroll 3
   for (; done < count; ++done) interpolate(done);
 }
 
 // Resizes row `row` of the rows of all images in width only.
 template <typename T>
 void StretchRow(const Tensor& input, int64_t row, absl::Span<const Neighbors> columns, float* out) {
+  constexpr int64_t kRgb = 3;  // Common, and so short that a loop of unknown length would dominate.
   const int64_t channels = input.dim_size(kChannelAxis);
   const T* pixels = input.data<T>() + row * input.dim_size(kWidthAxis) * channels;
   for (const auto& [first, second, fraction] : columns) {
-    Interpolate(pixels + first * channels, pixels + second * channels, fraction, channels, out);
+    if (channels == kRgb) {
+      Interpolate(pixels + first * kRgb, pixels + second * kRgb, fraction, kRgb, out);
+    } else {
+      Interpolate(pixels + first * channels, pixels + second * channels, fraction, channels, out);
+    }
     out += channels;
   }
 }

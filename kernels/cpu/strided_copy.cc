@@ -222,6 +222,16 @@ bool MoveDensestReadInside(const Loop& columns, Loops* loops) {
   return densest != nullptr;
 }
 
+// Starting a tile costs as much as copying dozens of runs, so a tiny plane trades its rows for the
+// longest of the outer loops.
+void EnlargeIfTiny(Tile* plane, Loops* outer) {
+  constexpr int64_t kTinyPlaneBytes = 2 * kCacheLineBytes;
+  if (plane->rows.count * plane->columns.count * plane->run_bytes >= kTinyPlaneBytes) return;
+  for (Loop& loop : *outer) {
+    if (loop.count > plane->rows.count) std::swap(loop, plane->rows);
+  }
+}
+
 // Copies `plane` once for each iteration of `outer`, in tiles of the given size.
 void CopyTiles(const Loops& outer, const Tile& plane, int64_t tile_rows, int64_t tile_columns) {
   const TileCopier copy = ChooseCopier(plane);
@@ -277,6 +287,7 @@ void Copy(DataType dtype, const void* from, const StridedView& source, void* to,
   }
   const bool transposes = MoveDensestReadInside(plane.columns, &loops);
   plane.rows = TakeInnermost(&loops);
+  EnlargeIfTiny(&plane, &loops);
 
   // A transpose needs enough rows to use up the cache lines that it reads. Otherwise the longer the
   // rows, the better.
