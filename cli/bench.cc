@@ -5,19 +5,23 @@
 #include "cli/console.h"
 #include "cli/json_reports.h"
 #include "runtime/inspect/benchmark.h"
-#include "runtime/inspect/likely_outputs.h"
+#include "runtime/inspect/graph_summary.h"
 #include "runtime/io/format_tensor.h"
 
 namespace graphrun::cli {
 namespace {
 
-Status FetchLikeliestOutput(const GraphView& view, Call& call) {
-  const std::vector<Output> outputs = LikelyOutputs(view);
-  if (outputs.empty()) {
+Status ChooseLikeliestOutput(const GraphView& view, Call& call) {
+  const GraphSummary summary = SummarizeGraph(view);
+  if (summary.outputs.empty()) {
     return errors::InvalidArgument("the graph has no likely output; give a --fetch or a --target");
   }
-  call.fetches.push_back({outputs.front()});
-  ReportNote(StrCat("timing the likeliest output, '", outputs.front().name(),
+  const OutputInfo& output = summary.outputs.front();
+  call.fetches.push_back({output.tensor});
+  if (call.inits.empty()) {
+    for (const Node* node : output.initializers) call.inits.push_back(node->name());
+  }
+  ReportNote(StrCat("timing the likeliest output, '", output.tensor.name(),
                     "'; choose another with --fetch"));
   return OkStatus();
 }
@@ -26,7 +30,7 @@ Status FetchLikeliestOutput(const GraphView& view, Call& call) {
 StatusOr<Feeds> CompleteCall(const Flags& flags, Call& call) {
   TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(*call.graph));
   if (call.fetches.empty() && flags.call.targets.empty()) {
-    TF_RETURN_IF_ERROR(FetchLikeliestOutput(view, call));
+    TF_RETURN_IF_ERROR(ChooseLikeliestOutput(view, call));
   }
   Endpoints endpoints;
   for (const Fetch& fetch : call.fetches) endpoints.fetches.push_back(fetch.tensor);
@@ -67,7 +71,7 @@ Status Bench(const Flags& flags) {
   TF_ASSIGN_OR_RETURN(Call call, Call::FromFlags(flags));
   TF_ASSIGN_OR_RETURN(const Feeds made_up, CompleteCall(flags, call));
   TF_ASSIGN_OR_RETURN(const auto callable, call.Prepare(call.fetches, flags.call.targets));
-  TF_RETURN_IF_ERROR(call.Initialize(flags.call.inits));
+  TF_RETURN_IF_ERROR(call.Initialize());
 
   const StatusOr<Timings> timings = Benchmark(
       *callable, call.FeedValues(), {.seconds = flags.seconds, .warm_up_runs = flags.call.steps});

@@ -17,7 +17,8 @@ StatusOr<Call> Call::FromFlags(const Flags& flags) {
   TF_ASSIGN_OR_RETURN(std::vector<Fetch> fetches, ResolveFetches(*model.graph, flags.call.fetches));
   TF_ASSIGN_OR_RETURN(Feeds feeds, ResolveFeeds(*model.graph, flags.call.feeds));
   const SessionOptions options{.threads = flags.call.threads, .optimize = !flags.call.no_optimize};
-  return Call{model.graph, Session(model.graph, options), std::move(feeds), std::move(fetches)};
+  return Call{model.graph, Session(model.graph, options), std::move(feeds), std::move(fetches),
+              flags.call.inits};
 }
 
 StatusOr<std::shared_ptr<Callable>> Call::Prepare(const std::vector<Fetch>& wanted,
@@ -28,8 +29,8 @@ StatusOr<std::shared_ptr<Callable>> Call::Prepare(const std::vector<Fetch>& want
   return session.Prepare(signature);
 }
 
-Status Call::Initialize(const std::vector<std::string>& nodes) {
-  for (const std::string& node : nodes) {
+Status Call::Initialize() {
+  for (const std::string& node : inits) {
     TF_RETURN_IF_ERROR(errors::WithContext(session.Run({}, {}, {node}).status(), "--init ", node));
   }
   return OkStatus();

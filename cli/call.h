@@ -20,8 +20,8 @@ struct Call {
   StatusOr<std::shared_ptr<Callable>> Prepare(const std::vector<Fetch>& wanted,
                                               const std::vector<std::string>& targets);
 
-  // Runs each node alone, in order.
-  Status Initialize(const std::vector<std::string>& nodes);
+  // Runs each of `inits` alone, in order.
+  Status Initialize();
 
   std::vector<Tensor> FeedValues() const;
 
@@ -29,6 +29,7 @@ struct Call {
   Session session;
   Feeds feeds;
   std::vector<Fetch> fetches;
+  std::vector<std::string> inits;
 };
 
 }  // namespace graphrun::cli

@@ -94,7 +94,9 @@ CLI::Validator WholeNumber(int64_t max) {
 // A flag that takes one value each time it is given, so that it never swallows MODEL.
 CLI::Option* AddRepeated(CLI::App& command, const std::string& name, const std::string& value_name,
                          std::vector<std::string>& values, const std::string& help) {
-  return command.add_option(name, values, help)->type_name(value_name)->allow_extra_args(false);
+  return command.add_option(name, values, help + " (repeatable)")
+      ->option_text(value_name)
+      ->allow_extra_args(false);
 }
 
 void AddModelFlags(CLI::App& command, ModelFlags& flags) {
@@ -109,11 +111,11 @@ void AddCallFlags(CLI::App& command, CallFlags& flags, const std::string& fetch_
   AddRepeated(command, "--feed", "TENSOR=SOURCE", flags.feeds, "Give a tensor its value");
   AddRepeated(command, "--fetch", "TENSOR[=FILE.npy]", flags.fetches, fetch_help)
       ->check(CheckFetch);
-  AddRepeated(command, "--init", "NODE", flags.inits, "Run a node first, alone and without feeds");
+  AddRepeated(command, "--init", "NODE", flags.inits, "Run a node first, without feeds");
   CLI::Option* target =
       AddRepeated(command, "--target", "NODE", flags.targets, "Run a node for its effects");
   command.add_option("--steps", flags.steps, steps_help)
-      ->type_name("N")
+      ->option_text("N")
       ->transform(WholeNumber(std::numeric_limits<int64_t>::max()))
       ->needs(target);
   command.add_option("--threads", flags.threads, "Threads to use (default: 0, one for each core)")

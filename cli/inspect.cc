@@ -1,4 +1,5 @@
 // graphrun inspect
+#include <functional>
 #include <set>
 
 #include "absl/strings/ascii.h"
@@ -75,6 +76,15 @@ std::string Listing(const std::vector<Item>& items, size_t most, Name name) {
          (items.size() > most ? StrCat(" and ", items.size() - most, " more") : "");
 }
 
+// An op may be missing for several dtypes, and is listed once.
+std::string OpListing(const std::vector<MissingOp>& missing_ops, size_t most) {
+  std::vector<std::string> ops;
+  for (const MissingOp& missing : missing_ops) {
+    if (ops.empty() || ops.back() != missing.op) ops.push_back(missing.op);
+  }
+  return Listing(ops, most, std::identity());
+}
+
 std::string Section(std::string_view title, const Rows& rows) {
   return rows.empty() ? "" : StrCat("\n", title, "\n", FormatTable(rows, "  "));
 }
@@ -113,7 +123,7 @@ std::string OutputsSection(const GraphSummary& summary) {
     add("needs", Listing(required, 12, [](const InputInfo& input) { return input.tensor.name(); }));
     add("init", Listing(output.initializers, 3, &Node::name));
     add("random", Listing(output.random_nodes, 2, &Node::name));
-    add("missing", Listing(output.missing_ops, 6, &MissingOp::op));
+    add("missing", OpListing(output.missing_ops, 6));
     text += FormatTable(rows, "      ");
   }
   return text;
@@ -153,7 +163,7 @@ std::string ProblemsSections(const GraphSummary& summary) {
   }
   Rows unneeded;
   if (!summary.other_missing_ops.empty()) {
-    unneeded.push_back({Listing(summary.other_missing_ops, 20, &MissingOp::op)});
+    unneeded.push_back({OpListing(summary.other_missing_ops, 20)});
   }
   Rows conflicts;
   for (const Status& conflict : absl::MakeSpan(summary.shape_conflicts).subspan(0, kMaxConflicts)) {
@@ -171,7 +181,8 @@ std::string ProblemsSections(const GraphSummary& summary) {
 
 Status Inspect(const Flags& flags) {
   TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model));
-  TF_ASSIGN_OR_RETURN(const GraphSummary summary, SummarizeGraph(*model.graph));
+  TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(*model.graph));
+  const GraphSummary summary = SummarizeGraph(view);
   const std::string command = summary.outputs.empty() ? "" : RunCommand(flags, summary.outputs[0]);
   if (flags.json) return Print(InspectJson(model, summary, command));
 

@@ -53,7 +53,7 @@ Status Run(const Flags& flags) {
   }
   TF_RETURN_IF_ERROR(CheckDestinations(call.fetches));
 
-  TF_RETURN_IF_ERROR(call.Initialize(flags.call.inits));
+  TF_RETURN_IF_ERROR(call.Initialize());
   const std::vector<Tensor> values = call.FeedValues();
   std::vector<Tensor> results;
   for (int64_t i = 0; step && i < flags.call.steps; ++i) {

@@ -91,9 +91,6 @@ class Summarizer {
 
 }  // namespace
 
-StatusOr<GraphSummary> SummarizeGraph(const Graph& graph) {
-  TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(graph));
-  return Summarizer(view).Summarize();
-}
+GraphSummary SummarizeGraph(const GraphView& view) { return Summarizer(view).Summarize(); }
 
 }  // namespace graphrun

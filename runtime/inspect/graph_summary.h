@@ -36,7 +36,7 @@ struct GraphSummary {
   std::vector<Status> shape_conflicts;
 };
 
-StatusOr<GraphSummary> SummarizeGraph(const Graph& graph);
+GraphSummary SummarizeGraph(const GraphView& view);
 
 }  // namespace graphrun
 

@@ -10,6 +10,8 @@
 namespace graphrun {
 namespace {
 
+constexpr int64_t kImageSide = 224;
+
 int64_t BatchSize(const GraphView& view, const Feeds& given, ShapeOverrides shapes) {
   for (const auto& [tensor, value] : given) shapes.emplace_back(tensor, value.shape());
   for (const auto& [tensor, shape] : shapes) {
@@ -20,10 +22,31 @@ int64_t BatchSize(const GraphView& view, const Feeds& given, ShapeOverrides shap
   return 1;
 }
 
+// For an input of unknown rank, the shape that the weights of its first layer call for.
+PartialTensorShape ShapeForFirstLayer(const GraphView& view, Output input) {
+  for (const Use& use : view.Uses(input)) {
+    const Node& layer = *use.node;
+    if (use.index != 0 || layer.num_inputs() != 2) continue;
+    const PartialTensorShape weights = view.Shape(layer.input(1));
+    if (OpIs(layer, {"Conv2D", "DepthwiseConv2dNative"}) && weights.dims() == 4) {
+      const AttrValue* format = FindAttr(layer, "data_format", AttrKind::kString);
+      Dims sizes = {kUnknownDim, kImageSide, kImageSide, kImageSide};
+      sizes[format != nullptr && format->s() == "NCHW" ? 1 : 3] = weights.dim_size(2);
+      return PartialTensorShape(sizes);
+    }
+    if (OpStartsWith(layer, {"MatMul", "BatchMatMul"}) && weights.dims() == 2) {
+      const AttrValue* is_transposed = FindAttr(layer, "transpose_b", AttrKind::kBool);
+      return {kUnknownDim,
+              weights.dim_size(is_transposed != nullptr && is_transposed->b() ? 1 : 0)};
+    }
+  }
+  return {};
+}
+
 // `wanted` is compatible with `declared`, and either may be incomplete.
 TensorShape Complete(const PartialTensorShape& declared, const PartialTensorShape& wanted,
                      int64_t batch_size) {
-  constexpr int64_t kImageSizes[] = {1, 224, 224, 3};
+  constexpr int64_t kImageSizes[] = {1, kImageSide, kImageSide, 3};
   constexpr int64_t kOtherSize = 32;
   const int rank = std::max({declared.dims(), wanted.dims(), 0});
   TensorShape shape;
@@ -84,7 +107,9 @@ StatusOr<Feeds> MakeUpInputs(const GraphView& view, Endpoints endpoints, const F
                         shape);
   }
   for (const InputInfo& input : FindInputs(view, endpoints)) {
-    if (input.is_required) wanted.emplace_back(input, PartialTensorShape());
+    if (!input.is_required) continue;
+    const bool is_open = input.shape.unknown_rank();
+    wanted.emplace_back(input, is_open ? ShapeForFirstLayer(view, input.tensor) : input.shape);
   }
 
   const int64_t batch_size = BatchSize(view, given, shapes);

@@ -79,6 +79,14 @@ TEST_F(CliTest, BenchMakesUpInputsAndSaysSo) {
   EXPECT_EQ(report["made_up_inputs"][0]["shape"], "[7, 2]"_json);
 }
 
+TEST_F(CliTest, BenchInitialisesTheOutputThatItChose) {
+  WriteModel(PlaceholderText("x", "[2]") +
+             NodeText("v", "VariableV2", {}, "dtype=DT_FLOAT shape=[]") +
+             ConstText("one", "[]", "float_val: 1") + NodeText("v/Assign", "Assign", {"v", "one"}) +
+             NodeText("y", "Mul", {"x", "v"}));
+  EXPECT_TRUE(Succeeds(Graphrun("bench m --seconds 0"), "median"));
+}
+
 TEST_F(CliTest, BenchUsesTheFeedsAndTargetsGiven) {
   const CommandResult result = Graphrun("bench m --seconds 0 --feed 'x=[[1,2]]' --target y");
   EXPECT_TRUE(Succeeds(result, "median"));

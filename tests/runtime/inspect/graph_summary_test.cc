@@ -26,7 +26,7 @@ class InspectTest : public ::testing::Test {
 
   GraphSummary Summarize(const std::string& text) {
     Load(text);
-    return ValueOf(SummarizeGraph(graph_));
+    return SummarizeGraph(ValueOf(GraphView::Of(graph_)));
   }
 
   Output Find(std::string_view name) const { return ValueOf(graph_.FindTensor(name)); }
@@ -167,6 +167,12 @@ TEST_F(InspectTest, MakesUpWhatIsNotGivenWithTheSameBatchSize) {
   EXPECT_EQ(shaped[0].second.DebugString(), "float[2,4,8,1]");
   EXPECT_TENSOR(shaped[1].second, Values<int64>({2, 2}, {1, 1, 1, 1}));
   EXPECT_ERROR(MakeUp({}, {{Find("ids"), {2, 3}}}).status(), InvalidArgument, "declared as [?,2]");
+}
+
+TEST_F(InspectTest, FitsAnInputOfUnknownRankToItsFirstLayer) {
+  Load(PlaceholderText("x", "?") + ConstText("w", "[3,5]", "float_val: 0") +
+       NodeText("y", "MatMul", {"x", "w"}, "T=DT_FLOAT transpose_b=true"));
+  EXPECT_EQ(ValueOf(MakeUp()).at(0).second.DebugString(), "float[1,5]");
 }
 
 TEST_F(InspectTest, DoesNotMakeUpAnEncodedFile) {
