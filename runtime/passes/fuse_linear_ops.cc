@@ -126,11 +126,12 @@ class Fuser {
         free_(FindFreeNodes(*graph)),
         consumers_(graph->num_nodes()),
         must_stay_(graph->num_nodes()),
-        has_more_outputs_(graph->num_nodes()) {
+        can_join_(graph->num_nodes()) {
     for (const Node* node : graph->nodes()) {
+      can_join_[node->id()] = node->is_pure() && node->control_inputs().empty();
       for (const Output input : node->inputs()) {
         consumers_[input.node->id()].push_back(node);
-        if (input.index > 0) has_more_outputs_[input.node->id()] = true;
+        if (input.index > 0) can_join_[input.node->id()] = false;
       }
       for (const Node* input : node->control_inputs()) must_stay_[input->id()] = true;
     }
@@ -150,13 +151,11 @@ class Fuser {
   }
 
  private:
-  // The consumers of `node` if it has exactly `count`, and if fusing it into them disturbs no
-  // control edge and loses no output. Otherwise none.
+  // The consumers of `node` if it has exactly `count` and may be fused into them. Otherwise none.
   absl::Span<const Node* const> Consumers(const Node& node, size_t count) const {
     const std::vector<const Node*>& consumers = consumers_[node.id()];
-    const auto can_fuse = [this](const Node* consumer) {
-      return consumer->is_pure() && consumer->control_inputs().empty() &&
-             !has_more_outputs_[consumer->id()];
+    const auto can_fuse = [this](const Node* consumer) -> bool {
+      return can_join_[consumer->id()];
     };
     if (must_stay_[node.id()] || consumers.size() != count) return {};
     if (!absl::c_all_of(consumers, can_fuse)) return {};
@@ -168,7 +167,12 @@ class Fuser {
     return consumers.empty() ? nullptr : consumers.front();
   }
 
-  bool TakeAffine(Fusion* fusion) const {
+  void Take(const Node* node, Fusion* fusion) {
+    fusion->tail = node;
+    can_join_[node->id()] = false;
+  }
+
+  bool TakeAffine(Fusion* fusion) {
     const Node* next = SoleConsumer(*fusion->tail);
     if (next == nullptr) return false;
     std::optional<Affine> affine = MatchAffine(*next, *fusion);
@@ -181,11 +185,11 @@ class Fuser {
     if (!AreFinite(affine->scale) || !AreFinite(affine->shift)) return false;
     fusion->scale = std::move(affine->scale);
     fusion->bias = std::move(affine->shift);
-    fusion->tail = next;
+    Take(next, fusion);
     return true;
   }
 
-  void TakeResidual(Fusion* fusion) const {
+  void TakeResidual(Fusion* fusion) {
     const Node* next = SoleConsumer(*fusion->tail);
     // The head will wait for the addend, which must not let a variable change under it.
     if (next == nullptr || !IsSum(*next) || !free_[next->id()]) return;
@@ -193,22 +197,22 @@ class Fuser {
     const PartialTensorShape shape = shapes_.Of(fusion->result());
     if (!shape.IsFullyDefined() || shape != shapes_.Of(addend)) return;
     fusion->addend = addend;
-    fusion->tail = next;
+    Take(next, fusion);
   }
 
-  bool TakeActivation(Fusion* fusion) const {
+  bool TakeActivation(Fusion* fusion) {
     constexpr std::string_view kActivations[] = {"Relu", "Relu6", "LeakyRelu",
                                                  "Elu",  "Tanh",  "Sigmoid"};
     const Node* next = SoleConsumer(*fusion->tail);
     if (next == nullptr || !absl::c_linear_search(kActivations, next->op())) return false;
     fusion->activation = next->op();
     if (next->op() == "LeakyRelu") fusion->alpha = next->attrs().at("alpha").f();
-    fusion->tail = next;
+    Take(next, fusion);
     return true;
   }
 
   // x * Sigmoid(x)
-  void TakeSwish(Fusion* fusion) const {
+  void TakeSwish(Fusion* fusion) {
     const absl::Span<const Node* const> consumers = Consumers(*fusion->tail, 2);
     if (consumers.empty()) return;
     const Node* sigmoid = consumers[0];
@@ -217,7 +221,7 @@ class Fuser {
       return;
     }
     fusion->activation = "Swish";
-    fusion->tail = product;
+    Take(product, fusion);
   }
 
   // The tail becomes the fused node, which keeps its consumers and the order of the nodes. It takes
@@ -246,7 +250,8 @@ class Fuser {
   // By node id.
   std::vector<std::vector<const Node*>> consumers_;  // One entry for each edge, in graph order.
   std::vector<bool> must_stay_;                      // Something waits for it.
-  std::vector<bool> has_more_outputs_;               // An output other than the first is in use.
+  // It is in no fusion yet, waits for nothing, and only its first output is in use.
+  std::vector<bool> can_join_;
 };
 
 }  // namespace
