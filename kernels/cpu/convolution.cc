@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "kernels/cpu/sliding_window.h"
-#include "kernels/cpu/wrapping.h"
+#include "kernels/formulas/binary.h"
 
 namespace graphrun {
 namespace {
@@ -32,7 +32,7 @@ template <typename T>
 void AddForward(const WindowShape& shape, const T* input, const T* filter, T* output) {
   ParallelFor(OutputPixels(shape), WorkPerPixel(shape), [&](int64_t begin, int64_t end) {
     ForEachProduct(shape, begin, end, [&](int64_t in, int64_t weight, int64_t out) {
-      output[out] = MultiplyAdd(output[out], input[in], filter[weight]);
+      output[out] = formula::MultiplyAdd(output[out], input[in], filter[weight]);
     });
   });
 }
@@ -45,7 +45,7 @@ void AddBackward(const WindowShape& shape, const T* gradient, const T* filter, T
   ParallelFor(shape.batch, cost, [&](int64_t begin, int64_t end) {
     ForEachProduct(shape, begin * pixels, end * pixels,
                    [&](int64_t in, int64_t weight, int64_t out) {
-                     result[in] = MultiplyAdd(result[in], gradient[out], filter[weight]);
+                     result[in] = formula::MultiplyAdd(result[in], gradient[out], filter[weight]);
                    });
   });
 }

@@ -5,7 +5,7 @@
 #include <Eigen/Core>
 
 #include "kernels/cpu/onednn.h"
-#include "kernels/cpu/wrapping.h"
+#include "kernels/formulas/binary.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
@@ -37,7 +37,7 @@ void MultiplyRows(const T* a, const T* b, T* c, int64_t rows, int64_t depth, int
       for (int64_t k = 0; k < depth; ++k) {
         for (int64_t j = 0; j < columns; ++j) {
           c[i * columns + j] =
-              MultiplyAdd(c[i * columns + j], a[i * depth + k], b[k * columns + j]);
+              formula::MultiplyAdd(c[i * columns + j], a[i * depth + k], b[k * columns + j]);
         }
       }
     }

@@ -29,6 +29,12 @@ struct Mul {
   }
 };
 
+// One step of a sum of products.
+template <typename T>
+GRAPHRUN_HOST_DEVICE T MultiplyAdd(T sum, T x, T y) {
+  return Add()(sum, Mul()(x, y));
+}
+
 // For complex numbers, the squared magnitude of the difference.
 struct SquaredDifference {
   template <typename T>

@@ -1,9 +1,6 @@
 #include "runtime/io/graph_file.h"
 
 #include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/io/tokenizer.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
-#include <google/protobuf/text_format.h>
 
 #include <climits>
 #include <filesystem>
@@ -12,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "graphrun/proto/graph.pb.h"
 #include "runtime/core/tensor_proto.h"
+#include "runtime/core/text_proto.h"
 #include "runtime/io/mapped_file.h"
 #include "runtime/io/model_kind.h"
 #include "runtime/io/wire_format.h"
@@ -47,14 +45,6 @@ bool MergeExceptLarge(std::string_view bytes, int number, protobuf::MessageLite*
   }
   return Merge({unmerged, bytes.data()}, message);
 }
-
-class FirstError : public protobuf::io::ErrorCollector {
- public:
-  void AddError(int line, int column, const std::string& message) override {
-    if (text.empty()) text = StrCat("line ", line + 1, ", column ", column + 1, ": ", message);
-  }
-  std::string text;
-};
 
 Status NotAGraphDef(std::string_view kind) {
   return errors::Unimplemented("this is a ", kind,
@@ -114,16 +104,12 @@ struct GraphFile::Contents {
   }
 
   Status ParseText(std::string_view text) {
-    if (text.size() > INT_MAX) return errors::InvalidArgument("a text graph cannot exceed 2 GB");
     encoding = Encoding::kText;
     large_contents.clear();
-    FirstError error;
-    protobuf::TextFormat::Parser parser;
-    parser.RecordErrorsTo(&error);
-    parser.SetRecursionLimit(100);
-    protobuf::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
-    if (parser.Parse(&input, def)) return OkStatus();
-    return errors::InvalidArgument("not a GraphDef in text format: ", error.text);
+    const std::optional<TextProtoError> error = ParseTextProto(text, def);
+    if (!error) return OkStatus();
+    return errors::InvalidArgument("not a GraphDef in text format: line ", error->line, ", column ",
+                                   error->column, ": ", error->message);
   }
 
   StatusOr<Tensor> Load(const proto::TensorProto& tensor, const TensorShape& shape) const {

@@ -1,7 +1,6 @@
 #include "runtime/registry/op_spec.h"
 
 #include <google/protobuf/io/tokenizer.h>
-#include <google/protobuf/text_format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -9,6 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "runtime/core/tensor_proto.h"
+#include "runtime/core/text_proto.h"
 #include "runtime/registry/attr_proto.h"
 
 namespace graphrun {
@@ -147,14 +147,6 @@ Status ParseElementType(Scanner& scanner, AttrDef* attr) {
   return scanner.Error("expected an attr type, found '", word, "'");
 }
 
-class FirstError : public google::protobuf::io::ErrorCollector {
- public:
-  void AddError(int /*line*/, int /*column*/, const std::string& message) override {
-    if (text.empty()) text = message;
-  }
-  std::string text;
-};
-
 // A default is written as the text format writes the attr's field.
 StatusOr<AttrValue> ParseDefault(const Scanner& scanner, const AttrDef& attr) {
   constexpr const char* kFields[] = {"s", "i", "f", "b", "type", "shape", "tensor", "func"};
@@ -163,13 +155,10 @@ StatusOr<AttrValue> ParseDefault(const Scanner& scanner, const AttrDef& attr) {
     if (!scanner.rest().starts_with('[')) return scanner.Error("expected a list in [brackets]");
     text = StrCat("list { ", text, " }");
   }
-  FirstError error;
-  google::protobuf::TextFormat::Parser parser;
-  parser.RecordErrorsTo(&error);
   proto::AttrValue value;
-  if (!parser.ParseFromString(text, &value)) {
+  if (const std::optional<TextProtoError> error = ParseTextProto(text, &value)) {
     return scanner.Error("the default is not a valid ", AttrTypeString(attr.kind, attr.is_list),
-                         ": ", error.text);
+                         ": ", error->message);
   }
   return AttrValueFromProto(value, [](const proto::TensorProto& tensor) -> StatusOr<Constant> {
     TF_ASSIGN_OR_RETURN(Tensor decoded, TensorFromProto(tensor));

@@ -1,0 +1,35 @@
+#include "runtime/core/text_proto.h"
+
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/text_format.h>
+
+#include <climits>
+
+namespace graphrun {
+namespace {
+
+class FirstError : public google::protobuf::io::ErrorCollector {
+ public:
+  void AddError(int line, int column, const std::string& message) override {
+    if (!error) error = {line + 1, column + 1, message};
+  }
+
+  std::optional<TextProtoError> error;
+};
+
+}  // namespace
+
+std::optional<TextProtoError> ParseTextProto(std::string_view text,
+                                             google::protobuf::Message* message) {
+  if (text.size() > INT_MAX) return TextProtoError{.message = "the text is longer than 2 GB"};
+  FirstError collector;
+  google::protobuf::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&collector);
+  parser.SetRecursionLimit(100);
+  google::protobuf::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
+  if (parser.Parse(&input, message)) return std::nullopt;
+  return collector.error.value_or(TextProtoError{.message = "the text is malformed"});
+}
+
+}  // namespace graphrun
