@@ -14,6 +14,8 @@ set_source_files_properties(support/run_command.cc PROPERTIES COMPILE_DEFINITION
 set_source_files_properties(support/scratch_folder.cc PROPERTIES COMPILE_DEFINITIONS
                             GRAPHRUN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+add_subdirectory(plugins)
+
 # One program for each folder, from the *_test.cc files below it.
 function(graphrun_add_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cc)
@@ -25,7 +27,7 @@ function(graphrun_add_tests folder)
   gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 endfunction()
 
-graphrun_add_tests(runtime)
+graphrun_add_tests(runtime graphrun_test_plugins)
 graphrun_add_tests(kernels hwy::hwy)
 graphrun_add_tests(cli nlohmann_json::nlohmann_json)
 graphrun_add_tests(structure)

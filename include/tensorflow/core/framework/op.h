@@ -1,0 +1,8 @@
+// REGISTER_OP.
+#ifndef GRAPHRUN_TENSORFLOW_CORE_FRAMEWORK_OP_H_
+#define GRAPHRUN_TENSORFLOW_CORE_FRAMEWORK_OP_H_
+
+#include "runtime/registry/op.h"
+#include "tensorflow/core/framework/graphrun_namespace.h"
+
+#endif  // GRAPHRUN_TENSORFLOW_CORE_FRAMEWORK_OP_H_
