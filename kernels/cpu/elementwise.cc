@@ -18,6 +18,7 @@ constexpr int64_t kStagingBytes = 4096;
 // where one repeats an element along each row, which is staged every time.
 constexpr int64_t kLongestTiledRow = 128;
 constexpr int64_t kLongestSpreadRow = 7;
+constexpr int64_t kSpreadCopies = kLongestSpreadRow + 1;
 
 // One dimension of the output, and the bytes between its indices in each input: 0 if broadcast.
 struct Axis {
@@ -78,20 +79,25 @@ void Tile(const std::byte* row, int64_t row_bytes, int64_t copies, std::byte* ou
   }
 }
 
-// Writes `copies` copies of each of `count` elements.
+// Writes `copies` copies of each of `count` elements. It always writes kSpreadCopies, which takes a
+// few vector stores and no branch, and lets the next element overwrite the surplus.
+template <size_t kBytes>
+void SpreadElements(const std::byte* in, int64_t count, int64_t copies, std::byte* out) {
+  for (int64_t i = 0; i < count; ++i, out += copies * kBytes) {
+    std::byte element[kBytes];
+    std::memcpy(element, in + i * kBytes, kBytes);
+#pragma GCC unroll 8
+    for (int64_t j = 0; j < kSpreadCopies; ++j) std::memcpy(out + j * kBytes, element, kBytes);
+  }
+}
+
 void Spread(const std::byte* in, int64_t element_bytes, int64_t count, int64_t copies,
             std::byte* out) {
-  const auto spread = [=](auto bytes) {
-    std::byte* next = out;
-    for (int64_t i = 0; i < count; ++i) {
-      for (int64_t j = 0; j < copies; ++j, next += bytes) std::memcpy(next, in + i * bytes, bytes);
-    }
-  };
-  // With a constant size, each copy is one instruction.
-  if (element_bytes == 1) return spread(std::integral_constant<int64_t, 1>());
-  if (element_bytes == 4) return spread(std::integral_constant<int64_t, 4>());
-  if (element_bytes == 8) return spread(std::integral_constant<int64_t, 8>());
-  spread(element_bytes);
+  if (element_bytes == 1) return SpreadElements<1>(in, count, copies, out);
+  if (element_bytes == 2) return SpreadElements<2>(in, count, copies, out);
+  if (element_bytes == 4) return SpreadElements<4>(in, count, copies, out);
+  if (element_bytes == 8) return SpreadElements<8>(in, count, copies, out);
+  SpreadElements<sizeof(complex128)>(in, count, copies, out);
 }
 
 // Makes the elements that one input has for several rows consecutive.
@@ -115,7 +121,7 @@ class Stage {
  private:
   const std::byte* source_ = nullptr;
   int64_t rows_ = 0;
-  alignas(64) std::byte buffer_[kStagingBytes];
+  alignas(64) std::byte buffer_[kStagingBytes + kSpreadCopies * sizeof(complex128)];
 };
 
 // Covers the output's elements [begin, end), where there are at least two axes.

@@ -66,6 +66,11 @@ TEST(BinaryOpsTest, SignsInDivision) {
   ExpectResults({DT_FLOAT, DT_COMPLEX64}, x, y, {{"RealDiv", {3.5, -3.5, -3.5, 3.5, -3}}});
 }
 
+TEST(BinaryOpsTest, AFloat16QuotientIsRoundedBeforeItIsMadeWhole) {
+  ExpectResults({DT_HALF}, {3, -3}, {0.3, 0.3}, {{"TruncateDiv", {10, -10}}});
+  ExpectResults({DT_HALF, DT_BFLOAT16}, {1, -1}, {0.1, 0.1}, {{"FloorDiv", {10, -10}}});
+}
+
 TEST(BinaryOpsTest, IntegerDivisionByZeroIsAnErrorUnlessNothingIsDivided) {
   for (const char* op : {"Div", "TruncateDiv", "FloorDiv", "Mod", "TruncateMod", "FloorMod"}) {
     EXPECT_ERROR(OpStatus(op, {Scalar(1), Vector({1, 0})}), InvalidArgument, "division by zero");
