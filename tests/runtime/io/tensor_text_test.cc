@@ -131,9 +131,7 @@ TEST(EscapeTest, KeepsTextAndEscapesEverythingElse) {
 
 TEST(EscapeTest, AShellReadsWordsBack) {
   EXPECT_EQ(ShellWord("a/b:0=c.npy"), "a/b:0=c.npy");
-  for (const std::string word : {"", "a b", "it's", "[1]", "$HOME`x`\\", "~",
-                                 "\x1b'\xff"
-                                 "a\n"}) {
+  for (const char* word : {"", "a b", "it's", "[1]", "$HOME`x`\\", "~", "\033'\377a\n"}) {
     EXPECT_EQ(RunCommand({"bash", "-c", "printf '<%s>' " + ShellWord(word)}).out,
               StrCat("<", word, ">"));
   }
