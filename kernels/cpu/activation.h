@@ -16,8 +16,6 @@ struct Activation {
   // In place, as the op of that name computes it.
   void Apply(float* values, int64_t count) const;
 
-  bool operator==(const Activation&) const = default;
-
   Kind kind = Kind::kNone;
   float alpha = 0;  // LeakyRelu's slope.
 };

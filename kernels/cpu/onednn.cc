@@ -3,21 +3,9 @@
 #include <dnnl.hpp>
 #include <limits>
 
-#include "absl/container/inlined_vector.h"
+#include "runtime/core/free_list.h"
 
 namespace graphrun::onednn {
-
-struct PrimitiveState {
-  explicit PrimitiveState(const dnnl::primitive_desc& desc)
-      : primitive(desc), filter(desc.weights_desc()), scratchpad(desc.scratchpad_desc()) {}
-
-  dnnl::primitive primitive;
-  dnnl::memory::desc filter;
-  dnnl::memory::desc scratchpad;
-  dnnl::memory::desc input;
-  dnnl::memory::desc output;
-  dnnl::memory::desc bias;
-};
 
 namespace {
 
@@ -25,6 +13,7 @@ using Desc = dnnl::memory::desc;
 using Sizes = dnnl::memory::dims;
 using Tag = dnnl::memory::format_tag;
 constexpr auto kFloat = dnnl::memory::data_type::f32;
+constexpr int kAddend = DNNL_ARG_ATTR_MULTIPLE_POST_OP(0) | DNNL_ARG_SRC_1;
 
 const dnnl::engine& Engine() {
   static const auto* const engine = new dnnl::engine(dnnl::engine::kind::cpu, 0);
@@ -62,12 +51,12 @@ dnnl::primitive_attr AttrWithUserScratchpad() {
 }
 
 // Version 3 dropped the descriptors that version 2 makes primitive descriptors from.
-template <typename Primitive, typename... Args>
-typename Primitive::primitive_desc Describe(const dnnl::primitive_attr& attr, const Args&... args) {
+template <typename Kind, typename... Args>
+typename Kind::primitive_desc Describe(const dnnl::primitive_attr& attr, const Args&... args) {
 #if DNNL_VERSION_MAJOR >= 3
-  return typename Primitive::primitive_desc(Engine(), args..., attr);
+  return typename Kind::primitive_desc(Engine(), args..., attr);
 #else
-  return typename Primitive::primitive_desc(typename Primitive::desc(args...), attr, Engine());
+  return typename Kind::primitive_desc(typename Kind::desc(args...), attr, Engine());
 #endif
 }
 
@@ -99,9 +88,11 @@ void AppendActivation(const Activation& activation, dnnl::post_ops* post_ops) {
   }
 }
 
-dnnl::primitive_desc DescribeConvolution(const WindowShape& shape, Convolution::Direction direction,
-                                         const Convolution::PostOps& post_ops, const Desc& input,
-                                         const Desc& bias, const Desc& output) {
+dnnl::primitive_desc DescribeConvolution(const WindowShape& shape, bool is_forward,
+                                         const Convolution::PostOps& post_ops) {
+  const Desc input = ImageDesc(shape.InputDims());
+  const Desc output = ImageDesc(shape.OutputDims());
+  const Desc bias = post_ops.has_bias ? Desc({shape.out_channels}, kFloat, Tag::x) : Desc();
   const Desc filter(FilterSizes(shape), kFloat, Tag::any);
   const Sizes strides = PerAxis(shape, &WindowAxis::stride);
   const Sizes gaps = PerAxis(shape, &WindowAxis::dilation, -1);
@@ -116,7 +107,6 @@ dnnl::primitive_desc DescribeConvolution(const WindowShape& shape, Convolution::
   dnnl::primitive_attr attr = AttrWithUserScratchpad();
   attr.set_post_ops(chain);
 
-  const bool is_forward = direction == Convolution::Direction::kForward;
   const auto forward = Describe<dnnl::convolution_forward>(
       attr, is_forward ? dnnl::prop_kind::forward_inference : dnnl::prop_kind::forward_training,
       kDirect, input, filter, bias, output, strides, gaps, before, after);
@@ -131,33 +121,61 @@ dnnl::primitive_desc DescribeConvolution(const WindowShape& shape, Convolution::
 #endif
 }
 
-// The arguments of one execution.
-class Call {
+}  // namespace
+
+class Primitive {
  public:
-  void Bind(int argument, const Desc& desc, const void* data) {
-    memories_.emplace_back(desc, Engine(), const_cast<void*>(data));
-    arguments_.push_back({argument, memories_.back().get()});
+  // `arguments` are oneDNN's numbers for those that Execute may be given, in its order.
+  Primitive(const dnnl::primitive_desc& desc, std::vector<int> arguments)
+      : desc_(desc),
+        primitive_(desc),
+        arguments_(std::move(arguments)),
+        scratchpad_bytes_(static_cast<int64_t>(desc.scratchpad_desc().get_size())) {
+    arguments_.push_back(DNNL_ARG_SCRATCHPAD);
   }
 
-  Status Execute(const PrimitiveState& state, BufferPool* scratch) {
+  Desc filter() const { return desc_.weights_desc(); }
+
+  // An argument that the primitive does not use is null, at every call.
+  Status Execute(std::initializer_list<const void*> data, BufferPool* scratch) const {
     Tensor scratchpad;
-    if (const auto bytes = static_cast<int64_t>(state.scratchpad.get_size()); bytes > 0) {
-      TF_RETURN_IF_ERROR(scratch->AllocateTemporary(DT_UINT8, {bytes}, &scratchpad));
-      Bind(DNNL_ARG_SCRATCHPAD, state.scratchpad, scratchpad.data());
+    TF_RETURN_IF_ERROR(scratch->AllocateTemporary(DT_UINT8, {scratchpad_bytes_}, &scratchpad));
+    std::unique_ptr<Bindings> bindings = idle_bindings_.Take();
+    size_t bound = 0;
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+      const void* address = i < data.size() ? data.begin()[i] : scratchpad.data();
+      if (address == nullptr) continue;
+      if (bound == bindings->memories.size()) {
+        bindings->memories.emplace_back(DescOf(arguments_[i]), Engine(), nullptr);
+        bindings->arguments.push_back({arguments_[i], bindings->memories.back().get()});
+      }
+      bindings->memories[bound++].set_data_handle(const_cast<void*>(address));
     }
     dnnl::error::wrap_c_api(
-        dnnl_primitive_execute(state.primitive.get(), Stream().get(),
-                               static_cast<int>(arguments_.size()), arguments_.data()),
+        dnnl_primitive_execute(primitive_.get(), Stream().get(), static_cast<int>(bound),
+                               bindings->arguments.data()),
         "oneDNN could not run a primitive");
+    idle_bindings_.GiveBack(std::move(bindings));
     return OkStatus();
   }
 
  private:
-  absl::InlinedVector<dnnl::memory, 6> memories_;
-  absl::InlinedVector<dnnl_exec_arg_t, 6> arguments_;
-};
+  // Creating these takes longer than a small primitive runs, so they are kept and pointed anew.
+  struct Bindings {
+    std::vector<dnnl::memory> memories;
+    std::vector<dnnl_exec_arg_t> arguments;
+  };
 
-}  // namespace
+  Desc DescOf(int argument) const {
+    return desc_.query_md(dnnl::query::exec_arg_md, argument == kAddend ? DNNL_ARG_DST : argument);
+  }
+
+  dnnl::primitive_desc desc_;
+  dnnl::primitive primitive_;
+  std::vector<int> arguments_;
+  int64_t scratchpad_bytes_;
+  mutable FreeList<Bindings> idle_bindings_;
+};
 
 bool Supports(const WindowShape& shape) {
   constexpr int64_t kMaxElements = std::numeric_limits<int32_t>::max() / sizeof(float);
@@ -174,16 +192,12 @@ bool Supports(const WindowShape& shape) {
 }
 
 Convolution::Convolution(const WindowShape& shape, Direction direction, const PostOps& post_ops)
-    : shape_(shape), direction_(direction), post_ops_(post_ops) {
-  const Desc input = ImageDesc(shape.InputDims());
-  const Desc output = ImageDesc(shape.OutputDims());
-  const Desc bias = post_ops.has_bias ? Desc({shape.out_channels}, kFloat, Tag::x) : Desc();
-  auto state = std::make_shared<PrimitiveState>(
-      DescribeConvolution(shape, direction, post_ops, input, bias, output));
-  state->input = input;
-  state->output = output;
-  state->bias = bias;
-  state_ = std::move(state);
+    : shape_(shape) {
+  const bool is_forward = direction == Direction::kForward;
+  primitive_ = std::make_shared<Primitive>(
+      DescribeConvolution(shape, is_forward, post_ops),
+      std::vector<int>{is_forward ? DNNL_ARG_SRC : DNNL_ARG_DIFF_DST, DNNL_ARG_WEIGHTS,
+                       DNNL_ARG_BIAS, kAddend, is_forward ? DNNL_ARG_DST : DNNL_ARG_DIFF_SRC});
 }
 
 Fingerprint Convolution::PackedLayout() const {
@@ -192,7 +206,7 @@ Fingerprint Convolution::PackedLayout() const {
     layout = layout.With(std::ssize(values));
     for (const int64_t value : values) layout = layout.With(value);
   };
-  const Desc& filter = state_->filter;
+  const Desc filter = primitive_->filter();
   add(FilterSizes(shape_));
 #if DNNL_VERSION_MAJOR >= 3
   add(filter.get_strides());
@@ -207,58 +221,44 @@ Fingerprint Convolution::PackedLayout() const {
   return layout.With(PackedBytes());
 }
 
-int64_t Convolution::PackedBytes() const { return static_cast<int64_t>(state_->filter.get_size()); }
+int64_t Convolution::PackedBytes() const {
+  return static_cast<int64_t>(primitive_->filter().get_size());
+}
 
 void Convolution::Pack(const float* filter, FilterOrder order, void* packed) const {
   Tag tag = shape_.groups > 1 ? Tag::hwigo : Tag::hwio;
   if (order == FilterOrder::kOutputsFirst) tag = Tag::oihw;
   dnnl::memory from({FilterSizes(shape_), kFloat, tag}, Engine(), const_cast<float*>(filter));
-  dnnl::memory to(state_->filter, Engine(), packed);
+  dnnl::memory to(primitive_->filter(), Engine(), packed);
   dnnl::reorder(from, to).execute(Stream(), from, to);
 }
 
 Status Convolution::Run(const Operands& operands, BufferPool* scratch) const {
-  Call call;
-  call.Bind(DNNL_ARG_WEIGHTS, state_->filter, operands.packed_filter);
-  if (direction_ == Direction::kForward) {
-    call.Bind(DNNL_ARG_SRC, state_->input, operands.source);
-    call.Bind(DNNL_ARG_DST, state_->output, operands.result);
-  } else {
-    call.Bind(DNNL_ARG_DIFF_DST, state_->output, operands.source);
-    call.Bind(DNNL_ARG_DIFF_SRC, state_->input, operands.result);
-  }
-  if (post_ops_.has_bias) call.Bind(DNNL_ARG_BIAS, state_->bias, operands.bias);
-  if (post_ops_.has_addend) {
-    call.Bind(DNNL_ARG_ATTR_MULTIPLE_POST_OP(0) | DNNL_ARG_SRC_1, state_->output, operands.addend);
-  }
-  return call.Execute(*state_, scratch);
+  return primitive_->Execute(
+      {operands.source, operands.packed_filter, operands.bias, operands.addend, operands.result},
+      scratch);
 }
 
 Pooling::Pooling(const WindowShape& shape, Kind kind) {
   const Desc input = ImageDesc(shape.InputDims());
   const Desc output = ImageDesc(shape.OutputDims());
 #if DNNL_VERSION_MAJOR >= 3
-  using Primitive = dnnl::pooling_forward;
+  using Forward = dnnl::pooling_forward;
 #else
-  using Primitive = dnnl::pooling_v2_forward;
+  using Forward = dnnl::pooling_v2_forward;
 #endif
-  auto state = std::make_shared<PrimitiveState>(Describe<Primitive>(
+  const auto desc = Describe<Forward>(
       AttrWithUserScratchpad(), dnnl::prop_kind::forward_inference,
       kind == Kind::kMax ? dnnl::algorithm::pooling_max
                          : dnnl::algorithm::pooling_avg_exclude_padding,
       input, output, PerAxis(shape, &WindowAxis::stride), PerAxis(shape, &WindowAxis::taps),
       PerAxis(shape, &WindowAxis::dilation, -1), PerAxis(shape, &WindowAxis::pad_before),
-      PerAxis(shape, &WindowAxis::pad_after)));
-  state->input = input;
-  state->output = output;
-  state_ = std::move(state);
+      PerAxis(shape, &WindowAxis::pad_after));
+  primitive_ = std::make_shared<Primitive>(desc, std::vector<int>{DNNL_ARG_SRC, DNNL_ARG_DST});
 }
 
 Status Pooling::Run(const float* input, float* output, BufferPool* scratch) const {
-  Call call;
-  call.Bind(DNNL_ARG_SRC, state_->input, input);
-  call.Bind(DNNL_ARG_DST, state_->output, output);
-  return call.Execute(*state_, scratch);
+  return primitive_->Execute({input, output}, scratch);
 }
 
 void Gemm(bool transpose_a, bool transpose_b, int64_t rows, int64_t depth, int64_t columns,

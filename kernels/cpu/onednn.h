@@ -17,7 +17,7 @@ namespace graphrun::onednn {
 // oneDNN computes many offsets in 32 bits. Nothing here may be called with a shape that fails this.
 bool Supports(const WindowShape& shape);
 
-struct PrimitiveState;
+class Primitive;
 
 // A convolution, forward or with respect to its input.
 class Convolution {
@@ -30,10 +30,9 @@ class Convolution {
     bool has_bias = false;
     bool has_addend = false;
     Activation activation;
-
-    bool operator==(const PostOps&) const = default;
   };
 
+  // The bias and the addend are given exactly where PostOps has them.
   struct Operands {
     const float* source = nullptr;  // The input or, going backward, the output's gradient.
     const void* packed_filter = nullptr;
@@ -56,9 +55,7 @@ class Convolution {
 
  private:
   WindowShape shape_;
-  Direction direction_;
-  PostOps post_ops_;
-  std::shared_ptr<const PrimitiveState> state_;
+  std::shared_ptr<const Primitive> primitive_;
 };
 
 class Pooling {
@@ -71,7 +68,7 @@ class Pooling {
   Status Run(const float* input, float* output, BufferPool* scratch) const;
 
  private:
-  std::shared_ptr<const PrimitiveState> state_;
+  std::shared_ptr<const Primitive> primitive_;
 };
 
 // c = a * b for dense row-major matrices, where `a` and `b` may be stored transposed. It uses

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "runtime/executor/free_list.h"
+#include "runtime/core/free_list.h"
 #include "runtime/executor/plan.h"
 
 namespace graphrun {

@@ -1,6 +1,6 @@
 // Lends each concurrent run an object of its own, and keeps it for the next.
-#ifndef GRAPHRUN_RUNTIME_EXECUTOR_FREE_LIST_H_
-#define GRAPHRUN_RUNTIME_EXECUTOR_FREE_LIST_H_
+#ifndef GRAPHRUN_RUNTIME_CORE_FREE_LIST_H_
+#define GRAPHRUN_RUNTIME_CORE_FREE_LIST_H_
 
 #include <memory>
 #include <mutex>
@@ -33,4 +33,4 @@ class FreeList {
 
 }  // namespace graphrun
 
-#endif  // GRAPHRUN_RUNTIME_EXECUTOR_FREE_LIST_H_
+#endif  // GRAPHRUN_RUNTIME_CORE_FREE_LIST_H_
