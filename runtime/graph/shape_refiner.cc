@@ -170,14 +170,15 @@ void ShapeRefiner::SetPartialValue(Output tensor, PartialValue elements) {
   facts.may_be_evaluated = false;
 }
 
-// What is known of the `count` elements of an integer tensor. Negative ones read as unknown.
+// What is known of the `count` elements of an integer tensor. One that is negative or
+// unknown gets no identity: as Reshape's -1, it would stand for another size at each use.
 PartialValue ShapeRefiner::ElementsOf(Output tensor, int64_t count) {
   if (const auto& partial = Find(tensor)->partial_value) return *partial;
   const Tensor* value = Evaluate(tensor);
   PartialValue elements;
   for (const int64_t element :
        value != nullptr ? IntegerValues(*value) : Dims(count, kUnknownDim)) {
-    elements.push_back(arena_.MakeDim(element));
+    elements.push_back(element < 0 ? DimensionHandle() : arena_.MakeDim(element));
   }
   return elements;
 }

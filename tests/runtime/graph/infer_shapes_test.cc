@@ -36,6 +36,18 @@ TEST(InferShapes, ComputesWithKnownPartsOfAShape) {
   EXPECT_EQ(ShapeOf(g, "y"), "[?,14]");
 }
 
+TEST(InferShapes, OneMinusOneStandsForDifferentSizes) {
+  TestGraph g;
+  const std::string sizes =
+      g.Op("Pack", {g.Const(Scalar<int32>(-1)), g.Placeholder("n", TensorShape(), DT_INT32)});
+  g.Add("a", "Reshape", {g.Placeholder("x", {kUnknownDim}), sizes});
+  g.Add("b", "Reshape", {g.Placeholder("y", {kUnknownDim}), sizes});
+  const std::string column = g.Op("Sum", {"a", g.Const(Scalar<int32>(1))});
+  const std::string pairs = g.Op("Pack", {column, column}, {{"axis", 1}});
+  g.Add("z", "Reshape", {pairs, g.Op("Pack", {SizeOf(g, "b", 0), g.Const(Scalar<int32>(-1))})});
+  EXPECT_EQ(ShapeOf(g, "z"), "[?,?]");
+}
+
 TEST(InferShapes, EvaluatesALongChainOfConstantsWithoutRecursion) {
   TestGraph g;
   std::string sizes = g.Const(Vector<int32>({2, 3}));
