@@ -76,6 +76,7 @@ std::string ShapesJson(const Graph& graph, const GraphShapes& shapes) {
   for (const Node* node : graph.nodes()) {
     for (int i = 0; i < node->num_outputs(); ++i) {
       const Output tensor = node->output(i);
+      if (tensor.dtype() == DT_INVALID) continue;
       lines.push_back(StrCat("\n  ", Json(Escaped(tensor.name())).dump(), ": ",
                              TypeJson(tensor.dtype(), shapes.Of(tensor)).dump()));
     }

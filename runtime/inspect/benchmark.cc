@@ -9,8 +9,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A session specialises its plan when it sees the feeds' shapes again, so the third run is the
-// first that is like all later ones.
+// The first run builds the plan, and the second still fills caches.
 constexpr int64_t kMinRuns = 3;
 constexpr int64_t kMaxSamples = 1'000'000;
 

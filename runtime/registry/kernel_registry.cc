@@ -37,6 +37,7 @@ bool MeetsConstraints(const NodeInfo& node, const KernelDef& kernel) {
 }
 
 Status NoKernelError(const NodeInfo& node, std::string_view device) {
+  if (KernelsForOp(node.op).empty()) return errors::Unimplemented("no kernel for ", node.op);
   std::vector<std::string> details;
   for (const AttrDef& attr : node.registration->def.attrs) {
     if (attr.kind != AttrKind::kType) continue;

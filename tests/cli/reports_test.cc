@@ -19,9 +19,9 @@ TEST_F(CliTest, ShapesListsEveryTensor) {
   EXPECT_TRUE(Succeeds(Graphrun("shapes m --shape x=5,2"), "y:0  Add          float32 [5,2]\n"));
 }
 
-TEST_F(CliTest, ShapesGivesNullForWhatIsUnknown) {
+TEST_F(CliTest, ShapesLeavesOutATensorOfUnknownDtype) {
   WriteModel(NodeText("u", "Imaginary", {}) + NodeText("v", "Imaginary", {"u"}));
-  EXPECT_EQ(JsonOf(Graphrun("shapes m --json"))["u:0"], R"({"dtype": null, "shape": null})"_json);
+  EXPECT_FALSE(JsonOf(Graphrun("shapes m --json")).contains("u:0"));
 }
 
 TEST_F(CliTest, ShapesFailsOnAConflictAndInspectShowsIt) {
