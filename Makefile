@@ -33,7 +33,7 @@ test: packages configure
 demo: packages all
 	@GRAPHRUN=$(BUILD)/graphrun examples/digits/demo.sh
 
-lint: packages configure
+lint: packages
 	@BUILD=$(BUILD) scripts/lint.sh
 
 format:

@@ -24,6 +24,17 @@ endif()
 
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # With relative paths, checkouts in different folders share their cache entries.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE_PROGRAM})
+  # With relative paths, checkouts in different folders share their cache entries. The sloppiness is
+  # what ccache needs for precompiled headers.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+                                  CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE_PROGRAM})
 endif()
+
+# Precompiles the library headers that nearly every source includes, and any that are given. They
+# take two thirds of the time of a small source.
+function(graphrun_precompile_headers target)
+  target_precompile_headers(
+    ${target} PRIVATE <algorithm> <complex> <functional> <map> <memory> <mutex> <optional> <string>
+    <vector> <absl/algorithm/container.h> <absl/container/flat_hash_map.h>
+    <absl/container/inlined_vector.h> <absl/status/statusor.h> ${ARGN})
+endfunction()

@@ -5,11 +5,11 @@
 #   scripts/lint.sh --since COMMIT    the same, but clang-tidy checks only what changed after COMMIT
 #   scripts/lint.sh --fix-format      formats every file
 #
-# clang-tidy reads the configured build folder that BUILD names, by default build.
+# clang-tidy gets a build folder of its own, inside the one that BUILD names, by default build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-build=${BUILD:-build}
+build=${BUILD:-build}/lint
 venv=${XDG_CACHE_HOME:-$HOME/.cache}/graphrun/lint-venv
 
 scripts/install_packages.sh lint
@@ -45,6 +45,8 @@ check shellcheck shellcheck "${shell_files[@]}"
 check "ruff format" "$venv/bin/ruff" format --check
 check "ruff check" "$venv/bin/ruff" check
 check mypy "$venv/bin/mypy" "${typed_files[@]}"
+# clang-tidy cannot read GCC's precompiled headers, and without them it notices a missing include.
+cmake -S . -B "$build" -G Ninja -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
 cmake --build "$build" --target graphrun_generated_headers >/dev/null
 check clang-tidy "$venv/bin/python" scripts/run_clang_tidy.py --build "$build" "$@"
 

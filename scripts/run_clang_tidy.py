@@ -70,7 +70,7 @@ def is_clean(build: Path, source: Path) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
+    parser.add_argument("--build", type=Path, required=True, help="a build folder")
     parser.add_argument("--since", metavar="COMMIT", help="check only what changed after it")
     arguments = parser.parse_args()
 

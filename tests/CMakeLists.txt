@@ -24,6 +24,7 @@ function(graphrun_add_tests folder)
   endif()
   add_executable(${folder}_test ${sources})
   target_link_libraries(${folder}_test PRIVATE graphrun_test_support GTest::gtest_main ${ARGN})
+  graphrun_precompile_headers(${folder}_test <gtest/gtest.h> <random>)
   gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 endfunction()
 
