@@ -19,8 +19,10 @@ std::optional<Output> CopiedInput(Output tensor, const std::vector<bool>& free) 
   const Node& node = *tensor.node;
   const std::string& op = node.op();
   if (op == "Identity" || op == "StopGradient" || op == "PreventGradient") return node.input(0);
-  // Each output waits for all inputs, which matters if they have effects or may be dead.
-  if (op == "IdentityN" && free[node.id()]) return node.input(tensor.index);
+  // After a variable or a branch these do more: each output of IdentityN waits for all its inputs,
+  // and a product keeps a value that a later assignment would change.
+  if (!free[node.id()]) return std::nullopt;
+  if (op == "IdentityN") return node.input(tensor.index);
   if (op == "Cast" && node.input(0).dtype() == tensor.dtype()) return node.input(0);
   if (op == "Mul" && IsFloatOne(node.input(1))) return node.input(0);
   if (op == "Mul" && IsFloatOne(node.input(0))) return node.input(1);

@@ -145,6 +145,14 @@ TEST_P(Execution, IdentityOfARefSeesALaterAssignmentAndSnapshotDoesNot) {
   EXPECT_TENSOR(ValueOf(Fetch("y")), Scalar(4.F));
 }
 
+TEST_P(Execution, AProductWithOneKeepsTheValueFromBeforeAnAssignment) {
+  g.Add("init", "Assign", {g.Variable("v", TensorShape()), Number(2)});
+  g.Add("old", "Mul", {g.Op("Identity", {"v"}), Number(1)});
+  g.Add("y", "Sub", {g.Op("Assign", {"v", Number(5), "^old"}), "old"});
+  ASSERT_OK(Fetch("init").status());
+  EXPECT_TENSOR(ValueOf(Fetch("y")), Scalar(3.F));
+}
+
 TEST_P(Execution, ReadersRunBeforeUnorderedWriters) {
   g.Add("init", "Assign", {g.Variable("v", TensorShape()), Number(1)});
   g.Add("set", "Assign", {"v", Number(5)});
