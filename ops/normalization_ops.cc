@@ -76,44 +76,35 @@ REGISTER_OP("FusedBatchNorm")
     .Attr("is_training: bool = true")
     .SetShapeFn(FusedBatchNormShape);
 
+// From version 2 on, the statistics have a type of their own.
+void MixedBatchNormSignature(OpDefBuilder& op) {
+  op.Input("x: T")
+      .Input("scale: U")
+      .Input("offset: U")
+      .Input("mean: U")
+      .Input("variance: U")
+      .Output("y: T")
+      .Output("batch_mean: U")
+      .Output("batch_variance: U")
+      .Output("reserve_space_1: U")
+      .Output("reserve_space_2: U")
+      .Attr("T: {half, bfloat16, float}")
+      .Attr("epsilon: float = 0.0001")
+      .Attr("exponential_avg_factor: float = 1.0")
+      .Attr("is_training: bool = true")
+      .SetShapeFn(FusedBatchNormShape);
+}
+
 REGISTER_OP("FusedBatchNormV2")
-    .Input("x: T")
-    .Input("scale: U")
-    .Input("offset: U")
-    .Input("mean: U")
-    .Input("variance: U")
-    .Output("y: T")
-    .Output("batch_mean: U")
-    .Output("batch_variance: U")
-    .Output("reserve_space_1: U")
-    .Output("reserve_space_2: U")
-    .Attr("T: {half, bfloat16, float}")
+    .Apply(MixedBatchNormSignature)
     .Attr("U: {float}")
-    .Attr("epsilon: float = 0.0001")
-    .Attr("exponential_avg_factor: float = 1.0")
-    .Attr("data_format: {'NHWC', 'NCHW'} = 'NHWC'")
-    .Attr("is_training: bool = true")
-    .SetShapeFn(FusedBatchNormShape);
+    .Attr("data_format: {'NHWC', 'NCHW'} = 'NHWC'");
 
 REGISTER_OP("FusedBatchNormV3")
-    .Input("x: T")
-    .Input("scale: U")
-    .Input("offset: U")
-    .Input("mean: U")
-    .Input("variance: U")
-    .Output("y: T")
-    .Output("batch_mean: U")
-    .Output("batch_variance: U")
-    .Output("reserve_space_1: U")
-    .Output("reserve_space_2: U")
+    .Apply(MixedBatchNormSignature)
     .Output("reserve_space_3: U")
-    .Attr("T: {half, bfloat16, float}")
     .Attr("U: {bfloat16, float}")
-    .Attr("epsilon: float = 0.0001")
-    .Attr("exponential_avg_factor: float = 1.0")
-    .Attr("data_format: {'NHWC', 'NCHW', 'NDHWC', 'NCDHW'} = 'NHWC'")
-    .Attr("is_training: bool = true")
-    .SetShapeFn(FusedBatchNormShape);
+    .Attr("data_format: {'NHWC', 'NCHW', 'NDHWC', 'NCDHW'} = 'NHWC'");
 
 }  // namespace
 }  // namespace graphrun

@@ -29,24 +29,6 @@ auto HubValue() {
   }
 }
 
-// A quantised number converts as the integer that stores it.
-DataType Unquantized(DataType dtype) {
-  switch (dtype) {
-    case DT_QINT8:
-      return DT_INT8;
-    case DT_QUINT8:
-      return DT_UINT8;
-    case DT_QINT16:
-      return DT_INT16;
-    case DT_QUINT16:
-      return DT_UINT16;
-    case DT_QINT32:
-      return DT_INT32;
-    default:
-      return dtype;
-  }
-}
-
 using Step = void (*)(const void* in, void* out, int64_t n);
 using Steps = absl::InlinedVector<Step, 4>;
 

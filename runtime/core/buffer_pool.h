@@ -16,8 +16,8 @@ namespace graphrun {
 // outlive the pool, and one that is never recycled is simply freed.
 //
 // Sizes are rounded up to a power of two, and the buffer freed last is reused first, while it is
-// still in cache. Pages that no tensor reaches are never touched, so the rounding costs address
-// space rather than memory.
+// still in cache. Pages that no tensor reaches are never touched, so the rounding mostly costs
+// address space rather than memory.
 class BufferPool {
  public:
   // A tensor above `max_tensor_bytes` is refused as RESOURCE_EXHAUSTED.

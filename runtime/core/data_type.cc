@@ -101,6 +101,23 @@ bool DataTypeIsQuantized(DataType dtype) {
   return TraitsOf(dtype).category == Category::kQuantized;
 }
 
+DataType Unquantized(DataType dtype) {
+  switch (dtype) {
+    case DT_QINT8:
+      return DT_INT8;
+    case DT_QUINT8:
+      return DT_UINT8;
+    case DT_QINT16:
+      return DT_INT16;
+    case DT_QUINT16:
+      return DT_UINT16;
+    case DT_QINT32:
+      return DT_INT32;
+    default:
+      return dtype;
+  }
+}
+
 DataTypeSlice NumberTypes() {
   static constexpr DataType kTypes[] = {
       DT_FLOAT,  DT_DOUBLE,     DT_INT32,  DT_UINT8,  DT_INT16,    DT_INT8,   DT_COMPLEX64,

@@ -170,6 +170,9 @@ bool DataTypeIsComplex(DataType dtype);
 bool DataTypeIsInteger(DataType dtype);  // Quantised types are not integers.
 bool DataTypeIsQuantized(DataType dtype);
 
+// The integer type that stores a quantised one. Any other type as it is.
+DataType Unquantized(DataType dtype);
+
 // What `numbertype`, `realnumbertype` and `quantizedtype` stand for in an op spec.
 DataTypeSlice NumberTypes();
 DataTypeSlice RealNumberTypes();

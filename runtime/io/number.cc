@@ -116,23 +116,6 @@ bool HoldsNumbers(DataType dtype) {
   return DataTypeIsValid(dtype) && DataTypeCanUseMemcpy(dtype) && !is_narrow;
 }
 
-DataType Unquantized(DataType dtype) {
-  switch (dtype) {
-    case DT_QINT8:
-      return DT_INT8;
-    case DT_QUINT8:
-      return DT_UINT8;
-    case DT_QINT16:
-      return DT_INT16;
-    case DT_QUINT16:
-      return DT_UINT16;
-    case DT_QINT32:
-      return DT_INT32;
-    default:
-      return dtype;
-  }
-}
-
 Number GetNumber(const Tensor& tensor, int64_t index) {
   return VisitElements(tensor, [&]<typename T>(T* elements) {
     if constexpr (std::is_same_v<T, Float16>) {

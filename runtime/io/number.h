@@ -19,9 +19,6 @@ static_assert(std::numeric_limits<long double>::digits >= 64);
 // Bool, and the integer, quantised, floating and complex types that have a C++ type.
 bool HoldsNumbers(DataType dtype);
 
-// The integer type that stores a quantised type. Any other type stays as it is.
-DataType Unquantized(DataType dtype);
-
 // These need HoldsNumbers(tensor.dtype()), and an index into the flattened tensor.
 
 Number GetNumber(const Tensor& tensor, int64_t index);
