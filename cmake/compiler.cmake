@@ -16,8 +16,11 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # No -march: instruction sets are chosen at run time. No -ffast-math: NaN and infinity matter.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno
                     -fno-semantic-interposition)
-# GCC reports the unused capacity of an absl::InlinedVector as uninitialised.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+# GCC reports the unused capacity of an absl::InlinedVector as uninitialised. It also merges the code
+# of two with different capacities, and then reports the smaller as overrun.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-maybe-uninitialized -Wno-array-bounds)
+endif()
 if(GRAPHRUN_WERROR)
   add_compile_options(-Werror)
 endif()
