@@ -64,8 +64,7 @@ class MatMulOp final : public OpKernel {
   MatMulAttrs attrs_;
 };
 
-// As a convolution over an image with a pixel for each row, since oneDNN's own matrix product packs
-// its weights anew at every call.
+// As a convolution, since oneDNN's own matrix product packs its weights anew at every call.
 class FusedMatMulOp final : public OpKernel {
  public:
   explicit FusedMatMulOp(OpKernelConstruction* context)
@@ -78,10 +77,7 @@ class FusedMatMulOp final : public OpKernel {
     OP_REQUIRES_VALUE(
         const MatMulShape product, context,
         ProductShape(attrs_, context->input(0).shape().dim_sizes(), convolution_.filter_sizes()));
-    WindowShape shape;
-    shape.axes[0].input = shape.axes[0].output = product.rows;
-    shape.in_channels = product.depth;
-    shape.out_channels = product.columns;
+    const WindowShape shape = ProductAsConvolution(product.rows, product.depth, product.columns);
     OP_REQUIRES_OK(context, convolution_.Run(context, shape, product.OutputDims()));
   }
 

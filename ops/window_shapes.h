@@ -59,6 +59,13 @@ struct WindowShape {
   int64_t groups = 1;
 };
 
+// A matrix product, as a window of one tap over an image with a pixel for each row.
+inline WindowShape ProductAsConvolution(int64_t rows, int64_t depth, int64_t columns) {
+  WindowShape shape{.in_channels = depth, .out_channels = columns};
+  shape.axes[0].input = shape.axes[0].output = rows;
+  return shape;
+}
+
 // The filter is [rows, columns, in_channels / groups, out_channels].
 StatusOr<WindowShape> ConvolutionShape(const WindowAttrs& attrs, DimsView input, DimsView filter);
 

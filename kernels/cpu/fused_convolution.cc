@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cfenv>
+#include <functional>
 
 #include "absl/algorithm/container.h"
 #include "kernels/cpu/transpose.h"
@@ -56,9 +57,11 @@ Status FusedConvolution::Run(OpKernelContext* context, const WindowShape& shape,
 
   if (onednn::Supports(shape)) {
     const ScopedThreadCount threads(ThreadsFor(shape));
-    TF_RETURN_IF_ERROR(RunPrimitive(&with_activation_, activation_, shape, context));
+    TF_ASSIGN_OR_RETURN(const bool is_done, RunWinograd(shape, context));
+    if (is_done) return OkStatus();
+    TF_RETURN_IF_ERROR(RunDirect(&with_activation_, activation_, shape, context));
     if (activation_.kind == Activation::Kind::kNone || !TakeInvalidFlag()) return OkStatus();
-    TF_RETURN_IF_ERROR(RunPrimitive(&without_activation_, {}, shape, context));
+    TF_RETURN_IF_ERROR(RunDirect(&without_activation_, {}, shape, context));
   } else {
     TF_RETURN_IF_ERROR(RunWithoutLibrary(shape, context));
   }
@@ -85,32 +88,55 @@ StatusOr<Tensor> FusedConvolution::LoadScaledFilter(FilterOrder order) const {
   return scaled;
 }
 
-StatusOr<FusedConvolution::Prepared> FusedConvolution::Prepare(const WindowShape& shape,
-                                                               const Activation& activation) const {
-  const onednn::Convolution primitive(shape, Convolver::Direction::kForward,
-                                      {/*has_bias=*/true, has_addend_, activation});
-  const auto pack = [&]() -> StatusOr<Tensor> {
-    const FilterOrder order = is_scaled() ? FilterOrder::kOutputsLast : order_;
+template <typename Algorithm, typename Pack>
+StatusOr<FusedConvolution::Prepared<Algorithm>> FusedConvolution::Prepare(Algorithm algorithm,
+                                                                          FilterOrder order,
+                                                                          Pack pack) const {
+  const auto create = [&]() -> StatusOr<Tensor> {
     TF_ASSIGN_OR_RETURN(const Tensor filter, LoadScaledFilter(order));
-    TF_ASSIGN_OR_RETURN(Tensor packed, Tensor::Allocate(DT_UINT8, {primitive.PackedBytes()}));
-    primitive.Pack(filter.data<float>(), order, packed.data());
+    TF_ASSIGN_OR_RETURN(Tensor packed, Tensor::Allocate(DT_UINT8, {algorithm.PackedBytes()}));
+    pack(algorithm, filter.data<float>(), packed.data());
     return packed;
   };
-  TF_ASSIGN_OR_RETURN(
-      SharedTensor packed,
-      weights_->FindOrCreate(scaled_filter_id_.With(primitive.PackedLayout()), pack));
-  return Prepared{primitive, std::move(packed)};
+  const Fingerprint key = scaled_filter_id_.With(algorithm.PackedLayout());
+  TF_ASSIGN_OR_RETURN(SharedTensor packed, weights_->FindOrCreate(key, create));
+  return Prepared<Algorithm>{std::move(algorithm), std::move(packed)};
 }
 
-Status FusedConvolution::RunPrimitive(PrimitiveCache<Prepared>* cache, const Activation& activation,
-                                      const WindowShape& shape, OpKernelContext* context) {
-  TF_ASSIGN_OR_RETURN(const auto prepared,
-                      cache->Get(shape, [&] { return Prepare(shape, activation); }));
-  return prepared->primitive.Run({.source = context->input(0).data<float>(),
-                                  .packed_filter = prepared->packed_filter->data(),
-                                  .bias = bias_.data(),
-                                  .addend = has_addend_ ? context->input(1).data<float>() : nullptr,
-                                  .result = context->mutable_output(0)->data<float>()},
+onednn::Convolution::Operands FusedConvolution::OperandsOf(OpKernelContext* context,
+                                                           const Tensor& filter) const {
+  return {.source = context->input(0).data<float>(),
+          .packed_filter = filter.data(),
+          .bias = bias_.data(),
+          .addend = has_addend_ ? context->input(1).data<float>() : nullptr,
+          .result = context->mutable_output(0)->data<float>()};
+}
+
+// False where the direct algorithm has to give the result.
+StatusOr<bool> FusedConvolution::RunWinograd(const WindowShape& shape, OpKernelContext* context) {
+  if (!WinogradConvolution::Suits(shape)) return false;
+  const auto prepare = [&] {
+    return Prepare(WinogradConvolution(shape), FilterOrder::kOutputsLast,
+                   std::mem_fn(&WinogradConvolution::Pack));
+  };
+  TF_ASSIGN_OR_RETURN(const auto prepared, winograd_.Get(shape, prepare));
+  return prepared->algorithm.Run(OperandsOf(context, *prepared->packed_filter), activation_,
+                                 context->buffer_pool());
+}
+
+Status FusedConvolution::RunDirect(DirectCache* cache, const Activation& activation,
+                                   const WindowShape& shape, OpKernelContext* context) {
+  const auto prepare = [&] {
+    const FilterOrder order = is_scaled() ? FilterOrder::kOutputsLast : order_;
+    return Prepare(onednn::Convolution(shape, Convolver::Direction::kForward,
+                                       {/*has_bias=*/true, has_addend_, activation}),
+                   order,
+                   [order](const onednn::Convolution& direct, const float* filter, void* packed) {
+                     direct.Pack(filter, order, packed);
+                   });
+  };
+  TF_ASSIGN_OR_RETURN(const auto prepared, cache->Get(shape, prepare));
+  return prepared->algorithm.Run(OperandsOf(context, *prepared->packed_filter),
                                  context->buffer_pool());
 }
 

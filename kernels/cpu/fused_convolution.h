@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/cpu/convolution.h"
+#include "kernels/cpu/winograd.h"
 #include "runtime/core/weight_cache.h"
 #include "runtime/registry/op_kernel.h"
 
@@ -25,16 +26,22 @@ class FusedConvolution {
   Status Run(OpKernelContext* context, const WindowShape& shape, DimsView output_sizes);
 
  private:
+  template <typename Algorithm>
   struct Prepared {
-    onednn::Convolution primitive;
+    Algorithm algorithm;
     SharedTensor packed_filter;
   };
+  using DirectCache = PrimitiveCache<Prepared<onednn::Convolution>>;
 
   bool is_scaled() const;
   StatusOr<Tensor> LoadScaledFilter(FilterOrder order) const;
-  StatusOr<Prepared> Prepare(const WindowShape& shape, const Activation& activation) const;
-  Status RunPrimitive(PrimitiveCache<Prepared>* cache, const Activation& activation,
-                      const WindowShape& shape, OpKernelContext* context);
+  template <typename Algorithm, typename Pack>
+  StatusOr<Prepared<Algorithm>> Prepare(Algorithm algorithm, FilterOrder order, Pack pack) const;
+  onednn::Convolution::Operands OperandsOf(OpKernelContext* context, const Tensor& filter) const;
+
+  StatusOr<bool> RunWinograd(const WindowShape& shape, OpKernelContext* context);
+  Status RunDirect(DirectCache* cache, const Activation& activation, const WindowShape& shape,
+                   OpKernelContext* context);
   Status RunWithoutLibrary(const WindowShape& shape, OpKernelContext* context) const;
 
   Constant filter_;
@@ -45,8 +52,9 @@ class FusedConvolution {
   Activation activation_;
   WeightCache* weights_;
   Fingerprint scaled_filter_id_;
-  PrimitiveCache<Prepared> with_activation_;
-  PrimitiveCache<Prepared> without_activation_;
+  PrimitiveCache<Prepared<WinogradConvolution>> winograd_;
+  DirectCache with_activation_;
+  DirectCache without_activation_;
 };
 
 }  // namespace graphrun

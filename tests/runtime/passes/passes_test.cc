@@ -142,6 +142,30 @@ TEST_F(Passes, FusedActivationsKeepNanAndInfinityOnEveryThread) {
   }
 }
 
+// These shapes suit Winograd's algorithm when fused, and the direct one is its twin.
+TEST_F(Passes, WideConvolutionsMatchTheDirectAlgorithm) {
+  for (int trial = 0; trial < 24; ++trial) {
+    g = TestGraph();
+    feeds.clear();
+    const auto pick = [this](int64_t low, int64_t high) { return RandomInt(random, low, high); };
+    const int64_t in = 8 * pick(4, 7);
+    const int64_t out = 8 * pick(4, 7);
+    const int64_t longest = trial % 6 == 0 ? 70 : 14;  // The long ones take several blocks.
+    const Ints pads = {0, 0, pick(0, 2), pick(0, 2), pick(0, 2), pick(0, 2), 0, 0};
+    const TensorShape x = {pick(1, 2), pick(longest - 4, longest), pick(10, 31), in};
+    const TensorShape y = {x.dim_size(0), x.dim_size(1) + pads[2] + pads[3] - 2,
+                           x.dim_size(2) + pads[4] + pads[5] - 2, out};
+    const std::string conv =
+        g.Op("Conv2D", {Feed("x", x), Random({3, 3, in, out})},
+             {{"strides", Ints{1, 1, 1, 1}}, {"padding", "EXPLICIT"}, {"explicit_paddings", pads}});
+    std::string result = BatchNorm(conv, out);
+    if (trial % 2 == 0) result = g.Op("Relu", {g.Op("Add", {result, Feed("y", y)})});
+    const float specials[] = {0, 0, 0, std::nanf(""), std::numeric_limits<float>::infinity()};
+    feeds[0].second.values<float>()[pick(0, x.num_elements() - 1)] = specials[trial % 5];
+    EXPECT_EQ(Optimized({result}), "_FusedConv2D") << "trial " << trial;
+  }
+}
+
 TEST_F(Passes, FuseAConvolutionOfAnEmptyImage) {
   const AttrMap padded = {{"strides", Ints{1, 1, 1, 1}},
                           {"padding", "EXPLICIT"},
