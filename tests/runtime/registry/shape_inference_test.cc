@@ -1,4 +1,5 @@
-#include "runtime/registry/common_shape_fns.h"
+#include "tensorflow/core/framework/common_shape_fns.h"
+#include "tensorflow/core/framework/shape_inference_testutil.h"
 #include "tests/support/op_test.h"
 
 namespace graphrun::test {
@@ -121,7 +122,7 @@ TEST(CommonShapeFns, Broadcast) {
 }
 
 TEST(InferMacros, NoticeWrongExpectations) {
-  const auto op = OpWith(2, shape_inference::UnchangedShape);
+  const auto op = OpWith(2, ::tensorflow::shape_inference::UnchangedShape);
   using shape_inference::CheckInferenceError;
   using shape_inference::CheckInferredShapes;
   EXPECT_EQ(CheckInferredShapes(op, "[?];[?]", "[d1_0|d0_0]"), "");
