@@ -124,9 +124,10 @@ Status Read(const AttrValue& attr, std::vector<T>* out) {
 
 template <typename Entries>
 auto LowerBound(Entries& entries, std::string_view name) {
-  return std::lower_bound(
-      entries.begin(), entries.end(), name,
-      [](const AttrMap::Entry& entry, std::string_view key) { return entry.first < key; });
+  return std::lower_bound(entries.begin(), entries.end(), name,
+                          [](const AttrMap::Entry& entry, std::string_view key) {
+                            return std::string_view(entry.first) < key;
+                          });
 }
 
 }  // namespace
