@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "kernels/ceil_divide.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
@@ -35,12 +36,10 @@ Groups Collapse(DimsView dims, const AxisMask& reduced) {
   return groups;
 }
 
-int64_t CeilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
 // Folds [outer, length, inner] to [outer, chunks(), inner].
 struct Pass {
   int64_t chunk() const { return inner == 1 ? kRowChunk : kColumnChunk; }
-  int64_t chunks() const { return CeilDiv(length, chunk()); }
+  int64_t chunks() const { return CeilDivide(length, chunk()); }
 
   int64_t outer = 1;
   int64_t length = 1;
@@ -60,7 +59,7 @@ void RunPass(const Reducer& reducer, const Pass& pass, const Tensor& input, Tens
     return static_cast<std::byte*>(tensor.data()) + index * bytes;
   };
   const int64_t chunks = pass.chunks();
-  const int64_t tiles = CeilDiv(pass.inner, kColumnTile);
+  const int64_t tiles = CeilDivide(pass.inner, kColumnTile);
   const int64_t tasks = pass.outer * chunks * tiles;
   const double cycles = reducer.cycles_per_element * input.NumElements() / tasks + 10;
 

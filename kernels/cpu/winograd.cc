@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "kernels/ceil_divide.h"
 #include "kernels/cpu/vector_math.h"
 #include "kernels/cpu/winograd_transforms.h"
 #include "runtime/core/parallel.h"
@@ -22,8 +23,6 @@ constexpr int64_t kBlockFloats = 1 << 19;
 constexpr int64_t kMinBlockTiles = 64;
 
 constexpr double kTransformCyclesPerChannel = 6;
-
-int64_t CeilDivide(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 int64_t TilesAlong(const WindowAxis& axis) { return CeilDivide(axis.output, 2); }
 

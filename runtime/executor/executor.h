@@ -18,8 +18,6 @@ class Executor {
   // The results may share their elements with feeds, constants and variables.
   Status Run(absl::Span<const Tensor> feeds, BufferPool* buffers, std::vector<Tensor>* results);
 
-  const Plan& plan() const { return plan_; }
-
  private:
   const Plan plan_;
   FreeList<std::vector<Slot>> frames_;  // Between runs, only the constants' slots hold anything.
