@@ -36,6 +36,7 @@ using SignedTypes = TypeList<int8, int16, int32, int64>;
 using UnsignedTypes = TypeList<uint8, uint16, uint32, uint64>;
 using IntegerTypes = JoinTypes<SignedTypes, UnsignedTypes>;
 using RealTypes = JoinTypes<FloatTypes, IntegerTypes>;
+using InexactTypes = JoinTypes<FloatTypes, ComplexTypes>;
 using ArithmeticTypes = JoinTypes<RealTypes, ComplexTypes>;
 
 namespace type_dispatch_internal {

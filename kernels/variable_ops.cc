@@ -1,37 +1,19 @@
 #include "runtime/registry/op_kernel.h"
-#include "runtime/registry/resource_mgr.h"
+#include "runtime/registry/variable.h"
 
 namespace graphrun {
 namespace {
 
-struct RefVariable {
-  RefVariable(const std::string& name, DataType dtype, const PartialTensorShape& shape)
-      : dtype(dtype), cell(name, shape) {}
-
-  const DataType dtype;
-  RefCell cell;
-};
-
 class VariableOp final : public OpKernel {
  public:
   explicit VariableOp(OpKernelConstruction* context) : OpKernel(context) {
-    const AttrMap& attrs = context->attrs();
-    const std::string& shared_name = attrs.at("shared_name").s();
-    const std::string& key = shared_name.empty() ? name() : shared_name;
-    const DataType dtype = attrs.at("dtype").type();
-    PartialTensorShape shape = attrs.at("shape").shape();
-    if (type_string() == "Variable" && shape.dims() == 0) shape = PartialTensorShape();
-    variable_ = context->resource_manager()->LookupOrCreate<RefVariable>(attrs.at("container").s(),
-                                                                         key, key, dtype, shape);
-    OP_REQUIRES(context, variable_->dtype == dtype,
-                errors::InvalidArgument("variable '", key, "' is shared with a node of dtype ",
-                                        variable_->dtype, ", not ", dtype));
+    OP_REQUIRES_VALUE(variable_, context, VariableOf(node(), context->resource_manager()));
   }
 
   void Compute(OpKernelContext* context) override { context->set_output_ref(0, &variable_->cell); }
 
  private:
-  std::shared_ptr<RefVariable> variable_;
+  std::shared_ptr<Variable> variable_;
 };
 
 class AssignOp final : public OpKernel {

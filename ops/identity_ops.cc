@@ -31,7 +31,7 @@ REGISTER_OP("IdentityN")
     .Output("output: T")
     .Attr("T: list(type)")
     .SetShapeFn([](InferenceContext* c) {
-      for (int i = 0; i < c->num_inputs(); ++i) c->set_output(i, c->input(i));
+      for (int i = 0; i < c->num_inputs(); ++i) c->ForwardInput(i, i);
       return OkStatus();
     });
 

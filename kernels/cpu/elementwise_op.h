@@ -16,8 +16,6 @@
 
 namespace graphrun {
 
-using InexactTypes = JoinTypes<FloatTypes, ComplexTypes>;
-
 // An inner loop, and what one element costs in it.
 template <typename Formula>
 struct FormulaLoop {

@@ -3,16 +3,27 @@
 #define GRAPHRUN_RUNTIME_CORE_OPAQUE_TYPES_H_
 
 #include <any>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
 
 namespace graphrun {
 
-// Names a piece of state that a session owns.
+// A piece of state, such as a variable or a table. Each kind guards its own contents.
+class Resource {
+ public:
+  Resource() = default;
+  Resource(const Resource&) = delete;
+  Resource& operator=(const Resource&) = delete;
+  virtual ~Resource() = default;
+};
+
+// Refers to a resource and keeps it alive, so following one takes no look-up.
 struct ResourceHandle {
   std::string container;
   std::string name;
+  std::shared_ptr<Resource> resource;  // Null in a handle that came from a file.
 };
 
 // Holds one value of any copyable type, or nothing.

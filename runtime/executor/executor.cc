@@ -1,6 +1,8 @@
 #include "runtime/executor/executor.h"
 
 #include "absl/algorithm/container.h"
+#include "runtime/core/cancellation.h"
+#include "runtime/registry/variable.h"
 
 namespace graphrun {
 namespace {
@@ -26,19 +28,15 @@ Status Access(const RefAccess& access, Slot* slots) {
   }
   if (access.kind == RefAccess::Kind::kRequireVariable) return OkStatus();
   const std::lock_guard lock(source.ref->mutex);
-  if (!source.ref->tensor.IsInitialized()) {
-    return errors::FailedPrecondition("variable '", source.ref->name,
-                                      "' has no value; run its initialiser first");
-  }
+  if (!source.ref->tensor.IsInitialized()) return UninitializedError(*source.ref);
   if (is_read) slots[access.value_slot].tensor = source.ref->tensor;
   return OkStatus();
 }
 
-Status RunStep(const Step& step, Slot* slots, BufferPool* buffers) {
+Status RunStep(const Step& step, Slot* slots, RunState* run) {
   for (const RefAccess& access : step.ref_accesses) TF_RETURN_IF_ERROR(Access(access, slots));
   Slot* const outputs = slots + step.first_output;
-  TF_RETURN_IF_ERROR(
-      OpKernelContext(step.kernel.get(), slots, step.inputs, outputs, buffers).Invoke());
+  TF_RETURN_IF_ERROR(OpKernelContext(step.kernel.get(), slots, step.inputs, outputs, run).Invoke());
   if (step.control_flow != ControlFlow::kSwitch) {
     for (int i = 0; i < step.kernel->num_outputs(); ++i) {
       if (!outputs[i].IsLive()) return errors::Internal("the kernel did not set output ", i);
@@ -56,13 +54,14 @@ void Release(const Step& step, Slot* slots, BufferPool* buffers) {
   buffers->RecycleTemporaries();
 }
 
-Status RunSteps(const Plan& plan, Slot* slots, BufferPool* buffers) {
+Status RunSteps(const Plan& plan, Slot* slots, RunState* run) {
   for (const Step& step : plan.steps) {
+    if (run->cancellation != nullptr) TF_RETURN_IF_ERROR(run->cancellation->Check());
     if (!IsSkipped(step, slots)) {
-      const Status status = RunStep(step, slots, buffers);
+      const Status status = RunStep(step, slots, run);
       if (!status.ok()) return errors::WithContext(status, *step.node);
     }
-    Release(step, slots, buffers);
+    Release(step, slots, run->buffers);
   }
   return OkStatus();
 }
@@ -85,8 +84,7 @@ Status CollectResults(const Plan& plan, Slot* slots, std::vector<Tensor>* result
 
 }  // namespace
 
-Status Executor::Run(absl::Span<const Tensor> feeds, BufferPool* buffers,
-                     std::vector<Tensor>* results) {
+Status Executor::Run(absl::Span<const Tensor> feeds, RunState* run, std::vector<Tensor>* results) {
   std::unique_ptr<std::vector<Slot>> frame = frames_.Take();
   if (frame->empty()) {
     frame->resize(plan_.slot_memory.size());
@@ -98,9 +96,9 @@ Status Executor::Run(absl::Span<const Tensor> feeds, BufferPool* buffers,
   for (const Plan::Feed& feed : plan_.feeds) slots[feed.slot].tensor = feeds.at(feed.index);
 
   // After an error the frame goes, and with it whatever its slots still hold.
-  TF_RETURN_IF_ERROR(RunSteps(plan_, slots, buffers));
+  TF_RETURN_IF_ERROR(RunSteps(plan_, slots, run));
   TF_RETURN_IF_ERROR(CollectResults(plan_, slots, results));
-  Release(plan_.results, slots, buffers);
+  Release(plan_.results, slots, run->buffers);
   frames_.GiveBack(std::move(frame));
   return OkStatus();
 }

@@ -10,13 +10,13 @@
 namespace graphrun {
 
 // Runs the steps of a plan in order, on the calling thread. Thread-safe and re-entrant: a kernel
-// may run an executor of its own with the buffer pool of its context.
+// may run an executor of its own with the run state of its context.
 class Executor {
  public:
   explicit Executor(Plan plan) : plan_(std::move(plan)) {}
 
   // The results may share their elements with feeds, constants and variables.
-  Status Run(absl::Span<const Tensor> feeds, BufferPool* buffers, std::vector<Tensor>* results);
+  Status Run(absl::Span<const Tensor> feeds, RunState* run, std::vector<Tensor>* results);
 
  private:
   const Plan plan_;

@@ -77,19 +77,22 @@ PreparedCall::PreparedCall(std::shared_ptr<SessionState> session, Endpoints endp
   }
 }
 
-Status PreparedCall::Run(absl::Span<const Tensor> feeds, std::vector<Tensor>* results) {
+Status PreparedCall::Run(absl::Span<const Tensor> feeds, std::vector<Tensor>* results,
+                         const RunOptions& options) {
   try {
-    return RunUnguarded(feeds, results);
+    return RunUnguarded(feeds, results, options);
   } catch (...) {
     return errors::FromCurrentException();
   }
 }
 
-Status PreparedCall::RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Tensor>* results) {
+Status PreparedCall::RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Tensor>* results,
+                                  const RunOptions& options) {
   const ScopedThreadCount threads(session_->options.threads);
   TF_ASSIGN_OR_RETURN(Executor* const executor, ExecutorFor(feeds));
   std::unique_ptr<BufferPool> buffers = session_->buffer_pools.Take();
-  TF_RETURN_IF_ERROR(executor->Run(feeds, buffers.get(), results));
+  RunState run{buffers.get(), options.cancellation};
+  TF_RETURN_IF_ERROR(executor->Run(feeds, &run, results));
   session_->buffer_pools.GiveBack(std::move(buffers));
   for (Tensor& result : *results) {
     if (result.IsSoleOwner()) continue;
@@ -177,7 +180,7 @@ StatusOr<std::unique_ptr<Executor>> PreparedCall::Compile(const Shapes& feed_sha
   std::vector<std::string> fetch_names;
   for (const Output fetch : endpoints_.fetches) fetch_names.push_back(fetch.name());
   const KernelEnvironment environment{&session_->resources, &session_->weights,
-                                      graph.producer_version()};
+                                      graph.producer_version(), &session_->options.files};
   TF_ASSIGN_OR_RETURN(Plan plan, CompilePlan(call, placement, std::move(fetch_names), environment));
   return std::make_unique<Executor>(std::move(plan));
 }

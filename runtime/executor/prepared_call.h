@@ -33,7 +33,8 @@ class PreparedCall final : public Callable {
   static StatusOr<std::shared_ptr<PreparedCall>> Create(std::shared_ptr<SessionState> session,
                                                         const CallSignature& signature);
 
-  Status Run(absl::Span<const Tensor> feeds, std::vector<Tensor>* results) override;
+  Status Run(absl::Span<const Tensor> feeds, std::vector<Tensor>* results,
+             const RunOptions& options) override;
 
   // The executor that Run would use for these feeds. It lives as long as this call.
   StatusOr<Executor*> ExecutorFor(absl::Span<const Tensor> feeds);
@@ -51,7 +52,8 @@ class PreparedCall final : public Callable {
   PreparedCall(std::shared_ptr<SessionState> session, Endpoints endpoints);
 
   Status CheckFeeds(absl::Span<const Tensor> feeds) const;
-  Status RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Tensor>* results);
+  Status RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Tensor>* results,
+                      const RunOptions& options);
   StatusOr<std::unique_ptr<Executor>> Compile(const Shapes& feed_shapes) const;
 
   // These need `mutex_`.

@@ -6,8 +6,17 @@
 
 #include "runtime/core/parallel.h"
 #include "runtime/executor/prepared_call.h"
+#include "runtime/registry/variable.h"
 
 namespace graphrun {
+namespace {
+
+StatusOr<std::shared_ptr<Variable>> FindVariable(const Node& node, ResourceMgr* resources) {
+  if (!DeclaresVariable(*node.info())) return errors::InvalidArgument(node, " is not a variable");
+  return VariableOf(*node.info(), resources);
+}
+
+}  // namespace
 
 // Most recently used first. Evicting a call frees its plans, and no state.
 class Session::RecentCalls {
@@ -47,7 +56,8 @@ StatusOr<std::shared_ptr<Callable>> Session::Prepare(const CallSignature& signat
 
 StatusOr<std::vector<Tensor>> Session::Run(const std::vector<std::pair<std::string, Tensor>>& feeds,
                                            const std::vector<std::string>& fetches,
-                                           const std::vector<std::string>& targets) {
+                                           const std::vector<std::string>& targets,
+                                           const RunOptions& options) {
   CallSignature signature{{}, fetches, targets};
   std::vector<Tensor> values;
   for (const auto& [name, value] : feeds) {
@@ -60,8 +70,28 @@ StatusOr<std::vector<Tensor>> Session::Run(const std::vector<std::pair<std::stri
     recent_->Add(std::move(signature), callable);
   }
   std::vector<Tensor> results;
-  TF_RETURN_IF_ERROR(callable->Run(values, &results));
+  TF_RETURN_IF_ERROR(callable->Run(values, &results, options));
   return results;
+}
+
+StatusOr<Tensor> Session::ReadVariable(const Node& node) {
+  TF_ASSIGN_OR_RETURN(const auto variable, FindVariable(node, &state_->resources));
+  const std::lock_guard lock(variable->cell.mutex);
+  if (!variable->cell.tensor.IsInitialized()) return UninitializedError(variable->cell);
+  return variable->cell.tensor.DeepCopy();
+}
+
+Status Session::AssignVariable(const Node& node, const Tensor& value) {
+  TF_ASSIGN_OR_RETURN(const auto variable, FindVariable(node, &state_->resources));
+  RefCell& cell = variable->cell;
+  if (value.dtype() != variable->dtype || !cell.initial_shape.IsCompatibleWith(value.shape())) {
+    return errors::InvalidArgument("variable '", cell.name, "' is ", variable->dtype,
+                                   cell.initial_shape, ", but the value is ", value);
+  }
+  TF_ASSIGN_OR_RETURN(Tensor copy, value.DeepCopy());
+  const std::lock_guard lock(cell.mutex);
+  cell.tensor = std::move(copy);
+  return OkStatus();
 }
 
 int Session::threads() const { return state_->options.threads; }

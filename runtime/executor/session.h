@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/core/cancellation.h"
+#include "runtime/core/file_access.h"
 #include "runtime/core/tensor.h"
 #include "runtime/graph/graph.h"
 
@@ -22,6 +24,14 @@ struct SessionOptions {
 
   // False runs the graph as written: no folding and no fusion.
   bool optimize = true;
+
+  // The files that the graph's ops may read and write.
+  FileAccess files;
+};
+
+struct RunOptions {
+  // Stops the run, even inside an endless loop. May be null.
+  const Cancellation* cancellation = nullptr;
 };
 
 // Tensors are named "node:1", or "node" for output 0.
@@ -41,7 +51,8 @@ class Callable {
 
   // `feeds` and `results` follow the order of the signature. A feed must have its tensor's dtype
   // and fit a placeholder's shape, and is never written to. The results belong to the caller.
-  virtual Status Run(absl::Span<const Tensor> feeds, std::vector<Tensor>* results) = 0;
+  virtual Status Run(absl::Span<const Tensor> feeds, std::vector<Tensor>* results,
+                     const RunOptions& options = {}) = 0;
 };
 
 struct SessionState;
@@ -59,7 +70,14 @@ class Session {
   // Prepares and runs. The most recent signatures stay prepared.
   StatusOr<std::vector<Tensor>> Run(const std::vector<std::pair<std::string, Tensor>>& feeds,
                                     const std::vector<std::string>& fetches,
-                                    const std::vector<std::string>& targets = {});
+                                    const std::vector<std::string>& targets = {},
+                                    const RunOptions& options = {});
+
+  // The variable that a Variable, VariableV2 or VarHandleOp node of the graph stands for. Reading
+  // gives a value that later assignments leave alone, or FAILED_PRECONDITION if there is none yet.
+  // A value to assign must have the node's dtype and fit its shape.
+  StatusOr<Tensor> ReadVariable(const Node& node);
+  Status AssignVariable(const Node& node, const Tensor& value);
 
   int threads() const;
 

@@ -38,6 +38,10 @@ class ShapeRefiner::NodeInputs final : public shape_inference::InferenceInputs {
     const TensorFacts* facts = refiner_->Find(node_->input(index));
     return facts != nullptr && facts->partial_value ? &*facts->partial_value : nullptr;
   }
+  const shape_inference::HandleData* Handle(int index) override {
+    const TensorFacts* facts = refiner_->Find(node_->input(index));
+    return facts != nullptr && !facts->handle_data.empty() ? &facts->handle_data : nullptr;
+  }
 
  private:
   ShapeRefiner* refiner_;
@@ -65,6 +69,9 @@ Status ShapeRefiner::Infer(const Node& node) {
     if (variables_ == Variables::kUnknown && IsRefType(output.dtype())) continue;
     TensorFacts& facts = *Find(output);
     facts.shape = context.output(i);
+    const auto* handle_data = context.output_handle_shapes_and_types(i);
+    if (handle_data != nullptr && variables_ == Variables::kAsDeclared)
+      facts.handle_data = *handle_data;
     facts.may_be_evaluated = is_constant && ShapeOf(output).num_elements() <= kMaxEvaluatedElements;
     if (const PartialValue* value = context.output_partial_value(i))
       SetPartialValue(output, *value);

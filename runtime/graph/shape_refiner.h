@@ -44,6 +44,7 @@ class ShapeRefiner {
   struct TensorFacts {
     shape_inference::ShapeHandle shape;
     std::optional<shape_inference::PartialValue> partial_value;
+    shape_inference::HandleData handle_data;
     Tensor value;
     bool may_be_evaluated = false;  // No value yet, but the node's inputs are constant.
   };

@@ -34,6 +34,7 @@ Fingerprint Extend(const Fingerprint& fingerprint, const T& element) {
   } else if constexpr (std::is_same_v<T, Constant>) {
     return fingerprint.With(element.id());
   } else if constexpr (std::is_same_v<T, NameAttrList>) {
+    if (element.body != nullptr) return Fingerprint::Unique();
     return fingerprint.With(element.name).With(element.attrs.fingerprint());
   } else {
     return fingerprint.With(element);
@@ -280,6 +281,10 @@ INSTANTIATE_GET(Tensor);
 INSTANTIATE_GET(Constant);
 INSTANTIATE_GET(NameAttrList);
 #undef INSTANTIATE_GET
+
+void AttrMap::Erase(std::string_view name) {
+  std::erase_if(entries_, [name](const Entry& entry) { return entry.first == name; });
+}
 
 Fingerprint AttrMap::fingerprint() const {
   Fingerprint result;

@@ -102,6 +102,8 @@ class AttrMap {
 
   void Set(std::string_view name, AttrValue value);
 
+  void Erase(std::string_view name);
+
   // Null when there is none.
   const AttrValue* Find(std::string_view name) const;
 
@@ -123,10 +125,15 @@ class AttrMap {
   std::vector<Entry> entries_;
 };
 
+struct CallGraph;
+
 // A function, and the attrs to instantiate it with.
 struct NameAttrList {
   std::string name;
   AttrMap attrs;
+
+  // Set for a function that a rewrite made, which is in no library.
+  std::shared_ptr<const CallGraph> body;
 };
 
 }  // namespace graphrun

@@ -35,7 +35,7 @@ Status UnchangedShapeIf(InferenceContext* c, int32_t rank,
 }  // namespace
 
 Status UnchangedShape(InferenceContext* c) {
-  c->set_output(0, c->input(0));
+  c->ForwardInput(0, 0);
   return OkStatus();
 }
 

@@ -15,8 +15,8 @@ StatusOr<std::vector<Tensor>> RunKernel(OpKernel* kernel, std::vector<Tensor> in
     bindings.push_back({i, /*is_last_use=*/true});
   }
   Slot* const output_slots = slots.data() + input_count;
-  TF_RETURN_IF_ERROR(
-      OpKernelContext(kernel, slots.data(), bindings, output_slots, buffers).Invoke());
+  RunState run{buffers};
+  TF_RETURN_IF_ERROR(OpKernelContext(kernel, slots.data(), bindings, output_slots, &run).Invoke());
 
   std::vector<Tensor> outputs;
   for (int i = 0; i < kernel->num_outputs(); ++i) {

@@ -1,5 +1,9 @@
 #include "runtime/registry/op_kernel.h"
 
+#include <utility>
+
+#include "runtime/core/file_access.h"
+
 namespace graphrun {
 namespace {
 
@@ -11,7 +15,18 @@ StatusOr<int> SingleIndex(const StatusOr<ArgRange>& range, std::string_view name
 
 }  // namespace
 
+const FileAccess* NoFileAccess() {
+  static const auto* const none = new FileAccess;
+  return none;
+}
+
 OpKernel::~OpKernel() = default;
+
+Slot OpKernelContext::take_input(int index) {
+  const InputBinding& binding = inputs_.at(index);
+  if (binding.is_last_use) return std::exchange(slots_[binding.slot], {});
+  return slots_[binding.slot];
+}
 
 Status OpKernelContext::input(std::string_view name, const Tensor** tensor) const {
   TF_ASSIGN_OR_RETURN(const int index, SingleIndex(kernel_->node().InputRange(name), name));
@@ -27,7 +42,7 @@ Status OpKernelContext::input_list(std::string_view name, OpInputList* list) con
 
 Status OpKernelContext::allocate_output(int index, const TensorShape& shape, Tensor** output) {
   *output = mutable_output(index);
-  return buffers_->Allocate(expected_output_dtype(index), shape, *output);
+  return run_->buffers->Allocate(expected_output_dtype(index), shape, *output);
 }
 
 Status OpKernelContext::allocate_output(std::string_view name, const TensorShape& shape,

@@ -12,18 +12,24 @@
 #include "runtime/core/tensor.h"
 #include "runtime/registry/kernel_registry.h"
 #include "runtime/registry/node_info.h"
+#include "runtime/registry/run_state.h"
 
 namespace graphrun {
 
 class OpKernelContext;
-class ResourceMgr;
+class PlanCompiler;
 class WeightCache;
+struct FileAccess;
+
+const FileAccess* NoFileAccess();
 
 // What the kernels of one session share. It outlives them.
 struct KernelEnvironment {
   ResourceMgr* resources = nullptr;
   WeightCache* weights = nullptr;
   int graph_def_version = kGraphDefVersion;
+  const FileAccess* files = NoFileAccess();
+  PlanCompiler* compiler = nullptr;  // For the kernels that run loops and functions.
 };
 
 // Remembers the first error that OP_REQUIRES or OP_REQUIRES_OK reports.
@@ -149,8 +155,8 @@ class OpKernelContext : public StatusRecorder {
  public:
   // `inputs` index `slots`. `outputs` has an empty slot for each of the kernel's outputs.
   OpKernelContext(OpKernel* kernel, Slot* slots, absl::Span<const InputBinding> inputs,
-                  Slot* outputs, BufferPool* buffers)
-      : kernel_(kernel), slots_(slots), inputs_(inputs), outputs_(outputs), buffers_(buffers) {}
+                  Slot* outputs, RunState* run)
+      : kernel_(kernel), slots_(slots), inputs_(inputs), outputs_(outputs), run_(run) {}
 
   const OpKernel& op_kernel() const { return *kernel_; }
   int num_inputs() const { return static_cast<int>(inputs_.size()); }
@@ -163,6 +169,10 @@ class OpKernelContext : public StatusRecorder {
   const Tensor& input(int index) const { return input_slot(index).tensor; }
   Status input(std::string_view name, const Tensor** tensor) const;
   Status input_list(std::string_view name, OpInputList* list) const;
+
+  // The input, taken out of its slot if nothing reads that afterwards, so that the caller may turn
+  // out to be its sole owner. Do not use the input again.
+  Slot take_input(int index);
 
   // False for a dead input, which only Merge sees.
   bool has_input(int index) const { return input_slot(index).IsLive(); }
@@ -185,9 +195,10 @@ class OpKernelContext : public StatusRecorder {
 
   // Scratch space, which may also become an output.
   Status allocate_temp(DataType dtype, const TensorShape& shape, Tensor* tensor) {
-    return buffers_->AllocateTemporary(dtype, shape, tensor);
+    return run_->buffers->AllocateTemporary(dtype, shape, tensor);
   }
-  BufferPool* buffer_pool() const { return buffers_; }
+  BufferPool* buffer_pool() const { return run_->buffers; }
+  RunState* run() const { return run_; }
 
   // Ref(...) arguments. Except where noted, the executor has made sure that the input is a ref.
 
@@ -204,18 +215,21 @@ class OpKernelContext : public StatusRecorder {
     output_slot(output_index) = input_slot(input_index);
   }
 
+  // The outputs as they stand, for kernels that run other plans.
+  absl::Span<Slot> output_slots() { return absl::MakeSpan(outputs_, num_outputs()); }
+
   // Calls the kernel. The error, also for an exception, does not name the node.
   Status Invoke();
 
  private:
   const Slot& input_slot(int index) const { return slots_[inputs_.at(index).slot]; }
-  Slot& output_slot(int index) { return absl::MakeSpan(outputs_, num_outputs()).at(index); }
+  Slot& output_slot(int index) { return output_slots().at(index); }
 
   OpKernel* kernel_;
   Slot* slots_;
   absl::Span<const InputBinding> inputs_;
   Slot* outputs_;
-  BufferPool* buffers_;
+  RunState* run_;
 };
 
 inline const Tensor& OpInputList::operator[](int index) const {

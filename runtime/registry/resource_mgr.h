@@ -25,6 +25,14 @@ class ResourceMgr {
     return std::static_pointer_cast<T>(resource);
   }
 
+  // Null when there is none.
+  template <typename T>
+  std::shared_ptr<T> Lookup(const std::string& container, const std::string& name) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    const auto found = resources_.find({typeid(T), container, name});
+    return found == resources_.end() ? nullptr : std::static_pointer_cast<T>(found->second);
+  }
+
  private:
   std::mutex mutex_;
   std::map<std::tuple<std::type_index, std::string, std::string>, std::shared_ptr<void>> resources_;

@@ -6,6 +6,7 @@
 #include <deque>
 #include <vector>
 
+#include "runtime/core/data_type.h"
 #include "runtime/core/tensor_shape.h"
 
 namespace graphrun::shape_inference {
@@ -70,6 +71,14 @@ class ShapeArena {
   std::deque<int64_t> dims_;
   std::deque<ShapeHandle::Shape> shapes_;
 };
+
+// What a resource handle or a variant stands for: a variable's value, or a list's elements.
+struct ShapeAndType {
+  ShapeHandle shape;
+  DataType dtype = DT_INVALID;
+};
+
+using HandleData = std::vector<ShapeAndType>;
 
 // The elements of an int32 or int64 tensor that holds sizes, some of which may be unknown.
 using PartialValue = std::vector<DimensionHandle>;

@@ -71,6 +71,22 @@ const PartialValue* InferenceContext::output_partial_value(int index) const {
   return &*partial_values_[index];
 }
 
+void InferenceContext::set_output_handle_shapes_and_types(int index, HandleData data) {
+  handle_data_.resize(outputs_.size());
+  handle_data_.at(index) = std::move(data);
+}
+
+const HandleData* InferenceContext::output_handle_shapes_and_types(int index) const {
+  return handle_data_.empty() || handle_data_.at(index).empty() ? nullptr : &handle_data_[index];
+}
+
+void InferenceContext::ForwardInput(int input_index, int output_index) {
+  set_output(output_index, input(input_index));
+  if (const HandleData* data = input_handle_shapes_and_types(input_index)) {
+    set_output_handle_shapes_and_types(output_index, *data);
+  }
+}
+
 std::string InferenceContext::DebugString(DimensionHandle dim) {
   return ValueKnown(dim) ? StrCat(dim.value()) : "?";
 }

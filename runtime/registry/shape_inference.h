@@ -27,8 +27,9 @@ class InferenceInputs {
  public:
   virtual ~InferenceInputs() = default;
   virtual ShapeHandle Shape(int index) = 0;
-  virtual const Tensor* Value(int index) = 0;          // Null when unknown.
-  virtual const PartialValue* Partial(int index) = 0;  // Null when there is none.
+  virtual const Tensor* Value(int index) = 0;                          // Null when unknown.
+  virtual const PartialValue* Partial(int index) = 0;                  // Null when there is none.
+  virtual const HandleData* Handle(int /*index*/) { return nullptr; }  // Likewise.
 };
 
 class InferenceContext {
@@ -81,6 +82,17 @@ class InferenceContext {
   // For Shape and its kin: says which sizes an int32 or int64 output holds.
   void set_output_partial_value(int index, PartialValue value);
   const PartialValue* output_partial_value(int index) const;
+
+  // What a resource or variant refers to; null where that is not known. It is what the graph
+  // declares and no more, so it is null whenever shapes are inferred for a run to rely on.
+  const HandleData* input_handle_shapes_and_types(int index) {
+    return inputs_->Handle(CheckedInput(index));
+  }
+  void set_output_handle_shapes_and_types(int index, HandleData data);
+  const HandleData* output_handle_shapes_and_types(int index) const;
+
+  // Gives an output the shape and the handle data of an input.
+  void ForwardInput(int input_index, int output_index);
 
   // Plain shapes, for shape arithmetic that is shared with the op's kernels.
 
@@ -176,6 +188,7 @@ class InferenceContext {
   ShapeArena* arena_;
   std::vector<ShapeHandle> outputs_;
   std::vector<std::optional<PartialValue>> partial_values_;  // Empty until one is set.
+  std::vector<HandleData> handle_data_;                      // Likewise.
 };
 
 }  // namespace graphrun::shape_inference

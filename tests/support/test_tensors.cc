@@ -10,7 +10,6 @@
 namespace graphrun::test {
 namespace {
 
-using InexactTypes = JoinTypes<FloatTypes, ComplexTypes>;
 using PlainTypes =
     JoinTypes<ArithmeticTypes, TypeList<bool, qint8, quint8, qint16, quint16, qint32>>;
 

@@ -28,8 +28,7 @@ class NestedOp final : public OpKernel {
 
   void Compute(OpKernelContext* context) override {
     std::vector<Tensor> results;
-    OP_REQUIRES_OK(context,
-                   nested_executor->Run({context->input(0)}, context->buffer_pool(), &results));
+    OP_REQUIRES_OK(context, nested_executor->Run({context->input(0)}, context->run(), &results));
     context->set_output(0, results[0]);
   }
 };
@@ -69,10 +68,11 @@ TEST_P(Execution, ARepeatedRunAllocatesOnlyItsResult) {
   Executor executor(Compile(g.Call(feeds, {y})));
   CountingAllocator allocator;
   BufferPool buffers(&allocator);
+  RunState run{&buffers};
   std::vector<Tensor> results;
-  ASSERT_OK(executor.Run({feeds[0].second}, &buffers, &results));
+  ASSERT_OK(executor.Run({feeds[0].second}, &run, &results));
   EXPECT_EQ(allocator.count, 2);
-  ASSERT_OK(executor.Run({feeds[0].second}, &buffers, &results));
+  ASSERT_OK(executor.Run({feeds[0].second}, &run, &results));
   EXPECT_EQ(allocator.count, 3);
 }
 

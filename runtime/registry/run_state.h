@@ -1,0 +1,22 @@
+// What the kernels of one run share, across its loops and function calls.
+#ifndef GRAPHRUN_RUNTIME_REGISTRY_RUN_STATE_H_
+#define GRAPHRUN_RUNTIME_REGISTRY_RUN_STATE_H_
+
+#include "runtime/core/buffer_pool.h"
+#include "runtime/registry/resource_mgr.h"
+
+namespace graphrun {
+
+class Cancellation;
+
+// Belongs to the thread of the run.
+struct RunState {
+  BufferPool* buffers = nullptr;
+  const Cancellation* cancellation = nullptr;  // May be null.
+  int call_depth = 0;
+  ResourceMgr resources;  // These end with the run.
+};
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_REGISTRY_RUN_STATE_H_

@@ -1,0 +1,37 @@
+#include "runtime/registry/variable.h"
+
+#include "runtime/registry/resource_mgr.h"
+
+namespace graphrun {
+
+bool DeclaresVariable(const NodeInfo& node) {
+  return node.registration != nullptr &&
+         (node.op == "Variable" || node.op == "VariableV2" || node.op == "VarHandleOp");
+}
+
+const std::string& VariableName(const NodeInfo& node) {
+  const std::string& shared_name = node.attrs.at("shared_name").s();
+  return shared_name.empty() ? node.name : shared_name;
+}
+
+StatusOr<std::shared_ptr<Variable>> VariableOf(const NodeInfo& node, ResourceMgr* resources) {
+  const std::string& name = VariableName(node);
+  const DataType dtype = node.attrs.at("dtype").type();
+  PartialTensorShape shape = node.attrs.at("shape").shape();
+  if (node.op == "Variable" && shape.dims() == 0) shape = PartialTensorShape();
+  // The kinds differ in who may share their elements, so one name never stands for both.
+  const std::string container =
+      StrCat(node.op == "VarHandleOp" ? "resource:" : "ref:", node.attrs.at("container").s());
+  auto variable = resources->LookupOrCreate<Variable>(container, name, name, dtype, shape);
+  if (variable->dtype == dtype) return variable;
+  return errors::InvalidArgument("variable '", name, "' is shared with a node of dtype ",
+                                 variable->dtype, ", not ", dtype);
+}
+
+Status UninitializedError(const RefCell& cell) {
+  return errors::FailedPrecondition("variable '", cell.name,
+                                    "' has no value; run its initialiser first, or restore it "
+                                    "from a checkpoint");
+}
+
+}  // namespace graphrun

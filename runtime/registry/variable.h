@@ -1,0 +1,41 @@
+// The variables of a session, of both kinds.
+#ifndef GRAPHRUN_RUNTIME_REGISTRY_VARIABLE_H_
+#define GRAPHRUN_RUNTIME_REGISTRY_VARIABLE_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "runtime/core/opaque_types.h"
+#include "runtime/registry/op_kernel.h"
+
+namespace graphrun {
+
+// The tensor of a ref variable owns its elements and is written in place, where readers see it.
+// That of a resource variable may share them with anything, so a writer first copies it unless it
+// is the sole owner.
+struct Variable final : Resource {
+  static constexpr std::string_view kKind = "variable";
+
+  Variable(const std::string& name, DataType dtype, const PartialTensorShape& shape)
+      : dtype(dtype), cell(name, shape) {}
+
+  const DataType dtype;
+  RefCell cell;
+};
+
+// Variable, VariableV2 and VarHandleOp.
+bool DeclaresVariable(const NodeInfo& node);
+
+// The shared name of a node that declares a variable, or else its own.
+const std::string& VariableName(const NodeInfo& node);
+
+// The variable that such a node stands for. A new one has no value.
+StatusOr<std::shared_ptr<Variable>> VariableOf(const NodeInfo& node, ResourceMgr* resources);
+
+// FAILED_PRECONDITION, for reading a variable that has no value.
+Status UninitializedError(const RefCell& cell);
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_REGISTRY_VARIABLE_H_
