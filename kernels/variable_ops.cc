@@ -1,3 +1,5 @@
+// The kernels that only ref variables have.
+#include "kernels/cpu/strided_copy.h"
 #include "runtime/registry/op_kernel.h"
 #include "runtime/registry/variable.h"
 
@@ -44,9 +46,59 @@ class AssignOp final : public OpKernel {
   bool validate_shape_;
 };
 
+class IsVariableInitializedOp final : public OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) override {
+    const bool has_value = context->mutable_input(0, /*lock_held=*/false).IsInitialized();
+    context->set_output(0, Tensor::Scalar(has_value));
+  }
+};
+
+// A variable that starts as zeros, and ends with the run at the latest.
+class TemporaryVariableOp final : public OpKernel {
+ public:
+  explicit TemporaryVariableOp(OpKernelConstruction* context) : OpKernel(context) {
+    OP_REQUIRES_OK(context, context->GetAttr("shape", &shape_));
+  }
+
+  void Compute(OpKernelContext* context) override {
+    const std::string& var_name = node().attrs.at("var_name").s();
+    const std::string& key = var_name.empty() ? name() : var_name;
+    const DataType dtype = BaseType(output_type(0));
+    RefCell& cell = *context->run()->resources.LookupOrCreate<RefCell>(name(), key, key, shape_);
+    OP_REQUIRES_OK(context, context->buffer_pool()->Allocate(dtype, shape_, &cell.tensor));
+    FillView(nullptr, &cell.tensor, StridedView(shape_));
+    context->set_output_ref(0, &cell);
+  }
+
+ private:
+  TensorShape shape_;
+};
+
+class DestroyTemporaryVariableOp final : public OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) override {
+    const std::string& var_name = node().attrs.at("var_name").s();
+    RefCell& cell = *context->input_ref(0);
+    OP_REQUIRES(context, cell.name == var_name,
+                errors::NotFound("its input is the variable '", cell.name,
+                                 "', not the temporary variable '", var_name, "'"));
+    const std::lock_guard lock(cell.mutex);
+    context->set_output(0, std::exchange(cell.tensor, {}));
+  }
+};
+
 REGISTER_KERNEL_BUILDER(Name("Variable").Device(DEVICE_CPU), VariableOp);
 REGISTER_KERNEL_BUILDER(Name("VariableV2").Device(DEVICE_CPU), VariableOp);
 REGISTER_KERNEL_BUILDER(Name("Assign").Device(DEVICE_CPU), AssignOp);
+REGISTER_KERNEL_BUILDER(Name("IsVariableInitialized").Device(DEVICE_CPU), IsVariableInitializedOp);
+REGISTER_KERNEL_BUILDER(Name("TemporaryVariable").Device(DEVICE_CPU), TemporaryVariableOp);
+REGISTER_KERNEL_BUILDER(Name("DestroyTemporaryVariable").Device(DEVICE_CPU),
+                        DestroyTemporaryVariableOp);
 
 }  // namespace
 }  // namespace graphrun

@@ -20,12 +20,19 @@ int64_t SymbolicContext::ToSize(DimensionHandle dim) {
   return kFirstSymbol - index;
 }
 
-SymbolicShape SymbolicContext::shape(int input) {
-  const shape_inference::ShapeHandle handle = context_->input(input);
+SymbolicShape SymbolicContext::ToShape(shape_inference::ShapeHandle handle) {
   if (handle.rank() == kUnknownRank) return {};
   Dims sizes;
   for (const DimensionHandle dim : handle.dims()) sizes.push_back(ToSize(dim));
   return sizes;
+}
+
+SymbolicShape SymbolicContext::shape(int input) { return ToShape(context_->input(input)); }
+
+SymbolicShape SymbolicContext::variable_shape(int input) {
+  if (context_->node().input_types.at(input) != DT_RESOURCE) return shape(input);
+  const shape_inference::HandleData* data = context_->input_handle_shapes_and_types(input);
+  return data == nullptr || data->empty() ? SymbolicShape() : ToShape(data->front().shape);
 }
 
 IndexOperand SymbolicContext::operand(int input) {

@@ -26,10 +26,14 @@ class SymbolicContext {
   SymbolicShape shape(int input);
   IndexOperand operand(int input);
 
+  // The shape of the variable that a resource input refers to, or that of any other input.
+  SymbolicShape variable_shape(int input);
+
   void SetOutput(int output, const SymbolicShape& shape);
 
  private:
   int64_t ToSize(shape_inference::DimensionHandle dim);
+  SymbolicShape ToShape(shape_inference::ShapeHandle handle);
 
   shape_inference::InferenceContext* context_;
   std::vector<shape_inference::DimensionHandle> unknown_dims_;  // Those of sizes -2, -3, ...

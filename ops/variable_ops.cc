@@ -42,5 +42,46 @@ REGISTER_OP("Assign")
       return OkStatus();
     });
 
+void UpdatesRef(OpDefBuilder& op) {
+  op.Input("ref: Ref(T)")
+      .Input("value: T")
+      .Output("output_ref: Ref(T)")
+      .Attr("T: numbertype")
+      .Attr("use_locking: bool = false")
+      .SetShapeFn(shape_inference::MergeBothInputsShapeFn);
+}
+
+REGISTER_OP("AssignAdd").Apply(UpdatesRef);
+REGISTER_OP("AssignSub").Apply(UpdatesRef);
+
+REGISTER_OP("IsVariableInitialized")
+    .Input("ref: Ref(dtype)")
+    .Output("is_initialized: bool")
+    .Attr("dtype: type")
+    .SetAllowsUninitializedInput()
+    .SetShapeFn(shape_inference::ScalarShape);
+
+REGISTER_OP("CountUpTo")
+    .Input("ref: Ref(T)")
+    .Output("output: T")
+    .Attr("limit: int")
+    .Attr("T: {int32, int64}")
+    .SetShapeFn([](InferenceContext* c) { return shape_inference::UnchangedShapeWithRank(c, 0); });
+
+REGISTER_OP("TemporaryVariable")
+    .Output("ref: Ref(dtype)")
+    .Attr("shape: shape")
+    .Attr("dtype: type")
+    .Attr("var_name: string = ''")
+    .SetIsStateful()
+    .SetShapeFn(shape_inference::ExplicitShape);
+
+REGISTER_OP("DestroyTemporaryVariable")
+    .Input("ref: Ref(T)")
+    .Output("value: T")
+    .Attr("T: type")
+    .Attr("var_name: string")
+    .SetShapeFn(shape_inference::UnchangedShape);
+
 }  // namespace
 }  // namespace graphrun

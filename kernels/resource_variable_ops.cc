@@ -1,0 +1,167 @@
+// The kernels that only resource variables have.
+#include <limits>
+
+#include "kernels/cpu/gather.h"
+#include "kernels/type_dispatch.h"
+#include "kernels/variable_access.h"
+#include "ops/slice_shapes.h"
+#include "runtime/registry/resource_handle.h"
+#include "runtime/registry/variable.h"
+
+namespace graphrun {
+namespace {
+
+// The shared name by which TensorFlow asks for a new variable every time that the node runs.
+constexpr std::string_view kAnonymousName = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+
+class VarHandleOp final : public OpKernel {
+ public:
+  explicit VarHandleOp(OpKernelConstruction* context) : OpKernel(context) {
+    if (VariableName(node()) == kAnonymousName) return;
+    OP_REQUIRES_VALUE(std::shared_ptr<Variable> variable, context,
+                      VariableOf(node(), context->resource_manager()));
+    handle_ =
+        MakeHandle(std::move(variable), node().attrs.at("container").s(), VariableName(node()));
+  }
+
+  void Compute(OpKernelContext* context) override {
+    if (handle_.IsInitialized()) return context->set_output(0, handle_);
+    const AttrMap& attrs = node().attrs;
+    auto variable =
+        std::make_shared<Variable>(name(), attrs.at("dtype").type(), attrs.at("shape").shape());
+    context->set_output(0, MakeHandle(std::move(variable), "", name()));
+  }
+
+ private:
+  Tensor handle_;  // None for an anonymous variable.
+};
+
+class ReadVariableOp final : public OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) override {
+    OP_REQUIRES_VALUE(Tensor value, context, VariableValue(context, 0, output_type(0)));
+    context->set_output(0, std::move(value));
+  }
+};
+
+class AssignVariableOp final : public OpKernel {
+ public:
+  explicit AssignVariableOp(OpKernelConstruction* context)
+      : OpKernel(context), validate_shape_(context->attrs().at("validate_shape").b()) {}
+
+  void Compute(OpKernelContext* context) override {
+    const Tensor& value = context->input(1);
+    OP_REQUIRES_VALUE(RefCell * cell, context, VariableCell(context, 0, value.dtype()));
+    const std::lock_guard lock(cell->mutex);
+    Tensor& current = cell->tensor;
+    OP_REQUIRES(context, !validate_shape_ || !current.IsInitialized() || current.IsSameSize(value),
+                errors::InvalidArgument("variable '", cell->name, "' has shape ", current.shape(),
+                                        ", but the value has ", value.shape()));
+    context->buffer_pool()->Recycle(&current);
+    current = value;
+  }
+
+ private:
+  bool validate_shape_;
+};
+
+// Without a value if the variable has none.
+Tensor CurrentValue(Variable* variable) {
+  const std::lock_guard lock(variable->cell.mutex);
+  return variable->cell.tensor;
+}
+
+class VarIsInitializedOp final : public OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) override {
+    const StatusOr<Variable*> variable = ResourceOf<Variable>(context->input(0));
+    context->set_output(0,
+                        Tensor::Scalar(variable.ok() && CurrentValue(*variable).IsInitialized()));
+  }
+};
+
+class VariableShapeOp final : public OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) override {
+    OP_REQUIRES_VALUE(Variable * variable, context, ResourceOf<Variable>(context->input(0)));
+    const Tensor value = CurrentValue(variable);
+    OP_REQUIRES(context, value.IsInitialized(), UninitializedError(variable->cell));
+    Tensor* output = nullptr;
+    OP_REQUIRES_OK(context, context->allocate_output(0, {value.dims()}, &output));
+    DispatchType<TypeList<int32, int64>>(output->dtype(), [&]<typename T>() {
+      for (int axis = 0; axis < value.dims(); ++axis) {
+        OP_REQUIRES(context, value.dim_size(axis) <= std::numeric_limits<T>::max(),
+                    errors::InvalidArgument("shape ", value.shape(), " does not fit in int32"));
+        output->data<T>()[axis] = static_cast<T>(value.dim_size(axis));
+      }
+    });
+  }
+};
+
+// A variable loses its value. Any other resource lasts as long as its session or its handles.
+class DestroyResourceOp final : public OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) override {
+    const StatusOr<Variable*> variable = ResourceOf<Variable>(context->input(0));
+    if (!variable.ok()) return;
+    RefCell& cell = (*variable)->cell;
+    const std::lock_guard lock(cell.mutex);
+    OP_REQUIRES(context, cell.tensor.IsInitialized() || node().attrs.at("ignore_lookup_error").b(),
+                errors::NotFound("variable '", cell.name, "' has no value to destroy"));
+    cell.tensor = Tensor();
+  }
+};
+
+// Reading never copies, so there is nothing to turn off.
+class DisableCopyOnReadOp final : public OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) override {
+    OP_REQUIRES_OK(context, ResourceOf<Variable>(context->input(0)).status());
+  }
+};
+
+class ResourceGatherOp final : public OpKernel {
+ public:
+  explicit ResourceGatherOp(OpKernelConstruction* context) : OpKernel(context) {
+    OP_REQUIRES_OK(context, context->GetAttr("batch_dims", &batch_dims_));
+    OP_REQUIRES(context, batch_dims_ >= 0,
+                errors::InvalidArgument("batch_dims is negative: ", batch_dims_));
+  }
+
+  void Compute(OpKernelContext* context) override {
+    OP_REQUIRES_VALUE(const Tensor params, context, VariableValue(context, 0, output_type(0)));
+    const Tensor& indices = context->input(1);
+    OP_REQUIRES_VALUE(const SymbolicShape shape, context,
+                      GatherShape(params.shape(), indices.shape(), batch_dims_, batch_dims_));
+    Tensor* output = nullptr;
+    OP_REQUIRES_OK(context, context->allocate_output(0, shape.ToTensorShape(), &output));
+    OP_REQUIRES_OK(context,
+                   GatherSlices(context, params, indices, batch_dims_, batch_dims_, output));
+  }
+
+ private:
+  int32 batch_dims_ = 0;
+};
+
+}  // namespace
+
+REGISTER_KERNEL_BUILDER(Name("VarHandleOp").Device(DEVICE_CPU), VarHandleOp);
+REGISTER_KERNEL_BUILDER(Name("ReadVariableOp").Device(DEVICE_CPU), ReadVariableOp);
+REGISTER_KERNEL_BUILDER(Name("AssignVariableOp").Device(DEVICE_CPU), AssignVariableOp);
+REGISTER_KERNEL_BUILDER(Name("VarIsInitializedOp").Device(DEVICE_CPU), VarIsInitializedOp);
+REGISTER_KERNEL_BUILDER(Name("VariableShape").Device(DEVICE_CPU), VariableShapeOp);
+REGISTER_KERNEL_BUILDER(Name("DestroyResourceOp").Device(DEVICE_CPU), DestroyResourceOp);
+REGISTER_KERNEL_BUILDER(Name("DisableCopyOnRead").Device(DEVICE_CPU), DisableCopyOnReadOp);
+REGISTER_KERNEL_BUILDER(Name("ResourceGather").Device(DEVICE_CPU), ResourceGatherOp);
+
+}  // namespace graphrun

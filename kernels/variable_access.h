@@ -1,0 +1,44 @@
+// How kernels reach the variables at their inputs, so that one kernel serves refs and resources.
+#ifndef GRAPHRUN_KERNELS_VARIABLE_ACCESS_H_
+#define GRAPHRUN_KERNELS_VARIABLE_ACCESS_H_
+
+#include <mutex>
+
+#include "absl/container/inlined_vector.h"
+#include "runtime/registry/op_kernel.h"
+
+namespace graphrun {
+
+// Whether an input of this type stands for a variable.
+constexpr bool IsVariableType(DataType dtype) { return IsRefType(dtype) || dtype == DT_RESOURCE; }
+
+// The cell of the variable at input `index`. A resource variable must have `dtype`.
+StatusOr<RefCell*> VariableCell(OpKernelContext* context, int index, DataType dtype);
+
+// Its value, sharing its elements. FAILED_PRECONDITION if it has none.
+StatusOr<Tensor> VariableValue(OpKernelContext* context, int index, DataType dtype);
+
+// The variables at the first inputs of a kernel, locked for as long as this lives. Their elements
+// may be written: a resource variable that shared them has been given a copy.
+class WritableVariables {
+ public:
+  static constexpr int kMaxCount = 4;
+
+  // Each of the `count` variables must have a value of `dtype`. If output 0 is a ref, it is set to
+  // the first of them.
+  static StatusOr<WritableVariables> Lock(OpKernelContext* context, int count, DataType dtype);
+
+  Tensor& operator[](int index) const { return cells_[index]->tensor; }
+  const std::string& name(int index) const { return cells_[index]->name; }
+
+ private:
+  absl::InlinedVector<RefCell*, kMaxCount> cells_;
+  absl::InlinedVector<std::unique_lock<std::mutex>, kMaxCount> locks_;
+};
+
+// `value`, or a copy if writing to `target` might change it, as it can through a ref.
+StatusOr<Tensor> ApartFrom(const Tensor& target, const Tensor& value);
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_KERNELS_VARIABLE_ACCESS_H_
