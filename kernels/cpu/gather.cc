@@ -2,38 +2,13 @@
 
 #include <algorithm>
 
+#include "kernels/cpu/checked_indices.h"
 #include "kernels/cpu/run_copier.h"
-#include "kernels/type_dispatch.h"
 #include "runtime/core/parallel.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {
 namespace {
-
-// "[1,0]" for element `index` of a tensor of `shape`.
-std::string PositionString(const TensorShape& shape, int64_t index) {
-  Dims position(shape.dims());
-  for (int axis = shape.dims() - 1; axis >= 0; --axis) {
-    position[axis] = index % shape.dim_size(axis);
-    index /= shape.dim_size(axis);
-  }
-  return DimsString(position);
-}
-
-// A copy of `indices` as int64, if all are in [0, limit). Being a copy, it stays valid even if
-// another run writes to the variable that they came from.
-StatusOr<Tensor> CheckedIndices(OpKernelContext* context, const Tensor& indices, int64_t limit) {
-  Tensor checked;
-  TF_RETURN_IF_ERROR(context->allocate_temp(DT_INT64, indices.shape(), &checked));
-  const absl::Span<int64> values = checked.values<int64>();
-  DispatchType<TypeList<int16, int32, int64>>(indices.dtype(), [&]<typename Index>() {
-    std::copy_n(indices.data<Index>(), values.size(), values.begin());
-  });
-  const int64* bad = std::ranges::find_if(values, [=](int64 i) { return i < 0 || i >= limit; });
-  if (bad == values.end()) return checked;
-  return errors::InvalidArgument("indices", PositionString(indices.shape(), bad - values.begin()),
-                                 " = ", *bad, " is not in [0, ", limit, ")");
-}
 
 int64_t CountElements(const Tensor& tensor, int first_axis, int end_axis) {
   int64_t count = 1;

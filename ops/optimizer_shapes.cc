@@ -1,0 +1,54 @@
+#include "ops/optimizer_shapes.h"
+
+namespace graphrun {
+namespace {
+
+// Refines `*shape` by the knowledge that the tensor `name` has it too.
+Status MergeShape(std::string_view name, const SymbolicShape& other, SymbolicShape* shape) {
+  if (!other.has_rank()) return OkStatus();
+  Dims sizes = shape->has_rank() ? shape->sizes() : other.sizes();
+  TF_RETURN_IF_ERROR(other.Expect(name, sizes));
+  for (int axis = 0; axis < other.rank(); ++axis) {
+    if (!IsKnownSize(sizes[axis]) && IsKnownSize(other[axis])) sizes[axis] = other[axis];
+  }
+  *shape = sizes;
+  return OkStatus();
+}
+
+}  // namespace
+
+OptimizerInputs::OptimizerInputs(const OpDef& def) {
+  for (int i = 0; i < std::ssize(def.inputs); ++i) {
+    const ArgDef& arg = def.inputs[i];
+    if (arg.is_ref || arg.type == DT_RESOURCE) {
+      ++variable_count;
+    } else if (arg.name == "grad" || arg.name == "delta") {
+      gradient = i;
+    } else if (arg.name == "indices") {
+      indices = i;
+    } else {
+      scalars.push_back(i);
+    }
+  }
+}
+
+StatusOr<SymbolicShape> OptimizerInputs::CheckShapes(
+    const OpDef& def, absl::FunctionRef<SymbolicShape(int)> shape_of) const {
+  for (const int i : scalars) TF_RETURN_IF_ERROR(shape_of(i).Expect(def.inputs[i].name, {}));
+  SymbolicShape shape;
+  for (int i = 0; i < variable_count; ++i) {
+    TF_RETURN_IF_ERROR(MergeShape(def.inputs[i].name, shape_of(i), &shape));
+  }
+  SymbolicShape rows = shape_of(gradient);
+  if (indices && rows.has_rank()) {
+    if (rows.rank() == 0) return errors::InvalidArgument("a sparse gradient cannot be a scalar");
+    TF_RETURN_IF_ERROR(shape_of(*indices).Expect("indices", {rows[0]}));
+    Dims sizes = rows.sizes();
+    sizes[0] = kUnknownDim;
+    rows = sizes;
+  }
+  TF_RETURN_IF_ERROR(MergeShape(def.inputs[gradient].name, rows, &shape));
+  return shape;
+}
+
+}  // namespace graphrun
