@@ -121,8 +121,7 @@ class FillOp final : public OpKernel {
 class ZerosLikeOp final : public OpKernel {
  public:
   explicit ZerosLikeOp(OpKernelConstruction* context) : OpKernel(context) {
-    // What zero means for a variant depends on what it holds.
-    OP_REQUIRES(context, output_type(0) != DT_VARIANT && output_type(0) != DT_RESOURCE,
+    OP_REQUIRES(context, output_type(0) != DT_RESOURCE,
                 errors::Unimplemented("there is no zero of type ", output_type(0)));
   }
 

@@ -17,6 +17,21 @@ class SwitchOp final : public OpKernel {
   }
 };
 
+class SwitchNOp final : public OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) override {
+    const Tensor& selector = context->input(1);
+    OP_REQUIRES(
+        context, TensorShapeUtils::IsScalar(selector.shape()),
+        errors::InvalidArgument("the index must be a scalar, found shape ", selector.shape()));
+    const int index = *selector.data<int32>();
+    const bool is_in_range = index >= 0 && index < num_outputs();
+    context->forward_ref_input_to_ref_output(0, is_in_range ? index : num_outputs() - 1);
+  }
+};
+
 // Takes its first live input. The executor skips it when there is none.
 class MergeOp final : public OpKernel {
  public:
@@ -34,6 +49,7 @@ class MergeOp final : public OpKernel {
 
 REGISTER_KERNEL_BUILDER(Name("Switch").Device(DEVICE_CPU), SwitchOp);
 REGISTER_KERNEL_BUILDER(Name("RefSwitch").Device(DEVICE_CPU), SwitchOp);
+REGISTER_KERNEL_BUILDER(Name("_SwitchN").Device(DEVICE_CPU), SwitchNOp);
 REGISTER_KERNEL_BUILDER(Name("Merge").Device(DEVICE_CPU), MergeOp);
 REGISTER_KERNEL_BUILDER(Name("RefMerge").Device(DEVICE_CPU), MergeOp);
 

@@ -1,5 +1,5 @@
-// Switch/Merge control flow. The ops that make loops have signatures, so that graphs with loops
-// load and can be inspected, but no kernels.
+// Switch/Merge control flow. Enter, Exit and NextIteration have no kernels: a whole loop becomes
+// one node when a plan is made.
 #include "runtime/registry/common_shape_fns.h"
 
 namespace graphrun {
@@ -12,15 +12,30 @@ using shape_inference::UnchangedShape;
 Status SwitchShape(InferenceContext* c) {
   ShapeHandle predicate;
   TF_RETURN_IF_ERROR(c->WithRank(c->input(1), 0, &predicate));
-  c->set_output(0, c->input(0));
-  c->set_output(1, c->input(0));
+  for (int i = 0; i < c->num_outputs(); ++i) c->ForwardInput(0, i);
   return OkStatus();
+}
+
+shape_inference::HandleData CommonHandleData(InferenceContext* c) {
+  shape_inference::HandleData common;
+  for (int i = 0; i < c->num_inputs(); ++i) {
+    const shape_inference::HandleData* data = c->input_handle_shapes_and_types(i);
+    if (data == nullptr) return {};
+    if (i == 0) common = *data;
+    if (data->size() != common.size()) return {};
+    for (size_t j = 0; j < common.size(); ++j) {
+      if (common[j].dtype != (*data)[j].dtype) return {};
+      common[j].shape = c->Relax(common[j].shape, (*data)[j].shape);
+    }
+  }
+  return common;
 }
 
 Status MergeShape(InferenceContext* c) {
   ShapeHandle shape = c->input(0);
   for (int i = 1; i < c->num_inputs(); ++i) shape = c->Relax(shape, c->input(i));
   c->set_output(0, shape);
+  c->set_output_handle_shapes_and_types(0, CommonHandleData(c));
   c->set_output(1, c->Scalar());
   return OkStatus();
 }
@@ -44,6 +59,15 @@ REGISTER_OP("RefSwitch")
     .Output("output_true: Ref(T)")
     .Attr("T: type")
     .SetAllowsUninitializedInput()
+    .SetShapeFn(SwitchShape);
+
+// What a Case becomes when TensorFlow lowers it. The last output is the default.
+REGISTER_OP("_SwitchN")
+    .Input("data: T")
+    .Input("output_index: int32")
+    .Output("outputs: num_outs * T")
+    .Attr("num_outs: int >= 1")
+    .Attr("T: type")
     .SetShapeFn(SwitchShape);
 
 REGISTER_OP("Merge")

@@ -1,5 +1,7 @@
 #include "runtime/executor/executor.h"
 
+#include <utility>
+
 #include "absl/algorithm/container.h"
 #include "runtime/core/cancellation.h"
 #include "runtime/registry/variable.h"
@@ -33,43 +35,56 @@ Status Access(const RefAccess& access, Slot* slots) {
   return OkStatus();
 }
 
-Status RunStep(const Step& step, Slot* slots, RunState* run) {
+Status AccessRefs(const Step& step, Slot* slots) {
   for (const RefAccess& access : step.ref_accesses) TF_RETURN_IF_ERROR(Access(access, slots));
+  return OkStatus();
+}
+
+Status RunStep(const Step& step, Slot* slots, RunState* run) {
+  if (const Status status = AccessRefs(step, slots); !status.ok()) {
+    return errors::WithContext(status, *step.node);
+  }
   Slot* const outputs = slots + step.first_output;
-  TF_RETURN_IF_ERROR(OpKernelContext(step.kernel.get(), slots, step.inputs, outputs, run).Invoke());
-  if (step.control_flow != ControlFlow::kSwitch) {
+  const Status status =
+      OpKernelContext(step.kernel.get(), slots, step.inputs, outputs, run).Invoke();
+  if (!status.ok()) return step.runs_plans ? status : errors::WithContext(status, *step.node);
+  if (!step.MayLeaveOutputsDead()) {
     for (int i = 0; i < step.kernel->num_outputs(); ++i) {
-      if (!outputs[i].IsLive()) return errors::Internal("the kernel did not set output ", i);
+      if (outputs[i].IsLive()) continue;
+      return errors::Internal(*step.node, ": the kernel did not set output ", i);
     }
   }
   if (step.token != kNoSlot) slots[step.token].tensor = Tensor(DT_BOOL, {0}, BufferRef());
   return OkStatus();
 }
 
+void Empty(Slot* slot, BufferPool* buffers) {
+  buffers->Recycle(&slot->tensor);
+  slot->ref = nullptr;
+}
+
 void Release(const Step& step, Slot* slots, BufferPool* buffers) {
-  for (const int slot : step.releases) {
-    buffers->Recycle(&slots[slot].tensor);
-    slots[slot].ref = nullptr;
-  }
+  for (const int slot : step.releases) Empty(&slots[slot], buffers);
   buffers->RecycleTemporaries();
 }
 
+Status CheckCancellation(const RunState& run) {
+  return run.cancellation == nullptr ? OkStatus() : run.cancellation->Check();
+}
+
 Status RunSteps(const Plan& plan, Slot* slots, RunState* run) {
+  TF_RETURN_IF_ERROR(CheckCancellation(*run));  // An endless loop may have no steps at all.
   for (const Step& step : plan.steps) {
-    if (run->cancellation != nullptr) TF_RETURN_IF_ERROR(run->cancellation->Check());
     if (!IsSkipped(step, slots)) {
-      const Status status = RunStep(step, slots, run);
-      if (!status.ok()) return errors::WithContext(status, *step.node);
+      TF_RETURN_IF_ERROR(CheckCancellation(*run));
+      TF_RETURN_IF_ERROR(RunStep(step, slots, run));
     }
     Release(step, slots, run->buffers);
   }
-  return OkStatus();
+  return AccessRefs(plan.results, slots);
 }
 
 Status CollectResults(const Plan& plan, Slot* slots, std::vector<Tensor>* results) {
-  for (const RefAccess& access : plan.results.ref_accesses) {
-    TF_RETURN_IF_ERROR(Access(access, slots));
-  }
   results->resize(plan.results.inputs.size());
   for (size_t i = 0; i < results->size(); ++i) {
     const Slot& slot = slots[plan.results.inputs[i].slot];
@@ -85,22 +100,53 @@ Status CollectResults(const Plan& plan, Slot* slots, std::vector<Tensor>* result
 }  // namespace
 
 Status Executor::Run(absl::Span<const Tensor> feeds, RunState* run, std::vector<Tensor>* results) {
-  std::unique_ptr<std::vector<Slot>> frame = frames_.Take();
-  if (frame->empty()) {
-    frame->resize(plan_.slot_memory.size());
-    for (const Plan::Resident& constant : plan_.constants) {
-      (*frame)[constant.slot].tensor = *constant.tensor;
-    }
-  }
+  Frame frame = TakeFrame();
   Slot* const slots = frame->data();
   for (const Plan::Feed& feed : plan_.feeds) slots[feed.slot].tensor = feeds.at(feed.index);
 
   // After an error the frame goes, and with it whatever its slots still hold.
   TF_RETURN_IF_ERROR(RunSteps(plan_, slots, run));
   TF_RETURN_IF_ERROR(CollectResults(plan_, slots, results));
-  Release(plan_.results, slots, run->buffers);
-  frames_.GiveBack(std::move(frame));
+  GiveBack(std::move(frame), run->buffers);
   return OkStatus();
+}
+
+Status Executor::RunNested(absl::Span<Slot> feeds, Feeds use, RunState* run,
+                           absl::Span<Slot> results) {
+  Frame frame = TakeFrame();
+  Slot* const slots = frame->data();
+  for (const Plan::Feed& feed : plan_.feeds) {
+    Slot& source = feeds.at(feed.index);
+    slots[feed.slot] = use == Feeds::kMove ? std::exchange(source, {}) : source;
+  }
+  if (use == Feeds::kMove) {
+    for (Slot& unused : feeds) Empty(&unused, run->buffers);
+  }
+
+  TF_RETURN_IF_ERROR(RunSteps(plan_, slots, run));
+  for (size_t i = 0; i < results.size(); ++i) {
+    const InputBinding& binding = plan_.results.inputs[i];
+    Slot& source = slots[binding.slot];
+    results[i] = binding.is_last_use ? std::exchange(source, {}) : source;
+  }
+  GiveBack(std::move(frame), run->buffers);
+  return OkStatus();
+}
+
+Executor::Frame Executor::TakeFrame() {
+  Frame frame = frames_.Take();
+  if (frame->empty()) {
+    frame->resize(plan_.slot_memory.size());
+    for (const Plan::Resident& constant : plan_.constants) {
+      (*frame)[constant.slot].tensor = *constant.tensor;
+    }
+  }
+  return frame;
+}
+
+void Executor::GiveBack(Frame frame, BufferPool* buffers) {
+  Release(plan_.results, frame->data(), buffers);
+  frames_.GiveBack(std::move(frame));
 }
 
 }  // namespace graphrun

@@ -18,7 +18,19 @@ class Executor {
   // The results may share their elements with feeds, constants and variables.
   Status Run(absl::Span<const Tensor> feeds, RunState* run, std::vector<Tensor>* results);
 
+  // kMove empties the caller's slots, so that the plan may update their values in place.
+  enum class Feeds { kCopy, kMove };
+
+  // For the body of a loop or function. Feeds and results may be dead or be refs, as the plan has
+  // them, and may be the same slots.
+  Status RunNested(absl::Span<Slot> feeds, Feeds use, RunState* run, absl::Span<Slot> results);
+
  private:
+  using Frame = std::unique_ptr<std::vector<Slot>>;
+
+  Frame TakeFrame();
+  void GiveBack(Frame frame, BufferPool* buffers);
+
   const Plan plan_;
   FreeList<std::vector<Slot>> frames_;  // Between runs, only the constants' slots hold anything.
 };

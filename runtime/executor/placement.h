@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "runtime/passes/call_graph.h"
+#include "runtime/graph/call_graph.h"
 #include "runtime/registry/kernel_registry.h"
 
 namespace graphrun {

@@ -2,6 +2,7 @@
 
 #include "absl/algorithm/container.h"
 #include "runtime/executor/schedule.h"
+#include "runtime/passes/free_nodes.h"
 
 namespace graphrun {
 namespace {
@@ -18,8 +19,8 @@ class PlanBuilder {
   StatusOr<Plan> Build() && {
     for (const Node* node : Schedule(call_.graph)) {
       if (node == call_.results) continue;
-      if (const int feed = FeedIndex(*node); feed >= 0) {
-        plan_.feeds.push_back({AddOutputSlots(*node, {HOST_MEMORY}), feed});
+      if (FeedIndex(*node) >= 0) {
+        AddFeed(*node);
       } else if (IsResident(*node)) {
         TF_RETURN_IF_ERROR(AddConstant(*node));
       } else {
@@ -56,6 +57,12 @@ class PlanBuilder {
     return nodes_[node.id()].first_output;
   }
 
+  void AddFeed(const Node& node) {
+    const int slot = AddOutputSlots(node, {HOST_MEMORY});
+    plan_.feeds.push_back({slot, FeedIndex(node)});
+    if (!IsLiveFeed(node)) nodes_[node.id()] = {slot, /*token=*/slot, /*outputs_may_be_dead=*/true};
+  }
+
   Status AddConstant(const Node& node) {
     const Constant& constant = *node.constant();
     StatusOr<SharedTensor> tensor = environment_.weights->Load(constant);
@@ -69,14 +76,14 @@ class PlanBuilder {
     const ArgMemoryTypes memory = MemoryTypesForNode(*node.info(), kernel);
     Step step{node.info()};
     step.control_flow = node.control_flow();
+    step.runs_plans = node.runs_functions();
     TF_ASSIGN_OR_RETURN(step.kernel, CreateKernel(kernel, node.info(), environment_));
     TF_RETURN_IF_ERROR(BindInputs(node, memory.inputs, &step));
     step.first_output = AddOutputSlots(node, memory.outputs);
     step.guards = GuardsOf(node);
     if (!step.guards.empty()) step.token = AddSlot(HOST_MEMORY);
     nodes_[node.id()].token = step.token;
-    nodes_[node.id()].outputs_may_be_dead =
-        !step.guards.empty() || step.control_flow == ControlFlow::kSwitch;
+    nodes_[node.id()].outputs_may_be_dead = !step.guards.empty() || step.MayLeaveOutputsDead();
     plan_.steps.push_back(std::move(step));
     return OkStatus();
   }
@@ -106,7 +113,10 @@ class PlanBuilder {
   }
 
   std::vector<int> GuardsOf(const Node& node) const {
-    if (node.control_flow() == ControlFlow::kTrigger) return {};
+    // A loop passes dead inputs on to its body.
+    if (node.control_flow() == ControlFlow::kTrigger || node.control_flow() == ControlFlow::kLoop) {
+      return {};
+    }
     std::vector<int> guards;
     for (const Output input : node.inputs()) {
       if (nodes_[input.node->id()].outputs_may_be_dead) guards.push_back(SlotOf(input));

@@ -28,6 +28,10 @@ struct RefAccess {
 };
 
 struct Step {
+  bool MayLeaveOutputsDead() const {
+    return control_flow == ControlFlow::kSwitch || control_flow == ControlFlow::kLoop;
+  }
+
   NodeInfoPtr node;
   std::unique_ptr<OpKernel> kernel;
   absl::InlinedVector<InputBinding, 4> inputs;
@@ -39,6 +43,9 @@ struct Step {
   // outputs dead, if any of them is dead or, for a Merge, if all are.
   std::vector<int> guards;
   ControlFlow control_flow = ControlFlow::kNone;
+
+  // Its kernel runs plans, and its errors name the node within them that is at fault.
+  bool runs_plans = false;
 
   // Made live when the step runs. Control edges carry deadness through it.
   int token = kNoSlot;

@@ -5,7 +5,6 @@
 #include "runtime/core/parallel.h"
 #include "runtime/graph/infer_shapes.h"
 #include "runtime/graph/names.h"
-#include "runtime/passes/passes.h"
 
 namespace graphrun {
 namespace {
@@ -170,19 +169,10 @@ PreparedCall::Choice PreparedCall::Choose(const Shapes& shapes) {
 }
 
 StatusOr<std::unique_ptr<Executor>> PreparedCall::Compile(const Shapes& feed_shapes) const {
-  const Graph& graph = *session_->graph;
-  TF_ASSIGN_OR_RETURN(CallGraph call, ExtractCall(graph, endpoints_, feed_shapes));
+  CallGraph call = ExtractCall(*session_->graph, endpoints_, feed_shapes);
   const std::vector<Status> conflicts = InferCertainShapes(call.graph).conflicts;
   if (!conflicts.empty()) return conflicts.front();
-  if (session_->options.optimize) TF_RETURN_IF_ERROR(Optimize(&call, &session_->weights));
-  TF_ASSIGN_OR_RETURN(const Placement placement, PlaceNodes(call));
-
-  std::vector<std::string> fetch_names;
-  for (const Output fetch : endpoints_.fetches) fetch_names.push_back(fetch.name());
-  const KernelEnvironment environment{&session_->resources, &session_->weights,
-                                      graph.producer_version(), &session_->options.files};
-  TF_ASSIGN_OR_RETURN(Plan plan, CompilePlan(call, placement, std::move(fetch_names), environment));
-  return std::make_unique<Executor>(std::move(plan));
+  return session_->compiler->Compile(std::move(call));
 }
 
 }  // namespace graphrun

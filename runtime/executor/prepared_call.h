@@ -5,9 +5,10 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
-#include "runtime/executor/executor.h"
+#include "runtime/executor/plan_compiler.h"
 #include "runtime/executor/session.h"
 #include "runtime/registry/resource_mgr.h"
 
@@ -20,6 +21,7 @@ struct SessionState {
   ResourceMgr resources;
   WeightCache weights;
   FreeList<BufferPool> buffer_pools;
+  std::optional<PlanCompiler> compiler;
 };
 
 // The first feed shapes, and any that are seen twice, get a plan specialised to them, up to a

@@ -10,7 +10,12 @@ namespace graphrun {
 namespace {
 
 bool MayWrite(const Node& node) {
-  return !node.forwards_refs() && absl::c_any_of(node.info()->input_types, IsRefType);
+  const DataTypeVector& types = node.info()->input_types;
+  const bool has_ref = absl::c_any_of(types, IsRefType);
+  const bool has_handle = absl::c_linear_search(types, DT_RESOURCE);
+  if (node.runs_functions()) return has_ref || has_handle;
+  // The ops that update a resource variable have no outputs.
+  return (has_ref && !node.forwards_refs()) || (has_handle && node.num_outputs() == 0);
 }
 
 }  // namespace

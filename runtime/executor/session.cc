@@ -48,6 +48,9 @@ Session::Session(std::shared_ptr<const Graph> graph, const SessionOptions& optio
   state_->graph = std::move(graph);
   state_->options = options;
   if (options.threads <= 0) state_->options.threads = AvailableCores();
+  const KernelEnvironment environment{&state_->resources, &state_->weights,
+                                      state_->graph->producer_version(), &state_->options.files};
+  state_->compiler.emplace(environment, state_->graph->functions(), options.optimize);
 }
 
 StatusOr<std::shared_ptr<Callable>> Session::Prepare(const CallSignature& signature) {

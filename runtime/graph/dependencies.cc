@@ -3,6 +3,7 @@
 #include <map>
 
 #include "absl/container/flat_hash_set.h"
+#include "runtime/graph/function_library.h"
 #include "runtime/registry/kernel_registry.h"
 
 namespace graphrun {
@@ -57,9 +58,28 @@ std::vector<const Node*> NeededNodes(const Graph& graph, const Endpoints& endpoi
   return nodes;
 }
 
+std::vector<const Node*> WithFunctionBodies(std::vector<const Node*> nodes) {
+  // A function can call itself with ever new attrs, so the search needs an end.
+  constexpr size_t kMostBodies = 1 << 16;
+  absl::flat_hash_set<const CallGraph*> seen;
+  for (size_t i = 0; i < nodes.size() && seen.size() < kMostBodies; ++i) {
+    const Node& node = *nodes[i];
+    if (!node.runs_functions()) continue;
+    for (const NameAttrList* function : FunctionsOf(*node.info())) {
+      const auto body = BodyOf(*function, node.functions()).value_or(nullptr);
+      if (body == nullptr || !seen.insert(body.get()).second) continue;
+      for (const Node* inner : body->graph.nodes()) {
+        if (inner != body->results && FeedIndex(*inner) < 0) nodes.push_back(inner);
+      }
+    }
+  }
+  return nodes;
+}
+
 std::vector<MissingOp> FindMissingOps(const std::vector<const Node*>& nodes) {
   std::map<std::pair<std::string, std::string>, std::vector<const Node*>> groups;
-  for (const Node* node : nodes) {
+  for (const Node* node : WithFunctionBodies(nodes)) {
+    if (node->is_loop_boundary()) continue;  // These have no kernels of their own.
     const Status status = FindKernel(*node->info(), DEVICE_CPU).status();
     if (errors::IsUnimplemented(status))
       groups[{node->op(), status.error_message()}].push_back(node);

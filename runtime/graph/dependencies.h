@@ -28,6 +28,10 @@ PartialTensorShape DeclaredShape(const NodeInfo& node, int producer_version);
 // placeholder among them lacks a feed.
 std::vector<const Node*> NeededNodes(const Graph& graph, const Endpoints& endpoints);
 
+// `nodes`, followed by those of the functions that they may run. A function that cannot be loaded
+// is passed over: that is an error when it runs.
+std::vector<const Node*> WithFunctionBodies(std::vector<const Node*> nodes);
+
 // An op that is unknown, or that has no CPU kernel for the dtypes in use.
 struct MissingOp {
   std::string op;
@@ -35,7 +39,7 @@ struct MissingOp {
   std::vector<const Node*> nodes;
 };
 
-// Those of `nodes` that cannot run, grouped by reason and sorted by op.
+// Those of `nodes`, and of their functions, that cannot run, grouped by reason and sorted by op.
 std::vector<MissingOp> FindMissingOps(const std::vector<const Node*>& nodes);
 
 }  // namespace graphrun

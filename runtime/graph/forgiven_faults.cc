@@ -100,7 +100,7 @@ Findings StaleHints(const Graph& graph) {
     return node->attrs().Find(kOutputShapesAttr) != nullptr;
   };
   if (absl::c_none_of(graph.nodes(), has_hint)) return {};
-  const std::vector<std::string> stale = InferShapes(graph).value().stale_hints;
+  const std::vector<std::string> stale = FindStaleHints(graph);
   return {stale.begin(), stale.end()};
 }
 

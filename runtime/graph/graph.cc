@@ -15,6 +15,8 @@ bool RefersToState(DataType dtype) { return IsRefType(dtype) || dtype == DT_RESO
 
 ControlFlow ControlFlowOf(std::string_view op) {
   if (op == "ControlTrigger") return ControlFlow::kTrigger;
+  if (op == "_SwitchN") return ControlFlow::kSwitch;
+  if (op == "_Loop") return ControlFlow::kLoop;
   if (op.starts_with("Ref")) op.remove_prefix(3);
   if (op == "Switch") return ControlFlow::kSwitch;
   if (op == "Merge") return ControlFlow::kMerge;
@@ -22,6 +24,13 @@ ControlFlow ControlFlowOf(std::string_view op) {
   if (op == "Exit") return ControlFlow::kExit;
   if (op == "NextIteration") return ControlFlow::kNextIteration;
   return ControlFlow::kNone;
+}
+
+NodeInfoPtr MakeInternalNodeInfo(std::string name, std::string_view op, AttrMap attrs,
+                                 DataTypeVector input_types, DataTypeVector output_types) {
+  return std::make_shared<NodeInfo>(NodeInfo{std::move(name), std::string(op), FindOp(op).value(),
+                                             std::move(attrs), std::move(input_types),
+                                             std::move(output_types)});
 }
 
 DataType Output::dtype() const {
@@ -37,7 +46,12 @@ const Constant* Node::constant() const {
 void Node::SetInfo(NodeInfoPtr info) {
   info_ = std::move(info);
   control_flow_ = ControlFlowOf(op());
-  is_pure_ = is_known() && !info_->registration->def.is_stateful &&
+  runs_functions_ =
+      is_known() && absl::c_any_of(info_->registration->def.attrs, [](const AttrDef& attr) {
+        return attr.kind == AttrKind::kFunc;
+      });
+  // A function that is called as a stateless one may still have effects.
+  is_pure_ = is_known() && !runs_functions_ && !info_->registration->def.is_stateful &&
              control_flow_ == ControlFlow::kNone && !op().starts_with("Placeholder") &&
              absl::c_none_of(info_->input_types, RefersToState) &&
              absl::c_none_of(info_->output_types, RefersToState);
@@ -80,6 +94,7 @@ const Node* Graph::AddNode(NodeInfoPtr info, std::vector<Output> inputs,
   Node* node = owned_.emplace_back(std::make_unique<Node>()).get();
   node->id_ = num_nodes();
   node->device_ = std::move(device);
+  node->functions_ = functions();
   node->inputs_ = std::move(inputs);
   node->SetInfo(std::move(info));
   SetControlInputs(node, std::move(control_inputs));

@@ -12,6 +12,7 @@
 
 namespace graphrun {
 
+class FunctionLibrary;
 class Node;
 
 // One output of a node: a tensor of the graph.
@@ -34,7 +35,8 @@ struct Output {
 };
 
 // The part that a node plays in Switch/Merge control flow. The Ref forms play the same part.
-enum class ControlFlow { kNone, kSwitch, kMerge, kEnter, kExit, kNextIteration, kTrigger };
+// kLoop is that of a whole loop that a rewrite has made into one node.
+enum class ControlFlow { kNone, kSwitch, kMerge, kEnter, kExit, kNextIteration, kTrigger, kLoop };
 
 ControlFlow ControlFlowOf(std::string_view op);
 
@@ -50,15 +52,26 @@ class Node {
   const std::string& requested_device() const { return device_; }
   ControlFlow control_flow() const { return control_flow_; }
 
+  // The library of its graph. Null where that has none.
+  const FunctionLibrary* functions() const { return functions_; }
+
   // False for an op that is not registered. Such a node has the outputs that others refer to.
   bool is_known() const { return info_->registration != nullptr; }
 
   // Whether its outputs follow from its inputs and attrs alone, and it does nothing else.
   bool is_pure() const { return is_pure_; }
 
+  // Enter, Exit or NextIteration.
+  bool is_loop_boundary() const {
+    return control_flow_ == ControlFlow::kEnter || control_flow_ == ControlFlow::kExit ||
+           control_flow_ == ControlFlow::kNextIteration;
+  }
+
+  bool runs_functions() const { return runs_functions_; }
+
   // Whether it hands its ref inputs on without touching the variables.
   bool forwards_refs() const {
-    return control_flow_ != ControlFlow::kNone || op() == "RefIdentity";
+    return control_flow_ != ControlFlow::kNone || op() == "RefIdentity" || op() == "_Results";
   }
 
   const std::vector<Output>& inputs() const { return inputs_; }
@@ -82,10 +95,17 @@ class Node {
   NodeInfoPtr info_;
   std::string device_;
   ControlFlow control_flow_ = ControlFlow::kNone;
+  const FunctionLibrary* functions_ = nullptr;
+  bool runs_functions_ = false;
   bool is_pure_ = false;
   std::vector<Output> inputs_;
   std::vector<const Node*> control_inputs_;
 };
+
+// A node of an internal op that declares no arguments, with these. Unlike a type attr, they may be
+// refs.
+NodeInfoPtr MakeInternalNodeInfo(std::string name, std::string_view op, AttrMap attrs,
+                                 DataTypeVector input_types, DataTypeVector output_types);
 
 // Whether this is the edge that closes a loop, from NextIteration to Merge.
 inline bool IsBackEdge(const Node& from, const Node& to) {
@@ -96,7 +116,15 @@ inline bool IsBackEdge(const Node& from, const Node& to) {
 // Nodes are changed only through their graph, so a const Graph is immutable and thread-safe.
 class Graph {
  public:
-  explicit Graph(int producer_version = kGraphDefVersion) : producer_version_(producer_version) {}
+  explicit Graph(int producer_version = kGraphDefVersion,
+                 std::shared_ptr<const FunctionLibrary> functions = nullptr)
+      : producer_version_(producer_version), functions_(std::move(functions)) {}
+
+  // A graph of the same version and with the same functions, but without nodes.
+  Graph EmptyLike() const { return Graph(producer_version_, functions_); }
+
+  // Null where the graph has none.
+  const FunctionLibrary* functions() const { return functions_.get(); }
 
   // The GraphDef version of the release that wrote the graph; 0 where the file does not say.
   int producer_version() const { return producer_version_; }
@@ -136,6 +164,7 @@ class Graph {
   Node* Mutable(const Node* node) { return owned_[node->id()].get(); }
 
   int producer_version_;
+  std::shared_ptr<const FunctionLibrary> functions_;
   std::vector<std::unique_ptr<Node>> owned_;
   std::vector<const Node*> order_;
   absl::flat_hash_map<std::string_view, const Node*> by_name_;

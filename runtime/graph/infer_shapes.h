@@ -26,7 +26,7 @@ struct GraphShapes {
   std::vector<std::string> stale_hints;
 };
 
-// For people and tools to read.
+// For people and tools to read. Shapes are followed through loops, functions, lists and handles.
 //
 // `given` fixes the shapes of some tensors, as feeding them would; it is an error for one to
 // contradict a placeholder's declaration. Only without any are the graph's `_output_shapes` hints
@@ -36,6 +36,9 @@ StatusOr<GraphShapes> InferShapes(
 
 // For a run to rely on: it trusts neither hints nor the shapes that variables declare.
 GraphShapes InferCertainShapes(const Graph& graph);
+
+// The stale hints that show without looking into loops and functions, which keeps loading quick.
+std::vector<std::string> FindStaleHints(const Graph& graph);
 
 }  // namespace graphrun
 

@@ -35,11 +35,11 @@ class ShapeRefiner::NodeInputs final : public shape_inference::InferenceInputs {
   ShapeHandle Shape(int index) override { return refiner_->HandleOf(node_->input(index)); }
   const Tensor* Value(int index) override { return refiner_->Evaluate(node_->input(index)); }
   const PartialValue* Partial(int index) override {
-    const TensorFacts* facts = refiner_->Find(node_->input(index));
+    const Knowledge* facts = refiner_->Find(node_->input(index));
     return facts != nullptr && facts->partial_value ? &*facts->partial_value : nullptr;
   }
   const shape_inference::HandleData* Handle(int index) override {
-    const TensorFacts* facts = refiner_->Find(node_->input(index));
+    const Knowledge* facts = refiner_->Find(node_->input(index));
     return facts != nullptr && !facts->handle_data.empty() ? &facts->handle_data : nullptr;
   }
 
@@ -67,7 +67,7 @@ Status ShapeRefiner::Infer(const Node& node) {
   for (int i = 0; i < node.num_outputs(); ++i) {
     const Output output = node.output(i);
     if (variables_ == Variables::kUnknown && IsRefType(output.dtype())) continue;
-    TensorFacts& facts = *Find(output);
+    Knowledge& facts = *Find(output);
     facts.shape = context.output(i);
     const auto* handle_data = context.output_handle_shapes_and_types(i);
     if (handle_data != nullptr && variables_ == Variables::kAsDeclared)
@@ -80,8 +80,36 @@ Status ShapeRefiner::Infer(const Node& node) {
   return OkStatus();
 }
 
-void ShapeRefiner::Override(Output tensor, const PartialTensorShape& shape) {
-  if (TensorFacts* facts = Find(tensor)) *facts = {arena_.MakeShape(shape)};
+TensorFacts ShapeRefiner::FactsOf(Output tensor) {
+  const Knowledge* known = Find(tensor);
+  if (known == nullptr) return {};
+  TensorFacts facts{known->shape.ToPartialShape()};
+  for (const auto& [shape, dtype] : known->handle_data) {
+    facts.contents.push_back({shape.ToPartialShape(), dtype});
+  }
+  if (const Tensor* value = IsIndexType(tensor.dtype()) ? Evaluate(tensor) : nullptr) {
+    facts.value = *value;
+  } else if (known->partial_value) {
+    facts.sizes.emplace();
+    for (const DimensionHandle size : *known->partial_value) facts.sizes->push_back(size.value());
+  }
+  return facts;
+}
+
+void ShapeRefiner::Override(Output tensor, const TensorFacts& facts) {
+  Knowledge* known = Find(tensor);
+  if (known == nullptr) return;
+  *known = {.shape = arena_.MakeShape(facts.shape), .value = facts.value};
+  for (const auto& [shape, dtype] : facts.contents) {
+    known->handle_data.push_back({arena_.MakeShape(shape), dtype});
+  }
+  if (!facts.sizes) return;
+  // An unknown element may be Reshape's -1, so it gets no identity.
+  PartialValue elements;
+  for (const int64_t size : *facts.sizes) {
+    elements.push_back(size < 0 ? DimensionHandle() : arena_.MakeDim(size));
+  }
+  SetPartialValue(tensor, std::move(elements));
 }
 
 bool ShapeRefiner::Refine(Output tensor, const PartialTensorShape& shape) {
@@ -98,28 +126,28 @@ bool ShapeRefiner::Refine(Output tensor, const PartialTensorShape& shape) {
 }
 
 const Tensor* ShapeRefiner::ValueFromShapes(Output tensor) const {
-  const TensorFacts* facts = Find(tensor);
+  const Knowledge* facts = Find(tensor);
   const bool known = facts != nullptr && facts->partial_value && facts->value.IsInitialized();
   return known ? &facts->value : nullptr;
 }
 
-const ShapeRefiner::TensorFacts* ShapeRefiner::Find(Output tensor) const {
+const ShapeRefiner::Knowledge* ShapeRefiner::Find(Output tensor) const {
   const size_t id = tensor.node->id();
   if (id >= facts_.size() || tensor.index >= static_cast<int>(facts_[id].size())) return nullptr;
   return &facts_[id][tensor.index];
 }
 
-ShapeRefiner::TensorFacts* ShapeRefiner::Find(Output tensor) {
-  return const_cast<TensorFacts*>(std::as_const(*this).Find(tensor));
+ShapeRefiner::Knowledge* ShapeRefiner::Find(Output tensor) {
+  return const_cast<Knowledge*>(std::as_const(*this).Find(tensor));
 }
 
 ShapeHandle ShapeRefiner::HandleOf(Output tensor) const {
-  const TensorFacts* facts = Find(tensor);
+  const Knowledge* facts = Find(tensor);
   return facts == nullptr ? ShapeHandle() : facts->shape;
 }
 
 bool ShapeRefiner::IsConstant(Output tensor) const {
-  const TensorFacts* facts = Find(tensor);
+  const Knowledge* facts = Find(tensor);
   return facts != nullptr && (facts->may_be_evaluated || facts->value.IsInitialized());
 }
 
@@ -153,7 +181,7 @@ void ShapeRefiner::EvaluateNodeOf(const Node& node) {
                   .value_or(outputs);
   }
   for (int i = 0; i < node.num_outputs(); ++i) {
-    TensorFacts& facts = *Find(node.output(i));
+    Knowledge& facts = *Find(node.output(i));
     if (std::exchange(facts.may_be_evaluated, false) && !outputs.empty()) facts.value = outputs[i];
   }
 }
@@ -170,7 +198,7 @@ void ShapeRefiner::SetPartialValue(Output tensor, PartialValue elements) {
     if (dtype == DT_INT32 && element.value() > std::numeric_limits<int32>::max()) return;
     values.push_back(element.value());
   }
-  TensorFacts& facts = *Find(tensor);
+  Knowledge& facts = *Find(tensor);
   facts.partial_value = std::move(elements);
   if (absl::c_linear_search(values, kUnknownDim)) return;
   facts.value = IndexTensor(dtype, shape, values);

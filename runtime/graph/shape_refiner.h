@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/graph/graph.h"
+#include "runtime/graph/tensor_facts.h"
 #include "runtime/registry/shape_handle.h"
 
 namespace graphrun {
@@ -26,8 +27,11 @@ class ShapeRefiner {
   // After an error, which names the node and its input shapes, the outputs are unknown.
   Status Infer(const Node& node);
 
-  // Gives an output of an inferred node another shape, and an unknown value.
-  void Override(Output tensor, const PartialTensorShape& shape);
+  // What is known of an output.
+  TensorFacts FactsOf(Output tensor);
+
+  // Replaces what is known of an output of an inferred node.
+  void Override(Output tensor, const TensorFacts& facts);
 
   // Adds what `shape` knows to the shape of an inferred output; false if they contradict.
   bool Refine(Output tensor, const PartialTensorShape& shape);
@@ -41,7 +45,7 @@ class ShapeRefiner {
  private:
   class NodeInputs;
 
-  struct TensorFacts {
+  struct Knowledge {
     shape_inference::ShapeHandle shape;
     std::optional<shape_inference::PartialValue> partial_value;
     shape_inference::HandleData handle_data;
@@ -49,8 +53,8 @@ class ShapeRefiner {
     bool may_be_evaluated = false;  // No value yet, but the node's inputs are constant.
   };
 
-  const TensorFacts* Find(Output tensor) const;
-  TensorFacts* Find(Output tensor);
+  const Knowledge* Find(Output tensor) const;
+  Knowledge* Find(Output tensor);
   shape_inference::ShapeHandle HandleOf(Output tensor) const;
   bool IsConstant(Output tensor) const;
 
@@ -63,7 +67,7 @@ class ShapeRefiner {
   int producer_version_;
   Variables variables_;
   shape_inference::ShapeArena arena_;
-  std::vector<std::vector<TensorFacts>> facts_;  // By node id, then by output.
+  std::vector<std::vector<Knowledge>> facts_;  // By node id, then by output.
 };
 
 }  // namespace graphrun

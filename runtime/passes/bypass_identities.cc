@@ -18,7 +18,10 @@ bool IsFloatOne(Output tensor) {
 std::optional<Output> CopiedInput(Output tensor, const std::vector<bool>& free) {
   const Node& node = *tensor.node;
   const std::string& op = node.op();
-  if (op == "Identity" || op == "StopGradient" || op == "PreventGradient") return node.input(0);
+  if (op == "Identity" || op == "StopGradient" || op == "PreventGradient" ||
+      (op == "IdentityN" && node.num_inputs() == 1)) {
+    return node.input(0);
+  }
   // After a variable or a branch these do more: each output of IdentityN waits for all its inputs,
   // and a product keeps a value that a later assignment would change.
   if (!free[node.id()]) return std::nullopt;
@@ -44,7 +47,7 @@ const Node* BypassControl(const Node* node, const std::vector<bool>& free) {
     if (source->control_flow() == ControlFlow::kNone) node = source;
   }
   const bool does_nothing =
-      node->constant() != nullptr || node->op() == "NoOp" || FeedIndex(*node) >= 0;
+      node->constant() != nullptr || node->op() == "NoOp" || IsLiveFeed(*node);
   return does_nothing && node->control_inputs().empty() ? nullptr : node;
 }
 

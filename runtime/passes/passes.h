@@ -3,11 +3,16 @@
 #ifndef GRAPHRUN_RUNTIME_PASSES_PASSES_H_
 #define GRAPHRUN_RUNTIME_PASSES_PASSES_H_
 
-#include "runtime/passes/call_graph.h"
+#include "runtime/graph/call_graph.h"
+#include "runtime/passes/free_nodes.h"
 
 namespace graphrun {
 
 class WeightCache;
+
+// Replaces calls by the bodies of their functions, except within a v1 branch or loop. A call's node
+// stays, as an IdentityN of its results.
+Status InlineCalls(CallGraph* call);
 
 // Routes edges past nodes that only hand on a value, and drops control edges that order nothing.
 void BypassIdentities(CallGraph* call);
@@ -16,6 +21,10 @@ void BypassIdentities(CallGraph* call);
 // fails, or whose result is much larger than its inputs, is left to run. Plans that share `weights`
 // share the results.
 Status FoldConstants(CallGraph* call, WeightCache* weights);
+
+// Makes one node of each outermost v1 loop, with its nodes as a body to run once an iteration. No
+// plan can do without this one. Fails where frames do not fit together.
+Status ExtractLoops(CallGraph* call);
 
 // Turns a float convolution or matrix product with constant weights into one op together with what
 // follows it: per-channel scales and shifts (bias, batch norm), a residual sum and an activation.

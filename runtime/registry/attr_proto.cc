@@ -29,13 +29,14 @@ AttrValue CastEach(const List& list) {
   return values;
 }
 
-StatusOr<NameAttrList> FuncFromProto(const proto::NameAttrList& func, TensorDecoder decode_tensor) {
-  TF_ASSIGN_OR_RETURN(AttrMap attrs, AttrMapFromProto(func.attr(), decode_tensor));
+StatusOr<NameAttrList> FuncFromProto(const proto::NameAttrList& func, TensorDecoder decode_tensor,
+                                     const AttrMap* bindings) {
+  TF_ASSIGN_OR_RETURN(AttrMap attrs, AttrMapFromProto(func.attr(), decode_tensor, bindings));
   return NameAttrList{func.name(), std::move(attrs)};
 }
 
 StatusOr<AttrValue> ListFromProto(const proto::AttrValue::ListValue& list,
-                                  TensorDecoder decode_tensor) {
+                                  TensorDecoder decode_tensor, const AttrMap* bindings) {
   int kinds = 0;
   for (const int size :
        {list.s_size(), list.i_size(), list.f_size(), list.b_size(), list.type_size(),
@@ -53,12 +54,21 @@ StatusOr<AttrValue> ListFromProto(const proto::AttrValue::ListValue& list,
   }
   if (!list.tensor().empty()) return ConvertEach<Constant>(list.tensor(), decode_tensor);
   return ConvertEach<NameAttrList>(
-      list.func(), [&](const auto& func) { return FuncFromProto(func, decode_tensor); });
+      list.func(), [&](const auto& func) { return FuncFromProto(func, decode_tensor, bindings); });
+}
+
+StatusOr<AttrValue> BoundValue(const std::string& name, const AttrMap* bindings) {
+  if (bindings == nullptr) {
+    return errors::InvalidArgument("the placeholder $", name, " stands outside any function");
+  }
+  if (const AttrValue* value = bindings->Find(name)) return *value;
+  return errors::InvalidArgument("the placeholder $", name, " is given no value");
 }
 
 }  // namespace
 
-StatusOr<AttrValue> AttrValueFromProto(const proto::AttrValue& value, TensorDecoder decode_tensor) {
+StatusOr<AttrValue> AttrValueFromProto(const proto::AttrValue& value, TensorDecoder decode_tensor,
+                                       const AttrMap* bindings) {
   switch (value.value_case()) {
     case proto::AttrValue::kS:
       return AttrValue(value.s());
@@ -75,12 +85,11 @@ StatusOr<AttrValue> AttrValueFromProto(const proto::AttrValue& value, TensorDeco
     case proto::AttrValue::kTensor:
       return AsAttr(decode_tensor(value.tensor()));
     case proto::AttrValue::kFunc:
-      return AsAttr(FuncFromProto(value.func(), decode_tensor));
+      return AsAttr(FuncFromProto(value.func(), decode_tensor, bindings));
     case proto::AttrValue::kList:
-      return ListFromProto(value.list(), decode_tensor);
+      return ListFromProto(value.list(), decode_tensor, bindings);
     case proto::AttrValue::kPlaceholder:
-      return errors::InvalidArgument("the placeholder $", value.placeholder(),
-                                     " stands outside any function");
+      return BoundValue(value.placeholder(), bindings);
     case proto::AttrValue::VALUE_NOT_SET:
       break;
   }
@@ -89,11 +98,11 @@ StatusOr<AttrValue> AttrValueFromProto(const proto::AttrValue& value, TensorDeco
 
 StatusOr<AttrMap> AttrMapFromProto(
     const google::protobuf::RepeatedPtrField<proto::AttrEntry>& entries,
-    TensorDecoder decode_tensor) {
+    TensorDecoder decode_tensor, const AttrMap* bindings) {
   std::vector<AttrMap::Entry> attrs;
   attrs.reserve(entries.size());
   for (const proto::AttrEntry& entry : entries) {
-    StatusOr<AttrValue> value = AttrValueFromProto(entry.value(), decode_tensor);
+    StatusOr<AttrValue> value = AttrValueFromProto(entry.value(), decode_tensor, bindings);
     if (value.ok()) {
       attrs.emplace_back(entry.key(), *std::move(value));
     } else if (entry.key().starts_with('_')) {

@@ -12,11 +12,13 @@ namespace graphrun {
 using TensorDecoder = absl::FunctionRef<StatusOr<Constant>(const proto::TensorProto&)>;
 
 // A message with no value at all is an empty list, as the earliest producers wrote them.
-StatusOr<AttrValue> AttrValueFromProto(const proto::AttrValue& value, TensorDecoder decode_tensor);
+// Within a function, `bindings` has the values that placeholders stand for.
+StatusOr<AttrValue> AttrValueFromProto(const proto::AttrValue& value, TensorDecoder decode_tensor,
+                                       const AttrMap* bindings = nullptr);
 
 StatusOr<AttrMap> AttrMapFromProto(
     const google::protobuf::RepeatedPtrField<proto::AttrEntry>& entries,
-    TensorDecoder decode_tensor);
+    TensorDecoder decode_tensor, const AttrMap* bindings = nullptr);
 
 }  // namespace graphrun
 

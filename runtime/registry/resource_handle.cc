@@ -13,7 +13,7 @@ Tensor MakeStringHandle(const std::string& container, const std::string& name) {
 namespace resource_handle_internal {
 
 StatusOr<const ResourceHandle*> SingleHandle(const Tensor& handle, std::string_view kind) {
-  if (handle.dtype() == DT_RESOURCE && handle.NumElements() == 1) {
+  if (handle.dtype() == DT_RESOURCE && handle.NumElements() > 0) {
     return handle.data<ResourceHandle>();
   }
   return errors::InvalidArgument("expected the handle of a ", kind, ", found a tensor ", handle);

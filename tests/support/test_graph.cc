@@ -43,7 +43,7 @@ CallGraph TestGraph::Call(const Feeds& feeds, const std::vector<std::string>& fe
   for (const std::string& name : fetches) {
     endpoints.fetches.push_back(ValueOf(graph_->FindTensor(name)));
   }
-  return ValueOf(ExtractCall(*graph_, endpoints, shapes));
+  return ExtractCall(*graph_, endpoints, shapes);
 }
 
 StatusOr<std::vector<Tensor>> TestGraph::Run(const Feeds& feeds,

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "runtime/executor/session.h"
+#include "runtime/graph/call_graph.h"
 #include "runtime/graph/import.h"
-#include "runtime/passes/call_graph.h"
 #include "tests/support/op_test.h"
 
 namespace graphrun::test {

@@ -182,7 +182,8 @@ TEST_F(InspectTest, DoesNotMakeUpAnEncodedFile) {
 
 class CountingCallable : public Callable {
  public:
-  Status Run(absl::Span<const Tensor> /*feeds*/, std::vector<Tensor>* /*results*/) override {
+  Status Run(absl::Span<const Tensor> /*feeds*/, std::vector<Tensor>* /*results*/,
+             const RunOptions& /*options*/) override {
     return ++calls == failing_call ? errors::Aborted("as planned") : OkStatus();
   }
 

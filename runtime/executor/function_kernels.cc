@@ -1,0 +1,149 @@
+// The kernels of calls, If, Case, While and For. They run plans, so they live with the executor.
+#include "runtime/executor/function_runner.h"
+#include "runtime/graph/function_library.h"
+#include "runtime/registry/kernel_runner.h"
+
+namespace graphrun {
+namespace {
+
+using Feeds = Executor::Feeds;
+using Slots = absl::InlinedVector<Slot, 8>;
+
+// Taking the inputs lets a body update a list or reuse a buffer in place.
+Slots TakeInputs(OpKernelContext* context, int first) {
+  Slots slots;
+  for (int i = first; i < context->num_inputs(); ++i) slots.push_back(context->take_input(i));
+  return slots;
+}
+
+StatusOr<bool> IsTrue(const Tensor& condition) {
+  if (condition.dtype() == DT_BOOL && condition.dims() == 0) return *condition.data<bool>();
+  TF_ASSIGN_OR_RETURN(const NodeInfoPtr node,
+                      MakeNodeInfoForInputs("condition", "ToBool", {}, {condition.dtype()}));
+  TF_ASSIGN_OR_RETURN(const std::vector<Tensor> outputs, EvaluateNode(node, {condition}));
+  return *outputs.front().data<bool>();
+}
+
+// Runs one of its functions. A call has just one to choose from.
+class BranchOp final : public OpKernel {
+ public:
+  explicit BranchOp(OpKernelConstruction* context)
+      : OpKernel(context), use_(FunctionUseOf(node())) {
+    const DataTypeSlice types = DataTypeSlice(node().input_types).subspan(FirstArgument(use_));
+    for (const NameAttrList* function : FunctionsOf(node())) {
+      std::string scope = name();
+      if (use_ != FunctionUse::kCall) StrAppend(&scope, "/branch_", branches_.size());
+      OP_REQUIRES_VALUE(branches_.emplace_back(), context,
+                        FunctionRunner::Create(*context, *function, std::move(scope), types));
+      branches_.back()->ExpectResults(node().output_types);
+    }
+  }
+
+  void Compute(OpKernelContext* context) override {
+    const StatusOr<size_t> branch = Choose(*context);
+    OP_REQUIRES_OK(context, errors::WithContext(branch.status(), node()));
+    Slots arguments = TakeInputs(context, FirstArgument(use_));
+    OP_REQUIRES_OK(context, branches_[*branch]->Run(absl::MakeSpan(arguments), Feeds::kMove,
+                                                    context->run(), context->output_slots()));
+  }
+
+ private:
+  StatusOr<size_t> Choose(const OpKernelContext& context) const {
+    if (use_ == FunctionUse::kCall) return 0;
+    const Tensor& selector = context.input(0);
+    if (use_ == FunctionUse::kIf) {
+      TF_ASSIGN_OR_RETURN(const bool is_true, IsTrue(selector));
+      return is_true ? 0 : 1;
+    }
+    if (selector.dims() != 0) {
+      return errors::InvalidArgument("the branch index must be a scalar, found shape ",
+                                     selector.shape());
+    }
+    // The last branch is the default, also for a negative index.
+    return std::min(static_cast<size_t>(*selector.data<int32>()), branches_.size() - 1);
+  }
+
+  FunctionUse use_;
+  std::vector<std::unique_ptr<FunctionRunner>> branches_;
+};
+
+class WhileOp final : public OpKernel {
+ public:
+  explicit WhileOp(OpKernelConstruction* context) : OpKernel(context) {
+    const DataTypeVector& types = node().input_types;
+    const auto create = [&](const char* attr) {
+      return FunctionRunner::Create(*context, node().attrs.at(attr).func(),
+                                    StrCat(name(), "/", attr), types);
+    };
+    OP_REQUIRES_VALUE(cond_, context, create("cond"));
+    OP_REQUIRES_VALUE(body_, context, create("body"));
+    body_->ExpectResults(types);
+  }
+
+  void Compute(OpKernelContext* context) override {
+    Slots slots = TakeInputs(context, 0);
+    const absl::Span<Slot> values = absl::MakeSpan(slots);
+    while (true) {
+      Slot condition;
+      OP_REQUIRES_OK(context, cond_->Run(values, Feeds::kCopy, context->run(), {&condition, 1}));
+      const StatusOr<bool> goes_on = IsTrue(condition.tensor);
+      OP_REQUIRES(context, goes_on.ok(), errors::WithContext(goes_on.status(), node()));
+      context->buffer_pool()->Recycle(&condition.tensor);
+      if (!*goes_on) break;
+      OP_REQUIRES_OK(context, body_->Run(values, Feeds::kMove, context->run(), values));
+    }
+    std::move(values.begin(), values.end(), context->output_slots().begin());
+  }
+
+ private:
+  std::unique_ptr<FunctionRunner> cond_;
+  std::unique_ptr<FunctionRunner> body_;
+};
+
+class ForOp final : public OpKernel {
+ public:
+  explicit ForOp(OpKernelConstruction* context) : OpKernel(context) {
+    OP_REQUIRES_VALUE(
+        body_, context,
+        FunctionRunner::Create(*context, node().attrs.at("body").func(), StrCat(name(), "/body"),
+                               DataTypeSlice(node().input_types).subspan(2)));
+    body_->ExpectResults(node().output_types);
+  }
+
+  void Compute(OpKernelContext* context) override {
+    for (int i = 0; i < 3; ++i) {
+      OP_REQUIRES(context, context->input(i).dims() == 0,
+                  errors::InvalidArgument(node(), ": start, limit and delta must be scalars"));
+    }
+    const int64_t start = *context->input(0).data<int32>();
+    const int64_t limit = *context->input(1).data<int32>();
+    const int64_t delta = *context->input(2).data<int32>();
+    OP_REQUIRES(context, start == limit || (start < limit ? delta > 0 : delta < 0),
+                errors::InvalidArgument(node(), ": steps of ", delta, " do not lead from ", start,
+                                        " to ", limit));
+    Slots slots = TakeInputs(context, 2);  // The index takes the place of delta.
+    const absl::Span<Slot> values = absl::MakeSpan(slots).subspan(1);
+    for (int64_t i = start; delta > 0 ? i < limit : i > limit; i += delta) {
+      slots.front().tensor = Tensor::Scalar(static_cast<int32>(i));
+      OP_REQUIRES_OK(context,
+                     body_->Run(absl::MakeSpan(slots), Feeds::kMove, context->run(), values));
+    }
+    std::move(values.begin(), values.end(), context->output_slots().begin());
+  }
+
+ private:
+  std::unique_ptr<FunctionRunner> body_;
+};
+
+REGISTER_KERNEL_BUILDER(Name("PartitionedCall").Device(DEVICE_CPU), BranchOp);
+REGISTER_KERNEL_BUILDER(Name("StatefulPartitionedCall").Device(DEVICE_CPU), BranchOp);
+REGISTER_KERNEL_BUILDER(Name("If").Device(DEVICE_CPU), BranchOp);
+REGISTER_KERNEL_BUILDER(Name("StatelessIf").Device(DEVICE_CPU), BranchOp);
+REGISTER_KERNEL_BUILDER(Name("Case").Device(DEVICE_CPU), BranchOp);
+REGISTER_KERNEL_BUILDER(Name("StatelessCase").Device(DEVICE_CPU), BranchOp);
+REGISTER_KERNEL_BUILDER(Name("While").Device(DEVICE_CPU), WhileOp);
+REGISTER_KERNEL_BUILDER(Name("StatelessWhile").Device(DEVICE_CPU), WhileOp);
+REGISTER_KERNEL_BUILDER(Name("For").Device(DEVICE_CPU), ForOp);
+
+}  // namespace
+}  // namespace graphrun

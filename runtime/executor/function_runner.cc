@@ -1,0 +1,66 @@
+#include "runtime/executor/function_runner.h"
+
+#include "runtime/graph/function_library.h"
+
+namespace graphrun {
+
+StatusOr<std::unique_ptr<FunctionRunner>> FunctionRunner::Create(
+    const OpKernelConstruction& context, const NameAttrList& function, std::string scope,
+    DataTypeSlice argument_types) {
+  if (context.environment().compiler == nullptr) {
+    return errors::FailedPrecondition("a function can only run within a session");
+  }
+  return std::unique_ptr<FunctionRunner>(
+      new FunctionRunner(context, function, std::move(scope), argument_types));
+}
+
+FunctionRunner::FunctionRunner(const OpKernelConstruction& context, const NameAttrList& function,
+                               std::string scope, DataTypeSlice argument_types)
+    : caller_(context.node()),
+      function_(function),
+      scope_(std::move(scope)),
+      argument_types_(argument_types.begin(), argument_types.end()),
+      outer_(context.environment().compiler->function()),
+      compiler_(*context.environment().compiler, this) {}
+
+StatusOr<Executor*> FunctionRunner::Compile() {
+  const std::lock_guard lock(mutex_);
+  if (executor_ != nullptr) return executor_.load();
+  TF_ASSIGN_OR_RETURN(body_, BodyOf(function_, compiler_.functions()));
+  const DataTypeVector& returned = body_->result_types();
+  const DataTypeVector one_value = {returned.empty() ? DT_BOOL : returned.front()};
+  TF_RETURN_IF_ERROR(
+      CheckSignature(function_.name, *body_, argument_types_, result_types_.value_or(one_value)));
+
+  // The callers are running, so they have their executors.
+  for (const FunctionRunner* caller = outer_; caller != nullptr; caller = caller->outer_) {
+    if (caller->body_ == body_) return executor_ = caller->executor_.load();
+  }
+  TF_ASSIGN_OR_RETURN(own_executor_, compiler_.Compile(CopyCall(*body_, scope_)));
+  return executor_ = own_executor_.get();
+}
+
+Status FunctionRunner::Run(absl::Span<Slot> arguments, Executor::Feeds feeds, RunState* run,
+                           absl::Span<Slot> results) {
+  Executor* executor = executor_.load(std::memory_order_acquire);
+  if (executor == nullptr) {
+    const StatusOr<Executor*> compiled = Compile();
+    TF_RETURN_IF_ERROR(errors::WithContext(compiled.status(), *caller_));
+    executor = *compiled;
+  }
+  if (run->call_depth == kMaxCallDepth) {
+    return errors::ResourceExhausted("calls are nested more than ", kMaxCallDepth,
+                                     " deep, in function '", function_.name, "'");
+  }
+  ++run->call_depth;
+  TF_RETURN_IF_ERROR(executor->RunNested(arguments, feeds, run, results));
+  --run->call_depth;
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (results[i].IsLive()) continue;
+    return errors::InvalidArgument(*caller_, ": result ", i, " of function '", function_.name,
+                                   "' has no value: it is in a branch that was not taken");
+  }
+  return OkStatus();
+}
+
+}  // namespace graphrun

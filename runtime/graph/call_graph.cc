@@ -1,0 +1,87 @@
+#include "runtime/graph/call_graph.h"
+
+#include "runtime/graph/node_copier.h"
+#include "runtime/registry/common_shape_fns.h"
+
+namespace graphrun {
+namespace {
+
+// These two have no kernels: the plan fills and reads their slots itself.
+
+REGISTER_OP("_Feed")
+    .Attr("shape: shape")
+    .Attr("index: int >= 0")
+    .Attr("may_be_dead: bool")
+    .SetIsStateful()
+    .SetIsInternal()
+    .SetShapeFn(shape_inference::ExplicitShape);
+
+REGISTER_OP("_Results").SetIsStateful().SetIsInternal();
+
+}  // namespace
+
+const Node* CallGraph::AddFeed(std::string name, DataType dtype, const PartialTensorShape& shape,
+                               Liveness liveness) {
+  AttrMap attrs = {{"shape", shape},
+                   {"index", static_cast<int>(feed_types.size())},
+                   {"may_be_dead", liveness == Liveness::kMayBeDead}};
+  feed_types.push_back(dtype);
+  return graph.AddNode(
+      MakeInternalNodeInfo(std::move(name), "_Feed", std::move(attrs), {}, {dtype}), {});
+}
+
+void CallGraph::SetResults(std::vector<Output> fetches, std::vector<const Node*> targets) {
+  DataTypeVector types;
+  for (const Output fetch : fetches) types.push_back(BaseType(fetch.dtype()));
+  SetResults(std::move(fetches), std::move(targets), std::move(types));
+}
+
+void CallGraph::SetResults(std::vector<Output> fetches, std::vector<const Node*> targets,
+                           DataTypeVector types) {
+  results = graph.AddNode(MakeInternalNodeInfo("_results", "_Results", {}, std::move(types), {}),
+                          std::move(fetches), std::move(targets));
+  Prune();
+}
+
+int FeedIndex(const Node& node) {
+  const bool is_feed = node.op() == "_Feed" && node.is_known();
+  return is_feed ? static_cast<int>(node.attrs().at("index").i()) : -1;
+}
+
+bool IsLiveFeed(const Node& node) {
+  return FeedIndex(node) >= 0 && !node.attrs().at("may_be_dead").b();
+}
+
+CallGraph ExtractCall(const Graph& graph, const Endpoints& endpoints,
+                      absl::Span<const PartialTensorShape> feed_shapes) {
+  CallGraph call{graph.EmptyLike()};
+  NodeCopier copier(&call.graph);
+  for (size_t i = 0; i < endpoints.feeds.size(); ++i) {
+    const Output tensor = endpoints.feeds[i];
+    // Only a fetch can consume a feed of unknown type, and any type serves for that.
+    const DataType dtype = tensor.dtype() == DT_INVALID ? DT_FLOAT : BaseType(tensor.dtype());
+    // No node of a file can have a colon in its name.
+    copier.Substitute(tensor, call.AddFeed(tensor.name(), dtype, feed_shapes.at(i))->output(0));
+  }
+  copier.Copy(NeededNodes(graph, endpoints));
+  // One that is still there is not fed, so its default can be folded.
+  for (const Node* node : call.graph.nodes()) {
+    if (node->op() != "PlaceholderWithDefault") continue;
+    call.graph.ReplaceNode(
+        node,
+        MakeNodeInfoForInputs(node->name(), "Identity", {}, node->info()->input_types).value(),
+        node->inputs());
+  }
+  call.SetResults(copier.CopiesOf(endpoints.fetches), copier.CopiesOf(endpoints.targets));
+  return call;
+}
+
+CallGraph CopyCall(const CallGraph& call, const std::string& scope) {
+  CallGraph copy{call.graph.EmptyLike(), call.feed_types};
+  NodeCopier copier(&copy.graph, scope);
+  copier.Copy(call.graph.nodes());
+  copy.results = copier.CopyOf(call.results);
+  return copy;
+}
+
+}  // namespace graphrun

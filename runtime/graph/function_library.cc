@@ -1,0 +1,98 @@
+#include "runtime/graph/function_library.h"
+
+#include "graphrun/proto/graph.pb.h"
+#include "runtime/graph/import_function.h"
+#include "runtime/registry/op_def_proto.h"
+
+namespace graphrun {
+namespace {
+
+Status NoSuchFunction(std::string_view name) {
+  return errors::NotFound("the graph's library has no function '", name, "'");
+}
+
+}  // namespace
+
+FunctionLibrary::FunctionLibrary(GraphFile file) : file_(std::move(file)) {
+  for (const proto::FunctionDef& def : file_.def().library().function()) {
+    entries_.try_emplace(def.signature().name(), Entry{&def});
+  }
+}
+
+StatusOr<const RegisteredOp*> FunctionLibrary::Signature(std::string_view name) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(name);
+  if (found == entries_.end()) return nullptr;
+  Entry& entry = found->second;
+  if (entry.signature == nullptr) {
+    StatusOr<OpDef> def = OpDefFromProto(entry.def->signature());
+    TF_RETURN_IF_ERROR(errors::WithContext(def.status(), "function '", name, "'"));
+    entry.signature = std::make_unique<RegisteredOp>(RegisteredOp{*std::move(def)});
+  }
+  return entry.signature.get();
+}
+
+StatusOr<std::shared_ptr<const CallGraph>> FunctionLibrary::Instantiate(
+    const NameAttrList& function) const {
+  const std::lock_guard lock(mutex_);
+  TF_ASSIGN_OR_RETURN(const RegisteredOp* signature, Signature(function.name));
+  if (signature == nullptr) return NoSuchFunction(function.name);
+  Entry& entry = entries_.find(function.name)->second;
+  std::unique_ptr<const CallGraph>& body = entry.bodies[function.attrs.fingerprint()];
+  if (body == nullptr) {
+    StatusOr<CallGraph> imported = ImportFunction(*entry.def, *signature, function.attrs, *this);
+    TF_RETURN_IF_ERROR(errors::WithContext(imported.status(), "function '", function.name, "'"));
+    body = std::make_unique<CallGraph>(*std::move(imported));
+  }
+  return std::shared_ptr<const CallGraph>(shared_from_this(), body.get());
+}
+
+StatusOr<std::shared_ptr<const CallGraph>> BodyOf(const NameAttrList& function,
+                                                  const FunctionLibrary* library) {
+  if (function.body != nullptr) return function.body;
+  if (library == nullptr) return NoSuchFunction(function.name);
+  return library->Instantiate(function);
+}
+
+Status CheckSignature(const std::string& name, const CallGraph& body, DataTypeSlice argument_types,
+                      DataTypeSlice result_types) {
+  if (argument_types != DataTypeSlice(body.feed_types)) {
+    return errors::InvalidArgument("function '", name, "' takes (", StrJoin(body.feed_types, ", "),
+                                   "), but is given (", StrJoin(argument_types, ", "), ")");
+  }
+  if (result_types != DataTypeSlice(body.result_types())) {
+    return errors::InvalidArgument("function '", name, "' returns (",
+                                   StrJoin(body.result_types(), ", "), "), but (",
+                                   StrJoin(result_types, ", "), ") is expected");
+  }
+  return OkStatus();
+}
+
+std::vector<const NameAttrList*> FunctionsOf(const NodeInfo& node) {
+  std::vector<const NameAttrList*> functions;
+  if (node.registration == nullptr) return functions;
+  for (const AttrDef& attr : node.registration->def.attrs) {
+    if (attr.kind != AttrKind::kFunc) continue;
+    for (const NameAttrList& function : node.attrs.at(attr.name).funcs()) {
+      functions.push_back(&function);
+    }
+  }
+  return functions;
+}
+
+FunctionUse FunctionUseOf(const NodeInfo& node) {
+  const std::string& op = node.op;
+  if (op == "PartitionedCall" || op == "StatefulPartitionedCall") return FunctionUse::kCall;
+  if (op == "If" || op == "StatelessIf") return FunctionUse::kIf;
+  if (op == "Case" || op == "StatelessCase") return FunctionUse::kCase;
+  if (op == "While" || op == "StatelessWhile") return FunctionUse::kWhile;
+  return FunctionUse::kNone;
+}
+
+bool PassesOnArgument(const CallGraph& body, int index) {
+  const Node* source = body.results->input(index).node;
+  while (source->op() == "Identity") source = source->input(0).node;
+  return FeedIndex(*source) == index;
+}
+
+}  // namespace graphrun

@@ -1,0 +1,72 @@
+// The functions that a graph's nodes may call.
+#ifndef GRAPHRUN_RUNTIME_GRAPH_FUNCTION_LIBRARY_H_
+#define GRAPHRUN_RUNTIME_GRAPH_FUNCTION_LIBRARY_H_
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "runtime/graph/call_graph.h"
+#include "runtime/io/graph_file.h"
+
+namespace graphrun {
+
+namespace proto {
+class FunctionDef;
+}  // namespace proto
+
+// A function is decoded when it is first needed, so one that no run reaches costs nothing and
+// cannot make a run fail. Thread-safe.
+class FunctionLibrary : public std::enable_shared_from_this<FunctionLibrary> {
+ public:
+  explicit FunctionLibrary(GraphFile file);
+
+  const GraphFile& file() const { return file_; }
+
+  // The function's signature, as that of an op. Null when there is no such function.
+  StatusOr<const RegisteredOp*> Signature(std::string_view name) const;
+
+  // The body, with the attrs filled in. Equal arguments give the same one. It keeps the library
+  // alive, but copies of it do not.
+  StatusOr<std::shared_ptr<const CallGraph>> Instantiate(const NameAttrList& function) const;
+
+ private:
+  struct Entry {
+    const proto::FunctionDef* def = nullptr;
+    std::unique_ptr<const RegisteredOp> signature;
+    absl::flat_hash_map<Fingerprint, std::unique_ptr<const CallGraph>> bodies;
+  };
+
+  GraphFile file_;
+  mutable std::recursive_mutex mutex_;  // Decoding a body asks for the signatures that it calls.
+  mutable absl::flat_hash_map<std::string_view, Entry> entries_;
+};
+
+// The body that an attr refers to: its own, or the one in `library`, which may be null.
+StatusOr<std::shared_ptr<const CallGraph>> BodyOf(const NameAttrList& function,
+                                                  const FunctionLibrary* library);
+
+// Fails unless the body takes and returns these types.
+Status CheckSignature(const std::string& name, const CallGraph& body, DataTypeSlice argument_types,
+                      DataTypeSlice result_types);
+
+// Whether the body's result `index` is its argument `index`, as with the invariants of a While.
+bool PassesOnArgument(const CallGraph& body, int index);
+
+// The functions in the attrs that the node's op declares, in that order.
+std::vector<const NameAttrList*> FunctionsOf(const NodeInfo& node);
+
+// How a node runs its functions. The stateless and stateful forms of an op do so alike.
+enum class FunctionUse { kNone, kCall, kIf, kCase, kWhile };
+
+FunctionUse FunctionUseOf(const NodeInfo& node);
+
+// The inputs before this one choose the branch, and the rest are its arguments.
+inline int FirstArgument(FunctionUse use) {
+  return use == FunctionUse::kIf || use == FunctionUse::kCase ? 1 : 0;
+}
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_GRAPH_FUNCTION_LIBRARY_H_

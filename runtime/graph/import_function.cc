@@ -1,0 +1,168 @@
+#include "runtime/graph/import_function.h"
+
+#include <climits>
+#include <map>
+#include <optional>
+
+#include "graphrun/proto/graph.pb.h"
+#include "runtime/graph/frames.h"
+#include "runtime/graph/names.h"
+#include "runtime/graph/node_linker.h"
+
+namespace graphrun {
+namespace {
+
+using Source = NodeLinker::Source;
+
+// Consecutive outputs of one node or, for an argument, the outputs of consecutive feeds.
+struct Tensors {
+  Source At(int index) const {
+    return is_argument ? Source{first.node + index, 0} : Source{first.node, first.output + index};
+  }
+
+  Source first;
+  int count;
+  bool is_argument = false;
+};
+
+class FunctionImporter {
+ public:
+  // `call` is a node that calls the function, which gives each argument its types.
+  FunctionImporter(const proto::FunctionDef& def, const NodeInfo& call,
+                   const FunctionLibrary& library)
+      : def_(def),
+        call_(call),
+        body_{Graph(library.file().def().versions().producer(),
+                    std::shared_ptr<const FunctionLibrary>(std::shared_ptr<void>(), &library))},
+        linker_(&body_.graph, library, &call.attrs) {}
+
+  StatusOr<CallGraph> Import() && {
+    TF_RETURN_IF_ERROR(AddArguments());
+    for (const proto::NodeDef& node : def_.node_def()) TF_RETURN_IF_ERROR(linker_.Declare(node));
+    TF_RETURN_IF_ERROR(linker_.Link([this](std::string_view text, std::vector<Source>* sources) {
+      return Resolve(text, sources);
+    }));
+    TF_ASSIGN_OR_RETURN(std::vector<Output> results, Results());
+    TF_ASSIGN_OR_RETURN(std::vector<const Node*> targets, Targets());
+    body_.SetResults(std::move(results), std::move(targets));
+    return std::move(body_);
+  }
+
+ private:
+  Status AddArguments() {
+    for (const ArgDef& arg : call_.registration->def.inputs) {
+      TF_ASSIGN_OR_RETURN(const ArgRange range, call_.InputRange(arg.name));
+      // The feeds are the linker's first nodes, so their numbers are their positions.
+      const Tensors tensors{{range.begin, 0}, range.end - range.begin, /*is_argument=*/true};
+      if (!arguments_.try_emplace(arg.name, tensors).second) {
+        return errors::InvalidArgument("two arguments are named '", arg.name, "'");
+      }
+      for (int i = 0; i < tensors.count; ++i) {
+        linker_.Adopt(body_.AddFeed(i == 0 ? arg.name : StrCat(arg.name, ":", i),
+                                    BaseType(call_.input_types[range.begin + i])));
+      }
+    }
+    return OkStatus();
+  }
+
+  // "argument" and "node:output" stand for whole lists, of which a further ":k" picks one tensor.
+  Status Resolve(std::string_view text, std::vector<Source>* sources) {
+    const TensorName name = ParseTensorName(text);
+    const bool picks_one = name.node.size() < text.size();
+    const std::optional<Tensors> list = ListNamed(name);
+    if (!list || (picks_one && name.index >= list->count)) {
+      return errors::InvalidArgument("'", text, "' names no argument and no output of a node");
+    }
+    const int end = picks_one ? name.index + 1 : list->count;
+    for (int i = name.index; i < end; ++i) sources->push_back(list->At(i));
+    return OkStatus();
+  }
+
+  std::optional<Tensors> ListNamed(TensorName name) {
+    if (const auto found = arguments_.find(name.node); found != arguments_.end()) {
+      return found->second;
+    }
+    const size_t colon = name.node.find(':');
+    const int node = linker_.Find(name.node.substr(0, colon));
+    if (colon == std::string_view::npos || node < 0) return std::nullopt;
+    const std::string_view output = name.node.substr(colon + 1);
+    const NodeInfo& signature = linker_.Signature(node);
+    if (signature.registration == nullptr) {
+      auto& numbers = unknown_outputs_[node];
+      const int number = numbers.try_emplace({output, name.index}, numbers.size()).first->second;
+      if (name.index == INT_MAX) return std::nullopt;
+      return Tensors{{node, number - name.index}, name.index + 1};
+    }
+    const StatusOr<ArgRange> range = signature.OutputRange(output);
+    if (!range.ok()) return std::nullopt;
+    return Tensors{{node, range->begin}, range->end - range->begin};
+  }
+
+  Status Results(const ArgDef& arg, const std::string& text, std::vector<Output>* results) {
+    std::vector<Source> sources;
+    TF_RETURN_IF_ERROR(Resolve(text, &sources));
+    TF_ASSIGN_OR_RETURN(const ArgRange range, call_.OutputRange(arg.name));
+    if (std::ssize(sources) != range.end - range.begin) {
+      return errors::InvalidArgument("expected ", range.end - range.begin, " tensors, found ",
+                                     sources.size());
+    }
+    for (int i = 0; i < std::ssize(sources); ++i) {
+      TF_RETURN_IF_ERROR(linker_.CheckSource(sources[i], call_.output_types[range.begin + i]));
+      results->push_back({linker_.Linked(sources[i].node), sources[i].output});
+    }
+    return OkStatus();
+  }
+
+  StatusOr<std::vector<Output>> Results() {
+    absl::flat_hash_map<std::string_view, const std::string*> returned;
+    for (const auto& entry : def_.ret()) returned[entry.key()] = &entry.value();
+    std::vector<Output> results;
+    for (const ArgDef& arg : call_.registration->def.outputs) {
+      const auto found = returned.find(arg.name);
+      if (found == returned.end()) {
+        return errors::InvalidArgument("it returns nothing for its result '", arg.name, "'");
+      }
+      TF_RETURN_IF_ERROR(
+          errors::WithContext(Results(arg, *found->second, &results), "result '", arg.name, "'"));
+    }
+    return results;
+  }
+
+  StatusOr<std::vector<const Node*>> Targets() const {
+    std::vector<const Node*> targets;
+    for (const auto& entry : def_.control_ret()) {
+      const int node = linker_.Find(entry.value());
+      if (node < 0) {
+        return errors::InvalidArgument("its control output '", entry.value(), "' names no node");
+      }
+      targets.push_back(linker_.Linked(node));
+    }
+    if (!targets.empty()) return targets;
+    // A node within a loop cannot be waited for from outside it.
+    TF_ASSIGN_OR_RETURN(const std::vector<int> loop_depths, LoopDepths(body_.graph));
+    for (const Node* node : body_.graph.nodes()) {
+      if (!node->is_known() || FeedIndex(*node) >= 0 || loop_depths[node->id()] > 0) continue;
+      if (node->info()->registration->def.is_stateful) targets.push_back(node);
+    }
+    return targets;
+  }
+
+  const proto::FunctionDef& def_;
+  const NodeInfo& call_;
+  CallGraph body_;
+  NodeLinker linker_;
+  absl::flat_hash_map<std::string_view, Tensors> arguments_;
+
+  // By node. The outputs of an unknown op are numbered as they are first used.
+  std::map<int, std::map<std::pair<std::string_view, int>, int>> unknown_outputs_;
+};
+
+}  // namespace
+
+StatusOr<CallGraph> ImportFunction(const proto::FunctionDef& def, const RegisteredOp& signature,
+                                   const AttrMap& attrs, const FunctionLibrary& library) {
+  TF_ASSIGN_OR_RETURN(const NodeInfoPtr call, MakeNodeInfo(signature.def.name, signature, attrs));
+  return FunctionImporter(def, *call, library).Import();
+}
+
+}  // namespace graphrun

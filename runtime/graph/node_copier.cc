@@ -1,0 +1,51 @@
+#include "runtime/graph/node_copier.h"
+
+namespace graphrun {
+
+void NodeCopier::Copy(absl::Span<const Node* const> nodes) {
+  for (const Node* node : nodes) {
+    const Node* copy =
+        destination_->AddNode(InScope(node->info()), CopiesOf(node->inputs()),
+                              CopiesOf(node->control_inputs()), node->requested_device());
+    nodes_[node] = copy;
+  }
+  for (const Node* node : nodes) {
+    for (int i = 0; i < node->num_inputs(); ++i) {
+      if (!IsBackEdge(*node->input(i).node, *node)) continue;
+      destination_->SetInput(CopyOf(node), i, CopyOf(node->input(i)));
+    }
+  }
+}
+
+Output NodeCopier::CopyOf(Output tensor) const {
+  const auto found = tensors_.find(tensor);
+  return found != tensors_.end() ? found->second : Output{CopyOf(tensor.node), tensor.index};
+}
+
+const Node* NodeCopier::CopyOf(const Node* node) const {
+  const auto found = nodes_.find(node);
+  return found == nodes_.end() ? nullptr : found->second;
+}
+
+std::vector<Output> NodeCopier::CopiesOf(const std::vector<Output>& tensors) const {
+  std::vector<Output> copies;
+  for (const Output tensor : tensors) copies.push_back(CopyOf(tensor));
+  return copies;
+}
+
+std::vector<const Node*> NodeCopier::CopiesOf(const std::vector<const Node*>& nodes) const {
+  std::vector<const Node*> copies;
+  for (const Node* node : nodes) {
+    if (const Node* copy = CopyOf(node)) copies.push_back(copy);
+  }
+  return copies;
+}
+
+NodeInfoPtr NodeCopier::InScope(const NodeInfoPtr& info) const {
+  if (scope_.empty()) return info;
+  auto renamed = std::make_shared<NodeInfo>(*info);
+  renamed->name = destination_->UniqueName(StrCat(scope_, "/", info->name));
+  return renamed;
+}
+
+}  // namespace graphrun

@@ -1,0 +1,165 @@
+#include "absl/algorithm/container.h"
+#include "runtime/graph/function_library.h"
+#include "runtime/graph/node_copier.h"
+#include "runtime/passes/passes.h"
+
+namespace graphrun {
+namespace {
+
+// Calls that are left over, as recursion leaves them, run as nested plans.
+constexpr int kMaxDepth = 32;
+constexpr int kMaxNodes = 200'000;
+
+// By node id: whether the node comes after a Switch or an Enter. There, every node of a body would
+// have to be made to share the call's frame and deadness.
+std::vector<bool> FindConditionalNodes(const Graph& graph) {
+  std::vector<bool> conditional(graph.num_nodes());
+  for (const Node* node : graph.nodes()) {
+    const auto is_conditional = [&](const Node* source) -> bool {
+      return conditional[source->id()];
+    };
+    conditional[node->id()] =
+        node->control_flow() != ControlFlow::kNone ||
+        (FeedIndex(*node) >= 0 && !IsLiveFeed(*node)) ||
+        absl::c_any_of(node->control_inputs(), is_conditional) ||
+        absl::c_any_of(node->inputs(), [&](Output input) { return is_conditional(input.node); });
+  }
+  return conditional;
+}
+
+class Inliner {
+ public:
+  // `free` is by node id, and covers the call's inputs.
+  Inliner(Graph* graph, const Node& call, const CallGraph& body, const std::vector<bool>& free)
+      : graph_(graph), call_(call), body_(body), free_(free), copier_(graph, call.name()) {}
+
+  Status Run() && {
+    TF_RETURN_IF_ERROR(AddGate());
+    std::vector<const Node*> nodes;
+    for (const Node* node : body_.graph.nodes()) {
+      if (FeedIndex(*node) >= 0) {
+        TF_RETURN_IF_ERROR(BindArgument(*node));
+      } else if (node != body_.results) {
+        nodes.push_back(node);
+      }
+    }
+    copier_.Copy(nodes);
+    if (gate_ != nullptr) WaitForGate(nodes);
+    return ReplaceCall();
+  }
+
+ private:
+  StatusOr<const Node*> Add(std::string_view name, std::string_view op, std::vector<Output> inputs,
+                            std::vector<const Node*> control_inputs) {
+    DataTypeVector types;
+    for (const Output input : inputs) types.push_back(input.dtype());
+    TF_ASSIGN_OR_RETURN(
+        NodeInfoPtr info,
+        MakeNodeInfoForInputs(graph_->UniqueName(StrCat(call_.name(), "/", name)), op, {}, types));
+    return graph_->AddNode(std::move(info), std::move(inputs), std::move(control_inputs));
+  }
+
+  // The body's effects start only when all that the call waits for has happened.
+  Status AddGate() {
+    std::vector<const Node*> awaited = call_.control_inputs();
+    for (const Output input : call_.inputs()) {
+      const bool is_handle =
+          input.node->op() == "VarHandleOp" && input.node->control_inputs().empty();
+      if (!free_[input.node->id()] && !is_handle) awaited.push_back(input.node);
+    }
+    if (awaited.empty()) return OkStatus();
+    TF_ASSIGN_OR_RETURN(gate_, Add("inputs_ready", "NoOp", {}, std::move(awaited)));
+    return OkStatus();
+  }
+
+  Status BindArgument(const Node& feed) {
+    const Output argument = call_.input(FeedIndex(feed));
+    // Anything else may be, or share its elements with, a variable that is yet to be assigned.
+    const bool is_fixed = gate_ == nullptr || free_[argument.node->id()];
+    TF_ASSIGN_OR_RETURN(const Node* copy,
+                        Add(StrCat("argument_", FeedIndex(feed)), "Identity", {argument},
+                            is_fixed ? std::vector<const Node*>() : std::vector{gate_}));
+    copier_.Substitute(&feed, copy);
+    return OkStatus();
+  }
+
+  // An effect that comes after another needs no edge of its own, which suits those within loops.
+  void WaitForGate(const std::vector<const Node*>& nodes) {
+    std::vector<bool> waits(body_.graph.num_nodes());
+    for (const Node* node : nodes) {
+      const auto is_waiting = [&waits](const Node* source) -> bool { return waits[source->id()]; };
+      const bool follows =
+          absl::c_any_of(node->control_inputs(), is_waiting) ||
+          absl::c_any_of(node->inputs(), [&](Output input) { return is_waiting(input.node); });
+      waits[node->id()] = follows || !node->is_pure();
+      if (follows || node->is_pure()) continue;
+      const Node* copy = copier_.CopyOf(node);
+      std::vector<const Node*> control_inputs = copy->control_inputs();
+      control_inputs.push_back(gate_);
+      graph_->SetControlInputs(copy, std::move(control_inputs));
+    }
+  }
+
+  // The call's node stays, for its consumers and its name, and hands on the body's results.
+  Status ReplaceCall() {
+    std::vector<const Node*> awaited = copier_.CopiesOf(body_.results->control_inputs());
+    if (absl::c_any_of(body_.graph.nodes(), [](const Node* node) {
+          return node->control_flow() == ControlFlow::kSwitch;
+        })) {
+      // An effect in a branch that is not taken must not make the call dead.
+      TF_ASSIGN_OR_RETURN(const Node* trigger, Add("effects", "ControlTrigger", {}, awaited));
+      awaited = {trigger};
+    }
+    if (gate_ != nullptr) awaited.push_back(gate_);
+    const DataTypeVector& types = body_.result_types();
+    TF_ASSIGN_OR_RETURN(
+        NodeInfoPtr info,
+        MakeNodeInfoForInputs(call_.name(), types.empty() ? "NoOp" : "IdentityN", {}, types));
+    graph_->ReplaceNode(&call_, std::move(info), copier_.CopiesOf(body_.results->inputs()));
+    graph_->SetControlInputs(&call_, std::move(awaited));
+    return OkStatus();
+  }
+
+  Graph* graph_;
+  const Node& call_;
+  const CallGraph& body_;
+  const std::vector<bool>& free_;
+  NodeCopier copier_;
+  const Node* gate_ = nullptr;
+};
+
+// Returns whether it found any call to inline.
+StatusOr<bool> InlineOneLevel(Graph* graph) {
+  const auto is_call = [](const Node* node) {
+    return FunctionUseOf(*node->info()) == FunctionUse::kCall;
+  };
+  if (absl::c_none_of(graph->nodes(), is_call)) return false;
+  const std::vector<bool> conditional = FindConditionalNodes(*graph);
+  const std::vector<bool> free = FindFreeNodes(*graph);
+  const std::vector<const Node*> nodes = graph->nodes();  // Inlining appends to the original.
+  for (const Node* node : nodes) {
+    if (!is_call(node) || conditional[node->id()] || graph->num_nodes() > kMaxNodes) continue;
+    const NameAttrList function = node->attrs().at("f").func();
+    const StatusOr<std::shared_ptr<const CallGraph>> body = BodyOf(function, node->functions());
+    TF_RETURN_IF_ERROR(errors::WithContext(body.status(), *node));
+    TF_RETURN_IF_ERROR(
+        errors::WithContext(CheckSignature(function.name, **body, node->info()->input_types,
+                                           node->info()->output_types),
+                            *node));
+    TF_RETURN_IF_ERROR(Inliner(graph, *node, **body, free).Run());
+  }
+  return graph->nodes().size() > nodes.size();
+}
+
+}  // namespace
+
+Status InlineCalls(CallGraph* call) {
+  for (int depth = 0; depth < kMaxDepth; ++depth) {
+    TF_ASSIGN_OR_RETURN(const bool inlined, InlineOneLevel(&call->graph));
+    if (!inlined) break;
+    call->Prune();
+  }
+  return OkStatus();
+}
+
+}  // namespace graphrun
