@@ -1,0 +1,68 @@
+#include "kernels/function_kernel.h"
+#include "kernels/run_resource.h"
+#include "kernels/tensor_sequence.h"
+
+namespace graphrun {
+namespace {
+
+struct Stack final : Resource {
+  static constexpr std::string_view kKind = "stack";
+
+  Stack(DataType dtype, int64_t max_size) : dtype(dtype), max_size(max_size) {}
+
+  const DataType dtype;
+  const int64_t max_size;  // Negative for no limit.
+  std::vector<Tensor> elements;
+  bool is_closed = false;
+};
+
+StatusOr<Stack*> OpenStack(const OpKernelContext& context, DataType dtype) {
+  TF_ASSIGN_OR_RETURN(Stack* const stack, RunResourceOf<Stack>(context));
+  if (stack->is_closed) return errors::InvalidArgument("the stack has been closed");
+  if (stack->dtype == dtype) return stack;
+  return errors::InvalidArgument("the stack holds ", stack->dtype, ", not ", dtype);
+}
+
+Status Create(OpKernelContext* context) {
+  int64_t max_size = -1;
+  if (context->num_inputs() > 0) {
+    TF_ASSIGN_OR_RETURN(max_size, ScalarInput(*context, 0, "max_size"));
+  }
+  const DataType dtype = AttrOf(*context, "elem_type").type();
+  SetHandleOutput(context, std::make_shared<Stack>(dtype, max_size));
+  return OkStatus();
+}
+
+Status Push(OpKernelContext* context) {
+  const Tensor& element = context->input(1);
+  TF_ASSIGN_OR_RETURN(Stack* const stack, OpenStack(*context, element.dtype()));
+  if (std::ssize(stack->elements) == stack->max_size) {
+    return errors::InvalidArgument("the stack is full: its max_size is ", stack->max_size);
+  }
+  stack->elements.push_back(element);
+  context->set_output(0, element);
+  return OkStatus();
+}
+
+Status Pop(OpKernelContext* context) {
+  TF_ASSIGN_OR_RETURN(Stack* const stack, OpenStack(*context, context->expected_output_dtype(0)));
+  if (stack->elements.empty()) return errors::InvalidArgument("the stack is empty");
+  context->set_output(0, std::move(stack->elements.back()));
+  stack->elements.pop_back();
+  return OkStatus();
+}
+
+Status Close(OpKernelContext* context) {
+  TF_ASSIGN_OR_RETURN(Stack* const stack, RunResourceOf<Stack>(*context));
+  stack->elements.clear();
+  stack->is_closed = true;
+  return OkStatus();
+}
+
+REGISTER_CPU_FUNCTION(Create, "Stack", "StackV2");
+REGISTER_CPU_FUNCTION(Push, "StackPush", "StackPushV2");
+REGISTER_CPU_FUNCTION(Pop, "StackPop", "StackPopV2");
+REGISTER_CPU_FUNCTION(Close, "StackClose", "StackCloseV2");
+
+}  // namespace
+}  // namespace graphrun

@@ -1,0 +1,40 @@
+// Tensors that may be absent, held in a variant scalar. The gradient of an If passes the values of
+// the branch that was taken in them.
+#include "runtime/registry/common_shape_fns.h"
+
+namespace graphrun {
+namespace {
+
+using shape_inference::InferenceContext;
+using shape_inference::ScalarShape;
+
+REGISTER_OP("OptionalFromValue")
+    .Input("components: Toutput_types")
+    .Output("optional: variant")
+    .Attr("Toutput_types: list(type) >= 1")
+    .SetShapeFn(ScalarShape);
+
+REGISTER_OP("OptionalNone").Output("optional: variant").SetShapeFn(ScalarShape);
+
+REGISTER_OP("OptionalHasValue")
+    .Input("optional: variant")
+    .Output("has_value: bool")
+    .SetShapeFn(ScalarShape);
+
+REGISTER_OP("OptionalGetValue")
+    .Input("optional: variant")
+    .Output("components: output_types")
+    .Attr("output_types: list(type) >= 1")
+    .Attr("output_shapes: list(shape) >= 1")
+    .SetShapeFn([](InferenceContext* c) {
+      const auto shapes = c->attrs().at("output_shapes").shapes();
+      if (std::ssize(shapes) != c->num_outputs()) {
+        return errors::InvalidArgument("there are ", c->num_outputs(), " output types, but ",
+                                       shapes.size(), " output shapes");
+      }
+      for (int i = 0; i < c->num_outputs(); ++i) c->set_output_shape(i, shapes[i]);
+      return OkStatus();
+    });
+
+}  // namespace
+}  // namespace graphrun
