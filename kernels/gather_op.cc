@@ -1,10 +1,10 @@
 // Gather, GatherV2 and ListDiff: kernels that pick elements by a list of indices.
-#include <cmath>
 #include <limits>
 #include <unordered_set>
 #include <vector>
 
 #include "kernels/cpu/gather.h"
+#include "kernels/elements.h"
 #include "kernels/via_float.h"
 #include "ops/axis.h"
 #include "ops/slice_shapes.h"
@@ -51,20 +51,6 @@ class GatherV2Op final : public OpKernel {
 };
 
 using ListDiffTypes = JoinTypes<RealTypes, TypeList<tstring>>;
-
-// Bytes that are the same for equal elements, so that one kind of set serves every dtype. NaN,
-// which equals nothing, has none.
-std::optional<std::string_view> EqualityKey(const Tensor& tensor, int64_t index) {
-  if (tensor.dtype() == DT_STRING) return tensor.data<tstring>()[index];
-  if (FloatTypes::Contains(tensor.dtype())) {
-    const double value =
-        tensor.dtype() == DT_FLOAT ? tensor.data<float>()[index] : tensor.data<double>()[index];
-    if (std::isnan(value)) return std::nullopt;
-    if (value == 0) return "";  // Of either sign.
-  }
-  const int size = DataTypeSize(tensor.dtype());
-  return tensor.tensor_data().substr(index * size, size);
-}
 
 // The positions of the elements of `x` that are not in `y`.
 std::vector<int64_t> PositionsOfMissing(const Tensor& x, const Tensor& y) {

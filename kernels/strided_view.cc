@@ -64,6 +64,12 @@ StridedView& StridedView::Split(int axis, int64_t inner_size) {
   return *this;
 }
 
+StridedView& StridedView::Diagonal(int first, int second) {
+  axes_[first].stride += axes_[second].stride;
+  axes_.erase(axes_.begin() + second);
+  return *this;
+}
+
 StridedView& StridedView::BroadcastTo(DimsView sizes) {
   axes_.insert(axes_.begin(), sizes.size() - axes_.size(), {1, 0});
   for (int axis = 0; axis < rank(); ++axis) {

@@ -55,6 +55,9 @@ class StridedView {
   // Replaces `axis` by two, of which the second has `inner_size`, a positive divisor of its size.
   StridedView& Split(int axis, int64_t inner_size);
 
+  // Keeps the elements whose indices agree along two axes of one size. `second` disappears.
+  StridedView& Diagonal(int first, int second);
+
   // Repeats the elements to fill `sizes`, by NumPy's rules.
   StridedView& BroadcastTo(DimsView sizes);
 

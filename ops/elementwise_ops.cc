@@ -67,6 +67,8 @@ REGISTER_BINARY_OP("Sub", "T", "T").Attr(kNumbers);
 REGISTER_BINARY_OP("Mul", "T", "T").Attr(kNumbers).SetIsCommutative();
 REGISTER_BINARY_OP("Div", "T", "T").Attr(kNumbers);
 REGISTER_BINARY_OP("RealDiv", "T", "T").Attr(kNumbers);
+REGISTER_BINARY_OP("DivNoNan", "T", "T").Attr(kFloatsOrComplex);
+REGISTER_BINARY_OP("MulNoNan", "T", "T").Attr(kFloatsOrComplex);
 REGISTER_BINARY_OP("TruncateDiv", "T", "T").Attr(kNumbers);
 REGISTER_BINARY_OP("FloorDiv", "T", "T").Attr(kNumbers);
 REGISTER_BINARY_OP("Mod", "T", "T").Attr("T: {int32, int64, half, bfloat16, float, double}");
@@ -79,6 +81,14 @@ REGISTER_BINARY_OP("Pow", "T", "T").Attr(kSignedNumbers);
 REGISTER_BINARY_OP("SquaredDifference", "T", "T")
     .Attr("T: {bfloat16, half, float, double, int32, int64, complex64, complex128}")
     .SetIsCommutative();
+
+REGISTER_OP("ClipByValue")
+    .Input("t: T")
+    .Input("clip_value_min: T")
+    .Input("clip_value_max: T")
+    .Output("output: T")
+    .Attr("T: numbertype")
+    .SetShapeFn(shape_inference::UnchangedShape);
 
 REGISTER_BINARY_OP("Less", "T", "bool").Attr(kRealNumbers);
 REGISTER_BINARY_OP("LessEqual", "T", "bool").Attr(kRealNumbers);

@@ -17,6 +17,7 @@ void IdentitySignature(OpDefBuilder& op) {
 REGISTER_OP("Identity").Apply(IdentitySignature);
 REGISTER_OP("Snapshot").Apply(IdentitySignature);
 REGISTER_OP("StopGradient").Apply(IdentitySignature);
+REGISTER_OP("GuaranteeConst").Apply(IdentitySignature).SetIsStateful();
 REGISTER_OP("PreventGradient").Apply(IdentitySignature).Attr("message: string = ''");
 
 REGISTER_OP("RefIdentity")

@@ -4,19 +4,11 @@
 
 #include "kernels/cpu/checked_indices.h"
 #include "kernels/cpu/run_copier.h"
+#include "kernels/elements.h"
 #include "runtime/core/parallel.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {
-namespace {
-
-int64_t CountElements(const Tensor& tensor, int first_axis, int end_axis) {
-  int64_t count = 1;
-  for (int axis = first_axis; axis < end_axis; ++axis) count *= tensor.dim_size(axis);
-  return count;
-}
-
-}  // namespace
 
 void GatherRuns(DataType dtype, int64_t run_length, const void* from, DimsView indices, void* to) {
   const int64_t run_bytes = run_length * DataTypeSize(dtype);
