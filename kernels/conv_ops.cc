@@ -14,8 +14,7 @@ class ConvOp final : public WindowOp {
   void Compute(OpKernelContext* context) override {
     const Tensor& filter = context->input(1);
     OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      kShapeFn(window(), ImageSizes(context->input(0).shape().dim_sizes()),
-                               filter.shape().dim_sizes()));
+                      kShapeFn(window(), InputSizes(context, 0), filter.shape().dim_sizes()));
     const auto convolve = [&](const Tensor& input, Tensor* output) {
       return convolver_.Run(shape, input, filter, output, context->buffer_pool());
     };
@@ -26,21 +25,30 @@ class ConvOp final : public WindowOp {
   Convolver convolver_{Convolver::Direction::kForward};
 };
 
-class ConvBackpropInputOp final : public WindowOp {
+class ConvGradientOp : public WindowOp {
  public:
-  explicit ConvBackpropInputOp(OpKernelConstruction* context) : WindowOp(context) {}
+  explicit ConvGradientOp(OpKernelConstruction* context) : WindowOp(context) {}
+
+ protected:
+  // The sizes that input `index` spells or, in the first 3-D gradients, has.
+  StatusOr<Dims> GivenSizes(OpKernelContext* context, int index) const {
+    const Tensor& input = context->input(index);
+    if (SpellsSizes(node(), index)) return SpelledSizes(input);
+    return Dims(input.shape().dim_sizes().begin(), input.shape().dim_sizes().end());
+  }
+};
+
+template <FilterShapeFn kShapeFn>
+class ConvBackpropInputOp final : public ConvGradientOp {
+ public:
+  using ConvGradientOp::ConvGradientOp;
 
   void Compute(OpKernelContext* context) override {
-    const Tensor& sizes = context->input(0);
     const Tensor& filter = context->input(1);
-    OP_REQUIRES(context, TensorShapeUtils::IsVector(sizes.shape()),
-                errors::InvalidArgument("input_sizes must be a vector, found ", sizes.shape()));
-    const TensorShape input_shape(IntegerValues(sizes));
-    OP_REQUIRES_OK(context, input_shape.Validate());
+    OP_REQUIRES_VALUE(const Dims sizes, context, GivenSizes(context, 0));
     OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      BackpropInputShape(window(), ImageSizes(input_shape.dim_sizes()),
-                                         filter.shape().dim_sizes(),
-                                         ImageSizes(context->input(2).shape().dim_sizes())));
+                      BackpropInputShape(kShapeFn, window(), ImageSizes(sizes),
+                                         filter.shape().dim_sizes(), InputSizes(context, 2)));
     const auto convolve = [&](const Tensor& gradient, Tensor* result) {
       return convolver_.Run(shape, gradient, filter, result, context->buffer_pool());
     };
@@ -49,6 +57,28 @@ class ConvBackpropInputOp final : public WindowOp {
 
  private:
   Convolver convolver_{Convolver::Direction::kBackward};
+};
+
+template <FilterShapeFn kShapeFn>
+class ConvBackpropFilterOp final : public ConvGradientOp {
+ public:
+  using ConvGradientOp::ConvGradientOp;
+
+  void Compute(OpKernelContext* context) override {
+    OP_REQUIRES_VALUE(const Dims sizes, context, GivenSizes(context, 1));
+    OP_REQUIRES_VALUE(const WindowShape shape, context,
+                      kShapeFn(window(), InputSizes(context, 0), sizes));
+    OP_REQUIRES_OK(context, shape.CheckOutput("the gradient", InputSizes(context, 2)));
+    OP_REQUIRES_VALUE(const Tensor input, context, ChannelsLastInput(context, 0));
+    OP_REQUIRES_VALUE(const Tensor gradient, context, ChannelsLastInput(context, 2));
+    Tensor* result = nullptr;
+    OP_REQUIRES_OK(context, context->allocate_output(0, TensorShape(sizes), &result));
+    OP_REQUIRES_OK(context,
+                   correlator_.Run(shape, input, gradient, result, context->buffer_pool()));
+  }
+
+ private:
+  FilterCorrelator correlator_;
 };
 
 // Its channels are always last.
@@ -71,7 +101,23 @@ class FusedConvOp final : public WindowOp {
 
 REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv2D", ConvolutionTypes, ConvOp<ConvolutionShape>);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("DepthwiseConv2dNative", FloatTypes, ConvOp<DepthwiseShape>);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv2DBackpropInput", ConvolutionTypes, ConvBackpropInputOp);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv2DBackpropInput", ConvolutionTypes,
+                                 ConvBackpropInputOp<ConvolutionShape>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv2DBackpropFilter", FloatTypes,
+                                 ConvBackpropFilterOp<ConvolutionShape>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("DepthwiseConv2dNativeBackpropInput", FloatTypes,
+                                 ConvBackpropInputOp<DepthwiseShape>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("DepthwiseConv2dNativeBackpropFilter", FloatTypes,
+                                 ConvBackpropFilterOp<DepthwiseShape>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv3D", FloatTypes, ConvOp<ConvolutionShape>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv3DBackpropInput", FloatTypes,
+                                 ConvBackpropInputOp<ConvolutionShape>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv3DBackpropInputV2", FloatTypes,
+                                 ConvBackpropInputOp<ConvolutionShape>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv3DBackpropFilter", FloatTypes,
+                                 ConvBackpropFilterOp<ConvolutionShape>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv3DBackpropFilterV2", FloatTypes,
+                                 ConvBackpropFilterOp<ConvolutionShape>);
 REGISTER_KERNEL_BUILDER(Name("_FusedConv2D").Device(DEVICE_CPU), FusedConvOp<ConvolutionShape>);
 REGISTER_KERNEL_BUILDER(Name("_FusedDepthwiseConv2dNative").Device(DEVICE_CPU),
                         FusedConvOp<DepthwiseShape>);

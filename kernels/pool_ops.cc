@@ -49,9 +49,10 @@ class PoolOp final : public WindowOp {
   explicit PoolOp(OpKernelConstruction* context) : WindowOp(context) {}
 
   void Compute(OpKernelContext* context) override {
+    OP_REQUIRES_VALUE(const WindowAttrs attrs, context, WindowOfCall(context, 1));
+    const bool may_pool_channels = kKind == Kind::kMax && attrs.rank == 4;
     OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      PoolShape(window(), ImageSizes(context->input(0).shape().dim_sizes()),
-                                /*may_pool_channels=*/kKind == Kind::kMax));
+                      PoolShape(attrs, InputSizes(context, 0), may_pool_channels));
     const auto pool = [&](const Tensor& input, Tensor* output) {
       if (output->NumElements() == 0) return OkStatus();
       const bool across_channels = shape.out_channels != shape.in_channels;
@@ -82,7 +83,10 @@ class PoolOp final : public WindowOp {
 };
 
 REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPool", MaxPoolTypes, PoolOp<Kind::kMax, MaxPoolTypes>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPoolV2", MaxPoolTypes, PoolOp<Kind::kMax, MaxPoolTypes>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPool3D", TypeList<float>, PoolOp<Kind::kMax, MaxPoolTypes>);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("AvgPool", FloatTypes, PoolOp<Kind::kAverage, FloatTypes>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("AvgPool3D", FloatTypes, PoolOp<Kind::kAverage, FloatTypes>);
 
 }  // namespace
 }  // namespace graphrun

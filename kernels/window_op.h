@@ -17,6 +17,19 @@ class WindowOp : public OpKernel {
   // The sizes of an image of this op's layout, with the channels last.
   Dims ImageSizes(DimsView sizes) const;
 
+  Dims InputSizes(OpKernelContext* context, int index) const {
+    return ImageSizes(context->input(index).shape().dim_sizes());
+  }
+
+  // The elements of a vector that must spell a valid shape.
+  static StatusOr<Dims> SpelledSizes(const Tensor& vector);
+
+  // window(), with the ksize and the strides at input `first_index` on, if the op has them there.
+  StatusOr<WindowAttrs> WindowOfCall(OpKernelContext* context, int first_index) const;
+
+  // An input whose rank has been checked, transposed if the op has its channels first.
+  StatusOr<Tensor> ChannelsLastInput(OpKernelContext* context, int index) const;
+
   // Allocates output 0 and has `compute(source, result)` fill it from input `source_index`. Both
   // tensors and `result_sizes` have the channels last, whatever the op's layout.
   Status ComputeChannelsLast(OpKernelContext* context, int source_index, DimsView result_sizes,

@@ -27,18 +27,32 @@ REGISTER_OP("LogSoftmax")
     .Attr("T: {half, bfloat16, float, double}")
     .SetShapeFn(SoftmaxShape);
 
-REGISTER_OP("LRN")
-    .Input("input: T")
-    .Output("output: T")
-    .Attr("depth_radius: int = 5")
-    .Attr("bias: float = 1.0")
-    .Attr("alpha: float = 1.0")
-    .Attr("beta: float = 0.5")
-    .Attr("T: {half, bfloat16, float} = DT_FLOAT")
-    .SetShapeFn([](InferenceContext* c) {
-      c->set_output(0, c->RankKnown(c->input(0)) ? c->input(0) : c->UnknownShapeOfRank(4));
-      return CheckLrnShape(c->input_shape(0));
-    });
+// Every input has the shape of the output.
+Status LrnShape(InferenceContext* c) {
+  ShapeHandle shape = c->input(0);
+  for (int i = 1; i < c->num_inputs(); ++i)
+    TF_RETURN_IF_ERROR(c->Merge(shape, c->input(i), &shape));
+  c->set_output(0, c->RankKnown(shape) ? shape : c->UnknownShapeOfRank(4));
+  return CheckLrnShape(shape.ToPartialShape());
+}
+
+void LrnSignature(OpDefBuilder& op) {
+  op.Output("output: T")
+      .Attr("depth_radius: int = 5")
+      .Attr("bias: float = 1.0")
+      .Attr("alpha: float = 1.0")
+      .Attr("beta: float = 0.5")
+      .Attr("T: {half, bfloat16, float} = DT_FLOAT")
+      .SetShapeFn(LrnShape);
+}
+
+REGISTER_OP("LRN").Input("input: T").Apply(LrnSignature);
+
+REGISTER_OP("LRNGrad")
+    .Input("input_grads: T")
+    .Input("input_image: T")
+    .Input("output_image: T")
+    .Apply(LrnSignature);
 
 // The size of reserve_space_3 is up to the kernel.
 Status FusedBatchNormShape(InferenceContext* c) {

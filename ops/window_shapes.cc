@@ -6,9 +6,7 @@
 namespace graphrun {
 namespace {
 
-constexpr size_t kRank = 4;
 constexpr int kBatch = 0;
-constexpr int kChannels = 3;
 
 // With attrs and window sizes within 32 bits, and inputs within 61, no arithmetic here overflows.
 constexpr int64_t kMaxAttr = std::numeric_limits<int32_t>::max();
@@ -29,27 +27,29 @@ Status CheckList(std::string_view name, DimsView values, size_t length, int64_t 
                                  kMaxAttr, ", found [", StrJoin(values, ","), "]");
 }
 
-StatusOr<Dims> PerDimension(const NodeInfo& node, std::string_view name, bool channels_first) {
+StatusOr<Dims> PerDimension(const WindowAttrs& attrs, std::string_view name, DimsView values) {
+  TF_RETURN_IF_ERROR(CheckList(name, values, attrs.rank, 1));
+  return attrs.channels_first ? ToChannelsLast(values) : Dims(values.begin(), values.end());
+}
+
+StatusOr<Dims> PerDimension(const WindowAttrs& attrs, std::string_view name, const NodeInfo& node) {
   const AttrValue* attr = DeclaredAttr(node, name);
-  if (attr == nullptr) return Dims(kRank, 1);
-  const DimsView values = attr->ints();
-  TF_RETURN_IF_ERROR(CheckList(name, values, kRank, 1));
-  return channels_first ? ToChannelsLast(values) : Dims(values.begin(), values.end());
+  return attr == nullptr ? Dims(attrs.rank, 1) : PerDimension(attrs, name, attr->ints());
 }
 
 Status ParseExplicitPadding(const NodeInfo& node, WindowAttrs* attrs) {
-  attrs->pad_before = attrs->pad_after = Dims(kRank, 0);
+  attrs->pad_before = attrs->pad_after = Dims(attrs->rank, 0);
   const AttrValue* attr = DeclaredAttr(node, "explicit_paddings");
   if (attrs->padding != Padding::kExplicit) {
     if (attr == nullptr || attr->size() == 0) return OkStatus();
     return errors::InvalidArgument("'explicit_paddings' must be empty unless padding is EXPLICIT");
   }
-  TF_RETURN_IF_ERROR(CheckList("explicit_paddings", attr->ints(), 2 * kRank, 0));
+  TF_RETURN_IF_ERROR(CheckList("explicit_paddings", attr->ints(), 2 * attrs->rank, 0));
   size_t side = 0;
   for (Dims* pads : {&attrs->pad_before, &attrs->pad_after}) {
-    for (size_t i = 0; i < kRank; ++i) (*pads)[i] = attr->ints()[2 * i + side];
+    for (int i = 0; i < attrs->rank; ++i) (*pads)[i] = attr->ints()[2 * i + side];
     if (attrs->channels_first) *pads = ToChannelsLast(*pads);
-    if ((*pads)[kBatch] != 0 || (*pads)[kChannels] != 0) {
+    if ((*pads)[kBatch] != 0 || pads->back() != 0) {
       return errors::InvalidArgument("the batch and the channels cannot be padded");
     }
     ++side;
@@ -57,9 +57,9 @@ Status ParseExplicitPadding(const NodeInfo& node, WindowAttrs* attrs) {
   return OkStatus();
 }
 
-Status CheckRank(std::string_view what, DimsView sizes) {
-  if (sizes.size() == kRank) return OkStatus();
-  return errors::InvalidArgument("the ", what, " must have rank 4, found shape ",
+Status CheckRank(const WindowAttrs& attrs, std::string_view what, DimsView sizes) {
+  if (std::ssize(sizes) == attrs.rank) return OkStatus();
+  return errors::InvalidArgument("the ", what, " must have rank ", attrs.rank, ", found shape ",
                                  DimsString(sizes));
 }
 
@@ -92,24 +92,30 @@ StatusOr<WindowAxis> Slide(const WindowAttrs& attrs, int dimension, int64_t inpu
   return axis;
 }
 
-StatusOr<WindowShape> SlideOverImage(const WindowAttrs& attrs, DimsView input, int64_t rows,
-                                     int64_t columns) {
+// `taps` starts with the window's size along each axis of the image.
+StatusOr<WindowShape> SlideOverImage(const WindowAttrs& attrs, DimsView input, DimsView taps) {
   WindowShape shape;
   shape.batch = input[kBatch];
-  shape.in_channels = shape.out_channels = shape.groups = input[kChannels];
-  TF_ASSIGN_OR_RETURN(shape.axes[0], Slide(attrs, 1, input[1], rows));
-  TF_ASSIGN_OR_RETURN(shape.axes[1], Slide(attrs, 2, input[2], columns));
+  shape.in_channels = shape.out_channels = shape.groups = input.back();
+  const auto slide = [&](int dimension) {
+    return Slide(attrs, dimension, input[dimension], taps[dimension - 1]);
+  };
+  if (attrs.rank == 5) {
+    TF_ASSIGN_OR_RETURN(shape.planes, slide(1));
+  }
+  TF_ASSIGN_OR_RETURN(shape.axes[0], slide(attrs.rank - 3));
+  TF_ASSIGN_OR_RETURN(shape.axes[1], slide(attrs.rank - 2));
   return shape;
 }
 
 StatusOr<WindowShape> SlideFilter(const WindowAttrs& attrs, DimsView input, DimsView filter) {
-  TF_RETURN_IF_ERROR(CheckRank("input", input));
-  TF_RETURN_IF_ERROR(CheckRank("filter", filter));
-  for (const int dimension : {kBatch, kChannels}) {
+  TF_RETURN_IF_ERROR(CheckRank(attrs, "input", input));
+  TF_RETURN_IF_ERROR(CheckRank(attrs, "filter", filter));
+  for (const int dimension : {kBatch, attrs.rank - 1}) {
     if (attrs.strides[dimension] == 1 && attrs.dilations[dimension] == 1) continue;
     return errors::Unimplemented("strides and dilations must be 1 for the batch and the channels");
   }
-  return SlideOverImage(attrs, input, filter[0], filter[1]);
+  return SlideOverImage(attrs, input, filter);
 }
 
 Status ChannelMismatch(DimsView input, DimsView filter) {
@@ -118,12 +124,12 @@ Status ChannelMismatch(DimsView input, DimsView filter) {
 }
 
 Status CheckChannelPooling(const WindowAttrs& attrs, int64_t channels) {
-  const int64_t window = attrs.ksize[kChannels];
+  const int64_t window = attrs.ksize.back();
   if (attrs.ksize[1] != 1 || attrs.ksize[2] != 1 || attrs.strides[1] != 1 ||
       attrs.strides[2] != 1 || attrs.padding == Padding::kExplicit) {
     return errors::Unimplemented("a window lies across pixels or across channels, not both");
   }
-  if (attrs.strides[kChannels] != window || (IsKnown(channels) && channels % window != 0)) {
+  if (attrs.strides.back() != window || (IsKnown(channels) && channels % window != 0)) {
     return errors::Unimplemented("a window of ", window,
                                  " across channels must equal its stride and divide their number");
   }
@@ -134,17 +140,49 @@ Status CheckChannelPooling(const WindowAttrs& attrs, int64_t channels) {
 
 StatusOr<WindowAttrs> WindowAttrs::Parse(const NodeInfo& node) {
   WindowAttrs attrs;
-  const std::string& format = node.attrs.at("data_format").s();
-  if (format == "NCHW_VECT_C") return errors::Unimplemented("the layout ", format, " is for GPUs");
-  attrs.channels_first = format == "NCHW";
+  if (node.op.find("3D") != std::string::npos) attrs.rank = 5;
+  if (const AttrValue* format = DeclaredAttr(node, "data_format")) {
+    if (format->s() == "NCHW_VECT_C") {
+      return errors::Unimplemented("the layout ", format->s(), " is for GPUs");
+    }
+    attrs.channels_first = format->s().starts_with("NC");
+  }
   const std::string& padding = node.attrs.at("padding").s();
   if (padding == "SAME") attrs.padding = Padding::kSame;
   if (padding == "EXPLICIT") attrs.padding = Padding::kExplicit;
-  TF_ASSIGN_OR_RETURN(attrs.ksize, PerDimension(node, "ksize", attrs.channels_first));
-  TF_ASSIGN_OR_RETURN(attrs.strides, PerDimension(node, "strides", attrs.channels_first));
-  TF_ASSIGN_OR_RETURN(attrs.dilations, PerDimension(node, "dilations", attrs.channels_first));
+  TF_ASSIGN_OR_RETURN(attrs.ksize, PerDimension(attrs, "ksize", node));
+  TF_ASSIGN_OR_RETURN(attrs.strides, PerDimension(attrs, "strides", node));
+  TF_ASSIGN_OR_RETURN(attrs.dilations, PerDimension(attrs, "dilations", node));
   TF_RETURN_IF_ERROR(ParseExplicitPadding(node, &attrs));
   return attrs;
+}
+
+Status WindowAttrs::SetWindow(DimsView given_ksize, DimsView given_strides) {
+  TF_ASSIGN_OR_RETURN(ksize, PerDimension(*this, "ksize", given_ksize));
+  TF_ASSIGN_OR_RETURN(strides, PerDimension(*this, "strides", given_strides));
+  return OkStatus();
+}
+
+absl::InlinedVector<WindowAxis, 3> WindowShape::AllAxes() const {
+  if (planes) return {*planes, axes[0], axes[1]};
+  return {axes[0], axes[1]};
+}
+
+Dims WindowShape::InputDims() const {
+  if (planes) return {batch, planes->input, axes[0].input, axes[1].input, in_channels};
+  return {batch, axes[0].input, axes[1].input, in_channels};
+}
+
+Dims WindowShape::OutputDims() const {
+  if (planes) return {batch, planes->output, axes[0].output, axes[1].output, out_channels};
+  return {batch, axes[0].output, axes[1].output, out_channels};
+}
+
+Status WindowShape::CheckOutput(std::string_view name, DimsView sizes) const {
+  const PartialTensorShape output(OutputDims());
+  if (output.IsCompatibleWith(PartialTensorShape(sizes))) return OkStatus();
+  return errors::InvalidArgument("an input ", DimsString(InputDims()), " gives an output ", output,
+                                 ", but ", name, " is ", DimsString(sizes));
 }
 
 Dims ToChannelsLast(DimsView sizes) {
@@ -161,9 +199,9 @@ Dims ToChannelsFirst(DimsView sizes) {
 
 StatusOr<WindowShape> ConvolutionShape(const WindowAttrs& attrs, DimsView input, DimsView filter) {
   TF_ASSIGN_OR_RETURN(WindowShape shape, SlideFilter(attrs, input, filter));
-  shape.out_channels = filter[3];
+  shape.out_channels = filter.back();
   shape.groups = 1;
-  const int64_t group_size = filter[2];
+  const int64_t group_size = filter[attrs.rank - 2];
   if (group_size == 0) return ChannelMismatch(input, filter);
   if (!IsKnown(group_size) || !IsKnown(shape.in_channels)) return shape;
   shape.groups = std::max<int64_t>(shape.in_channels / group_size, 1);
@@ -187,39 +225,35 @@ StatusOr<WindowShape> DepthwiseShape(const WindowAttrs& attrs, DimsView input, D
   return shape;
 }
 
-StatusOr<WindowShape> BackpropInputShape(const WindowAttrs& attrs, DimsView input_sizes,
-                                         DimsView filter, DimsView gradient) {
-  TF_RETURN_IF_ERROR(CheckRank("filter", filter));
-  TF_RETURN_IF_ERROR(CheckRank("gradient", gradient));
+StatusOr<WindowShape> BackpropInputShape(FilterShapeFn shape_fn, const WindowAttrs& attrs,
+                                         DimsView input_sizes, DimsView filter, DimsView gradient) {
+  TF_RETURN_IF_ERROR(CheckRank(attrs, "filter", filter));
+  TF_RETURN_IF_ERROR(CheckRank(attrs, "gradient", gradient));
   Dims input(input_sizes.begin(), input_sizes.end());
   if (input.size() == 2) input = {gradient[kBatch], input[0], input[1], filter[2]};
-  TF_ASSIGN_OR_RETURN(WindowShape shape, ConvolutionShape(attrs, input, filter));
-  const PartialTensorShape output(shape.OutputDims());
-  if (!output.IsCompatibleWith(PartialTensorShape(gradient))) {
-    return errors::InvalidArgument("an input ", DimsString(input), " gives an output ", output,
-                                   ", but the gradient is ", DimsString(gradient));
-  }
+  TF_ASSIGN_OR_RETURN(WindowShape shape, shape_fn(attrs, input, filter));
+  TF_RETURN_IF_ERROR(shape.CheckOutput("the gradient", gradient));
   if (!IsKnown(shape.batch)) shape.batch = gradient[kBatch];
   return shape;
 }
 
 StatusOr<WindowShape> PoolShape(const WindowAttrs& attrs, DimsView input, bool may_pool_channels) {
-  TF_RETURN_IF_ERROR(CheckRank("input", input));
+  TF_RETURN_IF_ERROR(CheckRank(attrs, "input", input));
   if (attrs.ksize[kBatch] != 1 || attrs.strides[kBatch] != 1) {
     return errors::Unimplemented("a window cannot lie across the batch");
   }
-  for (const int dimension : {1, 2}) {
+  for (int dimension = 1; dimension < attrs.rank - 1; ++dimension) {
     const int64_t padding = std::max(attrs.pad_before[dimension], attrs.pad_after[dimension]);
     if (padding < attrs.ksize[dimension]) continue;
     return errors::InvalidArgument("a padding of ", padding, " must be less than the window of ",
                                    attrs.ksize[dimension]);
   }
   TF_ASSIGN_OR_RETURN(WindowShape shape,
-                      SlideOverImage(attrs, input, attrs.ksize[1], attrs.ksize[2]));
-  if (attrs.ksize[kChannels] == 1) return shape;
+                      SlideOverImage(attrs, input, DimsView(attrs.ksize).subspan(1)));
+  if (attrs.ksize.back() == 1) return shape;
   if (!may_pool_channels) return errors::Unimplemented("the window cannot lie across channels");
   TF_RETURN_IF_ERROR(CheckChannelPooling(attrs, shape.in_channels));
-  if (IsKnown(shape.in_channels)) shape.out_channels /= attrs.ksize[kChannels];
+  if (IsKnown(shape.in_channels)) shape.out_channels /= attrs.ksize.back();
   return shape;
 }
 

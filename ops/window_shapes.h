@@ -6,6 +6,7 @@
 #define GRAPHRUN_OPS_WINDOW_SHAPES_H_
 
 #include <array>
+#include <optional>
 
 #include "runtime/registry/node_info.h"
 
@@ -18,6 +19,10 @@ struct WindowAttrs {
   // Reads whichever of these attrs the node's op declares.
   static StatusOr<WindowAttrs> Parse(const NodeInfo& node);
 
+  // For the ops that take these two as inputs, in their own layout.
+  Status SetWindow(DimsView given_ksize, DimsView given_strides);
+
+  int rank = 4;                 // Of an image: 5 for the 3-D ops.
   bool channels_first = false;  // The layout of the op's inputs and outputs.
   Padding padding = Padding::kValid;
   Dims ksize;
@@ -45,13 +50,20 @@ struct WindowAxis {
 };
 
 struct WindowShape {
-  Dims InputDims() const { return {batch, axes[0].input, axes[1].input, in_channels}; }
-  Dims OutputDims() const { return {batch, axes[0].output, axes[1].output, out_channels}; }
+  // The planes, if there are any, the rows and the columns.
+  absl::InlinedVector<WindowAxis, 3> AllAxes() const;
+
+  Dims InputDims() const;
+  Dims OutputDims() const;
+
+  // Fails unless the tensor `name` may have the shape of the output.
+  Status CheckOutput(std::string_view name, DimsView sizes) const;
 
   bool operator==(const WindowShape&) const = default;
 
   int64_t batch = 1;
-  std::array<WindowAxis, 2> axes;  // Rows and columns.
+  std::optional<WindowAxis> planes;  // The axis before the rows, in the 3-D ops.
+  std::array<WindowAxis, 2> axes;    // Rows and columns.
   int64_t in_channels = 1;
   int64_t out_channels = 1;
 
@@ -66,7 +78,7 @@ inline WindowShape ProductAsConvolution(int64_t rows, int64_t depth, int64_t col
   return shape;
 }
 
-// The filter is [rows, columns, in_channels / groups, out_channels].
+// The filter is [rows, columns, in_channels / groups, out_channels], after any planes.
 StatusOr<WindowShape> ConvolutionShape(const WindowAttrs& attrs, DimsView input, DimsView filter);
 
 // The filter is [rows, columns, in_channels, multiplier], which lies in memory like that of a
@@ -78,8 +90,13 @@ using FilterShapeFn = StatusOr<WindowShape> (*)(const WindowAttrs&, DimsView, Di
 
 // The forward convolution whose output has the shape of `gradient`. `input_sizes` is its input's
 // shape, or just its rows and columns.
-StatusOr<WindowShape> BackpropInputShape(const WindowAttrs& attrs, DimsView input_sizes,
-                                         DimsView filter, DimsView gradient);
+StatusOr<WindowShape> BackpropInputShape(FilterShapeFn shape_fn, const WindowAttrs& attrs,
+                                         DimsView input_sizes, DimsView filter, DimsView gradient);
+
+// Whether an input of a gradient op is a vector of sizes, rather than a tensor that has them.
+inline bool SpellsSizes(const NodeInfo& node, int input) {
+  return node.registration->def.inputs.at(input).name.ends_with("_sizes");
+}
 
 // Where the window lies across channels instead, out_channels is a fraction of in_channels.
 StatusOr<WindowShape> PoolShape(const WindowAttrs& attrs, DimsView input, bool may_pool_channels);

@@ -85,4 +85,28 @@ Status Convolver::Run(const WindowShape& shape, const Tensor& source, const Tens
   return OkStatus();
 }
 
+Status FilterCorrelator::Run(const WindowShape& shape, const Tensor& input, const Tensor& gradient,
+                             Tensor* result, BufferPool* scratch) {
+  if (result->NumElements() == 0) return OkStatus();
+  if (input.dtype() == DT_FLOAT && onednn::Supports(shape)) {
+    const ScopedThreadCount threads(ThreadsFor(shape));
+    TF_ASSIGN_OR_RETURN(const auto primitive,
+                        primitives_.Get(shape, [&] { return onednn::FilterGradient(shape); }));
+    return primitive->Run(input.data<float>(), gradient.data<float>(), result->data<float>(),
+                          scratch);
+  }
+
+  std::memset(result->data(), 0, result->TotalBytes());
+  if (input.NumElements() == 0) return OkStatus();
+  DispatchType<FloatTypes>(input.dtype(), [&]<typename T>() {
+    const T* const x = input.data<T>();
+    const T* const dy = gradient.data<T>();
+    T* const sums = result->data<T>();
+    ForEachProduct(shape, 0, OutputPixels(shape), [=](int64_t in, int64_t weight, int64_t out) {
+      sums[weight] += x[in] * dy[out];
+    });
+  });
+  return OkStatus();
+}
+
 }  // namespace graphrun

@@ -30,6 +30,16 @@ class Convolver {
   PrimitiveCache<onednn::Convolution> primitives_;
 };
 
+// Computes the gradient of a convolution's filter. Thread-safe.
+class FilterCorrelator {
+ public:
+  Status Run(const WindowShape& shape, const Tensor& input, const Tensor& gradient, Tensor* result,
+             BufferPool* scratch);
+
+ private:
+  PrimitiveCache<onednn::FilterGradient> primitives_;
+};
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_KERNELS_CPU_CONVOLUTION_H_

@@ -28,19 +28,36 @@ dnnl::stream& Stream() {
 
 // oneDNN always names dimensions in the order NCHW, whatever their order in memory.
 Desc ImageDesc(DimsView sizes) {
-  return {{sizes[0], sizes[3], sizes[1], sizes[2]}, kFloat, Tag::nhwc};
+  const Dims named = ToChannelsFirst(sizes);
+  return {Sizes(named.begin(), named.end()), kFloat, sizes.size() == 4 ? Tag::nhwc : Tag::ndhwc};
 }
 
 Sizes PerAxis(const WindowShape& shape, int64_t WindowAxis::*field, int64_t offset = 0) {
-  return {shape.axes[0].*field + offset, shape.axes[1].*field + offset};
+  Sizes sizes;
+  for (const WindowAxis& axis : shape.AllAxes()) sizes.push_back(axis.*field + offset);
+  return sizes;
 }
 
-// [groups, outputs, inputs, rows, columns], less the groups where there is only one.
+// [groups, outputs, inputs, taps...], less the groups where there is only one.
 Sizes FilterSizes(const WindowShape& shape) {
-  Sizes sizes = {shape.out_channels / shape.groups, shape.in_channels / shape.groups,
-                 shape.axes[0].taps, shape.axes[1].taps};
+  Sizes sizes = PerAxis(shape, &WindowAxis::taps);
+  sizes.insert(sizes.begin(),
+               {shape.out_channels / shape.groups, shape.in_channels / shape.groups});
   if (shape.groups > 1) sizes.insert(sizes.begin(), shape.groups);
   return sizes;
+}
+
+Desc UnpackedFilterDesc(const WindowShape& shape, Convolution::FilterOrder order) {
+  Tag tag = shape.groups > 1 ? Tag::hwigo : Tag::hwio;
+  if (shape.planes) tag = shape.groups > 1 ? Tag::dhwigo : Tag::dhwio;
+  if (order == Convolution::FilterOrder::kOutputsFirst) tag = Tag::oihw;
+  return {FilterSizes(shape), kFloat, tag};
+}
+
+void Reorder(const Desc& from_desc, const void* from_data, const Desc& to_desc, void* to_data) {
+  dnnl::memory from(from_desc, Engine(), const_cast<void*>(from_data));
+  dnnl::memory to(to_desc, Engine(), to_data);
+  dnnl::reorder(from, to).execute(Stream(), from, to);
 }
 
 // Concurrent runs cannot share a scratchpad, so each brings its own.
@@ -88,7 +105,22 @@ void AppendActivation(const Activation& activation, dnnl::post_ops* post_ops) {
   }
 }
 
-dnnl::primitive_desc DescribeConvolution(const WindowShape& shape, bool is_forward,
+// Version 3 also moved the attributes of a backward primitive to the end.
+template <typename Kind, typename... Args>
+typename Kind::primitive_desc DescribeBackward(
+    const dnnl::convolution_forward::primitive_desc& forward, const Args&... args) {
+#if DNNL_VERSION_MAJOR >= 3
+  return typename Kind::primitive_desc(Engine(), args..., forward, AttrWithUserScratchpad());
+#else
+  return typename Kind::primitive_desc(typename Kind::desc(args...), AttrWithUserScratchpad(),
+                                       Engine(), forward);
+#endif
+}
+
+// What a convolution primitive computes.
+enum class Result { kOutput, kInputGradient, kFilterGradient };
+
+dnnl::primitive_desc DescribeConvolution(const WindowShape& shape, Result result,
                                          const Convolution::PostOps& post_ops) {
   const Desc input = ImageDesc(shape.InputDims());
   const Desc output = ImageDesc(shape.OutputDims());
@@ -107,18 +139,17 @@ dnnl::primitive_desc DescribeConvolution(const WindowShape& shape, bool is_forwa
   dnnl::primitive_attr attr = AttrWithUserScratchpad();
   attr.set_post_ops(chain);
 
+  const bool is_forward = result == Result::kOutput;
   const auto forward = Describe<dnnl::convolution_forward>(
       attr, is_forward ? dnnl::prop_kind::forward_inference : dnnl::prop_kind::forward_training,
       kDirect, input, filter, bias, output, strides, gaps, before, after);
   if (is_forward) return forward;
-  using Backward = dnnl::convolution_backward_data;
-#if DNNL_VERSION_MAJOR >= 3
-  return Backward::primitive_desc(Engine(), kDirect, input, filter, output, strides, gaps, before,
-                                  after, forward, attr);
-#else
-  return Backward::primitive_desc({kDirect, input, filter, output, strides, gaps, before, after},
-                                  attr, Engine(), forward);
-#endif
+  if (result == Result::kInputGradient) {
+    return DescribeBackward<dnnl::convolution_backward_data>(forward, kDirect, input, filter,
+                                                             output, strides, gaps, before, after);
+  }
+  return DescribeBackward<dnnl::convolution_backward_weights>(forward, kDirect, input, filter,
+                                                              output, strides, gaps, before, after);
 }
 
 }  // namespace
@@ -135,6 +166,7 @@ class Primitive {
   }
 
   Desc filter() const { return desc_.weights_desc(); }
+  Desc filter_gradient() const { return desc_.diff_weights_desc(); }
 
   // An argument that the primitive does not use is null, at every call.
   Status Execute(std::initializer_list<const void*> data, BufferPool* scratch) const {
@@ -180,7 +212,7 @@ class Primitive {
 bool Supports(const WindowShape& shape) {
   constexpr int64_t kMaxElements = std::numeric_limits<int32_t>::max() / sizeof(float);
   Dims padded_image = {std::max(shape.in_channels, shape.out_channels)};
-  for (const WindowAxis& axis : shape.axes) {
+  for (const WindowAxis& axis : shape.AllAxes()) {
     if (axis.stride > kMaxElements / 1024 || axis.dilation > kMaxElements / 1024) return false;
     padded_image.push_back(axis.pad_before + axis.input + axis.pad_after);
   }
@@ -195,7 +227,7 @@ Convolution::Convolution(const WindowShape& shape, Direction direction, const Po
     : shape_(shape) {
   const bool is_forward = direction == Direction::kForward;
   primitive_ = std::make_shared<Primitive>(
-      DescribeConvolution(shape, is_forward, post_ops),
+      DescribeConvolution(shape, is_forward ? Result::kOutput : Result::kInputGradient, post_ops),
       std::vector<int>{is_forward ? DNNL_ARG_SRC : DNNL_ARG_DIFF_DST, DNNL_ARG_WEIGHTS,
                        DNNL_ARG_BIAS, kAddend, is_forward ? DNNL_ARG_DST : DNNL_ARG_DIFF_SRC});
 }
@@ -226,17 +258,31 @@ int64_t Convolution::PackedBytes() const {
 }
 
 void Convolution::Pack(const float* filter, FilterOrder order, void* packed) const {
-  Tag tag = shape_.groups > 1 ? Tag::hwigo : Tag::hwio;
-  if (order == FilterOrder::kOutputsFirst) tag = Tag::oihw;
-  dnnl::memory from({FilterSizes(shape_), kFloat, tag}, Engine(), const_cast<float*>(filter));
-  dnnl::memory to(primitive_->filter(), Engine(), packed);
-  dnnl::reorder(from, to).execute(Stream(), from, to);
+  Reorder(UnpackedFilterDesc(shape_, order), filter, primitive_->filter(), packed);
 }
 
 Status Convolution::Run(const Operands& operands, BufferPool* scratch) const {
   return primitive_->Execute(
       {operands.source, operands.packed_filter, operands.bias, operands.addend, operands.result},
       scratch);
+}
+
+FilterGradient::FilterGradient(const WindowShape& shape)
+    : shape_(shape),
+      primitive_(std::make_shared<Primitive>(
+          DescribeConvolution(shape, Result::kFilterGradient, {}),
+          std::vector<int>{DNNL_ARG_SRC, DNNL_ARG_DIFF_DST, DNNL_ARG_DIFF_WEIGHTS})) {}
+
+Status FilterGradient::Run(const float* input, const float* output_gradient, float* result,
+                           BufferPool* scratch) const {
+  const Desc layout = primitive_->filter_gradient();
+  Tensor packed;
+  TF_RETURN_IF_ERROR(
+      scratch->AllocateTemporary(DT_UINT8, {static_cast<int64_t>(layout.get_size())}, &packed));
+  TF_RETURN_IF_ERROR(primitive_->Execute({input, output_gradient, packed.data()}, scratch));
+  Reorder(layout, packed.data(), UnpackedFilterDesc(shape_, Convolution::FilterOrder::kOutputsLast),
+          result);
+  return OkStatus();
 }
 
 Pooling::Pooling(const WindowShape& shape, Kind kind) {

@@ -58,6 +58,19 @@ class Convolution {
   std::shared_ptr<const Primitive> primitive_;
 };
 
+// The gradient of a convolution with respect to its filter, in the order kOutputsLast.
+class FilterGradient {
+ public:
+  explicit FilterGradient(const WindowShape& shape);
+
+  Status Run(const float* input, const float* output_gradient, float* result,
+             BufferPool* scratch) const;
+
+ private:
+  WindowShape shape_;
+  std::shared_ptr<const Primitive> primitive_;
+};
+
 class Pooling {
  public:
   // kMax ignores NaN, and kAverage does not count padding.

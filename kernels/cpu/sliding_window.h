@@ -1,5 +1,5 @@
 // The sliding-window engine: it works out which input pixels each output pixel sees. A pixel is
-// numbered by its position in [batch, rows, columns].
+// numbered by its position in [batch, planes, rows, columns], where a 2-D image has one plane.
 #ifndef GRAPHRUN_KERNELS_CPU_SLIDING_WINDOW_H_
 #define GRAPHRUN_KERNELS_CPU_SLIDING_WINDOW_H_
 
@@ -10,6 +10,8 @@
 
 namespace graphrun {
 
+inline WindowAxis PlanesOf(const WindowShape& shape) { return shape.planes.value_or(WindowAxis()); }
+
 // The window of one output pixel, less what lies in the padding.
 class Window {
  public:
@@ -18,18 +20,33 @@ class Window {
     columns_ = Clip(columns, output_pixel % columns.output);
     rows_ = Clip(rows, output_pixel / columns.output % rows.output);
     image_ = output_pixel / columns.output / rows.output;
+    if (!shape.planes) return;
+    planes_ = Clip(*shape.planes, image_ % shape.planes->output);
+    image_ /= shape.planes->output;
   }
 
-  int64_t size() const { return (rows_.end - rows_.begin) * (columns_.end - columns_.begin); }
+  // The position in the batch.
+  int64_t image() const { return image_; }
 
-  // Calls `visit(input_pixel, tap)`, where `tap` is the position in the filter's [rows, columns].
+  int64_t size() const {
+    return (planes_.end - planes_.begin) * (rows_.end - rows_.begin) *
+           (columns_.end - columns_.begin);
+  }
+
+  // Calls `visit(input_pixel, tap)` in row-major order, where `tap` is the position in the filter's
+  // [planes, rows, columns].
   template <typename Visit>
   void ForEachTap(Visit visit) const {
+    const WindowAxis planes = PlanesOf(shape_);
     const auto& [rows, columns] = shape_.axes;
-    for (int64_t i = rows_.begin; i < rows_.end; ++i) {
-      const int64_t row = image_ * rows.input + rows_.origin + i * rows.dilation;
-      for (int64_t j = columns_.begin; j < columns_.end; ++j) {
-        visit(row * columns.input + columns_.origin + j * columns.dilation, i * columns.taps + j);
+    for (int64_t k = planes_.begin; k < planes_.end; ++k) {
+      const int64_t plane = image_ * planes.input + planes_.origin + k * planes.dilation;
+      for (int64_t i = rows_.begin; i < rows_.end; ++i) {
+        const int64_t row = plane * rows.input + rows_.origin + i * rows.dilation;
+        for (int64_t j = columns_.begin; j < columns_.end; ++j) {
+          visit(row * columns.input + columns_.origin + j * columns.dilation,
+                (k * rows.taps + i) * columns.taps + j);
+        }
       }
     }
   }
@@ -53,18 +70,24 @@ class Window {
 
   const WindowShape& shape_;
   int64_t image_;
+  TapRange planes_ = {.end = 1};
   TapRange rows_;
   TapRange columns_;
 };
 
 inline int64_t OutputPixels(const WindowShape& shape) {
-  return shape.batch * shape.axes[0].output * shape.axes[1].output;
+  return shape.batch * PlanesOf(shape).output * shape.axes[0].output * shape.axes[1].output;
+}
+
+inline int64_t InputPixelsPerImage(const WindowShape& shape) {
+  return PlanesOf(shape).input * shape.axes[0].input * shape.axes[1].input;
 }
 
 // The multiplications, or comparisons, that one output pixel takes.
 inline double WorkPerPixel(const WindowShape& shape) {
   const int64_t group_size = shape.in_channels / std::max<int64_t>(shape.groups, 1);
-  return static_cast<double>(shape.axes[0].taps * shape.axes[1].taps) *
+  return static_cast<double>(PlanesOf(shape).taps) *
+         static_cast<double>(shape.axes[0].taps * shape.axes[1].taps) *
          static_cast<double>(group_size) * static_cast<double>(shape.out_channels);
 }
 

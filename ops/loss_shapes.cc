@@ -1,0 +1,30 @@
+#include "ops/loss_shapes.h"
+
+#include <algorithm>
+
+#include "runtime/registry/common_shape_fns.h"
+
+namespace graphrun {
+
+StatusOr<SymbolicShape> CrossEntropyShape(const SymbolicShape& logits,
+                                          const SymbolicShape& labels) {
+  const auto plain_sizes = [](const SymbolicShape& shape) {
+    Dims sizes = shape.has_rank() ? shape.sizes() : Dims(2, kUnknownDim);
+    for (int64_t& size : sizes) size = std::max(size, kUnknownDim);
+    return sizes;
+  };
+  TF_ASSIGN_OR_RETURN(const Dims sizes, BroadcastDims(plain_sizes(logits), plain_sizes(labels)));
+  if (sizes.size() == 2) return SymbolicShape(sizes);
+  return errors::InvalidArgument("logits ", logits, " and labels ", labels,
+                                 " must broadcast to a matrix");
+}
+
+StatusOr<SymbolicShape> SparseCrossEntropyShape(const SymbolicShape& logits,
+                                                const SymbolicShape& labels) {
+  TF_ASSIGN_OR_RETURN(const SymbolicShape matrix, logits.WithRank("logits", 2));
+  TF_RETURN_IF_ERROR(labels.Expect("labels", {matrix[0]}));
+  if (matrix[1] == 0) return errors::InvalidArgument("logits ", logits, " have no classes");
+  return SymbolicShape(Dims{IsKnownSize(labels[0]) ? labels[0] : matrix[0], matrix[1]});
+}
+
+}  // namespace graphrun
