@@ -7,22 +7,26 @@
 #include <string>
 #include <vector>
 
+#include "cli/tensor_names.h"
 #include "runtime/inspect/made_up_inputs.h"
 
 namespace graphrun::cli {
 
 struct Fetch {
   Output tensor;
+  std::string name;                 // The key or the tensor's own name, to show with the result.
   std::optional<std::string> path;  // Without one, the result is printed.
 };
 
-// Reads the values, and reports conversions as notes.
-StatusOr<Feeds> ResolveFeeds(const Graph& graph, const std::vector<std::string>& arguments);
+// Reads the values, and reports conversions as notes. A string literal that is the path of a file
+// makes that readable in `files`.
+StatusOr<Feeds> ResolveFeeds(const TensorNames& names, const std::vector<std::string>& arguments,
+                             FileAccess& files);
 
-StatusOr<std::vector<Fetch>> ResolveFetches(const Graph& graph,
+StatusOr<std::vector<Fetch>> ResolveFetches(const TensorNames& names,
                                             const std::vector<std::string>& arguments);
 
-StatusOr<ShapeOverrides> ResolveShapes(const Graph& graph,
+StatusOr<ShapeOverrides> ResolveShapes(const TensorNames& names,
                                        const std::vector<std::string>& arguments);
 
 }  // namespace graphrun::cli

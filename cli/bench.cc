@@ -3,6 +3,7 @@
 #include "cli/call.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/deadline.h"
 #include "cli/json_reports.h"
 #include "runtime/inspect/benchmark.h"
 #include "runtime/inspect/graph_summary.h"
@@ -17,8 +18,8 @@ Status ChooseLikeliestOutput(const GraphView& view, Call& call) {
     return errors::InvalidArgument("the graph has no likely output; give a --fetch or a --target");
   }
   const OutputInfo& output = summary.outputs.front();
-  call.fetches.push_back({output.tensor});
-  if (call.inits.empty()) {
+  call.fetches.push_back({output.tensor, output.tensor.name()});
+  if (call.inits.empty() && call.model.checkpoint.empty()) {
     for (const Node* node : output.initializers) call.inits.push_back(node->name());
   }
   ReportNote(StrCat("timing the likeliest output, '", output.tensor.name(),
@@ -28,17 +29,17 @@ Status ChooseLikeliestOutput(const GraphView& view, Call& call) {
 
 // Fills in what the flags leave out, and returns the feeds that it made up.
 StatusOr<Feeds> CompleteCall(const Flags& flags, Call& call) {
-  TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(*call.graph));
+  TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(*call.model.graph));
   if (call.fetches.empty() && flags.call.targets.empty()) {
     TF_RETURN_IF_ERROR(ChooseLikeliestOutput(view, call));
   }
   Endpoints endpoints;
   for (const Fetch& fetch : call.fetches) endpoints.fetches.push_back(fetch.tensor);
   for (const std::string& target : flags.call.targets) {
-    TF_ASSIGN_OR_RETURN(const Node* node, call.graph->FindNode(target));
+    TF_ASSIGN_OR_RETURN(const Node* node, call.model.graph->FindNode(target));
     endpoints.targets.push_back(node);
   }
-  TF_ASSIGN_OR_RETURN(const ShapeOverrides shapes, ResolveShapes(*call.graph, flags.shapes));
+  TF_ASSIGN_OR_RETURN(const ShapeOverrides shapes, ResolveShapes(call.names, flags.shapes));
   TF_ASSIGN_OR_RETURN(Feeds made_up, MakeUpInputs(view, endpoints, call.feeds, shapes));
   for (const auto& [tensor, value] : made_up) {
     ReportNote(StrCat("made up '", tensor.name(), "': ", FormatType(value.dtype(), value.shape())));
@@ -68,13 +69,15 @@ std::string BenchText(const Timings& timings, int threads) {
 }  // namespace
 
 Status Bench(const Flags& flags) {
-  TF_ASSIGN_OR_RETURN(Call call, Call::FromFlags(flags));
+  const Deadline deadline(flags.call.timeout);
+  TF_ASSIGN_OR_RETURN(Call call, Call::FromFlags(flags, deadline.run_options()));
   TF_ASSIGN_OR_RETURN(const Feeds made_up, CompleteCall(flags, call));
   TF_ASSIGN_OR_RETURN(const auto callable, call.Prepare(call.fetches, flags.call.targets));
   TF_RETURN_IF_ERROR(call.Initialize());
 
   const StatusOr<Timings> timings = Benchmark(
-      *callable, call.FeedValues(), {.seconds = flags.seconds, .warm_up_runs = flags.call.steps});
+      *callable, call.FeedValues(),
+      {.seconds = flags.seconds, .warm_up_runs = flags.call.steps, .run = call.run_options});
   if (!timings.ok()) {
     if (!made_up.empty())
       ReportNote("if a made-up input is at fault, give it a --shape or a --feed");

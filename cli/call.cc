@@ -1,24 +1,65 @@
 #include "cli/call.h"
 
+#include <algorithm>
+
+#include "cli/console.h"
 #include "cli/model.h"
+#include "runtime/io/format_tensor.h"
 
 namespace graphrun::cli {
+namespace {
 
-StatusOr<Call> Call::FromFlags(const Flags& flags) {
+// The signature's inputs that `feeds` lacks.
+std::vector<std::pair<Output, const Signature::Argument*>> UnfedInputs(const TensorNames& names,
+                                                                       const Feeds& feeds) {
+  std::vector<std::pair<Output, const Signature::Argument*>> unfed;
+  if (!names.signature()) return unfed;
+  for (const Signature::Argument& input : names.signature()->inputs) {
+    const StatusOr<Output> tensor = names.graph().FindTensor(input.tensor);
+    if (tensor.ok() && std::ranges::count(feeds, *tensor, &Feeds::value_type::first) == 0) {
+      unfed.emplace_back(*tensor, &input);
+    }
+  }
+  return unfed;
+}
+
+// Outputs that are nodes, as a training signature has them, are left to --target.
+StatusOr<std::vector<Fetch>> SignatureOutputs(const TensorNames& names) {
+  std::vector<Fetch> fetches;
+  for (const Signature::Argument& output : names.signature()->outputs) {
+    const Node* node = names.graph().NodeNamed(output.tensor);
+    if (node != nullptr && node->is_known() && node->num_outputs() == 0) continue;
+    const StatusOr<Output> tensor = names.graph().FindTensor(output.tensor);
+    TF_RETURN_IF_ERROR(errors::WithContext(tensor.status(), "output '", output.key, "'"));
+    fetches.push_back({*tensor, output.key});
+  }
+  return fetches;
+}
+
+}  // namespace
+
+StatusOr<Call> Call::FromFlags(const Flags& flags, const RunOptions& run_options) {
   TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model));
   if (flags.call.device == "gpu") {
     return errors::Unimplemented("this graphrun has no GPU back end; use --device cpu");
   }
-  if (flags.call.checkpoint) {
-    return errors::Unimplemented(
-        "this graphrun cannot read checkpoints; freeze the graph, or give its variables their "
-        "initial values with --init");
+  TF_ASSIGN_OR_RETURN(const TensorNames names, TensorNames::Of(model, flags.model.signature));
+  TF_ASSIGN_OR_RETURN(std::vector<Fetch> fetches, ResolveFetches(names, flags.call.fetches));
+  if (fetches.empty() && flags.call.targets.empty() && !flags.run.save && names.signature()) {
+    TF_ASSIGN_OR_RETURN(fetches, SignatureOutputs(names));
   }
-  TF_ASSIGN_OR_RETURN(std::vector<Fetch> fetches, ResolveFetches(*model.graph, flags.call.fetches));
-  TF_ASSIGN_OR_RETURN(Feeds feeds, ResolveFeeds(*model.graph, flags.call.feeds));
-  const SessionOptions options{.threads = flags.call.threads, .optimize = !flags.call.no_optimize};
-  return Call{model.graph, Session(model.graph, options), std::move(feeds), std::move(fetches),
-              flags.call.inits};
+
+  SessionOptions options{.threads = flags.call.threads,
+                         .optimize = !flags.call.no_optimize,
+                         .files = {flags.call.readable, flags.call.writable}};
+  TF_ASSIGN_OR_RETURN(Feeds feeds, ResolveFeeds(names, flags.call.feeds, options.files));
+  for (const auto& [tensor, input] : UnfedInputs(names, feeds)) {
+    if (input->default_value) feeds.emplace_back(tensor, *input->default_value);
+  }
+  TF_ASSIGN_OR_RETURN(Session session, CreateSession(model, options, run_options, ReportWarning));
+  return Call{
+      model,           names, std::move(session), run_options, std::move(feeds), std::move(fetches),
+      flags.call.inits};
 }
 
 StatusOr<std::shared_ptr<Callable>> Call::Prepare(const std::vector<Fetch>& wanted,
@@ -26,12 +67,24 @@ StatusOr<std::shared_ptr<Callable>> Call::Prepare(const std::vector<Fetch>& want
   CallSignature signature{.targets = targets};
   for (const auto& [tensor, value] : feeds) signature.feeds.push_back(tensor.name());
   for (const Fetch& fetch : wanted) signature.fetches.push_back(fetch.tensor.name());
-  return session.Prepare(signature);
+  StatusOr<std::shared_ptr<Callable>> callable = session.Prepare(signature);
+  if (!errors::IsInvalidArgument(callable.status())) return callable;
+
+  std::vector<std::string> unfed;
+  for (const auto& [tensor, input] : UnfedInputs(names, feeds)) {
+    unfed.push_back(
+        StrCat(input->key, " (", FormatType(BaseType(tensor.dtype()), input->shape), ")"));
+  }
+  if (unfed.empty()) return callable;
+  return errors::InvalidArgument(std::string(callable.status().message()), "\nSignature '",
+                                 names.signature()->name,
+                                 "' has no --feed for: ", StrJoin(unfed, ", "));
 }
 
 Status Call::Initialize() {
   for (const std::string& node : inits) {
-    TF_RETURN_IF_ERROR(errors::WithContext(session.Run({}, {}, {node}).status(), "--init ", node));
+    const Status status = session.Run({}, {}, {node}, run_options).status();
+    TF_RETURN_IF_ERROR(errors::WithContext(status, "--init ", node));
   }
   return OkStatus();
 }

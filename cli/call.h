@@ -8,13 +8,14 @@
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "runtime/executor/session.h"
+#include "runtime/model/model.h"
 
 namespace graphrun::cli {
 
 struct Call {
-  // Loads the model and the feeds.
-  static StatusOr<Call> FromFlags(const Flags& flags);
+  // Loads the model and the feeds, and restores the model. Where the flags ask for nothing, the
+  // fetches are the signature's outputs.
+  static StatusOr<Call> FromFlags(const Flags& flags, const RunOptions& run_options = {});
 
   // A callable with all the feeds, and with these fetches and targets.
   StatusOr<std::shared_ptr<Callable>> Prepare(const std::vector<Fetch>& wanted,
@@ -25,8 +26,10 @@ struct Call {
 
   std::vector<Tensor> FeedValues() const;
 
-  std::shared_ptr<const Graph> graph;
+  Model model;
+  TensorNames names;
   Session session;
+  RunOptions run_options;
   Feeds feeds;
   std::vector<Fetch> fetches;
   std::vector<std::string> inits;

@@ -14,6 +14,7 @@ namespace graphrun::cli {
 namespace {
 
 constexpr int kMaxThreads = 1024;
+constexpr char kUsageMark[] = "graphrun/usage";
 
 constexpr char kMainFooter[] = R"(Start with:
   graphrun inspect model.pb
@@ -100,7 +101,18 @@ CLI::Option* AddRepeated(CLI::App& command, const std::string& name, const std::
 }
 
 void AddModelFlags(CLI::App& command, ModelFlags& flags) {
-  command.add_option("MODEL", flags.path, "A GraphDef, binary or text")->type_name("")->required();
+  command
+      .add_option("MODEL", flags.path,
+                  "A GraphDef, MetaGraph, SavedModel or checkpoint, or its folder")
+      ->type_name("")
+      ->required();
+  command.add_option("--checkpoint", flags.checkpoint, "Take the variables from this checkpoint")
+      ->type_name("PREFIX");
+  command.add_option("--tags", flags.tags, "Choose among the graphs of a SavedModel")
+      ->type_name("TAG,...");
+  command
+      .add_option("--signature", flags.signature, "Whose keys to use (default: serving_default)")
+      ->type_name("NAME");
   AddRepeated(command, "--plugin", "LIB.so", flags.plugins, "Load custom ops from a library");
   command.add_flag("--strict", flags.strict,
                    "Refuse the model's faults instead of warning of them");
@@ -125,7 +137,22 @@ void AddCallFlags(CLI::App& command, CallFlags& flags, const std::string& fetch_
   command.add_option("--device", flags.device, "Where to run; only cpu is implemented")
       ->type_name("cpu|gpu")
       ->check(CLI::IsMember({"cpu", "gpu"}).description(""));
-  command.add_option("--checkpoint", flags.checkpoint, "Restore variables (not implemented)")
+  AddRepeated(command, "--allow-read", "PATH", flags.readable,
+              "Let the graph read a file or folder");
+  AddRepeated(command, "--allow-write", "PATH", flags.writable,
+              "Let the graph write a file or folder");
+  command.add_option("--timeout", flags.timeout, "Fail once this much time has passed")
+      ->type_name("SECONDS")
+      ->check(CheckSeconds);
+}
+
+void AddRunFlags(CLI::App& command, RunFlags& flags) {
+  command.add_option("--print-every", flags.print_every, "Print the fetches after every N steps")
+      ->option_text("N")
+      ->transform(WholeNumber(std::numeric_limits<int64_t>::max()))
+      ->needs("--target")
+      ->needs("--fetch");
+  command.add_option("--save", flags.save, "Write a checkpoint after the steps")
       ->type_name("PREFIX");
 }
 
@@ -152,6 +179,7 @@ void DefineCommands(CLI::App& app, Flags& flags, Command& chosen) {
   CLI::App& run = add("run", Run, "Run a model, and print or save its results", kRunFooter);
   AddCallFlags(run, flags.call, "Print a tensor, or save it",
                "Run the targets N times (default: 1)");
+  AddRunFlags(run, flags.run);
 
   CLI::App& inspect = add("inspect", Inspect, "Show how to run a model", kInspectFooter);
   AddJsonFlag(inspect, flags);
@@ -187,6 +215,12 @@ ExitStatus Finish(const Status& status) {
 
 }  // namespace
 
+Status UsageError(std::string_view problem) {
+  absl::Status status = errors::InvalidArgument(problem);
+  status.SetPayload(kUsageMark, {});
+  return status;
+}
+
 ExitStatus RunCommandLine(int argc, const char* const* argv) {
   CLI::App app("Runs TensorFlow graphs without TensorFlow.", "graphrun");
   app.set_help_flag("-h,--help", "Print this help");
@@ -213,12 +247,9 @@ ExitStatus RunCommandLine(int argc, const char* const* argv) {
     const std::string found = argc > 1 ? StrCat(", found '", argv[1], "'") : "";
     return WrongUsage(app, "expected a command: run, inspect, shapes or bench" + found);
   }
-  if (command == Run && flags.call.fetches.empty() && flags.call.targets.empty()) {
-    return WrongUsage(app,
-                      StrCat("nothing to run: give a --fetch or a --target. 'graphrun inspect ",
-                             flags.model.path, "' lists the likely outputs."));
-  }
-  return Finish(command(flags));
+  const Status status = command(flags);
+  const bool is_usage = static_cast<const absl::Status&>(status).GetPayload(kUsageMark).has_value();
+  return is_usage ? WrongUsage(app, status.message()) : Finish(status);
 }
 
 }  // namespace graphrun::cli

@@ -16,6 +16,9 @@ struct ModelFlags {
   std::string path;
   std::vector<std::string> plugins;
   bool strict = false;
+  std::optional<std::string> tags;  // With commas between them.
+  std::optional<std::string> signature;
+  std::optional<std::string> checkpoint;
 };
 
 // What to run, and how. `run` and `bench` take these.
@@ -28,7 +31,15 @@ struct CallFlags {
   int threads = 0;
   bool no_optimize = false;
   std::string device = "cpu";
-  std::optional<std::string> checkpoint;
+  std::vector<std::string> readable;
+  std::vector<std::string> writable;
+  std::optional<double> timeout;
+};
+
+// What `run` does besides.
+struct RunFlags {
+  std::optional<std::string> save;
+  int64_t print_every = 0;
 };
 
 // Each command leaves at their defaults the flags that it does not take.
@@ -36,10 +47,14 @@ struct Flags {
   std::string program;  // How the user called graphrun.
   ModelFlags model;
   CallFlags call;
+  RunFlags run;
   std::vector<std::string> shapes;  // TENSOR=SIZES
   double seconds = 2;
   bool json = false;
 };
+
+// For wrong usage that shows only once the model is loaded. It gives exit status 2.
+Status UsageError(std::string_view problem);
 
 Status Run(const Flags& flags);
 Status Bench(const Flags& flags);

@@ -90,7 +90,7 @@ std::string Section(std::string_view title, const Rows& rows) {
 }
 
 std::string Overview(const Flags& flags, const Model& model, const GraphSummary& summary) {
-  const bool is_text = model.encoding == GraphFile::Encoding::kText;
+  const bool is_text = model.file.encoding() == GraphFile::Encoding::kText;
   const int producer = model.graph->producer_version();
   std::string text =
       StrCat(Printable(flags.model.path), ": ", is_text ? "text" : "binary",

@@ -104,8 +104,8 @@ std::string InspectJson(const Model& model, const GraphSummary& summary,
                         const std::string& command) {
   const int producer = model.graph->producer_version();
   Json json;
-  json["format"] = "GraphDef";
-  json["encoding"] = model.encoding == GraphFile::Encoding::kText ? "text" : "binary";
+  json["format"] = ModelKindName(model.kind);
+  json["encoding"] = model.file.encoding() == GraphFile::Encoding::kText ? "text" : "binary";
   json["producer_version"] = producer == 0 ? Json() : Json(producer);
   json["node_count"] = model.graph->num_nodes();
   json["parameter_count"] = summary.parameter_count;

@@ -2,18 +2,10 @@
 #ifndef GRAPHRUN_CLI_MODEL_H_
 #define GRAPHRUN_CLI_MODEL_H_
 
-#include <memory>
-
 #include "cli/commands.h"
-#include "runtime/graph/graph.h"
-#include "runtime/io/graph_file.h"
+#include "runtime/model/model.h"
 
 namespace graphrun::cli {
-
-struct Model {
-  GraphFile::Encoding encoding;
-  std::shared_ptr<const Graph> graph;
-};
 
 // Loads the plugins first. Reports the model's forgiven faults as warnings.
 StatusOr<Model> LoadModel(const ModelFlags& flags);

@@ -28,7 +28,8 @@ std::string ShapesText(const Graph& graph, const GraphShapes& shapes) {
 Status Shapes(const Flags& flags) {
   TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model));
   const Graph& graph = *model.graph;
-  TF_ASSIGN_OR_RETURN(const ShapeOverrides given, ResolveShapes(graph, flags.shapes));
+  TF_ASSIGN_OR_RETURN(const TensorNames names, TensorNames::Of(model, flags.model.signature));
+  TF_ASSIGN_OR_RETURN(const ShapeOverrides given, ResolveShapes(names, flags.shapes));
   TF_ASSIGN_OR_RETURN(const GraphShapes shapes, InferShapes(graph, given));
   TF_RETURN_IF_ERROR(Print(flags.json ? ShapesJson(graph, shapes) : ShapesText(graph, shapes)));
 

@@ -10,3 +10,4 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 # Unlike libzip, it does not bring OpenSSL into every start.
 pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
+pkg_check_modules(snappy REQUIRED IMPORTED_TARGET snappy)

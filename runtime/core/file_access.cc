@@ -1,6 +1,7 @@
 #include "runtime/core/file_access.h"
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
 
 namespace graphrun {
@@ -8,15 +9,43 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Where opening or creating `path` would lead, even through a link whose target does not exist yet.
 // Empty for a path that cannot be resolved.
 fs::path Resolve(const std::string& path) {
-  if (path.empty() || path.find('\0') != std::string::npos) return {};
+  constexpr int kMaxLinks = 40;
   std::error_code error;
-  fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
-  // Dropping "absent/.." can uncover a link.
-  if (!error) resolved = fs::weakly_canonical(resolved, error);
-  if (error) return {};
-  return resolved.has_filename() ? resolved : resolved.parent_path();
+  const fs::path absolute = fs::absolute(path, error);
+  if (error || path.empty() || path.find('\0') != std::string::npos) return {};
+
+  std::deque<fs::path> pending(absolute.begin(), absolute.end());
+  fs::path resolved;
+  for (int links = 0; !pending.empty();) {
+    const fs::path name = std::move(pending.front());
+    pending.pop_front();
+    if (name.empty() || name == ".") continue;
+    resolved = name == ".." ? resolved.parent_path() : resolved / name;
+    if (!fs::is_symlink(resolved, error)) {
+      // Such as a path that is too long to examine, though a shorter spelling of it would open.
+      const bool is_absent =
+          error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory;
+      if (error && !is_absent) return {};
+      continue;
+    }
+    const fs::path target = fs::read_symlink(resolved, error);
+    if (error || ++links > kMaxLinks) return {};
+    pending.insert(pending.begin(), target.begin(), target.end());
+    resolved = resolved.parent_path();
+  }
+  return resolved;
+}
+
+// "'a/b'", and where that leads if it is elsewhere than it seems.
+std::string Describe(const std::string& path, const fs::path& resolved) {
+  std::error_code ignored;
+  const bool is_plain =
+      resolved.empty() || fs::absolute(path, ignored).lexically_normal() / "" == resolved / "";
+  return StrCat("'", path, "'",
+                is_plain ? "" : StrCat(", which leads to '", resolved.string(), "'"));
 }
 
 bool IsWithin(const fs::path& path, const std::vector<std::string>& allowed) {
@@ -32,14 +61,15 @@ bool IsWithin(const fs::path& path, const std::vector<std::string>& allowed) {
 Status FileAccess::CheckRead(const std::string& path) const {
   const fs::path resolved = Resolve(path);
   if (IsWithin(resolved, readable) || IsWithin(resolved, writable)) return OkStatus();
-  return errors::PermissionDenied("the graph may not read '", path,
-                                  "'; if you trust it, allow that with --allow-read");
+  return errors::PermissionDenied("the graph may not read ", Describe(path, resolved),
+                                  "; if you trust it, allow that with --allow-read");
 }
 
 Status FileAccess::CheckWrite(const std::string& path) const {
-  if (IsWithin(Resolve(path), writable)) return OkStatus();
-  return errors::PermissionDenied("the graph may not write '", path,
-                                  "'; if you trust it, allow that with --allow-write");
+  const fs::path resolved = Resolve(path);
+  if (IsWithin(resolved, writable)) return OkStatus();
+  return errors::PermissionDenied("the graph may not write ", Describe(path, resolved),
+                                  "; if you trust it, allow that with --allow-write");
 }
 
 }  // namespace graphrun

@@ -19,7 +19,8 @@ double MillisecondsSince(Clock::time_point start) {
 
 // The times of the first kMaxSamples runs.
 StatusOr<std::vector<double>> TimeRuns(Callable& callable, absl::Span<const Tensor> feeds,
-                                       int64_t min_runs, double seconds) {
+                                       int64_t min_runs, double seconds,
+                                       const RunOptions& options) {
   std::vector<double> samples_ms;
   std::vector<Tensor> results;
   const Clock::time_point begin = Clock::now();
@@ -27,7 +28,7 @@ StatusOr<std::vector<double>> TimeRuns(Callable& callable, absl::Span<const Tens
        run < min_runs || (run < kMaxSamples && MillisecondsSince(begin) < 1000 * seconds); ++run) {
     const Clock::time_point start = Clock::now();
     results.clear();
-    TF_RETURN_IF_ERROR(callable.Run(feeds, &results));
+    TF_RETURN_IF_ERROR(callable.Run(feeds, &results, options));
     if (run < kMaxSamples) samples_ms.push_back(MillisecondsSince(start));
   }
   return samples_ms;
@@ -44,11 +45,11 @@ double Quantile(const std::vector<double>& sorted, double fraction) {
 
 StatusOr<Timings> Benchmark(Callable& callable, absl::Span<const Tensor> feeds,
                             const BenchmarkOptions& options) {
-  TF_ASSIGN_OR_RETURN(
-      const std::vector<double> warm_up_ms,
-      TimeRuns(callable, feeds, std::max(options.warm_up_runs, kMinRuns), options.seconds / 10));
+  TF_ASSIGN_OR_RETURN(const std::vector<double> warm_up_ms,
+                      TimeRuns(callable, feeds, std::max(options.warm_up_runs, kMinRuns),
+                               options.seconds / 10, options.run));
   TF_ASSIGN_OR_RETURN(std::vector<double> samples_ms,
-                      TimeRuns(callable, feeds, kMinRuns, options.seconds));
+                      TimeRuns(callable, feeds, kMinRuns, options.seconds, options.run));
   Timings timings = SummarizeTimes(std::move(samples_ms));
   timings.first_ms = warm_up_ms.front();
   return timings;

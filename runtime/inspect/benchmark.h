@@ -26,6 +26,8 @@ struct BenchmarkOptions {
 
   // The warm-up takes at least this many runs, at least three, and a tenth of `seconds`.
   int64_t warm_up_runs = 0;
+
+  RunOptions run;
 };
 
 // Stops at the first run that fails.

@@ -3,15 +3,15 @@
 #include <google/protobuf/io/coded_stream.h>
 
 #include <climits>
-#include <filesystem>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
-#include "graphrun/proto/graph.pb.h"
+#include "graphrun/proto/meta_graph.pb.h"
 #include "runtime/core/tensor_proto.h"
-#include "runtime/core/text_proto.h"
+#include "runtime/io/file_system.h"
 #include "runtime/io/mapped_file.h"
 #include "runtime/io/model_kind.h"
+#include "runtime/io/model_text.h"
 #include "runtime/io/wire_format.h"
 
 namespace graphrun {
@@ -46,35 +46,73 @@ bool MergeExceptLarge(std::string_view bytes, int number, protobuf::MessageLite*
   return Merge({unmerged, bytes.data()}, message);
 }
 
-Status NotAGraphDef(std::string_view kind) {
-  return errors::Unimplemented("this is a ", kind,
-                               ", and only GraphDef files can be loaded; freeze it into one");
+std::string_view FormatName(GraphFile::Format format) {
+  constexpr std::string_view kNames[] = {"GraphDef", "MetaGraph", "SavedModel"};
+  return kNames[static_cast<int>(format)];
+}
+
+Status NotAGraphDef(GraphFile::Format format) {
+  return errors::Unimplemented("this is a ", FormatName(format),
+                               ", not a GraphDef; load it with LoadModel");
+}
+
+StatusOr<GraphFile> OnlyGraphDef(const StatusOr<std::vector<GraphFile>>& graphs) {
+  TF_RETURN_IF_ERROR(graphs.status());
+  const GraphFile& graph = graphs->front();
+  if (graph.format() != GraphFile::Format::kGraphDef) return NotAGraphDef(graph.format());
+  return graph;
 }
 
 }  // namespace
 
+// A GraphDef or a MetaGraph is held as the only one of a SavedModel.
 struct GraphFile::Contents {
-  static StatusOr<GraphFile> Decode(std::shared_ptr<const MappedFile> file) {
+  static StatusOr<std::vector<GraphFile>> Decode(std::shared_ptr<const MappedFile> file) {
     const std::string_view bytes = file->bytes();
     if (bytes.empty()) return errors::InvalidArgument("the file is empty");
+    TF_RETURN_IF_ERROR(CheckNotLfsPointer(bytes));
     auto contents = std::make_shared<Contents>();
     contents->file = std::move(file);
-    // Arbitrary bytes can pass for a message of unknown fields, so nodes are required.
-    if (contents->ParseBinary(bytes) && contents->def->node_size() > 0) return GraphFile(contents);
-
-    if (LooksLikeSavedModel(bytes)) return NotAGraphDef("SavedModel");
-    if (LooksLikeMetaGraph(bytes)) return NotAGraphDef("MetaGraph");
-    if (!LooksLikeText(bytes)) {
-      return errors::InvalidArgument("not a GraphDef with nodes, or a damaged or truncated one");
+    if (LooksLikeSavedModel(bytes)) {
+      contents->format = Format::kSavedModel;
+    } else if (LooksLikeMetaGraph(bytes)) {
+      contents->format = Format::kMetaGraph;
     }
-    TF_RETURN_IF_ERROR(contents->ParseText(bytes));
-    return GraphFile(contents);
+    if (!contents->ParseBinary(bytes)) TF_RETURN_IF_ERROR(contents->ParseText(bytes));
+
+    std::vector<GraphFile> graphs;
+    for (const proto::MetaGraphDef& meta_graph : contents->model->meta_graphs()) {
+      graphs.push_back({contents, contents->format == Format::kGraphDef ? nullptr : &meta_graph});
+    }
+    if (graphs.empty()) return errors::InvalidArgument("the SavedModel holds no graph");
+    return graphs;
   }
 
   bool ParseBinary(std::string_view bytes) {
+    if (format == Format::kSavedModel) {
+      return MergeExceptLarge(
+          bytes, proto::SavedModel::kMetaGraphsFieldNumber, model,
+          [&](std::string_view meta) { return ParseMetaGraph(meta, model->add_meta_graphs()); });
+    }
+    proto::MetaGraphDef* meta_graph = model->add_meta_graphs();
+    if (format == Format::kMetaGraph) return ParseMetaGraph(bytes, meta_graph);
+    // Arbitrary bytes can pass for a message of unknown fields, so nodes are required.
+    return ParseGraph(bytes, meta_graph->mutable_graph_def()) &&
+           meta_graph->graph_def().node_size() > 0;
+  }
+
+  bool ParseMetaGraph(std::string_view bytes, proto::MetaGraphDef* meta_graph) {
+    // An Any's type that is not UTF-8 would be logged.
+    const protobuf::LogSilencer silence;
     return MergeExceptLarge(
-        bytes, proto::GraphDef::kNodeFieldNumber, def,
-        [&](std::string_view node) { return ParseNode(node, def->add_node()); });
+        bytes, proto::MetaGraphDef::kGraphDefFieldNumber, meta_graph,
+        [&](std::string_view graph) { return ParseGraph(graph, meta_graph->mutable_graph_def()); });
+  }
+
+  bool ParseGraph(std::string_view bytes, proto::GraphDef* graph) {
+    return MergeExceptLarge(
+        bytes, proto::GraphDef::kNodeFieldNumber, graph,
+        [&](std::string_view node) { return ParseNode(node, graph->add_node()); });
   }
 
   bool ParseNode(std::string_view bytes, proto::NodeDef* node) {
@@ -104,12 +142,24 @@ struct GraphFile::Contents {
   }
 
   Status ParseText(std::string_view text) {
+    if (!LooksLikeText(text)) {
+      if (format != Format::kGraphDef) {
+        return errors::InvalidArgument("a damaged ", FormatName(format));
+      }
+      return errors::InvalidArgument(
+          "not a GraphDef with nodes, a MetaGraph or a SavedModel, or a damaged or truncated one");
+    }
     encoding = Encoding::kText;
     large_contents.clear();
-    const std::optional<TextProtoError> error = ParseTextProto(text, def);
+    model->Clear();
+    const std::optional<TextProtoError> error =
+        format == Format::kSavedModel ? ParseModelText(text, model)
+        : format == Format::kMetaGraph
+            ? ParseModelText(text, model->add_meta_graphs())
+            : ParseTextProto(text, model->add_meta_graphs()->mutable_graph_def());
     if (!error) return OkStatus();
-    return errors::InvalidArgument("not a GraphDef in text format: line ", error->line, ", column ",
-                                   error->column, ": ", error->message);
+    return errors::InvalidArgument("not a ", FormatName(format), " in text format: line ",
+                                   error->line, ", column ", error->column, ": ", error->message);
   }
 
   StatusOr<Tensor> Load(const proto::TensorProto& tensor, const TensorShape& shape) const {
@@ -125,30 +175,40 @@ struct GraphFile::Contents {
 
   std::shared_ptr<const MappedFile> file;
   Encoding encoding = Encoding::kBinary;
+  Format format = Format::kGraphDef;
   protobuf::Arena arena;
-  proto::GraphDef* def = protobuf::Arena::CreateMessage<proto::GraphDef>(&arena);
+  proto::SavedModel* model = protobuf::Arena::CreateMessage<proto::SavedModel>(&arena);
   absl::flat_hash_map<const proto::TensorProto*, std::string_view> large_contents;
 };
 
 StatusOr<GraphFile> GraphFile::Read(const std::string& path) {
-  std::error_code ignored;
-  if (std::filesystem::exists(path + "/saved_model.pb", ignored) ||
-      std::filesystem::exists(path + "/saved_model.pbtxt", ignored)) {
-    return errors::WithContext(NotAGraphDef("SavedModel"), "'", path, "'");
+  StatusOr<GraphFile> result = NotAGraphDef(Format::kSavedModel);
+  if (!IsFile(path + "/saved_model.pb") && !IsFile(path + "/saved_model.pbtxt")) {
+    TF_ASSIGN_OR_RETURN(std::vector<GraphFile> graphs, ReadAll(path));
+    result = OnlyGraphDef(std::move(graphs));
   }
-  TF_ASSIGN_OR_RETURN(std::shared_ptr<const MappedFile> file, MappedFile::Open(path));
-  StatusOr<GraphFile> result = Contents::Decode(std::move(file));
   TF_RETURN_IF_ERROR(errors::WithContext(result.status(), "'", path, "'"));
   return result;
 }
 
 StatusOr<GraphFile> GraphFile::Parse(std::string contents) {
-  return Contents::Decode(std::make_shared<const MappedFile>(std::move(contents)));
+  return OnlyGraphDef(Contents::Decode(std::make_shared<const MappedFile>(std::move(contents))));
+}
+
+StatusOr<std::vector<GraphFile>> GraphFile::ReadAll(const std::string& path) {
+  TF_ASSIGN_OR_RETURN(std::shared_ptr<const MappedFile> file, MappedFile::Open(path));
+  StatusOr<std::vector<GraphFile>> graphs = Contents::Decode(std::move(file));
+  TF_RETURN_IF_ERROR(errors::WithContext(graphs.status(), "'", path, "'"));
+  return graphs;
 }
 
 GraphFile::Encoding GraphFile::encoding() const { return contents_->encoding; }
 
-const proto::GraphDef& GraphFile::def() const { return *contents_->def; }
+GraphFile::Format GraphFile::format() const { return contents_->format; }
+
+const proto::GraphDef& GraphFile::def() const {
+  return (meta_graph_ != nullptr ? *meta_graph_ : contents_->model->meta_graphs(0)).graph_def();
+}
 
 StatusOr<Constant> GraphFile::MakeConstant(const proto::TensorProto& tensor) const {
   const auto dtype = static_cast<DataType>(tensor.dtype());

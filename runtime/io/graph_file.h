@@ -1,9 +1,10 @@
-// Reads a GraphDef, binary or text, leaving its large tensors where they lie in the file.
+// Reads a graph from a model file, binary or text, leaving its large tensors where they lie.
 #ifndef GRAPHRUN_RUNTIME_IO_GRAPH_FILE_H_
 #define GRAPHRUN_RUNTIME_IO_GRAPH_FILE_H_
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "runtime/core/constant.h"
 
@@ -11,6 +12,7 @@ namespace graphrun {
 
 namespace proto {
 class GraphDef;
+class MetaGraphDef;
 class TensorProto;
 }  // namespace proto
 
@@ -18,13 +20,22 @@ class TensorProto;
 class GraphFile {
  public:
   enum class Encoding { kBinary, kText };
+  enum class Format { kGraphDef, kMetaGraph, kSavedModel };
 
-  // The encoding is recognised by content. Errors name the path and, where that is clear, say what
-  // the file is instead.
+  // Reads a GraphDef, whose encoding is recognised by content. Errors name the path and, where that
+  // is clear, say what the file is instead.
   static StatusOr<GraphFile> Read(const std::string& path);
   static StatusOr<GraphFile> Parse(std::string contents);
 
+  // Reads a file of any format, and gives each of its graphs: at least one. These need their
+  // variables restored, so most callers want LoadModel instead.
+  static StatusOr<std::vector<GraphFile>> ReadAll(const std::string& path);
+
   Encoding encoding() const;
+  Format format() const;
+
+  // What surrounds def(); null in a GraphDef file.
+  const proto::MetaGraphDef* meta_graph() const { return meta_graph_; }
 
   // Its large tensors have an empty `tensor_content`: read them through MakeConstant.
   const proto::GraphDef& def() const;
@@ -36,9 +47,11 @@ class GraphFile {
  private:
   struct Contents;
 
-  explicit GraphFile(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+  GraphFile(std::shared_ptr<const Contents> contents, const proto::MetaGraphDef* meta_graph)
+      : contents_(std::move(contents)), meta_graph_(meta_graph) {}
 
   std::shared_ptr<const Contents> contents_;
+  const proto::MetaGraphDef* meta_graph_;
 };
 
 }  // namespace graphrun

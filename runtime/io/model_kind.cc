@@ -27,7 +27,11 @@ bool IsOpName(std::optional<std::string_view> text) {
 }
 
 bool StartsWithField(std::string_view text, std::initializer_list<std::string_view> names) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  const auto skip_to = [&text](size_t at) { text.remove_prefix(std::min(at, text.size())); };
+  skip_to(text.find_first_not_of(" \t\r\n"));
+  while (text.starts_with('#') && LooksLikeText(text)) {
+    skip_to(text.find_first_not_of(" \t\r\n", text.find('\n')));
+  }
   return std::any_of(names.begin(), names.end(),
                      [text](std::string_view name) { return text.starts_with(name); });
 }
@@ -41,7 +45,8 @@ constexpr int kOp = 2;
 }  // namespace
 
 bool LooksLikeMetaGraph(std::string_view bytes) {
-  return StartsWithField(bytes, {"meta_info_def", "graph_def"}) ||
+  return StartsWithField(bytes, {"meta_info_def", "graph_def", "saver_def", "collection_def",
+                                 "signature_def"}) ||
          IsOpName(FieldAt(bytes, {kGraphDef, kNode, kOp}));
 }
 
@@ -54,6 +59,12 @@ bool LooksLikeText(std::string_view bytes) {
   const std::string_view start = bytes.substr(0, 4096);
   return std::none_of(start.begin(), start.end(),
                       [](char c) { return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c); });
+}
+
+Status CheckNotLfsPointer(std::string_view bytes) {
+  if (bytes.size() > 1024 || !bytes.starts_with("version https://git-lfs")) return OkStatus();
+  return errors::DataLoss(
+      "this is a Git LFS pointer, not the file itself; run 'git lfs pull' in its repository");
 }
 
 }  // namespace graphrun

@@ -4,6 +4,8 @@
 
 #include <string_view>
 
+#include "runtime/core/status.h"
+
 namespace graphrun {
 
 // Binary or text. These look at the outline only, and do not validate.
@@ -12,6 +14,9 @@ bool LooksLikeSavedModel(std::string_view bytes);
 
 // Whether the start of `bytes` is free of the control characters that binary messages are full of.
 bool LooksLikeText(std::string_view bytes);
+
+// DATA_LOSS for the few lines that a clone without Git LFS has in place of a large file.
+Status CheckNotLfsPointer(std::string_view bytes);
 
 }  // namespace graphrun
 

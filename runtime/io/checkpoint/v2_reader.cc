@@ -1,0 +1,165 @@
+// A V2 checkpoint is an index, which is a table that says where each tensor lies, and data shards
+// that hold nothing but elements.
+#include <climits>
+#include <mutex>
+
+#include "graphrun/proto/checkpoint.pb.h"
+#include "runtime/core/tensor_proto.h"
+#include "runtime/io/checkpoint/coding.h"
+#include "runtime/io/checkpoint/crc32c.h"
+#include "runtime/io/checkpoint/formats.h"
+#include "runtime/io/checkpoint/sorted_table.h"
+#include "runtime/io/file_system.h"
+#include "runtime/io/model_kind.h"
+
+namespace graphrun {
+namespace {
+
+// The data files, each opened when it is first needed.
+class Shards {
+ public:
+  Shards(std::string prefix, int count, FileAccess access)
+      : prefix_(std::move(prefix)), count_(count), access_(std::move(access)) {}
+
+  int count() const { return count_; }
+  std::string Path(int shard) const { return ShardName(prefix_ + ".data", shard, count_); }
+
+  StatusOr<std::shared_ptr<const MappedFile>> Open(int shard) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = files_.find(shard); found != files_.end()) return found->second;
+    const std::string path = Path(shard);
+    TF_RETURN_IF_ERROR(CheckCheckpointRead(access_, path));
+    if (!IsFile(path)) return errors::NotFound("the checkpoint's shard '", path, "' is missing");
+    TF_ASSIGN_OR_RETURN(auto file, MappedFile::Open(path));
+    TF_RETURN_IF_ERROR(errors::WithContext(CheckNotLfsPointer(file->bytes()), "'", path, "'"));
+    return files_[shard] = std::move(file);
+  }
+
+ private:
+  const std::string prefix_;
+  const int count_;
+  const FileAccess access_;
+  std::mutex mutex_;
+  std::map<int, std::shared_ptr<const MappedFile>> files_;
+};
+
+// The lengths as varints, a checksum of them, and then the bytes. Checksums count each length as a
+// fixed integer. Sets `crc` only if the layout is sound.
+StatusOr<Tensor> DecodeStrings(std::string_view bytes, const TensorShape& shape,
+                               std::optional<uint32_t>* crc) {
+  if (shape.num_elements() > std::ssize(bytes)) return Tensor();
+  std::vector<uint64_t> lengths(shape.num_elements());
+  uint32_t running = 0;
+  for (uint64_t& length : lengths) {
+    length = TakeVarint(&bytes).value_or(UINT64_MAX);
+    running = Crc32c(FixedBytes(length).substr(0, length > UINT32_MAX ? 8 : 4), running);
+  }
+  if (bytes.size() < sizeof(running)) return Tensor();
+  running = Crc32c(bytes, running);
+  bytes.remove_prefix(sizeof(running));
+
+  TF_ASSIGN_OR_RETURN(Tensor result, Tensor::Allocate(DT_STRING, shape));
+  for (size_t i = 0; i < lengths.size(); ++i) {
+    if (lengths[i] > bytes.size()) return Tensor();
+    result.values<tstring>()[i] = bytes.substr(0, lengths[i]);
+    bytes.remove_prefix(lengths[i]);
+  }
+  *crc = running;
+  return result;
+}
+
+StatusOr<Tensor> Load(Shards& shards, const proto::BundleEntryProto& entry, DataType dtype,
+                      const TensorShape& shape) {
+  if (dtype != DT_STRING && !DataTypeCanUseMemcpy(dtype)) {
+    return errors::Unimplemented("cannot restore a tensor of dtype ", dtype);
+  }
+  TF_ASSIGN_OR_RETURN(const auto file, shards.Open(entry.shard_id()));
+  const int64_t file_size = std::ssize(file->bytes());
+  if (entry.size() > file_size - entry.offset()) {
+    return errors::DataLoss("'", shards.Path(entry.shard_id()), "' is truncated: it has ",
+                            file_size, " bytes, and the tensor takes ", entry.size(),
+                            " from offset ", entry.offset());
+  }
+  const std::string_view bytes = file->bytes().substr(entry.offset(), entry.size());
+  // The pages leave the process's memory once they have been copied, or are no longer used.
+  const std::shared_ptr<const void> pages(
+      bytes.data(), [file, bytes](const void* /*data*/) { file->Evict(bytes); });
+
+  std::optional<uint32_t> crc;
+  if (dtype != DT_STRING) crc = Crc32c(bytes);
+  TF_ASSIGN_OR_RETURN(Tensor result, dtype == DT_STRING
+                                         ? DecodeStrings(bytes, shape, &crc)
+                                         : TensorFromContent(dtype, shape, bytes, pages));
+  if (crc && MaskCrc(*crc) == entry.crc32c()) return result;
+  return errors::DataLoss("'", shards.Path(entry.shard_id()),
+                          "' is corrupt, or belongs to another checkpoint: the checksum differs");
+}
+
+Status ParseRecord(const SortedTable& index, const std::string& key,
+                   google::protobuf::MessageLite* record) {
+  const auto found = index.entries().find(key);
+  if (found != index.entries().end() && found->second.size() <= INT_MAX &&
+      record->ParseFromArray(found->second.data(), static_cast<int>(found->second.size()))) {
+    return OkStatus();
+  }
+  return errors::DataLoss("the file is corrupt: a record is missing or malformed");
+}
+
+StatusOr<Checkpoint::Entry> ParseEntry(const SortedTable& index, const std::string& name,
+                                       const std::shared_ptr<Shards>& shards) {
+  proto::BundleEntryProto record;
+  TF_RETURN_IF_ERROR(ParseRecord(index, name, &record));
+  Checkpoint::Entry entry{.dtype = static_cast<DataType>(record.dtype())};
+  TF_ASSIGN_OR_RETURN(entry.shape, ShapeFromProto(record.shape()));
+
+  const auto add_part = [&](const TensorSlice& slice, const proto::BundleEntryProto& place) {
+    if (place.shard_id() < 0 || place.shard_id() >= shards->count() || place.offset() < 0 ||
+        place.size() < 0) {
+      return errors::DataLoss("the file is corrupt: '", name, "' lies outside the shards");
+    }
+    entry.parts.push_back({slice, [shards, place, dtype = entry.dtype, shape = slice.shape()] {
+                             return Load(*shards, place, dtype, shape);
+                           }});
+    return OkStatus();
+  };
+  if (record.slices().empty()) TF_RETURN_IF_ERROR(add_part(TensorSlice(entry.shape), record));
+  for (const proto::TensorSliceProto& stored : record.slices()) {
+    TF_ASSIGN_OR_RETURN(const TensorSlice slice, TensorSlice::FromProto(entry.shape, stored));
+    proto::BundleEntryProto place;
+    TF_RETURN_IF_ERROR(ParseRecord(index, slice.Key(name), &place));
+    TF_RETURN_IF_ERROR(add_part(slice, place));
+  }
+  return entry;
+}
+
+Status ParseIndex(const SortedTable& index, const FileAccess& access, Checkpoint& checkpoint) {
+  proto::BundleHeaderProto header;
+  TF_RETURN_IF_ERROR(ParseRecord(index, "", &header));
+  TF_RETURN_IF_ERROR(CheckFormatVersion(header.version()));
+  if (header.endianness() != proto::BundleHeaderProto::LITTLE) {
+    return errors::Unimplemented("the checkpoint was written on a big-endian machine");
+  }
+  if (header.num_shards() < 0 || header.num_shards() > kMaxShards) {
+    return errors::DataLoss("the file is corrupt: it counts ", header.num_shards(), " shards");
+  }
+  const auto shards = std::make_shared<Shards>(checkpoint.prefix, header.num_shards(), access);
+  for (int i = 0; i < shards->count(); ++i) checkpoint.files.push_back(shards->Path(i));
+  for (const auto& [key, value] : index.entries()) {
+    const bool is_header_or_slice = key.empty() || key.front() == '\0';
+    if (is_header_or_slice) continue;
+    TF_ASSIGN_OR_RETURN(checkpoint.entries[key], ParseEntry(index, key, shards));
+  }
+  return OkStatus();
+}
+
+}  // namespace
+
+StatusOr<Checkpoint> OpenV2Checkpoint(const std::string& prefix, const FileAccess& access) {
+  const std::string path = prefix + ".index";
+  TF_ASSIGN_OR_RETURN(const auto index, SortedTable::Read(path));
+  Checkpoint checkpoint{.prefix = prefix, .version = 2, .files = {path}};
+  TF_RETURN_IF_ERROR(errors::WithContext(ParseIndex(*index, access, checkpoint), "'", path, "'"));
+  return checkpoint;
+}
+
+}  // namespace graphrun

@@ -1,0 +1,141 @@
+// CreateSession
+#include <cstdlib>
+#include <filesystem>
+
+#include "runtime/io/file_system.h"
+#include "runtime/io/mapped_file.h"
+#include "runtime/io/model_kind.h"
+#include "runtime/model/model.h"
+#include "runtime/model/savers.h"
+
+namespace graphrun {
+namespace {
+
+using NamedFeeds = std::vector<std::pair<std::string, Tensor>>;
+
+// A file that was dropped into the home folder does not make all of that its own, nor does
+// /dev/stdin make the devices.
+bool AllowFolder(const std::string& folder, FileAccess& access) {
+  const FileAccess within{.readable = {folder}};
+  const char* const home = std::getenv("HOME");
+  for (const char* off_limits : {home != nullptr ? home : "/", "/dev", "/dev/fd"}) {
+    if (within.CheckRead(off_limits).ok()) return false;
+  }
+  access.readable.push_back(folder);
+  return true;
+}
+
+bool IsLink(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_symlink(path, ignored);
+}
+
+// A cache keeps its files in one folder, and presents a model as links to them. So the model's
+// folder is both the one that was named and the one in which its graph really lies.
+void AllowModelFolder(const Model& model, FileAccess& access) {
+  std::error_code error;
+  const std::string real_path = std::filesystem::canonical(model.path, error);
+  if (error || !IsFile(real_path)) return;
+  AllowFolder(FolderOf(real_path), access);
+  const std::string assets = JoinPath(FolderOf(model.path), "assets");
+  if (!AllowFolder(FolderOf(model.path), access) && !model.assets.empty() && !IsLink(assets)) {
+    access.readable.push_back(assets);
+  }
+}
+
+// Allowing a link itself would let ReadFile see whatever file it leads to.
+void AllowCheckpoint(const Checkpoint& checkpoint, FileAccess& access) {
+  for (const std::string& file : checkpoint.files) {
+    if (IsLink(file)) {
+      AllowFolder(FolderOf(file), access);
+    } else {
+      access.readable.push_back(file);
+    }
+  }
+}
+
+// An asset that is missing is an error only if something fails, since many are never read.
+StatusOr<std::vector<std::string>> FindMissingAssets(const Model& model, const FileAccess& access) {
+  std::vector<std::string> missing;
+  for (const Asset& asset : model.assets) {
+    TF_RETURN_IF_ERROR(errors::WithContext(access.CheckRead(asset.path), "an asset of the model"));
+    if (IsFolder(asset.path)) continue;
+    if (!IsFile(asset.path)) {
+      missing.push_back(asset.path);
+      continue;
+    }
+    TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(asset.path));
+    TF_RETURN_IF_ERROR(
+        errors::WithContext(CheckNotLfsPointer(file->bytes()), "the asset '", asset.path, "'"));
+  }
+  return missing;
+}
+
+// Unlike Session::Run, this does not keep the plan, whose constants may be large.
+Status RunOnce(Session& session, const NamedFeeds& feeds, const std::string& target,
+               const RunOptions& options) {
+  CallSignature signature{.targets = {target}};
+  std::vector<Tensor> values;
+  for (const auto& [name, value] : feeds) {
+    signature.feeds.push_back(name);
+    values.push_back(value);
+  }
+  TF_ASSIGN_OR_RETURN(const auto callable, session.Prepare(signature));
+  std::vector<Tensor> results;
+  return callable->Run(values, &results, options);
+}
+
+Status RestoreAndInitialize(const Model& model, const std::optional<Checkpoint>& checkpoint,
+                            Session& session, const RunOptions& options,
+                            const WarningHandler& warn) {
+  NamedFeeds assets;
+  for (const Asset& asset : model.assets) {
+    if (model.graph->FindTensor(asset.tensor).ok()) {
+      assets.emplace_back(asset.tensor, Tensor::Scalar(asset.path));
+    }
+  }
+  if (checkpoint) {
+    Status status;
+    if (model.saver) {
+      NamedFeeds feeds = assets;
+      feeds.emplace_back(model.saver->filename_tensor, Tensor::Scalar(model.checkpoint));
+      status = RunOnce(session, feeds, model.saver->restore_target, options);
+    } else {
+      status = RestoreByName(model, *checkpoint, session, warn);
+    }
+    TF_RETURN_IF_ERROR(errors::WithContext(status, "cannot restore '", model.checkpoint, "'"));
+  }
+  for (const std::string& target : model.init_targets) {
+    TF_RETURN_IF_ERROR(errors::WithContext(RunOnce(session, assets, target, options),
+                                           "cannot initialise the model"));
+  }
+  return OkStatus();
+}
+
+}  // namespace
+
+StatusOr<Session> CreateSession(const Model& model, SessionOptions options,
+                                const RunOptions& run_options, const WarningHandler& warn) {
+  AllowModelFolder(model, options.files);
+  std::optional<Checkpoint> checkpoint;
+  if (!model.checkpoint.empty()) {
+    TF_ASSIGN_OR_RETURN(checkpoint, Checkpoint::Open(model.checkpoint, {.readable = {"/"}}));
+    AllowCheckpoint(*checkpoint, options.files);
+  } else if (warn && model.kind == ModelKind::kSavedModel && !VariableNodes(*model.graph).empty()) {
+    warn(StrCat("the model has variables, but '", FolderOf(model.path),
+                "' has no variables/variables.index to restore them from"));
+  }
+  TF_ASSIGN_OR_RETURN(const auto missing, FindMissingAssets(model, options.files));
+
+  Session session(model.graph, options);
+  const Status status = RestoreAndInitialize(model, checkpoint, session, run_options, warn);
+  for (const std::string& path : missing) {
+    const std::string problem = StrCat("the asset '", path, "' is missing");
+    if (errors::IsNotFound(status)) return errors::WithContext(status, problem);
+    if (warn) warn(problem);
+  }
+  TF_RETURN_IF_ERROR(status);
+  return session;
+}
+
+}  // namespace graphrun
