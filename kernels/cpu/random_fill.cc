@@ -1,0 +1,162 @@
+#include "kernels/cpu/random_fill.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <numbers>
+#include <vector>
+
+#include "kernels/ceil_divide.h"
+#include "runtime/core/float16.h"
+#include "runtime/core/parallel.h"
+
+namespace graphrun {
+namespace {
+
+// Numbers are made in groups that are as large as a block.
+template <typename T>
+using Group = std::array<T, sizeof(Philox::Block) / sizeof(T)>;
+
+// A fraction made of the lowest `bits` of a word.
+float Fraction(uint32_t word, int bits = std::numeric_limits<float>::digits - 1) {
+  return static_cast<float>(static_cast<int32_t>(word & ((1U << bits) - 1))) *
+         (1.0f / static_cast<float>(1 << bits));
+}
+
+template <typename T>
+T NextFraction(PhiloxWords& words) {
+  const uint32_t first = words.Next();
+  if constexpr (std::is_same_v<T, float>) {
+    return Fraction(first);
+  } else {
+    return static_cast<double>(Philox::Join(words.Next(), first & 0xFFFFF)) * 0x1p-52;
+  }
+}
+
+// Two independent normal numbers, by the transform of Box and Muller.
+template <typename T>
+std::array<T, 2> NextNormals(PhiloxWords& words) {
+  const T radius = std::sqrt(-2 * std::log(std::max(NextFraction<T>(words), T(1e-7))));
+  const auto angle = static_cast<T>(2 * std::numbers::pi * NextFraction<T>(words));
+  return {std::sin(angle) * radius, std::cos(angle) * radius};
+}
+
+// Group g of `out` becomes `make(g)`, narrowed if `out` is half or bfloat16.
+template <typename T, typename Make>
+void FillGroups(double cycles_per_group, Tensor* out, Make make) {
+  constexpr int64_t kSize = std::tuple_size_v<Group<T>>;
+  const int64_t count = out->NumElements();
+  const bool narrows = IsFloat16Type(out->dtype());
+  ParallelFor(CeilDivide(count, kSize), cycles_per_group, [&](int64_t begin, int64_t end) {
+    for (int64_t g = begin; g < end; ++g) {
+      const Group<T> group = make(g);
+      const int64_t used = std::min(kSize, count - g * kSize);
+      if constexpr (std::is_same_v<T, float>) {
+        if (narrows) {
+          NarrowFromFloat(out->dtype(), group.data(), static_cast<uint16*>(out->data()) + g * kSize,
+                          used);
+          continue;
+        }
+      }
+      for (int64_t i = 0; i < used; ++i) static_cast<T*>(out->data())[g * kSize + i] = group[i];
+    }
+  });
+}
+
+// Group g draws on the stream from block `g * blocks_per_group`, until it has enough numbers whose
+// magnitude is below `limit`.
+template <typename T>
+void FillNormalBelow(Philox stream, T limit, uint64_t blocks_per_group, Tensor* out) {
+  FillGroups<T>(/*cycles_per_group=*/200, out, [=](int64_t g) {
+    PhiloxWords words(stream.Advanced(g * blocks_per_group));
+    Group<T> group = {};
+    for (size_t filled = 0; filled < group.size();) {
+      for (const T value : NextNormals<T>(words)) {
+        if (std::abs(value) < limit && filled < group.size()) group[filled++] = value;
+      }
+    }
+    return group;
+  });
+}
+
+template <typename Word>
+void FillWords(Philox stream, Word low, Word range, Tensor* out) {
+  FillGroups<Word>(/*cycles_per_group=*/60, out, [=](int64_t g) {
+    const Philox::Block block = stream.Advanced(g).Generate();
+    Group<Word> group;
+    for (size_t i = 0; i < group.size(); ++i) {
+      Word bits = block[i];
+      if constexpr (sizeof(Word) == 8) bits = Philox::Join(block[2 * i], block[2 * i + 1]);
+      group[i] = low + (range == 0 ? bits : bits % range);
+    }
+    return group;
+  });
+}
+
+}  // namespace
+
+void FillUniform(Philox stream, Tensor* out) {
+  constexpr double kCycles = 40;
+  if (out->dtype() == DT_DOUBLE) {
+    return FillGroups<double>(kCycles, out, [=](int64_t g) {
+      PhiloxWords words(stream.Advanced(g));
+      return Group<double>{NextFraction<double>(words), NextFraction<double>(words)};
+    });
+  }
+  const int bits = out->dtype() == DT_FLOAT ? 23 : (out->dtype() == DT_HALF ? 10 : 7);
+  FillGroups<float>(kCycles, out, [=](int64_t g) {
+    const Philox::Block block = stream.Advanced(g).Generate();
+    Group<float> group;
+    for (size_t i = 0; i < group.size(); ++i) group[i] = Fraction(block[i], bits);
+    return group;
+  });
+}
+
+void FillNormal(Philox stream, Tensor* out) {
+  constexpr float kNoLimit = std::numeric_limits<float>::infinity();
+  if (out->dtype() == DT_DOUBLE) return FillNormalBelow<double>(stream, kNoLimit, 1, out);
+  FillNormalBelow<float>(stream, kNoLimit, 1, out);
+}
+
+// Each number has 256 words to draw on.
+void FillTruncatedNormal(Philox stream, Tensor* out) {
+  if (out->dtype() == DT_DOUBLE) return FillNormalBelow<double>(stream, 2, 128, out);
+  FillNormalBelow<float>(stream, 2, 256, out);
+}
+
+void FillIntegers(Philox stream, uint64_t low, uint64_t range, Tensor* out) {
+  if (DataTypeSize(out->dtype()) == 8) return FillWords<uint64>(stream, low, range, out);
+  FillWords(stream, static_cast<uint32>(low), static_cast<uint32>(range), out);
+}
+
+void DrawClasses(Philox stream, const Tensor& logits, Tensor* out) {
+  const int64_t classes = logits.dim_size(1);
+  const int64_t samples = out->dim_size(1);
+  std::vector<double> cumulative(classes);
+  PhiloxWords words(stream);
+  for (int64_t row = 0; row < logits.dim_size(0); ++row) {
+    const absl::Span<const double> values = logits.values<double>().subspan(row * classes, classes);
+    double peak = std::numeric_limits<double>::lowest();
+    for (const double value : values) {
+      if (std::isfinite(value)) peak = std::max(peak, value);
+    }
+    double total = 0;
+    for (int64_t i = 0; i < classes; ++i) {
+      if (std::isfinite(values[i])) total += std::exp(values[i] - peak);
+      cumulative[i] = total;
+    }
+    for (int64_t i = row * samples; i < (row + 1) * samples; ++i) {
+      const int64_t drawn =
+          std::ranges::upper_bound(cumulative, NextFraction<double>(words) * total) -
+          cumulative.begin();
+      if (out->dtype() == DT_INT64) {
+        out->data<int64>()[i] = drawn;
+      } else {
+        out->data<int32>()[i] = static_cast<int32>(drawn);
+      }
+    }
+  }
+}
+
+}  // namespace graphrun
