@@ -22,7 +22,7 @@ target_link_libraries(
          Eigen3::Eigen
   PRIVATE graphrun_proto DNNL::dnnl hwy::hwy OpenMP::OpenMP_CXX PkgConfig::xxhash
           PkgConfig::minizip ${CMAKE_DL_LIBS})
-target_link_libraries(graphrun PRIVATE PkgConfig::snappy)
+target_link_libraries(graphrun PRIVATE PkgConfig::snappy PNG::PNG JPEG::JPEG GIF::GIF)
 target_link_options(graphrun PRIVATE LINKER:-Bsymbolic-functions)
 graphrun_precompile_headers(graphrun)
 

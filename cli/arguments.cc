@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/console.h"
+#include "runtime/inspect/inputs.h"
 #include "runtime/io/feed_source.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/tensor_literal.h"
@@ -61,6 +62,26 @@ Status AddFeed(const TensorNames& names, const std::string& argument, Feeds& fee
   return errors::InvalidArgument("--feed ", argument, ": expected TENSOR=SOURCE or a .npz file");
 }
 
+std::vector<InputInfo> OpenInputs(const GraphView& view, Endpoints& endpoints, const Feeds& feeds) {
+  endpoints.feeds.clear();
+  for (const auto& [tensor, value] : feeds) endpoints.feeds.push_back(tensor);
+  return FindInputs(view, endpoints);
+}
+
+StatusOr<NamedTensor> OnlyDataInput(const TensorNames& names, std::vector<InputInfo> inputs) {
+  std::erase_if(inputs, [](const InputInfo& input) {
+    return input.is_training_switch() || (!input.is_required && input.contents == nullptr);
+  });
+  std::vector<NamedTensor> candidates;
+  for (const InputInfo& input : inputs) candidates.push_back(names.NameInput(input.tensor));
+  if (candidates.size() == 1) return candidates.front();
+  std::string message = "say which input takes the image, as in --image TENSOR=FILE";
+  for (const NamedTensor& named : candidates) {
+    StrAppend(&message, &named == candidates.data() ? "; there are " : ", ", named.name);
+  }
+  return errors::InvalidArgument(message);
+}
+
 }  // namespace
 
 StatusOr<Feeds> ResolveFeeds(const TensorNames& names, const std::vector<std::string>& arguments,
@@ -70,6 +91,33 @@ StatusOr<Feeds> ResolveFeeds(const TensorNames& names, const std::vector<std::st
     TF_RETURN_IF_ERROR(AddFeed(names, argument, feeds, files));
   }
   return feeds;
+}
+
+Status AddImages(const TensorNames& names, const GraphView& view, Endpoints endpoints,
+                 const RunFlags& flags, Feeds& feeds) {
+  for (const std::string& argument : flags.images) {
+    StatusOr<Assignment> image = Split(names, Role::kInput, argument);
+    const bool is_path = argument.find('=') == std::string::npos || IsFile(argument);
+    if (is_path && !(image.ok() && image->value)) {
+      TF_ASSIGN_OR_RETURN(const NamedTensor input,
+                          OnlyDataInput(names, OpenInputs(view, endpoints, feeds)));
+      image = Assignment{input, argument};
+    }
+    TF_RETURN_IF_ERROR(image.status());
+    FeedTarget target = names.TargetOf(image->named);
+    if (target.shape.unknown_rank()) target.shape = view.Shape(image->named.tensor);
+    StatusOr<Tensor> value =
+        ReadImageFeed(image->value.value_or(argument), target, flags.image_options, ReportNote);
+    TF_RETURN_IF_ERROR(errors::WithContext(value.status(), "image for '", target.name, "'"));
+    feeds.emplace_back(image->named.tensor, *std::move(value));
+  }
+  for (const InputInfo& input : OpenInputs(view, endpoints, feeds)) {
+    if (!input.is_training_switch() || !input.is_required) continue;
+    TF_ASSIGN_OR_RETURN(Tensor value, ParseTensorLiteral(input.inference_value, input.dtype));
+    ReportNote(StrCat("fed '", input.tensor.name(), "' ", input.inference_value, " for inference"));
+    feeds.emplace_back(input.tensor, std::move(value));
+  }
+  return OkStatus();
 }
 
 StatusOr<std::vector<Fetch>> ResolveFetches(const TensorNames& names,

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/commands.h"
 #include "cli/tensor_names.h"
 #include "runtime/inspect/made_up_inputs.h"
 
@@ -22,6 +23,11 @@ struct Fetch {
 // makes that readable in `files`.
 StatusOr<Feeds> ResolveFeeds(const TensorNames& names, const std::vector<std::string>& arguments,
                              FileAccess& files);
+
+// Adds the images to `feeds`, and sets the training switches that they leave open to inference. An
+// image without a name goes to the only input that `endpoints` still needs.
+Status AddImages(const TensorNames& names, const GraphView& view, Endpoints endpoints,
+                 const RunFlags& flags, Feeds& feeds);
 
 StatusOr<std::vector<Fetch>> ResolveFetches(const TensorNames& names,
                                             const std::vector<std::string>& arguments);

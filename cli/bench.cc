@@ -6,32 +6,16 @@
 #include "cli/deadline.h"
 #include "cli/json_reports.h"
 #include "runtime/inspect/benchmark.h"
-#include "runtime/inspect/graph_summary.h"
 #include "runtime/io/format_tensor.h"
 
 namespace graphrun::cli {
 namespace {
 
-Status ChooseLikeliestOutput(const GraphView& view, Call& call) {
-  const GraphSummary summary = SummarizeGraph(view);
-  if (summary.outputs.empty()) {
-    return errors::InvalidArgument("the graph has no likely output; give a --fetch or a --target");
-  }
-  const OutputInfo& output = summary.outputs.front();
-  call.fetches.push_back({output.tensor, output.tensor.name()});
-  if (call.inits.empty() && call.model.checkpoint.empty()) {
-    for (const Node* node : output.initializers) call.inits.push_back(node->name());
-  }
-  ReportNote(StrCat("timing the likeliest output, '", output.tensor.name(),
-                    "'; choose another with --fetch"));
-  return OkStatus();
-}
-
 // Fills in what the flags leave out, and returns the feeds that it made up.
 StatusOr<Feeds> CompleteCall(const Flags& flags, Call& call) {
   TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(*call.model.graph));
   if (call.fetches.empty() && flags.call.targets.empty()) {
-    TF_RETURN_IF_ERROR(ChooseLikeliestOutput(view, call));
+    TF_RETURN_IF_ERROR(call.FetchLikeliestOutput(view));
   }
   Endpoints endpoints;
   for (const Fetch& fetch : call.fetches) endpoints.fetches.push_back(fetch.tensor);

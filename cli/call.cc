@@ -4,6 +4,7 @@
 
 #include "cli/console.h"
 #include "cli/model.h"
+#include "runtime/inspect/model_summary.h"
 #include "runtime/io/format_tensor.h"
 
 namespace graphrun::cli {
@@ -60,6 +61,21 @@ StatusOr<Call> Call::FromFlags(const Flags& flags, const RunOptions& run_options
   return Call{
       model,           names, std::move(session), run_options, std::move(feeds), std::move(fetches),
       flags.call.inits};
+}
+
+Status Call::FetchLikeliestOutput(const GraphView& view) {
+  const GraphSummary summary = SummarizeModel(model, view).graph;
+  if (summary.outputs.empty()) {
+    return errors::InvalidArgument("the graph has no likely output; give a --fetch or a --target");
+  }
+  const OutputInfo& output = summary.outputs.front();
+  fetches.push_back({output.tensor, output.tensor.name()});
+  if (inits.empty()) {
+    for (const Node* node : output.initializers) inits.push_back(node->name());
+  }
+  ReportNote(StrCat("taking the likeliest output, '", output.tensor.name(),
+                    "'; choose another with --fetch"));
+  return OkStatus();
 }
 
 StatusOr<std::shared_ptr<Callable>> Call::Prepare(const std::vector<Fetch>& wanted,

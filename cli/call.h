@@ -17,6 +17,9 @@ struct Call {
   // fetches are the signature's outputs.
   static StatusOr<Call> FromFlags(const Flags& flags, const RunOptions& run_options = {});
 
+  // Adds it to the fetches, and its initialisers to the inits unless there are some.
+  Status FetchLikeliestOutput(const GraphView& view);
+
   // A callable with all the feeds, and with these fetches and targets.
   StatusOr<std::shared_ptr<Callable>> Prepare(const std::vector<Fetch>& wanted,
                                               const std::vector<std::string>& targets);

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "runtime/io/tensor_literal.h"
@@ -22,30 +23,37 @@ constexpr char kMainFooter[] = R"(Start with:
 'graphrun COMMAND --help' has the flags of a command, and examples.
 Exit status: 0 done; 1 the model, an input or the run is at fault; 2 wrong usage.)";
 
-constexpr char kRunFooter[] = R"(A TENSOR is 'node:1', or 'node' for output 0. A SOURCE is one of:
+constexpr char kRunFooter[] =
+    R"(A TENSOR is a key of the signature, or 'node:1', or 'node' for output 0. A SOURCE is one of:
   in.npy               a NumPy array
   in.npz, in.npz:NAME  an archive's only array, the one named like the tensor, or NAME
+  in.csv               a row of numbers for each example
   photo.jpg            for a string input, any file's bytes
   0.5, true, [[1,2]]   a literal; text needs quotes of its own: 'x="some text"'
 '--feed in.npz' feeds each array to the tensor of its name.
 
-Each --init runs first, then the targets run --steps times, then the fetches run once.
+The model is restored, each --init runs, the targets run --steps times, and the fetches run once.
+Without a --fetch or a --target, the fetches are the signature's outputs.
 
 Examples:
   graphrun run model.pb --feed x=in.npy --fetch y
   graphrun run model.pb --feed 'x=[[1,2]]' --feed keep_prob=1.0 --fetch y=out.npy
-  graphrun run train.pb --feed data.npz --init init --target train --steps 100 --fetch loss)";
+  graphrun run saved_model --feed features=rows.csv
+  graphrun run mobilenet.pb --image cat.jpg --mean 127.5 --scale 1/127.5 --labels labels.txt
+  graphrun run model.ckpt --feed data.npz --target train --steps 100 --fetch loss --save new)";
 
 constexpr char kBenchFooter[] =
-    R"(Times the targets and fetches together, after a warm-up; without any, the likeliest output.
-Inputs without a --feed are made up. 'graphrun run --help' describes feeds.
+    R"(Times the targets and fetches together, after a warm-up. Without any, it times the signature's
+outputs, or else the likeliest output. Inputs without a --feed are made up.
+'graphrun run --help' describes feeds.
 
 Examples:
   graphrun bench model.pb
   graphrun bench model.pb --shape x=8,224,224,3 --fetch y --threads 1 --json)";
 
 constexpr char kInspectFooter[] =
-    R"(Lists the likely outputs, their inputs and any missing ops, and suggests a 'run' command.
+    R"(Lists the signatures or likely outputs, the inputs and any missing ops, and suggests a 'run'
+command.
 
 Examples:
   graphrun inspect model.pb
@@ -146,6 +154,50 @@ void AddCallFlags(CLI::App& command, CallFlags& flags, const std::string& fetch_
       ->check(CheckSeconds);
 }
 
+// "127.5", "1/255" or "0.1,0.2,0.3".
+std::vector<double> ParseNumbers(const std::string& flag, const std::string& argument) {
+  std::vector<double> numbers;
+  for (const absl::string_view item : absl::StrSplit(argument, ',')) {
+    const size_t slash = item.find('/');
+    double above = 0;
+    double below = 1;
+    if (!absl::SimpleAtod(item.substr(0, slash), &above) ||
+        (slash != item.npos && !absl::SimpleAtod(item.substr(slash + 1), &below)) ||
+        !std::isfinite(above / below)) {
+      throw CLI::ValidationError(
+          flag, StrCat("expected numbers such as 127.5, 1/255 or 1,2,3, found '", argument, "'"));
+    }
+    numbers.push_back(above / below);
+  }
+  return numbers;
+}
+
+void ParseImageSize(const std::string& argument, ImageFeedOptions& options) {
+  const size_t cross = argument.find('x');
+  if (cross == std::string::npos || !absl::SimpleAtoi(argument.substr(0, cross), &options.width) ||
+      !absl::SimpleAtoi(argument.substr(cross + 1), &options.height) || options.width <= 0 ||
+      options.height <= 0) {
+    throw CLI::ValidationError("--resize", "expected a size such as 640x480");
+  }
+}
+
+void AddImageFlags(CLI::App& command, RunFlags& flags) {
+  ImageFeedOptions& options = flags.image_options;
+  CLI::Option* image =
+      AddRepeated(command, "--image", "[TENSOR=]FILE", flags.images, "Feed a picture, resized");
+  const auto add = [&](const char* name, const char* value_name, const char* help,
+                       const std::function<void(const std::string&)>& parse) {
+    command.add_option_function(name, parse, help)->option_text(value_name)->needs(image);
+  };
+  add("--mean", "M[,M,M]", "Subtract this from its pixels, which are 0 to 255",
+      [&options](const std::string& text) { options.mean = ParseNumbers("--mean", text); });
+  add("--scale", "S[,S,S]", "Then multiply them by this, such as 1/127.5",
+      [&options](const std::string& text) { options.scale = ParseNumbers("--scale", text); });
+  add("--resize", "WIDTHxHEIGHT", "Its size, where the input leaves that open",
+      [&options](const std::string& text) { ParseImageSize(text, options); });
+  command.add_flag("--bgr", options.bgr, "Put its blue channel first")->needs(image);
+}
+
 void AddRunFlags(CLI::App& command, RunFlags& flags) {
   command.add_option("--print-every", flags.print_every, "Print the fetches after every N steps")
       ->option_text("N")
@@ -154,6 +206,12 @@ void AddRunFlags(CLI::App& command, RunFlags& flags) {
       ->needs("--fetch");
   command.add_option("--save", flags.save, "Write a checkpoint after the steps")
       ->type_name("PREFIX");
+  AddImageFlags(command, flags);
+  command.add_option("--top", flags.top, "Print scores as their K likeliest classes")
+      ->type_name("K")
+      ->transform(WholeNumber(std::numeric_limits<int64_t>::max()));
+  command.add_option("--labels", flags.labels, "Name the classes, by a line each")
+      ->type_name("FILE");
 }
 
 void AddShapeFlag(CLI::App& command, Flags& flags, const std::string& help) {

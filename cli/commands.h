@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/core/status.h"
+#include "runtime/io/image/image_feed.h"
 
 namespace graphrun::cli {
 
@@ -40,6 +41,10 @@ struct CallFlags {
 struct RunFlags {
   std::optional<std::string> save;
   int64_t print_every = 0;
+  std::vector<std::string> images;  // FILE, or TENSOR=FILE.
+  ImageFeedOptions image_options;
+  int64_t top = 0;
+  std::optional<std::string> labels;
 };
 
 // Each command leaves at their defaults the flags that it does not take.

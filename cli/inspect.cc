@@ -1,58 +1,19 @@
 // graphrun inspect
 #include <functional>
-#include <set>
 
-#include "absl/strings/ascii.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/json_reports.h"
 #include "cli/model.h"
-#include "runtime/inspect/graph_summary.h"
+#include "cli/suggested_command.h"
 #include "runtime/io/escape.h"
+#include "runtime/io/file_system.h"
 #include "runtime/io/format_tensor.h"
 
 namespace graphrun::cli {
 namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
-
-// The shortest name that finds the tensor.
-std::string ShortName(Output tensor) {
-  return tensor.index == 0 ? tensor.node->name() : tensor.name();
-}
-
-// A name for the file that the user is to provide, which none of `taken` has.
-std::string FileName(const InputInfo& input, std::set<std::string>& taken) {
-  std::string stem = ShortName(input.tensor);
-  for (char& c : stem) {
-    if (!absl::ascii_isalnum(c)) c = '_';
-  }
-  while (!taken.insert(stem).second) stem += '_';
-  const bool is_raw = input.contents != nullptr && !input.contents->extension.empty();
-  return StrCat(stem, is_raw ? input.contents->extension : ".npy");
-}
-
-std::string RunCommand(const Flags& flags, const OutputInfo& output) {
-  const std::string& path = flags.model.path;
-  std::string command = StrCat(ShellWord(flags.program), " run ",
-                               ShellWord(path.starts_with('-') ? "./" + path : path));
-  const auto add = [&](std::string_view flag, std::string_view value) {
-    StrAppend(&command, " ", flag, " ", ShellWord(value));
-  };
-  for (const std::string& plugin : flags.model.plugins) add("--plugin", plugin);
-  for (const Node* node : output.initializers) add("--init", node->name());
-  std::set<std::string> files;
-  for (const InputInfo& input : output.inputs) {
-    if (input.is_training_switch()) {
-      if (input.default_value == input.inference_value) continue;
-      add("--feed", StrCat(ShortName(input.tensor), "=", input.inference_value));
-    } else if (input.is_required || input.contents != nullptr) {
-      add("--feed", StrCat(ShortName(input.tensor), "=", FileName(input, files)));
-    }
-  }
-  add("--fetch", ShortName(output.tensor));
-  return command;
-}
 
 // 1234567 as "1,234,567".
 std::string Grouped(int64_t count) {
@@ -89,20 +50,41 @@ std::string Section(std::string_view title, const Rows& rows) {
   return rows.empty() ? "" : StrCat("\n", title, "\n", FormatTable(rows, "  "));
 }
 
-std::string Overview(const Flags& flags, const Model& model, const GraphSummary& summary) {
+std::string TagsText(const std::vector<std::string>& tags) {
+  return tags.empty() ? "none" : Escaped(StrJoin(tags, ","));
+}
+
+std::string VariablesLine(const Model& model, const ModelSummary& summary) {
+  const std::string variables = Counted(summary.graph.variable_count, "variable");
+  if (!summary.checkpoint) {
+    if (summary.graph.variable_count == 0) return "";
+    return StrCat("Not frozen: the trained values of ", variables,
+                  " are not in this file. --checkpoint restores them, and --init gives initial "
+                  "ones.\n");
+  }
+  const CheckpointSummary& checkpoint = *summary.checkpoint;
+  if (!checkpoint.problem.ok()) {
+    return StrCat("Cannot restore ", variables, ": ", Printable(checkpoint.problem.message()),
+                  "\n");
+  }
+  return StrCat("Restores ", variables, " from ", Printable(model.checkpoint), ", a V",
+                checkpoint.version, " checkpoint of ", Counted(checkpoint.tensor_count, "tensor"),
+                "\n");
+}
+
+std::string Overview(const Model& model, const ModelSummary& summary) {
   const bool is_text = model.file.encoding() == GraphFile::Encoding::kText;
   const int producer = model.graph->producer_version();
   std::string text =
-      StrCat(Printable(flags.model.path), ": ", is_text ? "text" : "binary",
-             " GraphDef, producer version ", producer == 0 ? "not stated" : StrCat(producer), "\n",
+      StrCat(Printable(model.path), ": ", is_text ? "text " : "binary ", ModelKindName(model.kind),
+             ", producer version ", producer == 0 ? "not stated" : StrCat(producer), "\n",
              Counted(model.graph->num_nodes(), "node"), ", ",
-             Counted(summary.parameter_count, "parameter"), "\n");
-  if (summary.variable_count > 0) {
-    StrAppend(&text, "Not frozen: the trained values of ",
-              Counted(summary.variable_count, "variable"),
-              " are not in this file. --init gives initial ones.\n");
+             Counted(summary.graph.parameter_count, "parameter"), "\n");
+  if (model.kind == ModelKind::kSavedModel) StrAppend(&text, "Tags: ", TagsText(model.tags), "\n");
+  for (const std::vector<std::string>& tags : model.other_tags) {
+    StrAppend(&text, "Another graph: --tags ", ShellWord(StrJoin(tags, ",")), "\n");
   }
-  return text;
+  return text + VariablesLine(model, summary);
 }
 
 std::string OutputsSection(const GraphSummary& summary) {
@@ -144,15 +126,65 @@ std::string Remarks(const InputInfo& input) {
   return StrJoin(remarks, "; ");
 }
 
-std::string InputsSections(const GraphSummary& summary) {
+std::string SignaturesSection(const Model& model, const GraphView& view,
+                              const GraphSummary& summary) {
+  std::string text = model.signatures.empty() ? "" : "\nSignatures\n";
+  for (const Signature& signature : model.signatures) {
+    StrAppend(&text, "  ", Escaped(signature.name),
+              &signature == model.DefaultSignature() ? "  (the default)" : "", "\n");
+    Rows rows;
+    const auto add = [&](const char* role, const Signature::Argument& declared) {
+      const Signature::Argument argument = CompleteArgument(view, declared);
+      const StatusOr<Output> tensor = model.graph->FindTensor(argument.tensor);
+      const auto input =
+          std::ranges::find(summary.inputs, tensor.value_or(Output()), &InputInfo::tensor);
+      rows.push_back({role, Escaped(argument.key), FormatType(argument.dtype, argument.shape),
+                      Escaped(argument.tensor),
+                      argument.default_value          ? "optional"
+                      : input != summary.inputs.end() ? Remarks(*input)
+                                                      : ""});
+    };
+    for (const Signature::Argument& input : signature.inputs) add("input", input);
+    for (const Signature::Argument& output : signature.outputs) add("output", output);
+    text += FormatTable(rows, "      ");
+  }
+  return text;
+}
+
+std::string SetupSections(const Model& model) {
+  Rows targets;
+  for (const std::string& node : model.init_targets) {
+    targets.push_back({"init", Escaped(node), "runs when the model is loaded"});
+  }
+  for (const std::string& node : model.train_targets) {
+    targets.push_back({"train", Escaped(node), "give it as a --target"});
+  }
+  Rows assets;
+  for (const Asset& asset : model.assets) {
+    const bool exists = IsFile(asset.path) || IsFolder(asset.path);
+    assets.push_back({Printable(asset.path), exists ? "" : "missing"});
+  }
+  return Section("Targets", targets) + Section("Assets", assets);
+}
+
+// Without those that a signature has shown.
+std::string InputsSections(const Model& model, const ModelSummary& summary) {
+  const auto has_key = [&](const InputInfo& input) {
+    return summary.signature != nullptr &&
+           std::ranges::any_of(summary.signature->inputs, [&](const Signature::Argument& argument) {
+             return model.graph->FindTensor(argument.tensor).value_or(Output()) == input.tensor;
+           });
+  };
   Rows data;
   Rows switches;
-  for (const InputInfo& input : summary.inputs) {
+  for (const InputInfo& input : summary.graph.inputs) {
+    if (has_key(input)) continue;
     (input.is_training_switch() ? switches : data)
         .push_back(
             {Escaped(input.tensor.name()), FormatType(input.dtype, input.shape), Remarks(input)});
   }
-  return Section("Inputs", data) + Section("Training switches", switches);
+  return Section(summary.signature != nullptr ? "Other inputs" : "Inputs", data) +
+         Section("Training switches", switches);
 }
 
 std::string ProblemsSections(const GraphSummary& summary) {
@@ -182,14 +214,22 @@ std::string ProblemsSections(const GraphSummary& summary) {
 Status Inspect(const Flags& flags) {
   TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model));
   TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(*model.graph));
-  const GraphSummary summary = SummarizeGraph(view);
-  const std::string command = summary.outputs.empty() ? "" : RunCommand(flags, summary.outputs[0]);
-  if (flags.json) return Print(InspectJson(model, summary, command));
+  const Signature* signature = nullptr;
+  if (flags.model.signature) {
+    TF_ASSIGN_OR_RETURN(signature, model.FindSignature(*flags.model.signature));
+  }
+  const ModelSummary summary = SummarizeModel(model, view, signature);
+  const std::string command = SuggestedCommand(flags, model, summary);
+  if (flags.json) return Print(InspectJson(model, view, summary, command));
 
-  std::string text = StrCat(Overview(flags, model, summary), OutputsSection(summary),
-                            InputsSections(summary), ProblemsSections(summary));
+  const GraphSummary& graph = summary.graph;
+  std::string text =
+      StrCat(Overview(model, summary), SignaturesSection(model, view, graph),
+             summary.signature != nullptr ? "" : OutputsSection(graph),
+             InputsSections(model, summary), SetupSections(model), ProblemsSections(graph));
   if (!command.empty()) {
-    const bool can_run = summary.outputs[0].missing_ops.empty();
+    const bool can_run = summary.signature != nullptr ? graph.needed_missing_ops.empty()
+                                                      : graph.outputs[0].missing_ops.empty();
     text += Section(can_run ? "To run it" : "To run it, once a --plugin provides the missing ops",
                     {{command}});
   }

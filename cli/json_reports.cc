@@ -68,6 +68,34 @@ Json OutputJson(const OutputInfo& output) {
   return json;
 }
 
+Json NamesJson(const std::vector<std::string>& names) { return ArrayOf(names, Escaped); }
+
+Json SignatureJson(const GraphView& view, const Signature& signature) {
+  const auto argument_json = [&view](const Signature::Argument& declared) {
+    const Signature::Argument argument = CompleteArgument(view, declared);
+    Json json;
+    json["key"] = Escaped(argument.key);
+    json["name"] = Escaped(argument.tensor);
+    json.update(TypeJson(argument.dtype, argument.shape));
+    return json;
+  };
+  Json json;
+  json["name"] = Escaped(signature.name);
+  json["method"] = TextOrNull(Escaped(signature.method));
+  json["inputs"] = ArrayOf(signature.inputs, argument_json);
+  json["outputs"] = ArrayOf(signature.outputs, argument_json);
+  return json;
+}
+
+Json CheckpointJson(const std::string& prefix, const CheckpointSummary& checkpoint) {
+  Json json;
+  json["prefix"] = Escaped(prefix);
+  json["version"] = checkpoint.version == 0 ? Json() : Json(checkpoint.version);
+  json["tensor_count"] = checkpoint.tensor_count;
+  json["problem"] = TextOrNull(Escaped(checkpoint.problem.message()));
+  return json;
+}
+
 }  // namespace
 
 std::string ShapesJson(const Graph& graph, const GraphShapes& shapes) {
@@ -100,8 +128,9 @@ std::string BenchJson(const Timings& timings, int threads, const Feeds& made_up)
   return json.dump() + "\n";
 }
 
-std::string InspectJson(const Model& model, const GraphSummary& summary,
-                        const std::string& command) {
+std::string InspectJson(const Model& model, const GraphView& view,
+                        const ModelSummary& model_summary, const std::string& command) {
+  const GraphSummary& summary = model_summary.graph;
   const int producer = model.graph->producer_version();
   Json json;
   json["format"] = ModelKindName(model.kind);
@@ -110,6 +139,19 @@ std::string InspectJson(const Model& model, const GraphSummary& summary,
   json["node_count"] = model.graph->num_nodes();
   json["parameter_count"] = summary.parameter_count;
   json["variable_count"] = summary.variable_count;
+  json["tags"] = NamesJson(model.tags);
+  json["other_tags"] = ArrayOf(model.other_tags, NamesJson);
+  json["signatures"] = ArrayOf(
+      model.signatures, [&](const Signature& signature) { return SignatureJson(view, signature); });
+  const Signature* default_signature = model.DefaultSignature();
+  json["default_signature"] =
+      default_signature != nullptr ? Json(Escaped(default_signature->name)) : Json();
+  json["checkpoint"] = model_summary.checkpoint
+                           ? CheckpointJson(model.checkpoint, *model_summary.checkpoint)
+                           : Json();
+  json["assets"] = ArrayOf(model.assets, [](const Asset& asset) { return Escaped(asset.path); });
+  json["init_targets"] = NamesJson(model.init_targets);
+  json["train_targets"] = NamesJson(model.train_targets);
   json["outputs"] = ArrayOf(summary.outputs, OutputJson);
   json["missing_ops"]["needed"] = ArrayOf(summary.needed_missing_ops, MissingOpJson);
   json["missing_ops"]["unneeded"] = ArrayOf(summary.other_missing_ops, MissingOpJson);

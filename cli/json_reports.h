@@ -7,8 +7,8 @@
 #include "cli/model.h"
 #include "runtime/graph/infer_shapes.h"
 #include "runtime/inspect/benchmark.h"
-#include "runtime/inspect/graph_summary.h"
 #include "runtime/inspect/made_up_inputs.h"
+#include "runtime/inspect/model_summary.h"
 
 namespace graphrun::cli {
 
@@ -19,7 +19,7 @@ std::string ShapesJson(const Graph& graph, const GraphShapes& shapes);
 std::string BenchJson(const Timings& timings, int threads, const Feeds& made_up);
 
 // `command` is empty where there is none.
-std::string InspectJson(const Model& model, const GraphSummary& summary,
+std::string InspectJson(const Model& model, const GraphView& view, const ModelSummary& summary,
                         const std::string& command);
 
 }  // namespace graphrun::cli

@@ -65,6 +65,14 @@ StatusOr<NamedTensor> TensorNames::Find(const std::string& name, Role role) cons
   return Status(own.status().code(), message);
 }
 
+NamedTensor TensorNames::NameInput(Output tensor) const {
+  if (!signature_) return {tensor, tensor.name()};
+  for (const Signature::Argument& input : signature_->inputs) {
+    if (graph_->FindTensor(input.tensor).value_or(Output()) == tensor) return {tensor, input.key};
+  }
+  return {tensor, tensor.name()};
+}
+
 FeedTarget TensorNames::TargetOf(const NamedTensor& input) const {
   FeedTarget target{input.name, BaseType(input.tensor.dtype()),
                     DeclaredShape(*graph_, *input.tensor.node)};

@@ -30,6 +30,9 @@ class TensorNames {
   // A key comes before a node of the same name, but "node:0" is always the graph's own tensor.
   StatusOr<NamedTensor> Find(const std::string& name, Role role) const;
 
+  // By its key, if it has one.
+  NamedTensor NameInput(Output tensor) const;
+
   FeedTarget TargetOf(const NamedTensor& input) const;
 
  private:

@@ -11,3 +11,6 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 # Unlike libzip, it does not bring OpenSSL into every start.
 pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
 pkg_check_modules(snappy REQUIRED IMPORTED_TARGET snappy)
+find_package(PNG REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(GIF 5.1 REQUIRED)

@@ -25,13 +25,21 @@ int64_t ParameterCount(const Node& node) {
 
 class Summarizer {
  public:
-  explicit Summarizer(const GraphView& view)
-      : view_(view), is_used_(view.graph().num_nodes()), is_needed_(view.graph().num_nodes()) {}
+  Summarizer(const GraphView& view, const KnownUse& use)
+      : view_(view),
+        use_(use),
+        is_used_(view.graph().num_nodes()),
+        is_set_up_(view.graph().num_nodes()) {
+    for (const Node* node : NeededNodes(view.graph(), {.targets = use.setup})) {
+      is_set_up_[node->id()] = true;
+    }
+    is_needed_ = is_set_up_;
+  }
 
   GraphSummary Summarize() {
     GraphSummary summary{.shape_conflicts = view_.shape_conflicts()};
     absl::flat_hash_set<Output> listed;
-    for (const Output tensor : LikelyOutputs(view_)) {
+    for (const Output tensor : use_.outputs.empty() ? LikelyOutputs(view_) : use_.outputs) {
       summary.outputs.push_back(Describe(tensor));
       for (const InputInfo& input : summary.outputs.back().inputs) {
         if (listed.insert(input.tensor).second) summary.inputs.push_back(input);
@@ -47,6 +55,9 @@ class Summarizer {
     OutputInfo output{.tensor = tensor, .dtype = view_.Dtype(tensor), .shape = view_.Shape(tensor)};
     // As a target, since an unknown op may not have the output that it is presumed to have.
     Endpoints endpoints{.targets = {tensor.node}};
+    for (const Output input : use_.inputs) {
+      if (!input.node->op().starts_with("Placeholder")) endpoints.feeds.push_back(input);
+    }
     output.inputs = FindInputs(view_, endpoints);
     for (const InputInfo& input : output.inputs) {
       if (input.is_required) endpoints.feeds.push_back(input.tensor);
@@ -57,13 +68,29 @@ class Summarizer {
       is_used_[node->id()] = true;
       if (IsRandom(*node)) output.random_nodes.push_back(node);
     }
-    output.initializers = FindInitializers(view_, used);
+    output.initializers = RemainingInitializers(used);
     endpoints.targets.insert(endpoints.targets.end(), output.initializers.begin(),
                              output.initializers.end());
     const Nodes needed = NeededNodes(view_.graph(), endpoints);
     for (const Node* node : needed) is_needed_[node->id()] = true;
     output.missing_ops = FindMissingOps(needed);
     return output;
+  }
+
+  // Never one that would overwrite a restored variable.
+  Nodes RemainingInitializers(Nodes used) const {
+    const auto has_value = [&](const Node* node) {
+      return is_set_up_[node->id()] || (use_.has_all_variables && IsVariable(*node));
+    };
+    std::erase_if(used, has_value);
+    Nodes initializers = FindInitializers(view_, used);
+    if (use_.setup.empty() && !use_.has_all_variables) return initializers;
+    std::erase_if(initializers, [&](const Node* initializer) {
+      return std::ranges::any_of(
+          NeededNodes(view_.graph(), {.targets = {initializer}}),
+          [&](const Node* node) { return IsVariable(*node) && has_value(node); });
+    });
+    return initializers;
   }
 
   void CountParameters(GraphSummary& summary) const {
@@ -85,12 +112,16 @@ class Summarizer {
   }
 
   const GraphView& view_;
-  std::vector<bool> is_used_;    // By an output.
-  std::vector<bool> is_needed_;  // By an output or its initialisers.
+  const KnownUse& use_;
+  std::vector<bool> is_used_;  // By an output.
+  std::vector<bool> is_set_up_;
+  std::vector<bool> is_needed_;  // By an output, its initialisers or the setup.
 };
 
 }  // namespace
 
-GraphSummary SummarizeGraph(const GraphView& view) { return Summarizer(view).Summarize(); }
+GraphSummary SummarizeGraph(const GraphView& view, const KnownUse& use) {
+  return Summarizer(view, use).Summarize();
+}
 
 }  // namespace graphrun

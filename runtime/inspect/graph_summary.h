@@ -31,12 +31,22 @@ struct GraphSummary {
   int64_t parameter_count = 0;
   int variable_count = 0;
 
-  std::vector<MissingOp> needed_missing_ops;  // By an output or its initialisers.
+  std::vector<MissingOp> needed_missing_ops;  // By an output, its initialisers or the setup.
   std::vector<MissingOp> other_missing_ops;   // Merely present.
   std::vector<Status> shape_conflicts;
 };
 
-GraphSummary SummarizeGraph(const GraphView& view);
+// What a model's files say about its graph.
+struct KnownUse {
+  std::vector<Output> outputs;  // Without any, they are guessed.
+  std::vector<Output> inputs;
+
+  // The nodes that run when the model is loaded. The state that they reach needs no initialiser.
+  std::vector<const Node*> setup;
+  bool has_all_variables = false;
+};
+
+GraphSummary SummarizeGraph(const GraphView& view, const KnownUse& use = {});
 
 }  // namespace graphrun
 

@@ -5,9 +5,13 @@
 #include <algorithm>
 #include <optional>
 
+#include "absl/strings/ascii.h"
 #include "runtime/io/convert_tensor.h"
+#include "runtime/io/csv.h"
 #include "runtime/io/escape.h"
+#include "runtime/io/image/codecs.h"
 #include "runtime/io/mapped_file.h"
+#include "runtime/io/model_kind.h"
 #include "runtime/io/npy.h"
 #include "runtime/io/npz.h"
 #include "runtime/io/tensor_literal.h"
@@ -57,8 +61,32 @@ StatusOr<std::string> ChooseArray(const Names& names, const FileSource& source,
                                  source.path, ":", names.front());
 }
 
+// A row for each example, unless the whole matrix is one value of the target's shape.
+StatusOr<Tensor> FitMatrix(const Tensor& matrix, const PartialTensorShape& shape) {
+  if (shape.unknown_rank()) return matrix;
+  const int64_t rows = matrix.dim_size(0);
+  const int64_t columns = matrix.dim_size(1);
+  TensorShape whole;
+  if (shape.dims() != 2 && shape.AsTensorShape(&whole) && whole.num_elements() == rows * columns) {
+    return matrix.Reshaped(whole);
+  }
+  if (shape.dims() == 1 && rows == 1) return matrix.Reshaped({columns});
+  TensorShape example;
+  if (shape.dims() == 0 ||
+      !PartialTensorShape(shape.dim_sizes().subspan(1)).AsTensorShape(&example)) {
+    return matrix;
+  }
+  const bool is_one_example = example == matrix.shape();
+  if (example.num_elements() != columns && !is_one_example) {
+    return errors::InvalidArgument("it has ", columns, " columns, but an input of shape ", shape,
+                                   " takes ", example.num_elements());
+  }
+  example.InsertDim(0, is_one_example ? 1 : rows);
+  return matrix.Reshaped(example);
+}
+
 StatusOr<Tensor> DecodeFile(std::string_view bytes, const FileSource& source,
-                            const FeedTarget& target) {
+                            const FeedTarget& target, const WarningHandler& note) {
   const bool takes_bytes =
       target.dtype == DT_STRING && !source.path.ends_with(".npy") && !source.path.ends_with(".npz");
   if (source.array || (IsZip(bytes) && !takes_bytes)) {
@@ -66,12 +94,23 @@ StatusOr<Tensor> DecodeFile(std::string_view bytes, const FileSource& source,
     TF_ASSIGN_OR_RETURN(const std::string name, ChooseArray(names, source, target));
     return ParseNpzArray(bytes, name);
   }
+  TF_RETURN_IF_ERROR(CheckNotLfsPointer(bytes));
   if (IsNpy(bytes)) return ParseNpy(bytes);
   if (takes_bytes) {
     const Dims ones(std::max(target.shape.dims(), 0), 1);
     return Tensor::Scalar(tstring(bytes)).Reshaped(TensorShape(ones));
   }
-  return errors::InvalidArgument(bytes.empty() ? "it is empty" : "not a .npy or .npz file",
+  const std::string path = absl::AsciiStrToLower(source.path);
+  const bool is_piped_text = path.starts_with("/dev/") && !bytes.empty() && LooksLikeText(bytes);
+  if (path.ends_with(".csv") || path.ends_with(".tsv") || is_piped_text) {
+    const DataType dtype = target.dtype == DT_INVALID ? DT_FLOAT : target.dtype;
+    TF_ASSIGN_OR_RETURN(const Tensor matrix, ParseCsv(bytes, dtype, note));
+    return FitMatrix(matrix, target.shape);
+  }
+  if (DetectImageFormat(bytes).ok()) {
+    return errors::InvalidArgument("this is an image; give it with --image instead of --feed");
+  }
+  return errors::InvalidArgument(bytes.empty() ? "it is empty" : "not a .npy, .npz or .csv file",
                                  "; save the input with numpy.save");
 }
 
@@ -92,7 +131,7 @@ StatusOr<Tensor> ReadFeed(const std::string& source, const FeedTarget& target,
                             ShellWord(StrCat(target.name, "=", Quoted(source))));
   }
   TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(file_source.path));
-  StatusOr<Tensor> tensor = DecodeFile(file->bytes(), file_source, target);
+  StatusOr<Tensor> tensor = DecodeFile(file->bytes(), file_source, target, note);
   if (tensor.ok()) tensor = FitToTarget(*tensor, target, note);
   TF_RETURN_IF_ERROR(errors::WithContext(tensor.status(), "'", file_source.path, "'"));
   return tensor;

@@ -155,6 +155,11 @@ StatusOr<Tensor> ParseTensorLiteral(std::string_view text, DataType dtype) {
   return tensor;
 }
 
+std::optional<Number> ParseNumberLiteral(std::string_view text) {
+  const std::optional<Element> element = ParseNumber(text);
+  return element ? std::optional(element->number) : std::nullopt;
+}
+
 bool LooksLikeTensorLiteral(std::string_view text) {
   const LiteralScanner scanner(text);
   return scanner.At('[') || scanner.AtString() || ParseNumber(text).has_value();

@@ -2,9 +2,11 @@
 #ifndef GRAPHRUN_RUNTIME_IO_TENSOR_LITERAL_H_
 #define GRAPHRUN_RUNTIME_IO_TENSOR_LITERAL_H_
 
+#include <optional>
 #include <string_view>
 
 #include "runtime/core/tensor.h"
+#include "runtime/io/number.h"
 
 namespace graphrun {
 
@@ -12,6 +14,9 @@ namespace graphrun {
 // value must fit `dtype`. With DT_INVALID the values choose among bool, int32, int64, float,
 // complex64 and string.
 StatusOr<Tensor> ParseTensorLiteral(std::string_view text, DataType dtype);
+
+// A number or a bool, as an element of a literal is spelled.
+std::optional<Number> ParseNumberLiteral(std::string_view text);
 
 // Whether `text` is a number or a bool, or starts as a list or a quoted string does.
 bool LooksLikeTensorLiteral(std::string_view text);

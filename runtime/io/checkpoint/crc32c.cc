@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "runtime/io/checkpoint/coding.h"
+#include "runtime/io/little_endian.h"
 
 namespace graphrun {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <vector>
 
-#include "runtime/io/checkpoint/coding.h"
 #include "runtime/io/checkpoint/crc32c.h"
+#include "runtime/io/little_endian.h"
 #include "runtime/io/model_kind.h"
 
 namespace graphrun {

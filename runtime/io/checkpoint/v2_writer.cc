@@ -6,11 +6,11 @@
 
 #include "graphrun/proto/checkpoint.pb.h"
 #include "runtime/io/atomic_write.h"
-#include "runtime/io/checkpoint/coding.h"
 #include "runtime/io/checkpoint/crc32c.h"
 #include "runtime/io/checkpoint/formats.h"
 #include "runtime/io/checkpoint/sorted_table.h"
 #include "runtime/io/file_system.h"
+#include "runtime/io/little_endian.h"
 
 namespace graphrun {
 namespace {

@@ -1,6 +1,6 @@
-// The integers of checkpoint files: little-endian, of fixed or of variable length.
-#ifndef GRAPHRUN_RUNTIME_IO_CHECKPOINT_CODING_H_
-#define GRAPHRUN_RUNTIME_IO_CHECKPOINT_CODING_H_
+// The little-endian integers of binary files, of fixed or of variable length.
+#ifndef GRAPHRUN_RUNTIME_IO_LITTLE_ENDIAN_H_
+#define GRAPHRUN_RUNTIME_IO_LITTLE_ENDIAN_H_
 
 #include <bit>
 #include <cstdint>
@@ -44,4 +44,4 @@ inline std::optional<uint64_t> TakeVarint(std::string_view* bytes) {
 
 }  // namespace graphrun
 
-#endif  // GRAPHRUN_RUNTIME_IO_CHECKPOINT_CODING_H_
+#endif  // GRAPHRUN_RUNTIME_IO_LITTLE_ENDIAN_H_

@@ -1,0 +1,34 @@
+// Prints and saves what `run` fetches.
+#ifndef GRAPHRUN_CLI_RESULTS_H_
+#define GRAPHRUN_CLI_RESULTS_H_
+
+#include <string>
+#include <vector>
+
+#include "cli/arguments.h"
+#include "cli/commands.h"
+
+namespace graphrun::cli {
+
+class Results {
+ public:
+  // Reads the labels, and checks that every file can be written.
+  static StatusOr<Results> For(std::vector<Fetch> fetches, const RunFlags& flags);
+
+  // `values` follow the order of the fetches.
+  Status Deliver(const std::vector<Tensor>& values) const;
+
+  // "step 100  loss:0 0.25  accuracy:0 0.5", with any value of several lines below it.
+  Status PrintStep(int64_t step, const std::vector<Tensor>& values) const;
+
+ private:
+  std::string TopText(const Tensor& scores) const;
+
+  std::vector<Fetch> fetches_;
+  int64_t top_ = 0;
+  std::vector<std::string> labels_;
+};
+
+}  // namespace graphrun::cli
+
+#endif  // GRAPHRUN_CLI_RESULTS_H_

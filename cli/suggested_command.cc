@@ -1,0 +1,97 @@
+#include "cli/suggested_command.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "runtime/io/escape.h"
+
+namespace graphrun::cli {
+namespace {
+
+// The shortest name that finds the tensor.
+std::string ShortName(Output tensor) {
+  return tensor.index == 0 ? tensor.node->name() : tensor.name();
+}
+
+class CommandBuilder {
+ public:
+  explicit CommandBuilder(const Flags& flags) {
+    const std::string& path = flags.model.path;
+    text_ = StrCat(ShellWord(flags.program), " run ",
+                   ShellWord(path.starts_with('-') ? "./" + path : path));
+    for (const std::string& plugin : flags.model.plugins) Add("--plugin", plugin);
+    if (flags.model.checkpoint) Add("--checkpoint", *flags.model.checkpoint);
+    if (flags.model.tags) Add("--tags", *flags.model.tags);
+  }
+
+  const std::string& text() const { return text_; }
+
+  void Add(std::string_view flag, std::string_view value) {
+    StrAppend(&text_, " ", flag, " ", ShellWord(value));
+  }
+
+  // Feeds `name` a training switch's value for inference, or else a file that the user provides.
+  void Feed(const std::string& name, const InputInfo& input) {
+    if (!fed_.insert(input.tensor.name()).second) return;
+    if (!input.is_training_switch()) {
+      Add("--feed", StrCat(name, "=", FileName(name, input)));
+    } else if (input.default_value != input.inference_value) {
+      Add("--feed", StrCat(name, "=", input.inference_value));
+    }
+  }
+
+ private:
+  std::string FileName(std::string stem, const InputInfo& input) {
+    for (char& c : stem) {
+      if (!absl::ascii_isalnum(c)) c = '_';
+    }
+    while (!stems_.insert(stem).second) stem += '_';
+    const bool is_raw = input.contents != nullptr && !input.contents->extension.empty();
+    return StrCat(stem, is_raw ? input.contents->extension : ".npy");
+  }
+
+  std::string text_;
+  std::set<std::string> stems_;
+  std::set<std::string> fed_;
+};
+
+}  // namespace
+
+std::string SuggestedCommand(const Flags& flags, const Model& model, const ModelSummary& summary) {
+  if (summary.graph.outputs.empty()) return "";
+  const Signature* signature = summary.signature;
+  const auto outputs =
+      absl::MakeSpan(summary.graph.outputs).subspan(0, signature != nullptr ? SIZE_MAX : 1);
+  CommandBuilder command(flags);
+  if (signature != nullptr && signature != model.DefaultSignature()) {
+    command.Add("--signature", signature->name);
+  }
+  std::set<const Node*> inits;
+  for (const OutputInfo& output : outputs) {
+    for (const Node* node : output.initializers) {
+      if (inits.insert(node).second) command.Add("--init", node->name());
+    }
+  }
+  if (signature != nullptr) {
+    for (const Signature::Argument& argument : signature->inputs) {
+      const StatusOr<Output> tensor = model.graph->FindTensor(argument.tensor);
+      if (!tensor.ok()) continue;
+      const auto info = std::ranges::find(summary.graph.inputs, *tensor, &InputInfo::tensor);
+      if (argument.default_value) continue;
+      command.Feed(argument.key, info == summary.graph.inputs.end() ? InputInfo{*tensor} : *info);
+    }
+  }
+  for (const OutputInfo& output : outputs) {
+    for (const InputInfo& input : output.inputs) {
+      const bool has_file = signature == nullptr && input.contents != nullptr;
+      if (input.is_required || input.is_training_switch() || has_file) {
+        command.Feed(ShortName(input.tensor), input);
+      }
+    }
+  }
+  if (signature == nullptr) command.Add("--fetch", ShortName(outputs[0].tensor));
+  return command.text();
+}
+
+}  // namespace graphrun::cli

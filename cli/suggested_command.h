@@ -1,0 +1,17 @@
+// The `run` command that `inspect` suggests.
+#ifndef GRAPHRUN_CLI_SUGGESTED_COMMAND_H_
+#define GRAPHRUN_CLI_SUGGESTED_COMMAND_H_
+
+#include <string>
+
+#include "cli/commands.h"
+#include "runtime/inspect/model_summary.h"
+
+namespace graphrun::cli {
+
+// For the summary's signature, or else its first output. Empty if it has none.
+std::string SuggestedCommand(const Flags& flags, const Model& model, const ModelSummary& summary);
+
+}  // namespace graphrun::cli
+
+#endif  // GRAPHRUN_CLI_SUGGESTED_COMMAND_H_

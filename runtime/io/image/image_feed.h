@@ -1,0 +1,34 @@
+// Turns a picture into what an input of a model takes.
+#ifndef GRAPHRUN_RUNTIME_IO_IMAGE_IMAGE_FEED_H_
+#define GRAPHRUN_RUNTIME_IO_IMAGE_IMAGE_FEED_H_
+
+#include <string>
+#include <vector>
+
+#include "runtime/io/feed_source.h"
+
+namespace graphrun {
+
+struct ImageFeedOptions {
+  // A pixel, from 0 to 255, becomes (pixel - mean) * scale. Each has one value, or one for each
+  // channel. The default mean is 0. The default scale is 1/255 for a floating input without a mean,
+  // and otherwise 1.
+  std::vector<double> mean;
+  std::vector<double> scale;
+
+  bool bgr = false;  // Blue comes first, in the result and in the lists above.
+
+  // For an input that leaves them open; the default is the picture's own.
+  int64_t height = kUnknownDim;
+  int64_t width = kUnknownDim;
+};
+
+// Decodes the file, turns it upright, and stretches it to the target's size, with the channels and
+// the layout that the target's shape implies. A string target takes the file's bytes instead.
+// `note` hears what was done.
+StatusOr<Tensor> ReadImageFeed(const std::string& path, const FeedTarget& target,
+                               const ImageFeedOptions& options, const WarningHandler& note = {});
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_IO_IMAGE_IMAGE_FEED_H_

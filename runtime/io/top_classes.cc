@@ -1,0 +1,79 @@
+#include "runtime/io/top_classes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "runtime/io/escape.h"
+#include "runtime/io/mapped_file.h"
+#include "runtime/io/model_kind.h"
+#include "runtime/io/number.h"
+
+namespace graphrun {
+namespace {
+
+// The first axis of several is the batch.
+int64_t ClassCount(const Tensor& scores) {
+  for (int axis = scores.dims() - 1; axis >= (scores.dims() > 1 ? 1 : 0); --axis) {
+    if (scores.dim_size(axis) > 1) return scores.dim_size(axis);
+  }
+  return 1;
+}
+
+}  // namespace
+
+StatusOr<std::vector<std::string>> ReadLabels(const std::string& path) {
+  TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+  std::string_view text = file->bytes();
+  TF_RETURN_IF_ERROR(errors::WithContext(CheckNotLfsPointer(text), "'", path, "'"));
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  std::vector<std::string> labels = absl::StrSplit(std::string(text), '\n');
+  for (std::string& label : labels) absl::StripAsciiWhitespace(&label);
+  while (!labels.empty() && labels.back().empty()) labels.pop_back();
+  if (!labels.empty() && LooksLikeText(text)) return labels;
+  return errors::InvalidArgument("'", path, "' is not UTF-8 text with a label on each line");
+}
+
+bool HoldsScores(const Tensor& tensor) {
+  const DataType dtype = tensor.dtype();
+  const bool is_score = DataTypeIsFloating(dtype) || DataTypeIsQuantized(dtype) ||
+                        dtype == DT_UINT8 || dtype == DT_INT8;
+  return is_score && HoldsNumbers(dtype) && tensor.NumElements() > 0 && ClassCount(tensor) > 1;
+}
+
+std::vector<std::vector<std::vector<std::string>>> TopClasses(
+    const Tensor& scores, int64_t count, const std::vector<std::string>& labels,
+    const WarningHandler& warn) {
+  const int64_t classes = ClassCount(scores);
+  const int64_t surplus = std::ssize(labels) - classes;
+  const int64_t shift = std::abs(surplus) == 1 ? surplus : 0;
+  if (warn && !labels.empty() && surplus != 0) {
+    warn(StrCat("there are ", classes, " classes but ", labels.size(), " labels",
+                shift == 0  ? ""
+                : shift < 0 ? "; took class 0 as background"
+                            : "; took the first label as background"));
+  }
+
+  std::vector<std::vector<std::vector<std::string>>> examples;
+  for (int64_t start = 0; start < scores.NumElements(); start += classes) {
+    const auto rank = [&](int64_t i) {
+      const long double score = GetNumber(scores, start + i).real();
+      return std::tuple(std::isnan(score), std::isnan(score) ? 0 : -score, i);
+    };
+    std::vector<int64_t> order(classes);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::partial_sort(order, order.begin() + std::min(count, classes), {}, rank);
+    order.resize(std::min(count, classes));
+    auto& rows = examples.emplace_back();
+    for (const int64_t i : order) {
+      const bool has_label = i + shift >= 0 && i + shift < std::ssize(labels);
+      rows.push_back({StrCat(i), NumberText(scores, start + i),
+                      has_label ? Printable(labels[i + shift]) : ""});
+    }
+  }
+  return examples;
+}
+
+}  // namespace graphrun
