@@ -24,8 +24,8 @@ StatusOr<JpegDecoding> JpegDecodingOf(const AttrMap& attrs) {
         "dct_method must be '', 'INTEGER_FAST' or 'INTEGER_ACCURATE', found '", method, "'");
   }
   options.fancy_upscaling = attrs.at("fancy_upscaling").b();
-  options.acceptable_fraction =
-      attrs.at("try_recover_truncated").b() ? 0 : attrs.at("acceptable_fraction").f();
+  options.acceptable_fraction = attrs.at("acceptable_fraction").f();
+  options.recover_truncated = attrs.at("try_recover_truncated").b();
   return options;
 }
 
@@ -43,23 +43,12 @@ StatusOr<Tensor> ConvertImage(const Tensor& image, DataType dtype) {
   return dtype == DT_FLOAT ? Scaled<uint8>(image, 1.0F / 255) : Scaled<uint8>(image, uint16{256});
 }
 
-StatusOr<Tensor> Crop(const Tensor& image, const Tensor& window) {
-  if (window.shape() != TensorShape({4})) {
-    return errors::InvalidArgument("crop_window must have shape [4], found ", window.shape());
+StatusOr<std::array<int64_t, 4>> CropWindow(const Tensor& input) {
+  if (input.shape() != TensorShape({4})) {
+    return errors::InvalidArgument("crop_window must have shape [4], found ", input.shape());
   }
-  const Dims box = IntegerValues(window);
-  if (box[0] < 0 || box[1] < 0 || box[2] <= 0 || box[3] <= 0 ||
-      box[0] + box[2] > image.dim_size(0) || box[1] + box[3] > image.dim_size(1)) {
-    return errors::InvalidArgument("the crop window [", StrJoin(box, ","),
-                                   "] does not lie within an image of shape ", image.shape());
-  }
-  const int64_t channels = image.dim_size(2);
-  TF_ASSIGN_OR_RETURN(Tensor result, Tensor::Allocate(DT_UINT8, {box[2], box[3], channels}));
-  for (int64_t y = 0; y < box[2]; ++y) {
-    std::copy_n(image.data<uint8>() + ((box[0] + y) * image.dim_size(1) + box[1]) * channels,
-                box[3] * channels, result.data<uint8>() + y * box[3] * channels);
-  }
-  return result;
+  const Dims values = IntegerValues(input);
+  return std::array{values[0], values[1], values[2], values[3]};
 }
 
 // As in TensorFlow, the ops for JPEG, PNG and GIF each decode all three, since files are often
@@ -82,11 +71,12 @@ class DecodeImageOp final : public OpKernel {
     OP_REQUIRES_VALUE(const std::string_view bytes, context, Contents(context->input(0)));
     OP_REQUIRES_VALUE(const ImageFormat format, context, DetectImageFormat(bytes));
     OP_REQUIRES_OK(context, CheckFormat(format));
-    OP_REQUIRES_VALUE(Tensor image, context, Decode(bytes, format));
-    OP_REQUIRES_VALUE(image, context, FitRank(image));
+    JpegDecoding jpeg = jpeg_;
     if (num_inputs() == 2) {
-      OP_REQUIRES_VALUE(image, context, Crop(image, context->input(1)));
+      OP_REQUIRES_VALUE(jpeg.window, context, CropWindow(context->input(1)));
     }
+    OP_REQUIRES_VALUE(Tensor image, context, Decode(bytes, format, jpeg));
+    OP_REQUIRES_VALUE(image, context, FitRank(image));
     OP_REQUIRES_VALUE(image, context, ConvertImage(image, output_type(0)));
     context->set_output(0, std::move(image));
   }
@@ -105,8 +95,9 @@ class DecodeImageOp final : public OpKernel {
                                        : "a BMP image needs DecodeBmp or DecodeImage");
   }
 
-  StatusOr<Tensor> Decode(std::string_view bytes, ImageFormat format) const {
-    if (format == ImageFormat::kJpeg) return DecodeJpeg(bytes, jpeg_);
+  StatusOr<Tensor> Decode(std::string_view bytes, ImageFormat format,
+                          const JpegDecoding& jpeg) const {
+    if (format == ImageFormat::kJpeg) return DecodeJpeg(bytes, jpeg);
     if (format == ImageFormat::kBmp) return DecodeBmp(bytes, channels_);
     if (format == ImageFormat::kPng) {
       return DecodePng(bytes, channels_, output_type(0) == DT_UINT8 ? DT_UINT8 : DT_UINT16);

@@ -3,6 +3,8 @@
 #ifndef GRAPHRUN_RUNTIME_IO_IMAGE_CODECS_H_
 #define GRAPHRUN_RUNTIME_IO_IMAGE_CODECS_H_
 
+#include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -26,6 +28,11 @@ struct JpegDecoding {
 
   // A file that ends early is an error unless it has this share of its rows. The rest are black.
   float acceptable_fraction = 1;
+  bool recover_truncated = false;  // Takes any such file, and makes the rest up.
+
+  // Top, left, height and width, after shrinking. Its edges may differ from those of a crop that is
+  // made afterwards, since colours are interpolated within it.
+  std::optional<std::array<int64_t, 4>> window;
 };
 
 StatusOr<Tensor> DecodeJpeg(std::string_view bytes, const JpegDecoding& options = {});

@@ -63,12 +63,10 @@ struct Decompressor : jpeg_decompress_struct {
 };
 
 // Adobe's programs store the inks inverted.
-void CmykToRgb(const std::vector<uint8>& cmyk, bool is_inverted, uint8* rgb) {
+void CmykToRgb(const uint8* cmyk, int64_t pixels, bool is_inverted, uint8* rgb) {
   const int flip = is_inverted ? 0 : 255;
-  for (size_t pixel = 0; pixel < cmyk.size(); pixel += 4) {
-    for (size_t ink = 0; ink < 3; ++ink) {
-      *rgb++ = (cmyk[pixel + ink] ^ flip) * (cmyk[pixel + 3] ^ flip) / 255;
-    }
+  for (int64_t i = 0; i < pixels; ++i, cmyk += 4) {
+    for (int ink = 0; ink < 3; ++ink) *rgb++ = (cmyk[ink] ^ flip) * (cmyk[3] ^ flip) / 255;
   }
 }
 
@@ -138,23 +136,43 @@ StatusOr<Tensor> DecodeJpeg(std::string_view bytes, const JpegDecoding& options)
   codec.dct_method = options.accurate_dct ? JDCT_ISLOW : JDCT_IFAST;
   TF_RETURN_IF_ERROR(codec.handler.Try([&] { jpeg_calc_output_dimensions(&codec); }));
 
-  const int64_t height = codec.output_height;
-  const int64_t width = codec.output_width;
+  const std::array<int64_t, 4> window = options.window.value_or(
+      std::array<int64_t, 4>{0, 0, codec.output_height, codec.output_width});
+  const int64_t top = window[0];
+  const int64_t left = window[1];
+  const int64_t height = window[2];
+  const int64_t width = window[3];
+  if (top < 0 || left < 0 || height <= 0 || width <= 0 || height > codec.output_height - top ||
+      width > codec.output_width - left) {
+    return errors::InvalidArgument("the crop window [", StrJoin(window, ","),
+                                   "] does not lie within ", codec.output_height, " rows and ",
+                                   codec.output_width, " columns");
+  }
   TF_RETURN_IF_ERROR(CheckImageSize({codec.image_height, codec.image_width, channels}));
   TF_ASSIGN_OR_RETURN(Tensor image, Tensor::Allocate(DT_UINT8, {height, width, channels}));
-  std::vector<uint8> cmyk(is_cmyk ? 4 * width : 0);
+  std::vector<uint8> line(size_t{4} * codec.output_width);
   uint8* const pixels = image.data<uint8>();
   int64_t rows = 0;
   TF_RETURN_IF_ERROR(codec.handler.Try([&] {
     jpeg_start_decompress(&codec);
-    // All the scans of a progressive image have been read by now, and it has every row.
-    const bool has_every_row = codec.handler.is_truncated() && options.acceptable_fraction == 0;
+    // libjpeg moves the left edge out to that of a block.
+    JDIMENSION line_start = left;
+    JDIMENSION line_width = width;
+    if (options.window) {
+      jpeg_crop_scanline(&codec, &line_start, &line_width);
+      jpeg_skip_scanlines(&codec, top);
+    }
+    const uint8* const wanted = line.data() + (left - line_start) * codec.output_components;
     for (; rows < height; ++rows) {
-      uint8* const row = pixels + rows * width * channels;
-      JSAMPROW target = is_cmyk ? cmyk.data() : row;
+      JSAMPROW target = line.data();
       jpeg_read_scanlines(&codec, &target, 1);
-      if (codec.handler.is_truncated() && !has_every_row) break;
-      if (is_cmyk) CmykToRgb(cmyk, codec.saw_Adobe_marker != 0, row);
+      if (codec.handler.is_truncated() && !options.recover_truncated) break;
+      uint8* const row = pixels + rows * width * channels;
+      if (is_cmyk) {
+        CmykToRgb(wanted, width, codec.saw_Adobe_marker != 0, row);
+      } else {
+        std::copy_n(wanted, width * channels, row);
+      }
     }
   }));
   if (rows < height &&

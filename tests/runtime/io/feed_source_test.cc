@@ -81,7 +81,7 @@ TEST_F(FeedSourceTest, GivesAStringInputAFilesBytes) {
   const std::string path = folder_.Write("photo.jpg", bytes);
   EXPECT_TENSOR(ValueOf(Read(path, {"x:0", DT_STRING})), Scalar(bytes));
   EXPECT_TENSOR(ValueOf(Read(path, {"x:0", DT_STRING, {kUnknownDim}})), Vector({bytes}));
-  EXPECT_ERROR(Read(path, {"x:0", DT_FLOAT}).status(), InvalidArgument, "not a .npy or .npz");
+  EXPECT_ERROR(Read(path, {"x:0", DT_FLOAT}).status(), InvalidArgument, "not a .npy, .npz or .csv");
 }
 
 TEST_F(FeedSourceTest, NeverTakesAMissingOrBrokenFileForText) {

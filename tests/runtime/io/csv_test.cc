@@ -1,0 +1,46 @@
+#include "runtime/io/csv.h"
+
+#include "runtime/io/feed_source.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/test_tensors.h"
+
+namespace graphrun::test {
+namespace {
+
+TEST(CsvTest, ReadsWhatSpreadsheetsWrite) {
+  for (const char* text :
+       {"1.5,2\n-3,4e1",
+        "\xef\xbb\xbf"
+        "1.5, 2\r\n\r\n,\r\n-3, 40\r\n",
+        "a;b\r1,5;2\r-3;40\r", "\"x; y\",z\n\"1.5\",\"2\"\n-3,40\n", "a, b\tc\n1.5\t2\n-3\t40"}) {
+    EXPECT_TENSOR(ValueOf(ParseCsv(text, DT_FLOAT)), Values<float>({2, 2}, {1.5, 2, -3, 40}))
+        << text;
+  }
+  EXPECT_TENSOR(ValueOf(ParseCsv("9007199254740993,TRUE", DT_INT64)),
+                Values<int64>({1, 2}, {9007199254740993, 1}));
+}
+
+TEST(CsvTest, NamesTheCellAtFault) {
+  const auto parse = [](std::string_view text) { return ParseCsv(text, DT_INT32).status(); };
+  EXPECT_ERROR(parse("1,2\n\n3"), InvalidArgument, "line 3 has 1 columns, but line 1 has 2");
+  EXPECT_ERROR(parse("1,setosa"), InvalidArgument, "line 1, column 2: \"setosa\" is not a number");
+  EXPECT_ERROR(parse("1,2\r\n3,"), InvalidArgument, "line 2, column 2: the cell is empty");
+  EXPECT_ERROR(parse("1.5"), InvalidArgument, "does not fit int32");
+  EXPECT_ERROR(parse("a,b\n"), InvalidArgument, "no row of numbers");
+  EXPECT_ERROR(parse("\xff\xfe"), InvalidArgument, "UTF-16");
+}
+
+TEST(CsvTest, RowsTakeTheShapeOfTheInput) {
+  const ScratchFolder folder;
+  const auto read = [&](std::string_view text, const PartialTensorShape& shape) {
+    return ReadFeed(folder.Write("x.csv", text), {"x:0", DT_FLOAT, shape});
+  };
+  EXPECT_TENSOR(ValueOf(read("0\n1\n2", {-1})), Iota({3}));
+  EXPECT_TENSOR(ValueOf(read("0,1,2", {-1})), Iota({3}));
+  EXPECT_TENSOR(ValueOf(read("0,1,2,3\n4,5,6,7", {-1, 2, 2})), Iota({2, 2, 2}));
+  EXPECT_TENSOR(ValueOf(read("0,1\n2,3", {-1, 2, 2})), Iota({1, 2, 2}));
+  EXPECT_ERROR(read("0,1,2", {-1, 2}).status(), InvalidArgument, "has 3 columns");
+}
+
+}  // namespace
+}  // namespace graphrun::test
