@@ -1,0 +1,16 @@
+// Replaces the variables that a call only reads by constants.
+#ifndef GRAPHRUN_RUNTIME_PASSES_FREEZE_VARIABLES_H_
+#define GRAPHRUN_RUNTIME_PASSES_FREEZE_VARIABLES_H_
+
+#include "absl/functional/function_ref.h"
+#include "runtime/graph/call_graph.h"
+
+namespace graphrun {
+
+// The nodes keep their names. The control flow and the functions that a ref or handle passes
+// through are changed to carry the value. A variable that anything may write stays as it is.
+Status FreezeVariables(CallGraph* call, absl::FunctionRef<StatusOr<Tensor>(const Node&)> value_of);
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_PASSES_FREEZE_VARIABLES_H_
