@@ -33,6 +33,10 @@ std::string TestGraph::Variable(const std::string& name, const PartialTensorShap
   return Add(name, "VariableV2", {}, {{"dtype", DT_FLOAT}, {"shape", shape}});
 }
 
+void TestGraph::SetInput(const std::string& node, int index, const std::string& tensor) {
+  graph_->SetInput(ValueOf(graph_->FindNode(node)), index, ValueOf(graph_->FindTensor(tensor)));
+}
+
 CallGraph TestGraph::Call(const Feeds& feeds, const std::vector<std::string>& fetches) const {
   Endpoints endpoints;
   std::vector<PartialTensorShape> shapes;

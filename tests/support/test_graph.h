@@ -31,6 +31,9 @@ class TestGraph {
                           DataType dtype = DT_FLOAT);
   std::string Variable(const std::string& name, const PartialTensorShape& shape);
 
+  // For closing a loop.
+  void SetInput(const std::string& node, int index, const std::string& tensor);
+
   std::shared_ptr<const Graph> get() const { return graph_; }
 
   // Extracted for the shapes of these feeds, and not optimised.
