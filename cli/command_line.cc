@@ -65,6 +65,14 @@ Examples:
   graphrun shapes model.pb
   graphrun shapes model.pb --shape x=1,224,224,3 --json)";
 
+constexpr char kFreezeFooter[] =
+    R"(Without --fetch or --target, the signature gives the inputs and outputs. The result needs no
+checkpoint, asset or initialiser, and TensorFlow runs it too.
+
+Examples:
+  graphrun freeze exported/ -o frozen.pb
+  graphrun freeze model.ckpt-1000.meta --fetch logits -o frozen.pb)";
+
 // Each check returns what is wrong with an argument, or nothing.
 
 std::string CheckShape(const std::string& argument) {
@@ -126,6 +134,12 @@ void AddModelFlags(CLI::App& command, ModelFlags& flags) {
                    "Refuse the model's faults instead of warning of them");
 }
 
+void AddTimeoutFlag(CLI::App& command, CallFlags& flags) {
+  command.add_option("--timeout", flags.timeout, "Fail once this much time has passed")
+      ->type_name("SECONDS")
+      ->check(CheckSeconds);
+}
+
 void AddCallFlags(CLI::App& command, CallFlags& flags, const std::string& fetch_help,
                   const std::string& steps_help) {
   AddRepeated(command, "--feed", "TENSOR=SOURCE", flags.feeds, "Give a tensor its value");
@@ -149,9 +163,7 @@ void AddCallFlags(CLI::App& command, CallFlags& flags, const std::string& fetch_
               "Let the graph read a file or folder");
   AddRepeated(command, "--allow-write", "PATH", flags.writable,
               "Let the graph write a file or folder");
-  command.add_option("--timeout", flags.timeout, "Fail once this much time has passed")
-      ->type_name("SECONDS")
-      ->check(CheckSeconds);
+  AddTimeoutFlag(command, flags);
 }
 
 // "127.5", "1/255" or "0.1,0.2,0.3".
@@ -214,6 +226,19 @@ void AddRunFlags(CLI::App& command, RunFlags& flags) {
       ->type_name("FILE");
 }
 
+void AddFreezeFlags(CLI::App& command, Flags& flags) {
+  command.add_option("-o,--out", flags.freeze.path, "Where to write the GraphDef")
+      ->option_text("FILE.pb")
+      ->required();
+  AddRepeated(command, "--fetch", "TENSOR", flags.call.fetches, "Keep a tensor as an output");
+  AddRepeated(command, "--input", "TENSOR", flags.freeze.inputs, "Make a placeholder of a tensor");
+  AddRepeated(command, "--target", "NODE", flags.call.targets, "Keep a node for its effects");
+  AddRepeated(command, "--init", "NODE", flags.call.inits, "Run a node first, without feeds");
+  AddRepeated(command, "--allow-read", "PATH", flags.call.readable,
+              "Let the graph read a file or folder");
+  AddTimeoutFlag(command, flags.call);
+}
+
 void AddShapeFlag(CLI::App& command, Flags& flags, const std::string& help) {
   AddRepeated(command, "--shape", "TENSOR=SIZES", flags.shapes, help)->check(CheckShape);
 }
@@ -255,7 +280,12 @@ void DefineCommands(CLI::App& app, Flags& flags, Command& chosen) {
       ->check(CheckSeconds);
   AddJsonFlag(bench, flags);
 
-  for (CLI::App* command : {&run, &inspect, &shapes, &bench}) AddModelFlags(*command, flags.model);
+  CLI::App& freeze = add("freeze", Freeze, "Turn a model into one GraphDef", kFreezeFooter);
+  AddFreezeFlags(freeze, flags);
+
+  for (CLI::App* command : {&run, &inspect, &shapes, &bench, &freeze}) {
+    AddModelFlags(*command, flags.model);
+  }
 }
 
 ExitStatus WrongUsage(const CLI::App& app, std::string_view problem) {
@@ -303,7 +333,7 @@ ExitStatus RunCommandLine(int argc, const char* const* argv) {
 
   if (command == nullptr) {
     const std::string found = argc > 1 ? StrCat(", found '", argv[1], "'") : "";
-    return WrongUsage(app, "expected a command: run, inspect, shapes or bench" + found);
+    return WrongUsage(app, "expected a command: run, inspect, shapes, bench or freeze" + found);
   }
   const Status status = command(flags);
   const bool is_usage = static_cast<const absl::Status&>(status).GetPayload(kUsageMark).has_value();

@@ -47,12 +47,19 @@ struct RunFlags {
   std::optional<std::string> labels;
 };
 
+// What `freeze` takes besides some of CallFlags.
+struct FreezeFlags {
+  std::string path;
+  std::vector<std::string> inputs;
+};
+
 // Each command leaves at their defaults the flags that it does not take.
 struct Flags {
   std::string program;  // How the user called graphrun.
   ModelFlags model;
   CallFlags call;
   RunFlags run;
+  FreezeFlags freeze;
   std::vector<std::string> shapes;  // TENSOR=SIZES
   double seconds = 2;
   bool json = false;
@@ -65,6 +72,7 @@ Status Run(const Flags& flags);
 Status Bench(const Flags& flags);
 Status Inspect(const Flags& flags);
 Status Shapes(const Flags& flags);
+Status Freeze(const Flags& flags);
 
 }  // namespace graphrun::cli
 

@@ -59,6 +59,15 @@ Status CheckPlaceholdersAreFed(const Graph& graph, const std::vector<const Node*
 
 }  // namespace
 
+SessionState::SessionState(std::shared_ptr<const Graph> session_graph,
+                           const SessionOptions& session_options)
+    : graph(std::move(session_graph)),
+      options(session_options),
+      compiler({&resources, &weights, graph->producer_version(), &options.files},
+               graph->functions(), options.optimize) {
+  if (options.threads <= 0) options.threads = AvailableCores();
+}
+
 StatusOr<std::shared_ptr<PreparedCall>> PreparedCall::Create(std::shared_ptr<SessionState> session,
                                                              const CallSignature& signature) {
   const Graph& graph = *session->graph;
@@ -172,7 +181,7 @@ StatusOr<std::unique_ptr<Executor>> PreparedCall::Compile(const Shapes& feed_sha
   CallGraph call = ExtractCall(*session_->graph, endpoints_, feed_shapes);
   const std::vector<Status> conflicts = InferCertainShapes(call.graph).conflicts;
   if (!conflicts.empty()) return conflicts.front();
-  return session_->compiler->Compile(std::move(call));
+  return session_->compiler.Compile(std::move(call));
 }
 
 }  // namespace graphrun

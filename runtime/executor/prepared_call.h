@@ -5,7 +5,6 @@
 #include <deque>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <vector>
 
 #include "runtime/executor/plan_compiler.h"
@@ -16,12 +15,14 @@ namespace graphrun {
 
 // What all calls of a session share.
 struct SessionState {
+  SessionState(std::shared_ptr<const Graph> session_graph, const SessionOptions& session_options);
+
   std::shared_ptr<const Graph> graph;
   SessionOptions options;  // With `threads` resolved.
   ResourceMgr resources;
   WeightCache weights;
   FreeList<BufferPool> buffer_pools;
-  std::optional<PlanCompiler> compiler;
+  PlanCompiler compiler;
 };
 
 // The first feed shapes, and any that are seen twice, get a plan specialised to them, up to a

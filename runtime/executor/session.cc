@@ -4,7 +4,6 @@
 #include <list>
 #include <mutex>
 
-#include "runtime/core/parallel.h"
 #include "runtime/executor/prepared_call.h"
 #include "runtime/registry/variable.h"
 
@@ -44,14 +43,8 @@ class Session::RecentCalls {
 };
 
 Session::Session(std::shared_ptr<const Graph> graph, const SessionOptions& options)
-    : state_(std::make_shared<SessionState>()), recent_(std::make_shared<RecentCalls>()) {
-  state_->graph = std::move(graph);
-  state_->options = options;
-  if (options.threads <= 0) state_->options.threads = AvailableCores();
-  const KernelEnvironment environment{&state_->resources, &state_->weights,
-                                      state_->graph->producer_version(), &state_->options.files};
-  state_->compiler.emplace(environment, state_->graph->functions(), options.optimize);
-}
+    : state_(std::make_shared<SessionState>(std::move(graph), options)),
+      recent_(std::make_shared<RecentCalls>()) {}
 
 StatusOr<std::shared_ptr<Callable>> Session::Prepare(const CallSignature& signature) {
   return PreparedCall::Create(state_, signature);

@@ -154,6 +154,10 @@ class Graph {
 
   void SetInput(const Node* node, int index, Output source);
 
+  void SetDevice(const Node* node, std::string device) {
+    Mutable(node)->device_ = std::move(device);
+  }
+
   // Duplicates collapse.
   void SetControlInputs(const Node* node, std::vector<const Node*> control_inputs);
 

@@ -143,7 +143,7 @@ TEST(ZerosLikeOpTest, GivesZerosAndOnesLikeGivesOnes) {
     EXPECT_TENSOR(RunOp("OnesLike", {Iota({3}, dtype)}), Numbers(dtype, {3}, {1, 1, 1}), 0);
   }
   EXPECT_TENSOR(RunOp("ZerosLike", {Vector<tstring>({"a"})}), Vector<tstring>({""}));
-  EXPECT_ERROR(OpStatus("ZerosLike", {Tensor(DT_VARIANT, {})}), Unimplemented, "variant");
+  EXPECT_ERROR(OpStatus("ZerosLike", {Tensor(DT_RESOURCE, {})}), Unimplemented, "resource");
 }
 
 }  // namespace

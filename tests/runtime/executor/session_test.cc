@@ -122,8 +122,7 @@ TEST(Session, PlansShareOnePackedCopyOfTheWeights) {
 }
 
 TEST(Session, SpecializesTheFirstShapesAndThoseSeenTwiceUpToALimit) {
-  const auto state = std::make_shared<SessionState>();
-  state->graph = DenseLayer().get();
+  const auto state = std::make_shared<SessionState>(DenseLayer().get(), SessionOptions());
   const auto call = ValueOf(PreparedCall::Create(state, {{"x"}, {"y"}}));
   const auto plan_for = [&call](int64_t rows) {
     return ValueOf(call->ExecutorFor({Iota({rows, 64})}));

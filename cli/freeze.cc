@@ -1,0 +1,88 @@
+// graphrun freeze
+#include "runtime/model/freeze.h"
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/deadline.h"
+#include "cli/model.h"
+#include "cli/tensor_names.h"
+#include "runtime/io/atomic_write.h"
+#include "runtime/io/escape.h"
+
+namespace graphrun::cli {
+namespace {
+
+// The tensors, and what the user or the signature calls them.
+struct Endpoints {
+  std::vector<std::string> tensors;
+  std::vector<std::string> labels;
+};
+
+StatusOr<Endpoints> Resolve(const TensorNames& names, const std::vector<std::string>& arguments,
+                            Role role) {
+  Endpoints endpoints;
+  for (const std::string& argument : arguments) {
+    TF_ASSIGN_OR_RETURN(const NamedTensor named, names.Find(argument, role));
+    endpoints.tensors.push_back(named.tensor.name());
+    endpoints.labels.push_back(named.name);
+  }
+  return endpoints;
+}
+
+std::vector<std::string> Keys(const std::vector<Signature::Argument>& arguments) {
+  std::vector<std::string> keys;
+  for (const Signature::Argument& argument : arguments) keys.push_back(argument.key);
+  return keys;
+}
+
+std::string Listing(std::string_view role, const std::vector<std::string>& labels,
+                    const std::vector<std::string>& tensors) {
+  std::string text;
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    const std::string origin =
+        labels[i] == tensors[i] ? "" : StrCat("  (", Escaped(labels[i]), ")");
+    StrAppend(&text, role, Escaped(tensors[i]), origin, "\n");
+  }
+  return text;
+}
+
+}  // namespace
+
+Status Freeze(const Flags& flags) {
+  const Deadline deadline(flags.call.timeout);
+  TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model));
+  TF_ASSIGN_OR_RETURN(const TensorNames names, TensorNames::Of(model, flags.model.signature));
+  std::vector<std::string> input_names = flags.freeze.inputs;
+  std::vector<std::string> output_names = flags.call.fetches;
+  if (output_names.empty() && flags.call.targets.empty()) {
+    if (!names.signature()) {
+      return UsageError(
+          "the model has no signature to take the outputs from; name them with --fetch");
+    }
+    output_names = Keys(names.signature()->outputs);
+    if (input_names.empty()) input_names = Keys(names.signature()->inputs);
+  }
+  TF_ASSIGN_OR_RETURN(const Endpoints inputs, Resolve(names, input_names, Role::kInput));
+  TF_ASSIGN_OR_RETURN(const Endpoints outputs, Resolve(names, output_names, Role::kOutput));
+  TF_RETURN_IF_ERROR(CheckWritable(flags.freeze.path));
+
+  const FreezeOptions options{.outputs = outputs.tensors,
+                              .inputs = inputs.tensors,
+                              .targets = flags.call.targets,
+                              .inits = flags.call.inits,
+                              .session = {.files = {.readable = flags.call.readable}},
+                              .run = deadline.run_options(),
+                              .warn = ReportWarning};
+  TF_ASSIGN_OR_RETURN(const FrozenModel frozen, graphrun::Freeze(model, options));
+  TF_RETURN_IF_ERROR(WriteFileAtomically(flags.freeze.path, {frozen.graph_def}));
+
+  std::string report = Listing("input   ", inputs.labels, frozen.inputs) +
+                       Listing("output  ", outputs.labels, frozen.outputs) +
+                       Listing("state   ", frozen.state, frozen.state);
+  ReportNote(StrCat("wrote '", flags.freeze.path,
+                    "'; variables that became constants: ", frozen.constants));
+  // The graph itself may be going to standard output.
+  return flags.freeze.path.starts_with("/dev/") ? OkStatus() : Print(report);
+}
+
+}  // namespace graphrun::cli
