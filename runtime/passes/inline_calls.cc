@@ -27,6 +27,13 @@ std::vector<bool> FindConditionalNodes(const Graph& graph) {
   return conditional;
 }
 
+bool MayHaveEffects(const CallGraph& body) {
+  return absl::c_any_of(WithFunctionBodies(body.graph.nodes()), [&body](const Node* node) {
+    return !node->is_pure() && !node->runs_functions() && node != body.results &&
+           FeedIndex(*node) < 0;
+  });
+}
+
 class Inliner {
  public:
   // `free` is by node id, and covers the call's inputs.
@@ -62,6 +69,7 @@ class Inliner {
   // The body's effects start only when all that the call waits for has happened.
   Status AddGate() {
     std::vector<const Node*> awaited = call_.control_inputs();
+    if (awaited.empty() && !MayHaveEffects(body_)) return OkStatus();
     for (const Output input : call_.inputs()) {
       const bool is_handle =
           input.node->op() == "VarHandleOp" && input.node->control_inputs().empty();
