@@ -76,8 +76,8 @@ class MultinomialOp final : public RandomOp {
                       MultinomialShape(logits.shape(), context->input(1)));
     Tensor* output = nullptr;
     OP_REQUIRES_OK(context, context->allocate_output(0, shape.ToTensorShape(), &output));
-    // TensorFlow reserves whole blocks for each row, and twice as many for double.
-    const uint64_t per_row = CeilDivide(shape[1], 4) * (logits.dtype() == DT_DOUBLE ? 8 : 4);
+    // TensorFlow rounds a row up to whole blocks, and counts each sample as two numbers.
+    const uint64_t per_row = CeilDivide(shape[1], 4) * 8;
     OP_REQUIRES_VALUE(const Philox stream, context,
                       source_.Take(context, shape[0] * per_row * kBlocksPerNumber));
     if (output->NumElements() == 0) return;

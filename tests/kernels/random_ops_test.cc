@@ -1,0 +1,127 @@
+// The expected numbers are those of TensorFlow 2.22.
+#include "kernels/cpu/random_fill.h"
+#include "runtime/core/parallel.h"
+#include "tests/support/test_graph.h"
+
+namespace graphrun::test {
+namespace {
+
+// Runs a node with seeds 1 and 2 twice, the second time under another plan.
+void ExpectRuns(const std::string& op, const std::vector<Tensor>& inputs, DataType dtype,
+                const std::vector<double>& first, const std::vector<double>& second) {
+  SCOPED_TRACE(StrCat(op, " ", dtype));
+  TestGraph g;
+  std::vector<std::string> names;
+  for (const Tensor& input : inputs) names.push_back(g.Const(input));
+  g.Add("r", op, names, {{"seed", 1}, {"seed2", 2}, {"dtype", dtype}});
+  Session session(g.get());
+  const Tensor one = ValueOf(session.Run({}, {"r"}))[0];
+  const Tensor two = ValueOf(session.Run({}, {names[0], "r"}))[1];
+  const double tolerance = dtype == DT_HALF ? 1e-3 : 1e-6;
+  EXPECT_TENSOR(one, Numbers(dtype, one.shape(), first), tolerance);
+  EXPECT_TENSOR(two, Numbers(dtype, two.shape(), second), tolerance);
+}
+
+TEST(RandomOpsTest, SuccessiveRunsFollowTensorFlowsStreams) {
+  const Tensor five = Vector({5});
+  ExpectRuns("RandomUniform", {five}, DT_FLOAT,
+             {0.4063967, 0.8575996, 0.05539584, 0.08587229, 0.4121536},
+             {0.1598299, 0.3912637, 0.9523847, 0.5843681, 0.7269217});
+  ExpectRuns("RandomUniform", {five}, DT_DOUBLE,
+             {0.2511745, 0.4431668, 0.2972296, 0.2577067, 0.9527181},
+             {0.2786393, 0.619078, 0.8153742, 0.03020991, 0.1296712});
+  ExpectRuns("RandomUniform", {five}, DT_HALF,
+             {0.2021484, 0.4560547, 0.8027344, 0.4658203, 0.3623047},
+             {0.3261719, 0.2324219, 0.9355469, 0.1435547, 0.9423828});
+  ExpectRuns("RandomStandardNormal", {five}, DT_FLOAT,
+             {-1.046779, 0.8397046, 1.235836, 2.063785, 0.3037427},
+             {1.208924, -1.485192, -0.1579384, -0.2694956, -0.5014103});
+  ExpectRuns("RandomStandardNormal", {five}, DT_DOUBLE,
+             {0.5810588, -1.557429, 1.555897, -0.0753995, -0.273524},
+             {-1.08758, -1.171684, 0.1205489, 0.6274425, 1.056544});
+  ExpectRuns("RandomStandardNormal", {five}, DT_HALF,
+             {-1.046875, 0.8398438, 1.235352, 2.064453, 0.3037109},
+             {1.208984, -1.485352, -0.157959, -0.2695312, -0.5014648});
+  ExpectRuns("TruncatedNormal", {five}, DT_FLOAT,
+             {-1.046779, 0.8397046, 1.235836, 0.3037427, 0.3886909},
+             {1.208924, -1.485192, -0.1579384, -0.2694956, 0.4533023});
+  ExpectRuns("TruncatedNormal", {five}, DT_DOUBLE,
+             {0.5810588, -1.557429, -1.129585, -0.515653, -1.127922},
+             {-1.08758, -1.171684, -0.3394448, -0.5852323, -0.08471486});
+  ExpectRuns("TruncatedNormal", {five}, DT_HALF,
+             {-1.046875, 0.8398438, 1.235352, 0.3037109, 0.3886719},
+             {1.208984, -1.485352, -0.157959, -0.2695312, 0.4533691});
+  ExpectRuns("RandomUniformInt", {five, Scalar(-3), Scalar(100)}, DT_INT32, {89, -1, 90, 59, 9},
+             {15, 67, 46, 93, -1});
+  ExpectRuns("RandomUniformInt", {five, Scalar<int64>(-3), Scalar<int64>(100)}, DT_INT64,
+             {9, 82, 32, 88, 16}, {99, 17, 69, 88, 7});
+  ExpectRuns("Multinomial", {Values<float>({2, 4}, {0, 1, -INFINITY, 0.5, 1, 1, 1, 1}), Scalar(5)},
+             DT_INT64, {1, 1, 1, 1, 3, 3, 2, 2, 3, 1}, {1, 0, 0, 1, 3, 2, 1, 1, 2, 1});
+  ExpectRuns("RandomShuffle", {Iota({7}, DT_INT32)}, DT_INT32, {5, 6, 4, 2, 1, 0, 3},
+             {6, 2, 0, 1, 3, 4, 5});
+}
+
+TEST(RandomOpsTest, AnUnseededOpDiffersBetweenSessions) {
+  TestGraph g;
+  g.Add("r", "RandomUniform", {g.Const(Vector({8}))}, {{"dtype", DT_DOUBLE}});
+  EXPECT_FALSE(TensorsMatch(ValueOf(g.Run({}, {"r"}))[0], ValueOf(g.Run({}, {"r"}))[0]));
+}
+
+TEST(RandomOpsTest, BothVersionsOfTheStatelessOpsGiveTensorFlowsNumbers) {
+  const Tensor seed = Vector({3, -4});
+  const std::vector<Tensor> state = RunOpOutputs("StatelessRandomGetKeyCounterAlg", {seed});
+  EXPECT_TENSOR(RunOpOutputs("StatelessRandomGetKeyCounter", {seed})[1], state[1]);
+  EXPECT_TENSOR(RunOp("StatelessRandomGetAlg", {}), state[2]);
+  const auto expect = [&](const std::string& op, const Tensor& want,
+                          const std::vector<Tensor>& bounds = {}) {
+    std::vector<Tensor> seeded = {Vector({3}), seed};
+    std::vector<Tensor> keyed = {Vector({3}), state[0], state[1], state[2]};
+    for (auto* inputs : {&seeded, &keyed})
+      inputs->insert(inputs->end(), bounds.begin(), bounds.end());
+    EXPECT_TENSOR(RunOp(op, seeded, {{"dtype", want.dtype()}}), want);
+    EXPECT_TENSOR(RunOp(op + "V2", keyed, {{"dtype", want.dtype()}}), want);
+  };
+  expect("StatelessRandomUniform", Vector<float>({0.1954889, 0.7227067, 0.8852599}));
+  expect("StatelessRandomNormal", Vector<float>({-1.780291, -0.3083292, -0.3106457}));
+  expect("StatelessTruncatedNormal", Vector<float>({-1.780291, -0.3083292, -0.3106457}));
+  expect("StatelessRandomUniformInt", Vector({94, 59, 67}), {Scalar(-3), Scalar(100)});
+  expect("StatelessRandomUniformFullInt", Vector<uint32>({915998152, 3571220903, 351359026}));
+  EXPECT_TENSOR(
+      RunOp("StatelessMultinomial", {Values<float>({1, 3}, {0, 1, 0.5}), Scalar(6), seed}),
+      Values<int64>({1, 6}, {1, 0, 2, 2, 2, 2}));
+}
+
+TEST(RandomOpsTest, NumbersDoNotDependOnTheThreadCount) {
+  for (const auto fill : {FillUniform, FillNormal, FillTruncatedNormal}) {
+    Tensor results[] = {Tensor(DT_FLOAT, {50001}), Tensor(DT_FLOAT, {50001})};
+    for (const int i : {0, 1}) {
+      const ScopedThreadCount threads(1 + 2 * i);
+      fill({.key = 5}, &results[i]);
+    }
+    EXPECT_TENSOR(results[0], results[1], 0);
+  }
+}
+
+TEST(RandomOpsTest, TheCounterCarries) {
+  const Philox stream = Philox{.counter_low = UINT64_MAX, .counter_high = 7}.Advanced(3);
+  EXPECT_EQ(stream.counter_low, 2U);
+  EXPECT_EQ(stream.counter_high, 8U);
+}
+
+TEST(RandomOpsTest, RejectsBadInput) {
+  const Tensor shape = Vector({2});
+  const Tensor key = Vector<uint64>({1});
+  EXPECT_ERROR(OpStatus("RandomUniform", {Vector({-1})}, {{"dtype", DT_FLOAT}}), InvalidArgument,
+               "at least 0");
+  EXPECT_ERROR(OpStatus("RandomUniformInt", {shape, Scalar(3), Scalar(3)}), InvalidArgument,
+               "must be less than maxval");
+  EXPECT_ERROR(OpStatus("Multinomial", {Iota({2, 0}), Scalar(1)}), InvalidArgument, "no classes");
+  EXPECT_ERROR(OpStatus("StatelessRandomNormal", {shape, shape}), InvalidArgument, "seed must");
+  EXPECT_ERROR(OpStatus("StatelessRandomNormalV2", {shape, key, key, Scalar(1)}), InvalidArgument,
+               "counter [2]");
+  EXPECT_ERROR(OpStatus("StatelessRandomNormalV2", {shape, key, key, Scalar(2)}), InvalidArgument,
+               "ThreeFry");
+}
+
+}  // namespace
+}  // namespace graphrun::test
