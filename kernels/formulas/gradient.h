@@ -4,7 +4,9 @@
 #ifndef GRAPHRUN_KERNELS_FORMULAS_GRADIENT_H_
 #define GRAPHRUN_KERNELS_FORMULAS_GRADIENT_H_
 
+#include <bit>
 #include <cmath>
+#include <cstdint>
 
 #include "kernels/formulas/formula.h"
 #include "kernels/selu_constants.h"
@@ -20,26 +22,39 @@ GRAPHRUN_HOST_DEVICE T ConjugateIfComplex(T x) {
   }
 }
 
+// For float it uses masks. Compilers make a branch of `?:` around arithmetic that may raise a
+// floating-point flag, and such a loop neither vectorises nor predicts.
+template <typename T>
+GRAPHRUN_HOST_DEVICE T Choose(bool condition, T if_true, T if_false) {
+  if constexpr (std::is_same_v<T, float>) {
+    const int32_t mask = -static_cast<int32_t>(condition);
+    return std::bit_cast<float>((std::bit_cast<int32_t>(if_true) & mask) |
+                                (std::bit_cast<int32_t>(if_false) & ~mask));
+  } else {
+    return condition ? if_true : if_false;
+  }
+}
+
 // These two multiply by zero, as TensorFlow does, so a gradient that is not finite gives NaN.
 
 struct ReluGrad {
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T dy, T x) const {
-    return dy * static_cast<T>(x > 0);
+    return dy * Choose<T>(x > 0, 1, 0);
   }
 };
 
 struct Relu6Grad {
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T dy, T x) const {
-    return dy * static_cast<T>((x > 0) & (x < 6));
+    return dy * Choose<T>((x > 0) & (x < 6), 1, 0);
   }
 };
 
 struct LeakyReluGrad {
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T dy, T x) const {
-    return dy * (x > 0 ? 1 : alpha);
+    return dy * Choose<T>(x > 0, 1, alpha);
   }
 
   float alpha;
@@ -48,14 +63,14 @@ struct LeakyReluGrad {
 struct EluGrad {
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T dy, T y) const {
-    return dy * (y < 0 ? y + 1 : 1);
+    return dy * Choose<T>(y < 0, y + 1, 1);
   }
 };
 
 struct SeluGrad {
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T dy, T y) const {
-    return dy * (y < 0 ? y + T(kSeluScale * kSeluAlpha) : T(kSeluScale));
+    return dy * Choose<T>(y < 0, y + T(kSeluScale * kSeluAlpha), kSeluScale);
   }
 };
 
@@ -94,7 +109,7 @@ struct SigmoidGrad {
 struct SqrtGrad {
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T y, T dy) const {
-    return dy == T(0) ? T(0) : T(0.5) * dy / ConjugateIfComplex(y);
+    return Choose<T>(dy == T(0), 0, T(0.5) * dy / ConjugateIfComplex(y));
   }
 };
 
@@ -102,7 +117,7 @@ struct RsqrtGrad {
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T y, T dy) const {
     const T root = ConjugateIfComplex(y);
-    return dy == T(0) ? T(0) : T(-0.5) * (dy * root) * (root * root);
+    return Choose<T>(dy == T(0), 0, T(-0.5) * (dy * root) * (root * root));
   }
 };
 
@@ -110,7 +125,7 @@ struct ReciprocalGrad {
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T y, T dy) const {
     const T inverse = ConjugateIfComplex(y);
-    return dy == T(0) ? T(0) : -dy * inverse * inverse;
+    return Choose<T>(dy == T(0), 0, -dy * inverse * inverse);
   }
 };
 
