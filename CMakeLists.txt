@@ -23,6 +23,8 @@ target_link_libraries(
   PRIVATE graphrun_proto DNNL::dnnl hwy::hwy OpenMP::OpenMP_CXX PkgConfig::xxhash
           PkgConfig::minizip ${CMAKE_DL_LIBS})
 target_link_libraries(graphrun PRIVATE PkgConfig::snappy PNG::PNG JPEG::JPEG GIF::GIF)
+target_link_libraries(graphrun PRIVATE ${RE2_LIBRARY} ${FARMHASH_LIBRARY} ${UNISTRING_LIBRARY})
+target_include_directories(graphrun SYSTEM PRIVATE ${HIGHWAYHASH_INCLUDE_DIR})
 target_link_options(graphrun PRIVATE LINKER:-Bsymbolic-functions)
 graphrun_precompile_headers(graphrun)
 

@@ -69,7 +69,7 @@ StatusOr<SymbolicShape> BroadcastShapes(const SymbolicShape& a, const SymbolicSh
 }
 
 StatusOr<int64_t> ScalarSize(std::string_view name, const IndexOperand& operand) {
-  TF_RETURN_IF_ERROR(ExpectLenientScalar(name, operand.shape()));
+  TF_RETURN_IF_ERROR(operand.ExpectScalar(name));
   return operand.SizeAt(name, 0);
 }
 

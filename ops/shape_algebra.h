@@ -41,7 +41,7 @@ StatusOr<SymbolicShape> MergeShapes(std::string_view name, const SymbolicShape& 
 // The shape that both broadcast to.
 StatusOr<SymbolicShape> BroadcastShapes(const SymbolicShape& a, const SymbolicShape& b);
 
-// The size that an operand of one element gives.
+// The size that a scalar operand gives.
 StatusOr<int64_t> ScalarSize(std::string_view name, const IndexOperand& operand);
 
 }  // namespace graphrun

@@ -10,6 +10,7 @@ build_packages=(
   libdnnl-dev ocl-icd-opencl-dev # oneDNN's CMake files ask for OpenCL.
   libminizip-dev zlib1g-dev libcli11-dev nlohmann-json3-dev
   libsnappy-dev libpng-dev libjpeg-dev libgif-dev
+  libre2-dev libfarmhash-dev libhighwayhash-dev libunistring-dev
   libgtest-dev libgmock-dev
 )
 lint_packages=(

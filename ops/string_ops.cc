@@ -1,0 +1,197 @@
+// Ops on strings.
+#include "ops/string_shapes.h"
+#include "ops/symbolic_inference.h"
+#include "runtime/registry/common_shape_fns.h"
+
+namespace graphrun {
+namespace {
+
+using shape_inference::UnchangedShape;
+
+constexpr char kUnit[] = "unit: {'BYTE', 'UTF8_CHAR'} = 'BYTE'";
+
+void StringToString(OpDefBuilder& op) {
+  op.Input("input: string").Output("output: string").SetShapeFn(UnchangedShape);
+}
+
+// Editing.
+
+REGISTER_OP("StringLower").Apply(StringToString).Attr("encoding: string = ''");
+REGISTER_OP("StringUpper").Apply(StringToString).Attr("encoding: string = ''");
+REGISTER_OP("StringStrip").Apply(StringToString);
+
+REGISTER_OP("StringLength")
+    .Input("input: string")
+    .Output("output: int32")
+    .Attr(kUnit)
+    .SetShapeFn(UnchangedShape);
+
+REGISTER_OP("Substr")
+    .Input("input: string")
+    .Input("pos: T")
+    .Input("len: T")
+    .Output("output: string")
+    .Attr("T: {int32, int64}")
+    .Attr(kUnit)
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
+      return SubstrShape(c.shape(0), c.shape(1), c.shape(2));
+    }));
+
+// Regular expressions.
+
+REGISTER_OP("StaticRegexReplace")
+    .Apply(StringToString)
+    .Attr("pattern: string")
+    .Attr("rewrite: string")
+    .Attr("replace_global: bool = true");
+
+REGISTER_OP("RegexReplace")
+    .Apply(StringToString)
+    .Input("pattern: string")
+    .Input("rewrite: string")
+    .Attr("replace_global: bool = true");
+
+REGISTER_OP("StaticRegexFullMatch")
+    .Input("input: string")
+    .Output("output: bool")
+    .Attr("pattern: string")
+    .SetShapeFn(UnchangedShape);
+
+REGISTER_OP("RegexFullMatch")
+    .Input("input: string")
+    .Input("pattern: string")
+    .Output("output: bool")
+    .SetShapeFn(UnchangedShape);
+
+// Joining and splitting.
+
+REGISTER_OP("StringJoin")
+    .Input("inputs: N * string")
+    .Output("output: string")
+    .Attr("N: int >= 0")
+    .Attr("separator: string = ''")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
+      SymbolicShapes inputs;
+      for (int i = 0; i < c.num_inputs(); ++i) inputs.push_back(c.shape(i));
+      return StringJoinShape(inputs);
+    }));
+
+REGISTER_OP("ReduceJoin")
+    .Input("inputs: string")
+    .Input("reduction_indices: int32")
+    .Output("output: string")
+    .Attr("keep_dims: bool = false")
+    .Attr("separator: string = ''")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
+      return ReduceJoinShape(c.shape(0), c.operand(1), c.attr("keep_dims").b());
+    }));
+
+StatusOr<SymbolicShapes> SplitShapes(SymbolicContext& c) {
+  TF_RETURN_IF_ERROR(c.shape(0).Expect("input", {kUnknownDim}));
+  TF_RETURN_IF_ERROR(c.shape(1).Expect("the separator", {}));
+  return SymbolicShapes{Dims{kUnknownDim, 2}, Dims{kUnknownDim}, Dims{2}};
+}
+
+REGISTER_OP("StringSplit")
+    .Input("input: string")
+    .Input("delimiter: string")
+    .Output("indices: int64")
+    .Output("values: string")
+    .Output("shape: int64")
+    .Attr("skip_empty: bool = true")
+    .SetShapeFn(SymbolicShapesFn(SplitShapes));
+
+REGISTER_OP("StringSplitV2")
+    .Input("input: string")
+    .Input("sep: string")
+    .Output("indices: int64")
+    .Output("values: string")
+    .Output("shape: int64")
+    .Attr("maxsplit: int = -1")
+    .SetShapeFn(SymbolicShapesFn(SplitShapes));
+
+REGISTER_OP("StringNGrams")
+    .Input("data: string")
+    .Input("data_splits: Tsplits")
+    .Output("ngrams: string")
+    .Output("ngrams_splits: Tsplits")
+    .Attr("separator: string")
+    .Attr("ngram_widths: list(int) >= 0")
+    .Attr("left_pad: string")
+    .Attr("right_pad: string")
+    .Attr("pad_width: int")
+    .Attr("preserve_short_sequences: bool")
+    .Attr("Tsplits: {int32, int64} = DT_INT64")
+    .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) -> StatusOr<SymbolicShapes> {
+      TF_RETURN_IF_ERROR(c.shape(0).Expect("data", {kUnknownDim}));
+      TF_ASSIGN_OR_RETURN(const SymbolicShape splits, c.shape(1).WithRank("data_splits", 1));
+      return SymbolicShapes{Dims{kUnknownDim}, splits};
+    }));
+
+// Hashing.
+
+REGISTER_OP("StringToHashBucket")
+    .Input("string_tensor: string")
+    .Output("output: int64")
+    .Attr("num_buckets: int >= 1")
+    .SetShapeFn(UnchangedShape);
+
+REGISTER_OP("StringToHashBucketFast")
+    .Input("input: string")
+    .Output("output: int64")
+    .Attr("num_buckets: int >= 1")
+    .SetShapeFn(UnchangedShape);
+
+REGISTER_OP("StringToHashBucketStrong")
+    .Input("input: string")
+    .Output("output: int64")
+    .Attr("num_buckets: int >= 1")
+    .Attr("key: list(int)")
+    .SetShapeFn(UnchangedShape);
+
+// Encoding and decoding.
+
+REGISTER_OP("AsString")
+    .Input("input: T")
+    .Output("output: string")
+    .Attr("T: {realnumbertype, complex64, complex128, bool, variant, string}")
+    .Attr("precision: int = -1")
+    .Attr("scientific: bool = false")
+    .Attr("shortest: bool = false")
+    .Attr("width: int = -1")
+    .Attr("fill: string = ''")
+    .SetShapeFn(UnchangedShape);
+
+REGISTER_OP("StringToNumber")
+    .Input("string_tensor: string")
+    .Output("output: out_type")
+    .Attr("out_type: {float, double, int32, int64, uint32, uint64} = DT_FLOAT")
+    .SetShapeFn(UnchangedShape);
+
+REGISTER_OP("EncodeBase64").Apply(StringToString).Attr("pad: bool = false");
+REGISTER_OP("DecodeBase64").Apply(StringToString);
+
+REGISTER_OP("DecodeRaw")
+    .Input("bytes: string")
+    .Output("output: out_type")
+    .Attr(
+        "out_type: {half, float, double, int32, uint16, uint8, int16, int8, int64, complex64, "
+        "complex128, bool, bfloat16}")
+    .Attr("little_endian: bool = true")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
+      return DecodedRawShape(c.shape(0), kUnknownDim, c.attr("out_type").type());
+    }));
+
+REGISTER_OP("DecodePaddedRaw")
+    .Input("input_bytes: string")
+    .Input("fixed_length: int32")
+    .Output("output: out_type")
+    .Attr("out_type: {half, float, double, int32, uint16, uint8, int16, int8, int64, bfloat16}")
+    .Attr("little_endian: bool = true")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) -> StatusOr<SymbolicShape> {
+      TF_ASSIGN_OR_RETURN(const int64_t bytes, PaddedRawBytes(c.operand(1)));
+      return DecodedRawShape(c.shape(0), bytes, c.attr("out_type").type());
+    }));
+
+}  // namespace
+}  // namespace graphrun

@@ -1,0 +1,56 @@
+#include "ops/string_shapes.h"
+
+#include "ops/reduction_shapes.h"
+
+namespace graphrun {
+
+StatusOr<SymbolicShape> StringJoinShape(const SymbolicShapes& inputs) {
+  SymbolicShape common;
+  bool all_scalars = true;
+  for (const SymbolicShape& input : inputs) {
+    if (input.rank() == 0) continue;
+    all_scalars = false;
+    TF_ASSIGN_OR_RETURN(common, MergeShapes("each input that is not a scalar", input, common));
+  }
+  return all_scalars ? SymbolicShape::OfRank(0) : common;
+}
+
+StatusOr<Dims> ReduceJoinAxes(const IndexOperand& axes, int rank) {
+  Dims canonical;
+  for (int64_t i = 0; i < axes.count(); ++i) {
+    if (axes[i] < -rank || axes[i] >= rank) {
+      return errors::OutOfRange("axis ", axes[i], " is out of range for rank ", rank);
+    }
+    canonical.push_back(axes[i] < 0 ? axes[i] + rank : axes[i]);
+  }
+  return canonical;
+}
+
+StatusOr<SymbolicShape> ReduceJoinShape(const SymbolicShape& input, const IndexOperand& axes,
+                                        bool keep_dims) {
+  bool is_known = input.has_rank() && IsKnownSize(axes.count());
+  for (int64_t i = 0; is_known && i < axes.count(); ++i) is_known = axes.is_known(i);
+  if (!is_known) return keep_dims ? SymbolicShape::OfRank(input.rank()) : SymbolicShape();
+  TF_ASSIGN_OR_RETURN(const Dims canonical, ReduceJoinAxes(axes, input.rank()));
+  TF_ASSIGN_OR_RETURN(const AxisMask reduced, ReducedAxes(canonical, input.rank()));
+  return ReducedDims<Dims, int64_t>(input.sizes(), reduced, keep_dims, 1);
+}
+
+StatusOr<SymbolicShape> SubstrShape(const SymbolicShape& input, const SymbolicShape& pos,
+                                    const SymbolicShape& len) {
+  TF_ASSIGN_OR_RETURN(const SymbolicShape ranges, MergeShapes("len", len, pos));
+  return BroadcastShapes(input, ranges);
+}
+
+StatusOr<SymbolicShape> DecodedRawShape(const SymbolicShape& input, int64_t bytes, DataType dtype) {
+  TF_ASSIGN_OR_RETURN(const int64_t count,
+                      DivideSize("the number of bytes", bytes, DataTypeSize(dtype)));
+  return JoinShapes(input, Dims{count});
+}
+
+StatusOr<int64_t> PaddedRawBytes(const IndexOperand& fixed_length) {
+  TF_RETURN_IF_ERROR(fixed_length.ExpectScalar("fixed_length"));
+  return fixed_length.SizeAt("fixed_length", 0, /*minimum=*/1);
+}
+
+}  // namespace graphrun
