@@ -207,7 +207,9 @@ void AddImageFlags(CLI::App& command, RunFlags& flags) {
       [&options](const std::string& text) { options.scale = ParseNumbers("--scale", text); });
   add("--resize", "WIDTHxHEIGHT", "Its size, where the input leaves that open",
       [&options](const std::string& text) { ParseImageSize(text, options); });
-  command.add_flag("--bgr", options.bgr, "Put its blue channel first")->needs(image);
+  command.add_flag("--bgr", options.bgr, "Put its blue channel first")
+      ->option_text(" ")
+      ->needs(image);
 }
 
 void AddRunFlags(CLI::App& command, RunFlags& flags) {

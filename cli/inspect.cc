@@ -55,19 +55,18 @@ std::string TagsText(const std::vector<std::string>& tags) {
 }
 
 std::string VariablesLine(const Model& model, const ModelSummary& summary) {
-  const std::string variables = Counted(summary.graph.variable_count, "variable");
   if (!summary.checkpoint) {
     if (summary.graph.variable_count == 0) return "";
-    return StrCat("Not frozen: the trained values of ", variables,
+    return StrCat("Not frozen: the trained values of ",
+                  Counted(summary.graph.variable_count, "variable"),
                   " are not in this file. --checkpoint restores them, and --init gives initial "
                   "ones.\n");
   }
   const CheckpointSummary& checkpoint = *summary.checkpoint;
   if (!checkpoint.problem.ok()) {
-    return StrCat("Cannot restore ", variables, ": ", Printable(checkpoint.problem.message()),
-                  "\n");
+    return StrCat("Cannot restore the variables: ", Printable(checkpoint.problem.message()), "\n");
   }
-  return StrCat("Restores ", variables, " from ", Printable(model.checkpoint), ", a V",
+  return StrCat("Restores its variables from ", Printable(model.checkpoint), ", a V",
                 checkpoint.version, " checkpoint of ", Counted(checkpoint.tensor_count, "tensor"),
                 "\n");
 }

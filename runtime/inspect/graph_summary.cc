@@ -103,9 +103,12 @@ class Summarizer {
   }
 
   void SplitMissingOps(GraphSummary& summary) const {
+    Nodes nodes = view_.graph().nodes();
+    std::erase_if(nodes, [&](const Node* node) { return !is_needed_[node->id()]; });
+    // Some of these lie in functions, whose nodes are numbered apart.
+    const std::vector<MissingOp> needed = FindMissingOps(nodes);
     for (MissingOp& missing : FindMissingOps(view_.graph().nodes())) {
-      const bool is_needed = std::ranges::any_of(
-          missing.nodes, [&](const Node* node) { return is_needed_[node->id()]; });
+      const bool is_needed = std::ranges::count(needed, missing.reason, &MissingOp::reason) > 0;
       (is_needed ? summary.needed_missing_ops : summary.other_missing_ops)
           .push_back(std::move(missing));
     }

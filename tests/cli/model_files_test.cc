@@ -18,7 +18,7 @@ class ModelFilesTest : public CliTest {
 
 TEST_F(ModelFilesTest, ASignatureNamesFeedsAndFetches) {
   folder_.Write("x.csv", "a;b;c\r\n1;1;0,5\r\n");
-  EXPECT_EQ(Graphrun("run tf2 --feed x=x.csv").out, "y  float32 [1,3]\n[[  1,   2, 1.5]]\n");
+  EXPECT_EQ(Graphrun("run tf2 --feed x=x.csv").out, "y  float32 [1,3]\n[[1, 2, 1.5]]\n");
   EXPECT_TRUE(Succeeds(Graphrun("run tf2 --feed serving_default_x:0=x.csv --fetch y=y.npy")));
   EXPECT_TENSOR(Load("y.npy"), Values<float>({1, 3}, {1, 2, 1.5}));
   EXPECT_TRUE(Succeeds(Graphrun("run tf2 --signature note"), "\"hello\""));
