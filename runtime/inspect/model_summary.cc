@@ -15,7 +15,7 @@ Status CheckShard(const std::string& path) {
 }
 
 CheckpointSummary SummarizeCheckpoint(const std::string& prefix) {
-  const StatusOr<Checkpoint> checkpoint = Checkpoint::Open(prefix, {.readable = {"/"}});
+  const StatusOr<Checkpoint> checkpoint = Checkpoint::Open(prefix);
   if (!checkpoint.ok()) return {.problem = checkpoint.status()};
   CheckpointSummary summary{checkpoint->version, std::ssize(checkpoint->entries)};
   for (const std::string& path : checkpoint->files) summary.problem.Update(CheckShard(path));

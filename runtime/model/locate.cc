@@ -40,7 +40,7 @@ std::optional<Shard> ParseShardName(const std::string& path) {
   return path == ShardName(shard.base, number, shard.count) ? std::optional(shard) : std::nullopt;
 }
 
-// The prefix that names a file of a checkpoint, or a pattern of them, has to go by.
+// The prefix of the checkpoint that a file, or a pattern of files, belongs to.
 std::string PrefixOf(const std::string& path) {
   if (const Path prefix = WithoutSuffix(path, ".index")) return *prefix;
   const std::optional<Shard> shard = ParseShardName(path);
@@ -202,8 +202,8 @@ StatusOr<std::string> LocateCheckpoint(const std::string& path) {
 
 StatusOr<ModelLocation> LocateModel(const std::string& path) {
   if (IsFolder(path) && !IsFile(path + ".index")) return ModelIn(path);
-  const bool is_graph_file = IsFile(path) && PrefixOf(path) == path && !IsStateFile(path) &&
-                             !IsFile(path + ".meta") && !IsTable(path);
+  const bool is_graph_file =
+      IsFile(path) && PrefixOf(path) == path && !IsStateFile(path) && !IsTable(path);
   if (is_graph_file) return ModelLocation{path};
   const StatusOr<std::string> checkpoint = LocateCheckpoint(path);
   if (checkpoint.ok() && (IsFile(path) || CheckpointAt(PrefixOf(*checkpoint)))) {

@@ -1,7 +1,9 @@
 // CreateSession
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 
+#include "runtime/graph/dependencies.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/mapped_file.h"
 #include "runtime/io/model_kind.h"
@@ -71,16 +73,51 @@ StatusOr<std::vector<std::string>> FindMissingAssets(const Model& model, const F
   return missing;
 }
 
+// What `target` groups, without the members that need a missing op.
+std::vector<std::string> RunnableMembers(const Graph& graph, const Node* target) {
+  std::vector<std::string> names;
+  std::set<const Node*> seen;
+  for (std::vector<const Node*> pending{target}; !pending.empty();) {
+    const Node* node = pending.back();
+    pending.pop_back();
+    if (!seen.insert(node).second) continue;
+    if (FindMissingOps(NeededNodes(graph, {.targets = {node}})).empty()) {
+      names.push_back(node->name());
+    } else if (node->op() == "NoOp") {
+      pending.insert(pending.end(), node->control_inputs().begin(), node->control_inputs().end());
+    }
+  }
+  return names;
+}
+
+// Savers and init ops also cover the state of input pipelines and the like, which few runs need and
+// which takes ops that graphrun lacks. That state is left without a value.
+StatusOr<std::shared_ptr<Callable>> PrepareWhatCanRun(const Graph& graph, Session& session,
+                                                      CallSignature signature,
+                                                      const WarningHandler& warn) {
+  StatusOr<std::shared_ptr<Callable>> whole = session.Prepare(signature);
+  const std::string target = signature.targets.front();
+  if (!errors::IsUnimplemented(whole.status())) return whole;
+  signature.targets = RunnableMembers(graph, graph.NodeNamed(target));
+  if (signature.targets.empty()) return whole;
+  StatusOr<std::shared_ptr<Callable>> part = session.Prepare(signature);
+  if (part.ok() && warn) {
+    warn(StrCat("left out a part of '", target, "': ", whole.status().ToString()));
+  }
+  return part;
+}
+
 // Unlike Session::Run, this does not keep the plan, whose constants may be large.
-Status RunOnce(Session& session, const NamedFeeds& feeds, const std::string& target,
-               const RunOptions& options) {
+Status RunOnce(const Graph& graph, Session& session, const NamedFeeds& feeds,
+               const std::string& target, const RunOptions& options, const WarningHandler& warn) {
+  TF_RETURN_IF_ERROR(graph.FindNode(target).status());
   CallSignature signature{.targets = {target}};
   std::vector<Tensor> values;
   for (const auto& [name, value] : feeds) {
     signature.feeds.push_back(name);
     values.push_back(value);
   }
-  TF_ASSIGN_OR_RETURN(const auto callable, session.Prepare(signature));
+  TF_ASSIGN_OR_RETURN(const auto callable, PrepareWhatCanRun(graph, session, signature, warn));
   std::vector<Tensor> results;
   return callable->Run(values, &results, options);
 }
@@ -99,15 +136,16 @@ Status RestoreAndInitialize(const Model& model, const std::optional<Checkpoint>&
     if (model.saver) {
       NamedFeeds feeds = assets;
       feeds.emplace_back(model.saver->filename_tensor, Tensor::Scalar(model.checkpoint));
-      status = RunOnce(session, feeds, model.saver->restore_target, options);
+      status = RunOnce(*model.graph, session, feeds, model.saver->restore_target, options, warn);
     } else {
       status = RestoreByName(model, *checkpoint, session, warn);
     }
     TF_RETURN_IF_ERROR(errors::WithContext(status, "cannot restore '", model.checkpoint, "'"));
   }
   for (const std::string& target : model.init_targets) {
-    TF_RETURN_IF_ERROR(errors::WithContext(RunOnce(session, assets, target, options),
-                                           "cannot initialise the model"));
+    TF_RETURN_IF_ERROR(
+        errors::WithContext(RunOnce(*model.graph, session, assets, target, options, warn),
+                            "cannot initialise the model"));
   }
   return OkStatus();
 }
@@ -119,7 +157,7 @@ StatusOr<Session> CreateSession(const Model& model, SessionOptions options,
   AllowModelFolder(model, options.files);
   std::optional<Checkpoint> checkpoint;
   if (!model.checkpoint.empty()) {
-    TF_ASSIGN_OR_RETURN(checkpoint, Checkpoint::Open(model.checkpoint, {.readable = {"/"}}));
+    TF_ASSIGN_OR_RETURN(checkpoint, Checkpoint::Open(model.checkpoint));
     AllowCheckpoint(*checkpoint, options.files);
   } else if (warn && model.kind == ModelKind::kSavedModel && !VariableNodes(*model.graph).empty()) {
     warn(StrCat("the model has variables, but '", FolderOf(model.path),

@@ -195,7 +195,7 @@ StatusOr<std::vector<SavedSlice>> VariablesByName(const Model& model, Session& s
   // The checkpoint that was restored knows how the variables are cut.
   Checkpoint restored;
   if (!model.checkpoint.empty()) {
-    restored = Checkpoint::Open(model.checkpoint, {.readable = {"/"}}).value_or(restored);
+    restored = Checkpoint::Open(model.checkpoint).value_or(restored);
   }
   TF_ASSIGN_OR_RETURN(const auto partitions, Partitions(model, restored));
   std::vector<SavedSlice> slices;

@@ -1,6 +1,7 @@
 // The commands on SavedModels, checkpoints, pictures and other files.
 #include <filesystem>
 
+#include "absl/strings/str_replace.h"
 #include "runtime/io/image/codecs.h"
 #include "tests/cli/cli_fixture.h"
 
@@ -49,6 +50,14 @@ TEST_F(ModelFilesTest, InspectShowsSignaturesVariablesAndTargets) {
   std::filesystem::remove(folder_.PathOf("tf2/variables/variables.data-00000-of-00001"));
   EXPECT_TRUE(Succeeds(Graphrun("inspect tf2"), "is missing"));
   EXPECT_TRUE(Succeeds(Graphrun("shapes tf2")));
+}
+
+TEST_F(ModelFilesTest, InspectTellsWhichOpsOfFunctionsAreNeeded) {
+  std::string model = ReadFile(folder_.PathOf("tf2/saved_model.pb"));
+  absl::StrReplaceAll({{"ReadFile", "ReadNote"}}, &model);
+  folder_.Write("tf2/saved_model.pb", model);
+  EXPECT_TRUE(Succeeds(Graphrun("inspect tf2"), "do not need\n  ReadNote"));
+  EXPECT_TRUE(Succeeds(Graphrun("inspect tf2 --signature note"), "need\n  unknown op ReadNote"));
 }
 
 TEST_F(ModelFilesTest, TrainingPrintsAsItGoesAndResumes) {

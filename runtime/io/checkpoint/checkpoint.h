@@ -35,6 +35,9 @@ struct Checkpoint {
 
   // `prefix` is that of a V2 checkpoint, or the file or the pattern of files of a V1 checkpoint.
   static StatusOr<Checkpoint> Open(const std::string& prefix, const FileAccess& access);
+  static StatusOr<Checkpoint> Open(const std::string& prefix) {  // For a path that a user gave.
+    return Open(prefix, {.readable = {"/"}});
+  }
 
   // The slice, which may span parts, or else the whole tensor.
   StatusOr<Tensor> Read(const std::string& name,

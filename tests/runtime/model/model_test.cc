@@ -151,6 +151,25 @@ TEST_F(ModelTest, TagsAreNeededOnlyWhereTheChoiceIsOpen) {
   EXPECT_ERROR(choose({"'train'"}, Names{"serve"}).status(), NotFound, "--tags 'train'");
 }
 
+TEST_F(ModelTest, AGraphBesideAnUnrelatedMetaFileIsAGraph) {
+  folder_.Write("tf1/graph.pb.meta", "fileFormatVersion: 2");
+  EXPECT_EQ(ValueOf(Load("tf1/graph.pb")).kind, ModelKind::kGraphDef);
+}
+
+TEST_F(ModelTest, InitialisesWhatItCanWhenAnOpIsMissing) {
+  const std::string nodes = VariableText("w", "[]") + ConstText("one", "[]", "float_val: 1") +
+                            NodeText("set", "Assign", {"w", "one"}) +
+                            NodeText("start", "MakeUnheardOfIterator", {}, "") +
+                            NodeText("init", "NoOp", {"^set", "^start"}, "");
+  folder_.Write("m", StrCat("meta_graphs { graph_def {", nodes, R"(}
+      collection_def { key: "saved_model_main_op" value { node_list { value: "init" } } } })"));
+  std::string warning;
+  Session session =
+      ValueOf(CreateSession(ValueOf(Load("m")), {}, {}, [&](const auto& text) { warning = text; }));
+  EXPECT_TENSOR(ValueOf(session.Run({}, {"w"}))[0], Scalar(1.0F));
+  EXPECT_NE(warning.find("MakeUnheardOfIterator"), std::string::npos) << warning;
+}
+
 TEST_F(ModelTest, ReadsASessionBundle) {
   folder_.Write("export.meta", StrCat("graph_def {", PlaceholderText("x", "[]"), R"(}
       collection_def { key: "serving_signatures" value { any_list { value {
@@ -204,7 +223,7 @@ TEST_F(ModelTest, SavesUnderTheKeysOfTheModelsSaver) {
     ASSERT_OK(session.Run({}, {}, {train.substr(0, train.find(':'))}).status());
     ASSERT_OK(SaveCheckpoint(model, session, Path("out/new")));
     EXPECT_TENSOR(ValueOf(Weights(name, "out")), Vector<float>({2, 3, 4})) << name;
-    const Checkpoint saved = ValueOf(Checkpoint::Open(Path("out/new"), {.readable = {"/"}}));
+    const Checkpoint saved = ValueOf(Checkpoint::Open(Path("out/new")));
     EXPECT_EQ(saved.version, 2);
     EXPECT_TRUE(saved.entries.contains(name == "tf2" ? "_CHECKPOINTABLE_OBJECT_GRAPH" : "w"));
     EXPECT_ERROR(CheckSavable(model, session, Path("out")), InvalidArgument, "out/model'");
