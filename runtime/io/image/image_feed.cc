@@ -136,6 +136,7 @@ StatusOr<Tensor> Convert(std::string_view bytes, const FeedTarget& target,
   TF_ASSIGN_OR_RETURN(Layout layout, ChooseLayout(target.shape, options));
   TF_ASSIGN_OR_RETURN(const Tensor picture,
                       DecodePicture(bytes, static_cast<int>(layout.channels)));
+  const bool is_size_open = layout.height == kUnknownDim || layout.width == kUnknownDim;
   if (layout.height == kUnknownDim) layout.height = picture.dim_size(0);
   if (layout.width == kUnknownDim) layout.width = picture.dim_size(1);
   TF_RETURN_IF_ERROR(CheckImageSize({layout.batch, layout.height, layout.width, layout.channels}));
@@ -148,7 +149,8 @@ StatusOr<Tensor> Convert(std::string_view bytes, const FeedTarget& target,
   if (note) {
     note(StrCat("fed '", target.name, "' a ", picture.dim_size(1), " x ", picture.dim_size(0),
                 " image as ", FormatType(dtype, result.shape()),
-                to_unit_range ? ", from 0 to 1; --mean and --scale choose another range" : ""));
+                to_unit_range ? ", from 0 to 1; --mean and --scale choose another range" : "",
+                is_size_open ? "; --resize chooses another size" : ""));
   }
   return result;
 }
