@@ -73,6 +73,13 @@ Examples:
   graphrun freeze exported/ -o frozen.pb
   graphrun freeze model.ckpt-1000.meta --fetch logits -o frozen.pb)";
 
+constexpr char kGradFooter[] =
+    R"(Writes the graph with the gradients added, and prints their names.
+
+Examples:
+  graphrun grad model.pb --of loss --wrt weights --wrt bias -o gradients.pb
+  graphrun grad exported/ --of scores --wrt image -o saliency.pb --json)";
+
 // Each check returns what is wrong with an argument, or nothing.
 
 std::string CheckShape(const std::string& argument) {
@@ -228,17 +235,33 @@ void AddRunFlags(CLI::App& command, RunFlags& flags) {
       ->type_name("FILE");
 }
 
-void AddFreezeFlags(CLI::App& command, Flags& flags) {
-  command.add_option("-o,--out", flags.freeze.path, "Where to write the GraphDef")
+// For the commands that write a GraphDef, for which they may have to restore the model.
+void AddWritingFlags(CLI::App& command, Flags& flags) {
+  command.add_option("-o,--out", flags.out, "Where to write the GraphDef")
       ->option_text("FILE.pb")
       ->required();
-  AddRepeated(command, "--fetch", "TENSOR", flags.call.fetches, "Keep a tensor as an output");
-  AddRepeated(command, "--input", "TENSOR", flags.freeze.inputs, "Make a placeholder of a tensor");
-  AddRepeated(command, "--target", "NODE", flags.call.targets, "Keep a node for its effects");
   AddRepeated(command, "--init", "NODE", flags.call.inits, "Run a node first, without feeds");
   AddRepeated(command, "--allow-read", "PATH", flags.call.readable,
               "Let the graph read a file or folder");
   AddTimeoutFlag(command, flags.call);
+}
+
+void AddFreezeFlags(CLI::App& command, Flags& flags) {
+  AddRepeated(command, "--fetch", "TENSOR", flags.call.fetches, "Keep a tensor as an output");
+  AddRepeated(command, "--input", "TENSOR", flags.inputs, "Make a placeholder of a tensor");
+  AddRepeated(command, "--target", "NODE", flags.call.targets, "Keep a node for its effects");
+  AddWritingFlags(command, flags);
+}
+
+void AddGradFlags(CLI::App& command, Flags& flags) {
+  GradFlags& grad = flags.grad;
+  AddRepeated(command, "--of", "TENSOR", grad.ys, "Differentiate the sum of this")->required();
+  AddRepeated(command, "--wrt", "TENSOR", grad.xs, "Differentiate with respect to this")
+      ->required();
+  AddRepeated(command, "--initial", "TENSOR", grad.initial_gradients,
+              "Weight the elements of an --of");
+  command.add_flag("--zeros", grad.zeros, "Give zeros where no gradient reaches a --wrt");
+  AddWritingFlags(command, flags);
 }
 
 void AddShapeFlag(CLI::App& command, Flags& flags, const std::string& help) {
@@ -285,7 +308,11 @@ void DefineCommands(CLI::App& app, Flags& flags, Command& chosen) {
   CLI::App& freeze = add("freeze", Freeze, "Turn a model into one GraphDef", kFreezeFooter);
   AddFreezeFlags(freeze, flags);
 
-  for (CLI::App* command : {&run, &inspect, &shapes, &bench, &freeze}) {
+  CLI::App& grad = add("grad", Grad, "Add gradients to a model", kGradFooter);
+  AddGradFlags(grad, flags);
+  AddJsonFlag(grad, flags);
+
+  for (CLI::App* command : {&run, &inspect, &shapes, &bench, &freeze, &grad}) {
     AddModelFlags(*command, flags.model);
   }
 }
@@ -335,7 +362,8 @@ ExitStatus RunCommandLine(int argc, const char* const* argv) {
 
   if (command == nullptr) {
     const std::string found = argc > 1 ? StrCat(", found '", argv[1], "'") : "";
-    return WrongUsage(app, "expected a command: run, inspect, shapes, bench or freeze" + found);
+    return WrongUsage(app,
+                      "expected a command: run, inspect, shapes, bench, freeze or grad" + found);
   }
   const Status status = command(flags);
   const bool is_usage = static_cast<const absl::Status&>(status).GetPayload(kUsageMark).has_value();

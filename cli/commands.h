@@ -47,10 +47,12 @@ struct RunFlags {
   std::optional<std::string> labels;
 };
 
-// What `freeze` takes besides some of CallFlags.
-struct FreezeFlags {
-  std::string path;
-  std::vector<std::string> inputs;
+// What `grad` takes besides some of CallFlags.
+struct GradFlags {
+  std::vector<std::string> ys;
+  std::vector<std::string> xs;
+  std::vector<std::string> initial_gradients;
+  bool zeros = false;
 };
 
 // Each command leaves at their defaults the flags that it does not take.
@@ -59,7 +61,9 @@ struct Flags {
   ModelFlags model;
   CallFlags call;
   RunFlags run;
-  FreezeFlags freeze;
+  GradFlags grad;
+  std::string out;                  // The GraphDef to write.
+  std::vector<std::string> inputs;  // To become placeholders.
   std::vector<std::string> shapes;  // TENSOR=SIZES
   double seconds = 2;
   bool json = false;
@@ -73,6 +77,7 @@ Status Bench(const Flags& flags);
 Status Inspect(const Flags& flags);
 Status Shapes(const Flags& flags);
 Status Freeze(const Flags& flags);
+Status Grad(const Flags& flags);
 
 }  // namespace graphrun::cli
 

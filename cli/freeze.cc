@@ -52,7 +52,7 @@ Status Freeze(const Flags& flags) {
   const Deadline deadline(flags.call.timeout);
   TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model));
   TF_ASSIGN_OR_RETURN(const TensorNames names, TensorNames::Of(model, flags.model.signature));
-  std::vector<std::string> input_names = flags.freeze.inputs;
+  std::vector<std::string> input_names = flags.inputs;
   std::vector<std::string> output_names = flags.call.fetches;
   if (output_names.empty() && flags.call.targets.empty()) {
     if (!names.signature()) {
@@ -64,7 +64,7 @@ Status Freeze(const Flags& flags) {
   }
   TF_ASSIGN_OR_RETURN(const Endpoints inputs, Resolve(names, input_names, Role::kInput));
   TF_ASSIGN_OR_RETURN(const Endpoints outputs, Resolve(names, output_names, Role::kOutput));
-  TF_RETURN_IF_ERROR(CheckWritable(flags.freeze.path));
+  TF_RETURN_IF_ERROR(CheckWritable(flags.out));
 
   const FreezeOptions options{.outputs = outputs.tensors,
                               .inputs = inputs.tensors,
@@ -74,15 +74,15 @@ Status Freeze(const Flags& flags) {
                               .run = deadline.run_options(),
                               .warn = ReportWarning};
   TF_ASSIGN_OR_RETURN(const FrozenModel frozen, graphrun::Freeze(model, options));
-  TF_RETURN_IF_ERROR(WriteFileAtomically(flags.freeze.path, {frozen.graph_def}));
+  TF_RETURN_IF_ERROR(WriteFileAtomically(flags.out, {frozen.graph_def}));
 
   std::string report = Listing("input   ", inputs.labels, frozen.inputs) +
                        Listing("output  ", outputs.labels, frozen.outputs) +
                        Listing("state   ", frozen.state, frozen.state);
-  ReportNote(StrCat("wrote '", flags.freeze.path,
-                    "'; variables that became constants: ", frozen.constants));
+  ReportNote(
+      StrCat("wrote '", flags.out, "'; variables that became constants: ", frozen.constants));
   // The graph itself may be going to standard output.
-  return flags.freeze.path.starts_with("/dev/") ? OkStatus() : Print(report);
+  return flags.out.starts_with("/dev/") ? OkStatus() : Print(report);
 }
 
 }  // namespace graphrun::cli

@@ -112,6 +112,12 @@ std::string ShapesJson(const Graph& graph, const GraphShapes& shapes) {
   return StrCat("{", StrJoin(lines, ","), "\n}\n");
 }
 
+std::string PairsJson(const std::vector<std::vector<std::string>>& rows) {
+  Json json = Json::object();
+  for (const std::vector<std::string>& row : rows) json[row.at(0)] = row.at(1);
+  return json.dump(2) + "\n";
+}
+
 std::string BenchJson(const Timings& timings, int threads, const Feeds& made_up) {
   Json json;
   json["median_ms"] = timings.median_ms;

@@ -18,6 +18,9 @@ std::string ShapesJson(const Graph& graph, const GraphShapes& shapes);
 
 std::string BenchJson(const Timings& timings, int threads, const Feeds& made_up);
 
+// Each row is a key and its value, escaped already.
+std::string PairsJson(const std::vector<std::vector<std::string>>& rows);
+
 // `command` is empty where there is none.
 std::string InspectJson(const Model& model, const GraphView& view, const ModelSummary& summary,
                         const std::string& command);

@@ -75,6 +75,21 @@ REGISTER_OP("For")
     .Attr("body: func")
     .SetShapeFn(UnknownShape);
 
+// Takes the arguments of `f` and a gradient for each of its results, and gives one for each
+// argument.
+REGISTER_OP("SymbolicGradient")
+    .Input("input: Tin")
+    .Output("output: Tout")
+    .Attr("Tin: list(type) >= 1")
+    .Attr("Tout: list(type) >= 1")
+    .Attr("f: func")
+    .SetShapeFn([](shape_inference::InferenceContext* c) {
+      for (int i = 0; i < std::min(c->num_inputs(), c->num_outputs()); ++i) {
+        if (c->node().input_types[i] != DT_RESOURCE) c->set_output(i, c->input(i));
+      }
+      return OkStatus();
+    });
+
 // Stands in for a value of the other branch, which nothing reads. Its shape is not to be relied on.
 REGISTER_OP("FakeParam")
     .Output("output: dtype")

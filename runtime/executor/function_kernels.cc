@@ -1,5 +1,6 @@
-// The kernels of calls, If, Case, While and For. They run plans, so they live with the executor.
+// The kernels of the ops that run functions. They run plans, so they live with the executor.
 #include "runtime/executor/function_runner.h"
+#include "runtime/gradients/function_gradients.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/registry/kernel_runner.h"
 
@@ -65,6 +66,28 @@ class BranchOp final : public OpKernel {
 
   FunctionUse use_;
   std::vector<std::unique_ptr<FunctionRunner>> branches_;
+};
+
+class SymbolicGradientOp final : public OpKernel {
+ public:
+  explicit SymbolicGradientOp(OpKernelConstruction* context) : OpKernel(context) {
+    const PlanCompiler* compiler = context->environment().compiler;
+    OP_REQUIRES_VALUE(
+        const NameAttrList function, context,
+        SymbolicGradientOf(node(), compiler == nullptr ? nullptr : compiler->functions()));
+    OP_REQUIRES_VALUE(gradient_, context,
+                      FunctionRunner::Create(*context, function, name(), node().input_types));
+    gradient_->ExpectResults(node().output_types);
+  }
+
+  void Compute(OpKernelContext* context) override {
+    Slots arguments = TakeInputs(context, 0);
+    OP_REQUIRES_OK(context, gradient_->Run(absl::MakeSpan(arguments), Feeds::kMove, context->run(),
+                                           context->output_slots()));
+  }
+
+ private:
+  std::unique_ptr<FunctionRunner> gradient_;
 };
 
 class WhileOp final : public OpKernel {
@@ -143,6 +166,7 @@ REGISTER_KERNEL_BUILDER(Name("Case").Device(DEVICE_CPU), BranchOp);
 REGISTER_KERNEL_BUILDER(Name("StatelessCase").Device(DEVICE_CPU), BranchOp);
 REGISTER_KERNEL_BUILDER(Name("While").Device(DEVICE_CPU), WhileOp);
 REGISTER_KERNEL_BUILDER(Name("StatelessWhile").Device(DEVICE_CPU), WhileOp);
+REGISTER_KERNEL_BUILDER(Name("SymbolicGradient").Device(DEVICE_CPU), SymbolicGradientOp);
 REGISTER_KERNEL_BUILDER(Name("For").Device(DEVICE_CPU), ForOp);
 
 }  // namespace

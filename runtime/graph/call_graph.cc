@@ -18,16 +18,28 @@ REGISTER_OP("_Feed")
 
 REGISTER_OP("_Results").SetIsStateful().SetIsInternal();
 
+NodeInfoPtr FeedInfo(std::string name, int index, DataType dtype, const PartialTensorShape& shape,
+                     bool may_be_dead) {
+  AttrMap attrs = {{"shape", shape}, {"index", index}, {"may_be_dead", may_be_dead}};
+  return MakeInternalNodeInfo(std::move(name), "_Feed", std::move(attrs), {}, {dtype});
+}
+
 }  // namespace
 
 const Node* CallGraph::AddFeed(std::string name, DataType dtype, const PartialTensorShape& shape,
                                Liveness liveness) {
-  AttrMap attrs = {{"shape", shape},
-                   {"index", static_cast<int>(feed_types.size())},
-                   {"may_be_dead", liveness == Liveness::kMayBeDead}};
+  const int index = static_cast<int>(feed_types.size());
   feed_types.push_back(dtype);
   return graph.AddNode(
-      MakeInternalNodeInfo(std::move(name), "_Feed", std::move(attrs), {}, {dtype}), {});
+      FeedInfo(std::move(name), index, dtype, shape, liveness == Liveness::kMayBeDead), {});
+}
+
+const Node* CallGraph::Feed(int index) {
+  for (const Node* node : graph.nodes()) {
+    if (FeedIndex(*node) == index) return node;
+  }
+  return graph.AddNode(FeedInfo(graph.UniqueName("unused"), index, feed_types.at(index), {}, false),
+                       {});
 }
 
 void CallGraph::SetResults(std::vector<Output> fetches, std::vector<const Node*> targets) {

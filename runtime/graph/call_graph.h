@@ -19,6 +19,9 @@ struct CallGraph {
   const Node* AddFeed(std::string name, DataType dtype, const PartialTensorShape& shape = {},
                       Liveness liveness = Liveness::kAlwaysLive);
 
+  // The node of an argument. If pruning has dropped it, it is added again.
+  const Node* Feed(int index);
+
   // Completes the graph and prunes it. A ref among the fetches is read unless `types` says that it
   // stays one.
   void SetResults(std::vector<Output> fetches, std::vector<const Node*> targets);

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "graphrun/proto/graph.pb.h"
 #include "runtime/core/tensor_encoding.h"
 #include "runtime/graph/function_library.h"
@@ -24,15 +25,13 @@ Status EncodeConstant(const Constant& constant, proto::TensorProto* out) {
 // How the nodes of one graph, or of one function, refer to each other.
 class Spelling {
  public:
-  Spelling() = default;
+  explicit Spelling(const Graph& graph) : graph_(graph) {}
 
-  explicit Spelling(const CallGraph& body) : is_function_(true) {
+  explicit Spelling(const CallGraph& body) : graph_(body.graph), is_function_(true) {
     // An argument's name must be in lower case, which that of its feed need not be.
-    absl::flat_hash_set<std::string_view> taken;
-    for (const Node* node : body.graph.nodes()) taken.insert(node->name());
     for (size_t i = 0; i < body.feed_types.size(); ++i) {
       std::string& name = arguments_.emplace_back(StrCat("argument_", i));
-      while (taken.contains(name)) name += '_';
+      while (graph_.NodeNamed(name) != nullptr) name += '_';
     }
   }
 
@@ -54,19 +53,42 @@ class Spelling {
     ThrowLogicError(StrCat(node, " has no output ", tensor.index));
   }
 
+  // A `_class` attr, without the nodes that are not there. TensorFlow would refuse those.
+  AttrValue Colocation(const AttrValue& groups) const {
+    if (!groups.Is(AttrKind::kString, true)) return groups;
+    constexpr std::string_view kPrefix = "loc:@";
+    std::vector<std::string> kept;
+    for (const std::string& group : groups.strings()) {
+      const Node* node =
+          graph_.NodeNamed(std::string_view(group).substr(std::min(group.size(), kPrefix.size())));
+      if (!group.starts_with(kPrefix) || (node != nullptr && FeedIndex(*node) < 0))
+        kept.push_back(group);
+    }
+    return kept;
+  }
+
  private:
+  const Graph& graph_;
   bool is_function_ = false;
   std::vector<std::string> arguments_;
 };
 
 class Exporter {
  public:
-  explicit Exporter(const Graph& graph) : graph_(graph) {}
+  Exporter(const Graph& graph, const ExportOptions& options) : graph_(graph), options_(options) {}
 
   StatusOr<std::string> Export() && {
     def_.mutable_versions()->set_producer(graph_.producer_version());
+    if (!options_.is_bare && graph_.functions() != nullptr) {
+      *def_.mutable_library() = graph_.functions()->file().def().library();
+      for (const proto::FunctionDef& function : def_.library().function()) {
+        function_names_.insert(function.signature().name());
+      }
+    }
+    const Spelling spelling(graph_);
     for (const Node* node : graph_.nodes()) {
-      if (node->op() != "_Results") TF_RETURN_IF_ERROR(EncodeNode(*node, {}, def_.add_node()));
+      if (node->op() != "_Results")
+        TF_RETURN_IF_ERROR(EncodeNode(*node, spelling, def_.add_node()));
     }
     // Encoding one may add more.
     for (size_t i = 0; i < functions_.size(); ++i) {
@@ -91,16 +113,25 @@ class Exporter {
   Status EncodeNode(const Node& node, const Spelling& spelling, proto::NodeDef* out) {
     out->set_name(node.name());
     out->set_op(node.op());
-    out->set_device(node.requested_device());
+    if (!options_.is_bare) out->set_device(node.requested_device());
     for (const Output input : node.inputs()) out->add_input(spelling.Of(input));
     for (const Node* input : node.control_inputs()) out->add_input("^" + spelling.Of(*input));
-    for (const auto& [name, value] : node.attrs()) {
-      proto::AttrEntry* entry = out->add_attr();
+    AttrMap attrs = node.attrs();
+    if (const AttrValue* groups = attrs.Find("_class"))
+      attrs.Set("_class", spelling.Colocation(*groups));
+    return errors::WithContext(EncodeAttrs(attrs, out->mutable_attr()), node);
+  }
+
+  Status EncodeAttrs(const AttrMap& attrs,
+                     google::protobuf::RepeatedPtrField<proto::AttrEntry>* out) {
+    for (const auto& [name, value] : attrs) {
+      if (options_.is_bare && name.starts_with('_') && name != "_kernel") continue;
+      proto::AttrEntry* entry = out->Add();
       entry->set_key(name);
       proto::AttrValue* encoded = entry->mutable_value();
       const Status status = value.is_list() ? EncodeList(value, encoded->mutable_list())
                                             : EncodeSingle(value, encoded);
-      TF_RETURN_IF_ERROR(errors::WithContext(status, node, ": attr '", name, "'"));
+      TF_RETURN_IF_ERROR(errors::WithContext(status, "attr '", name, "'"));
     }
     return OkStatus();
   }
@@ -136,6 +167,12 @@ class Exporter {
   }
 
   Status EncodeReference(const NameAttrList& function, proto::NameAttrList* out) {
+    // SymbolicGradient may name an op.
+    if (function.body == nullptr &&
+        (!options_.is_bare || FindOp(function.name).value_or(nullptr) != nullptr)) {
+      out->set_name(function.name);
+      return EncodeAttrs(function.attrs, out->mutable_attr());
+    }
     TF_ASSIGN_OR_RETURN(std::shared_ptr<const CallGraph> body,
                         BodyOf(function, graph_.functions()));
     const auto [entry, is_new] = function_of_.try_emplace(body.get(), functions_.size());
@@ -144,6 +181,8 @@ class Exporter {
         return errors::ResourceExhausted("the graph has more than ", kMaxFunctions, " functions");
       }
       std::string name = function.name;
+      std::replace_if(
+          name.begin(), name.end(), [](char c) { return !absl::ascii_isalnum(c); }, '_');
       while (!function_names_.insert(name).second) StrAppend(&name, "_", functions_.size());
       functions_.push_back({std::move(name), std::move(body)});
     }
@@ -191,6 +230,7 @@ class Exporter {
   }
 
   const Graph& graph_;
+  ExportOptions options_;
   proto::GraphDef def_;
   std::deque<Function> functions_;
   absl::flat_hash_map<const CallGraph*, size_t> function_of_;
@@ -199,6 +239,8 @@ class Exporter {
 
 }  // namespace
 
-StatusOr<std::string> ExportGraph(const Graph& graph) { return Exporter(graph).Export(); }
+StatusOr<std::string> ExportGraph(const Graph& graph, const ExportOptions& options) {
+  return Exporter(graph, options).Export();
+}
 
 }  // namespace graphrun

@@ -8,10 +8,14 @@
 
 namespace graphrun {
 
-// The binary form, with the graph's producer version. The library has the functions that the nodes
-// reach, once for each set of attrs. A function that has an unknown op cannot be written, since the
-// names of its outputs are not known.
-StatusOr<std::string> ExportGraph(const Graph& graph);
+struct ExportOptions {
+  // Drops devices, annotations, and the functions that no node reaches. The others are then written
+  // anew, once for each set of attrs, which cannot be done for one that has an unknown op.
+  bool is_bare = false;
+};
+
+// The binary form, with the graph's producer version.
+StatusOr<std::string> ExportGraph(const Graph& graph, const ExportOptions& options = {});
 
 }  // namespace graphrun
 

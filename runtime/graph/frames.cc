@@ -1,7 +1,9 @@
 #include "runtime/graph/frames.h"
 
 #include <map>
-#include <optional>
+#include <numeric>
+
+#include "absl/algorithm/container.h"
 
 namespace graphrun {
 namespace {
@@ -83,5 +85,50 @@ class FrameFinder {
 }  // namespace
 
 StatusOr<std::vector<int>> LoopDepths(const Graph& graph) { return FrameFinder(graph).Depths(); }
+
+// Loops are told apart by their edges rather than their names, since a graph that was imported
+// twice, or a function that was inlined twice, repeats the names.
+std::vector<LoopNodes> FindOutermostLoops(const Graph& graph, const std::vector<int>& depths) {
+  std::vector<int> leaders(graph.num_nodes());
+  std::iota(leaders.begin(), leaders.end(), 0);
+  const auto leader_of = [&leaders](int id) {
+    while (leaders[id] != id) id = leaders[id] = leaders[leaders[id]];
+    return id;
+  };
+  for (const Node* node : graph.nodes()) {
+    const auto join = [&](const Node* source) {
+      if (depths[source->id()] > 0) leaders[leader_of(node->id())] = leader_of(source->id());
+    };
+    for (const Output input : node->inputs()) join(input.node);
+    absl::c_for_each(node->control_inputs(), join);
+  }
+
+  std::vector<LoopNodes> loops;
+  absl::flat_hash_map<int, size_t> loop_by_leader;
+  for (const Node* node : graph.nodes()) {
+    if (depths[node->id()] == 0 && node->control_flow() != ControlFlow::kExit) continue;
+    const auto [entry, is_new] = loop_by_leader.try_emplace(leader_of(node->id()), loops.size());
+    if (is_new) loops.emplace_back();
+    loops[entry->second].push_back(node);
+  }
+  return loops;
+}
+
+// Pruning sorts a graph without cycles, so an edge that still runs backwards closes one.
+Status CheckNoLoopWaitsForItself(const Graph& graph) {
+  for (const Node* node : graph.nodes()) {
+    const auto is_later = [node](const Node* source) {
+      return source->id() >= node->id() && !IsBackEdge(*source, *node);
+    };
+    if (absl::c_any_of(node->control_inputs(), is_later) ||
+        absl::c_any_of(node->inputs(), [&](Output input) { return is_later(input.node); })) {
+      return errors::InvalidArgument(
+          "a loop needs one of its own results before it can start, "
+          "through '",
+          node->name(), "'");
+    }
+  }
+  return OkStatus();
+}
 
 }  // namespace graphrun

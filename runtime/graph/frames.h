@@ -12,6 +12,14 @@ namespace graphrun {
 // Exit is outside. Fails where a node's inputs come from different frames.
 StatusOr<std::vector<int>> LoopDepths(const Graph& graph);
 
+// The nodes of one loop, with those of the loops inside it, in the graph's order.
+using LoopNodes = std::vector<const Node*>;
+
+std::vector<LoopNodes> FindOutermostLoops(const Graph& graph, const std::vector<int>& depths);
+
+// For a pruned graph in which loops have become single nodes.
+Status CheckNoLoopWaitsForItself(const Graph& graph);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_RUNTIME_GRAPH_FRAMES_H_

@@ -47,6 +47,13 @@ StatusOr<std::shared_ptr<const CallGraph>> FunctionLibrary::Instantiate(
   return std::shared_ptr<const CallGraph>(shared_from_this(), body.get());
 }
 
+std::string FunctionLibrary::GradientOf(std::string_view name) const {
+  for (const proto::GradientDef& gradient : file_.def().library().gradient()) {
+    if (gradient.function_name() == name) return gradient.gradient_func();
+  }
+  return "";
+}
+
 StatusOr<std::shared_ptr<const CallGraph>> BodyOf(const NameAttrList& function,
                                                   const FunctionLibrary* library) {
   if (function.body != nullptr) return function.body;

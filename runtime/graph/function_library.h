@@ -31,6 +31,9 @@ class FunctionLibrary : public std::enable_shared_from_this<FunctionLibrary> {
   // alive, but copies of it do not.
   StatusOr<std::shared_ptr<const CallGraph>> Instantiate(const NameAttrList& function) const;
 
+  // The function that the library declares as the gradient of this one. Empty when there is none.
+  std::string GradientOf(std::string_view name) const;
+
  private:
   struct Entry {
     const proto::FunctionDef* def = nullptr;
@@ -42,6 +45,11 @@ class FunctionLibrary : public std::enable_shared_from_this<FunctionLibrary> {
   mutable std::recursive_mutex mutex_;  // Decoding a body asks for the signatures that it calls.
   mutable absl::flat_hash_map<std::string_view, Entry> entries_;
 };
+
+// For a graph that the library, or something else that holds it, outlives.
+inline std::shared_ptr<const FunctionLibrary> UnownedPointer(const FunctionLibrary* library) {
+  return {std::shared_ptr<void>(), library};
+}
 
 // The body that an attr refers to: its own, or the one in `library`, which may be null.
 StatusOr<std::shared_ptr<const CallGraph>> BodyOf(const NameAttrList& function,

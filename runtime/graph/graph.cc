@@ -57,6 +57,11 @@ void Node::SetInfo(NodeInfoPtr info) {
              absl::c_none_of(info_->output_types, RefersToState);
 }
 
+bool IsLoopVariable(const Node& node) {
+  return absl::c_any_of(node.inputs(),
+                        [&node](Output input) { return IsBackEdge(*input.node, node); });
+}
+
 const Node* Graph::NodeNamed(std::string_view name) const {
   const auto found = by_name_.find(name);
   return found == by_name_.end() ? nullptr : found->second;

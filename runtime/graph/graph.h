@@ -113,6 +113,9 @@ inline bool IsBackEdge(const Node& from, const Node& to) {
          to.control_flow() == ControlFlow::kMerge;
 }
 
+// Whether this is a Merge that a back edge leads to.
+bool IsLoopVariable(const Node& node);
+
 // Nodes are changed only through their graph, so a const Graph is immutable and thread-safe.
 class Graph {
  public:
@@ -153,10 +156,6 @@ class Graph {
   void ReplaceNode(const Node* node, NodeInfoPtr info, std::vector<Output> inputs);
 
   void SetInput(const Node* node, int index, Output source);
-
-  void SetDevice(const Node* node, std::string device) {
-    Mutable(node)->device_ = std::move(device);
-  }
 
   // Duplicates collapse.
   void SetControlInputs(const Node* node, std::vector<const Node*> control_inputs);

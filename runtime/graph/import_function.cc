@@ -32,8 +32,7 @@ class FunctionImporter {
                    const FunctionLibrary& library)
       : def_(def),
         call_(call),
-        body_{Graph(library.file().def().versions().producer(),
-                    std::shared_ptr<const FunctionLibrary>(std::shared_ptr<void>(), &library))},
+        body_{Graph(library.file().def().versions().producer(), UnownedPointer(&library))},
         linker_(&body_.graph, library, &call.attrs) {}
 
   StatusOr<CallGraph> Import() && {

@@ -96,21 +96,6 @@ StatusOr<Model> WithTableExports(Model model, const std::vector<const Node*>& ta
   return model;
 }
 
-// Devices and annotations refer to a machine and to nodes that are no longer there.
-Graph WithoutAnnotations(const Graph& graph) {
-  Graph plain = graph.EmptyLike();
-  NodeCopier(&plain).Copy(graph.nodes());
-  for (const Node* node : plain.nodes()) {
-    NodeInfo info = *node->info();
-    for (const auto& [name, value] : node->attrs()) {
-      if (name.starts_with('_') && name != "_kernel") info.attrs.Erase(name);
-    }
-    plain.ReplaceNode(node, std::make_shared<NodeInfo>(std::move(info)), node->inputs());
-    plain.SetDevice(node, "");
-  }
-  return plain;
-}
-
 }  // namespace
 
 StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options) {
@@ -148,7 +133,7 @@ StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options) {
     TF_RETURN_IF_ERROR(EmbedTable(&call.graph, *tables[i], entries[0], entries[1]));
   }
   call.Prune();
-  TF_ASSIGN_OR_RETURN(frozen.graph_def, ExportGraph(WithoutAnnotations(call.graph)));
+  TF_ASSIGN_OR_RETURN(frozen.graph_def, ExportGraph(call.graph, {.is_bare = true}));
   return frozen;
 }
 

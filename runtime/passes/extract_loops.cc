@@ -1,5 +1,4 @@
 #include <functional>
-#include <numeric>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
@@ -19,37 +18,6 @@ REGISTER_OP("_Loop")
     .Attr("carried: int")
     .SetIsStateful()
     .SetIsInternal();
-
-// The nodes of one outermost loop, with those of the loops inside it, in the graph's order.
-using LoopNodes = std::vector<const Node*>;
-
-// Loops are told apart by their edges rather than their names, since a graph that was imported
-// twice, or a function that was inlined twice, repeats the names.
-std::vector<LoopNodes> FindLoops(const Graph& graph, const std::vector<int>& depths) {
-  std::vector<int> leaders(graph.num_nodes());
-  std::iota(leaders.begin(), leaders.end(), 0);
-  const auto leader_of = [&leaders](int id) {
-    while (leaders[id] != id) id = leaders[id] = leaders[leaders[id]];
-    return id;
-  };
-  for (const Node* node : graph.nodes()) {
-    const auto join = [&](const Node* source) {
-      if (depths[source->id()] > 0) leaders[leader_of(node->id())] = leader_of(source->id());
-    };
-    for (const Output input : node->inputs()) join(input.node);
-    absl::c_for_each(node->control_inputs(), join);
-  }
-
-  std::vector<LoopNodes> loops;
-  absl::flat_hash_map<int, size_t> loop_by_leader;
-  for (const Node* node : graph.nodes()) {
-    if (depths[node->id()] == 0 && node->control_flow() != ControlFlow::kExit) continue;
-    const auto [entry, is_new] = loop_by_leader.try_emplace(leader_of(node->id()), loops.size());
-    if (is_new) loops.emplace_back();
-    loops[entry->second].push_back(node);
-  }
-  return loops;
-}
 
 // An Identity that does what an Enter, Exit or NextIteration does within one iteration.
 StatusOr<NodeInfoPtr> AsIdentity(const Node& node) {
@@ -210,27 +178,12 @@ class LoopExtractor {
   std::vector<const Node*> inner_nodes_;
 };
 
-// Pruning sorts a graph without cycles, so an edge that still runs backwards closes one.
-Status CheckNoLoopWaitsForItself(const Graph& graph) {
-  for (const Node* node : graph.nodes()) {
-    const auto is_later = [node](const Node* source) { return source->id() >= node->id(); };
-    if (absl::c_any_of(node->control_inputs(), is_later) ||
-        absl::c_any_of(node->inputs(), [&](Output input) { return is_later(input.node); })) {
-      return errors::InvalidArgument(
-          "a loop needs one of its own results before it can start, "
-          "through '",
-          node->name(), "'");
-    }
-  }
-  return OkStatus();
-}
-
 }  // namespace
 
 Status ExtractLoops(CallGraph* call) {
   if (absl::c_none_of(call->graph.nodes(), std::mem_fn(&Node::is_loop_boundary))) return OkStatus();
   TF_ASSIGN_OR_RETURN(const std::vector<int> depths, LoopDepths(call->graph));
-  for (const LoopNodes& nodes : FindLoops(call->graph, depths)) {
+  for (const LoopNodes& nodes : FindOutermostLoops(call->graph, depths)) {
     TF_RETURN_IF_ERROR(LoopExtractor(&call->graph, nodes, depths).Run());
   }
   call->Prune();

@@ -137,16 +137,18 @@ class Inliner {
 };
 
 // Returns whether it found any call to inline.
-StatusOr<bool> InlineOneLevel(Graph* graph) {
+StatusOr<bool> InlineOneLevel(Graph* graph, CallChooser choose) {
   const auto is_call = [](const Node* node) {
     return FunctionUseOf(*node->info()) == FunctionUse::kCall;
   };
   if (absl::c_none_of(graph->nodes(), is_call)) return false;
+  const std::vector<bool> chosen = choose();
   const std::vector<bool> conditional = FindConditionalNodes(*graph);
   const std::vector<bool> free = FindFreeNodes(*graph);
   const std::vector<const Node*> nodes = graph->nodes();  // Inlining appends to the original.
   for (const Node* node : nodes) {
-    if (!is_call(node) || conditional[node->id()] || graph->num_nodes() > kMaxNodes) continue;
+    if (graph->num_nodes() > kMaxNodes) break;
+    if (!is_call(node) || !chosen[node->id()] || conditional[node->id()]) continue;
     const NameAttrList function = node->attrs().at("f").func();
     const StatusOr<std::shared_ptr<const CallGraph>> body = BodyOf(function, node->functions());
     TF_RETURN_IF_ERROR(errors::WithContext(body.status(), *node));
@@ -154,6 +156,8 @@ StatusOr<bool> InlineOneLevel(Graph* graph) {
         errors::WithContext(CheckSignature(function.name, **body, node->info()->input_types,
                                            node->info()->output_types),
                             *node));
+    // The outputs of an unknown op have no true numbers, which a graph outside a function needs.
+    if (!absl::c_all_of((*body)->graph.nodes(), std::mem_fn(&Node::is_known))) continue;
     TF_RETURN_IF_ERROR(Inliner(graph, *node, **body, free).Run());
   }
   return graph->nodes().size() > nodes.size();
@@ -162,8 +166,12 @@ StatusOr<bool> InlineOneLevel(Graph* graph) {
 }  // namespace
 
 Status InlineCalls(CallGraph* call) {
+  return InlineCalls(call, [call] { return std::vector<bool>(call->graph.num_nodes(), true); });
+}
+
+Status InlineCalls(CallGraph* call, CallChooser choose) {
   for (int depth = 0; depth < kMaxDepth; ++depth) {
-    TF_ASSIGN_OR_RETURN(const bool inlined, InlineOneLevel(&call->graph));
+    TF_ASSIGN_OR_RETURN(const bool inlined, InlineOneLevel(&call->graph, choose));
     if (!inlined) break;
     call->Prune();
   }

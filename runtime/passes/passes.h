@@ -3,6 +3,7 @@
 #ifndef GRAPHRUN_RUNTIME_PASSES_PASSES_H_
 #define GRAPHRUN_RUNTIME_PASSES_PASSES_H_
 
+#include "absl/functional/function_ref.h"
 #include "runtime/graph/call_graph.h"
 #include "runtime/passes/free_nodes.h"
 
@@ -13,6 +14,10 @@ class WeightCache;
 // Replaces calls by the bodies of their functions, except within a v1 branch or loop. A call's node
 // stays, as an IdentityN of its results.
 Status InlineCalls(CallGraph* call);
+
+// The same for some calls. `choose` is asked at each level of nesting, and answers by node id.
+using CallChooser = absl::FunctionRef<std::vector<bool>()>;
+Status InlineCalls(CallGraph* call, CallChooser choose);
 
 // Routes edges past nodes that only hand on a value, and drops control edges that order nothing.
 void BypassIdentities(CallGraph* call);

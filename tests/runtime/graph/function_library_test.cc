@@ -90,7 +90,7 @@ StatusOr<Tensor> Fetch(const std::string& model, const Tensor& x, const std::str
 }
 
 std::string Exported(const std::string& model) {
-  return ValueOf(ExportGraph(ValueOf(ImportText(model))));
+  return ValueOf(ExportGraph(ValueOf(ImportText(model)), {.is_bare = true}));
 }
 
 TEST(FunctionLibrary, FillsPlaceholdersAndExpandsLists) {
@@ -127,7 +127,8 @@ TEST(FunctionLibrary, MissingOpsInBodiesAreReportedAtOnce) {
   EXPECT_ERROR(Fetch(model, Scalar(1.F)).status(), Unimplemented,
                "unknown op First (node 'a'); unknown op Second (node 'b')");
   EXPECT_TENSOR(ValueOf(Fetch(model, Scalar(1.F), "x")), Scalar(1.F));
-  EXPECT_ERROR(ExportGraph(ValueOf(ImportText(model))).status(), Unimplemented, "unknown op First");
+  EXPECT_ERROR(ExportGraph(ValueOf(ImportText(model)), {.is_bare = true}).status(), Unimplemented,
+               "unknown op First");
 }
 
 TEST(FunctionLibrary, WithoutControlOutputsAllStatefulNodesRun) {

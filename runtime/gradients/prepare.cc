@@ -1,0 +1,55 @@
+#include "runtime/gradients/prepare.h"
+
+#include "absl/algorithm/container.h"
+#include "runtime/gradients/activity.h"
+#include "runtime/gradients/function_gradients.h"
+#include "runtime/gradients/lift_loop.h"
+#include "runtime/graph/frames.h"
+#include "runtime/passes/passes.h"
+
+namespace graphrun {
+namespace {
+
+void Check(const Status& status) {
+  if (!status.ok()) throw build::BuildError(status);
+}
+
+bool HasActiveOutput(const Node& node, const Activity& activity) {
+  for (int i = 0; i < node.num_outputs(); ++i) {
+    if (activity.IsActive(node.output(i))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void PrepareForGradients(CallGraph* call,
+                         absl::FunctionRef<std::vector<Output>(const CallGraph&)> find_xs) {
+  Graph& graph = call->graph;
+  const auto find_activity = [&] {
+    return Activity(graph, find_xs(*call), call->results->inputs());
+  };
+
+  Check(InlineCalls(call, [&] {
+    const Activity activity = find_activity();
+    std::vector<bool> chosen;
+    for (const Node* node : graph.nodes()) {
+      chosen.push_back(node->runs_functions() && HasActiveOutput(*node, activity) &&
+                       GradientFunctionOf(*node) == nullptr && !OwnGradientOf(*node));
+    }
+    return chosen;
+  }));
+
+  if (absl::c_none_of(graph.nodes(), std::mem_fn(&Node::is_loop_boundary))) return;
+  const Activity activity = find_activity();
+  const std::vector<int> depths = build::OrThrow(LoopDepths(graph));
+  for (const std::vector<const Node*>& loop : FindOutermostLoops(graph, depths)) {
+    if (absl::c_any_of(loop, [&](const Node* node) { return HasActiveOutput(*node, activity); })) {
+      Check(LiftLoop(&graph, loop, depths));
+    }
+  }
+  call->Prune();
+  Check(CheckNoLoopWaitsForItself(graph));
+}
+
+}  // namespace graphrun

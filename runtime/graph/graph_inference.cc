@@ -1,0 +1,112 @@
+#include "runtime/graph/graph_inference.h"
+
+#include "runtime/graph/function_library.h"
+#include "runtime/graph/function_shapes.h"
+#include "runtime/graph/infer_shapes.h"
+
+namespace graphrun {
+namespace {
+
+void ApplyHints(const Node& node, ShapeRefiner* refiner, std::vector<std::string>* stale) {
+  const AttrValue* hints = node.attrs().Find(kOutputShapesAttr);
+  if (hints == nullptr) return;
+  if (!hints->Is(AttrKind::kShape, true) || std::ssize(*hints) < node.num_outputs()) {
+    stale->push_back(StrCat(node, " lacks a valid shape for some outputs"));
+    return;
+  }
+  for (int i = 0; i < node.num_outputs(); ++i) {
+    const Output output = node.output(i);
+    if (refiner->Refine(output, hints->shapes()[i])) continue;
+    stale->push_back(StrCat("'", output.name(), "' is saved as ", hints->shapes()[i], " but is ",
+                            refiner->ShapeOf(output)));
+  }
+}
+
+}  // namespace
+
+void GraphInference::Run(GivenShapes given, std::vector<TensorFacts> arguments) {
+  given_ = std::move(given);
+  arguments_ = std::move(arguments);
+  do {
+    budget_->nodes -= graph_.num_nodes();
+    refiner_.emplace(graph_.producer_version(), options_.variables);
+    failures_.clear();
+    stale_hints_.clear();
+    // Once the budget has run out, a last round assumes nothing.
+    assumes_loops_ = options_.follows_control_flow && budget_->nodes >= 0;
+    for (const Node* node : graph_.nodes()) Infer(*node);
+  } while (assumes_loops_ && RelaxLoopVariables());
+}
+
+void GraphInference::Infer(const Node& node) {
+  if (Status status = refiner_->Infer(node); !status.ok()) {
+    failures_.emplace_back(&node, std::move(status));
+  }
+  const int feed = FeedIndex(node);
+  if (feed >= 0 && feed < std::ssize(arguments_))
+    refiner_->Override(node.output(0), arguments_[feed]);
+  if (assumes_loops_ && IsLoopVariable(node)) AssumeLoopVariable(node);
+  if (options_.follows_control_flow && FunctionUseOf(*node.info()) != FunctionUse::kNone) {
+    InferFunctions(node);
+  }
+  if (options_.uses_hints) ApplyHints(node, &*refiner_, &stale_hints_);
+  const auto found = given_.find(&node);
+  if (found == given_.end()) return;
+  for (const auto& [index, shape] : found->second) {
+    refiner_->Override(node.output(index), {shape});
+    if (index == 0 && node.num_outputs() > 0) {
+      refiner_->Refine(node.output(0), DeclaredShape(graph_, node));
+    }
+  }
+}
+
+void GraphInference::AssumeLoopVariable(const Node& merge) {
+  for (const Output input : merge.inputs()) {
+    if (IsBackEdge(*input.node, merge)) continue;
+    const TensorFacts first = refiner_->FactsOf(input);
+    loop_variables_.try_emplace(&merge, first).first->second.Relax(first);
+  }
+  refiner_->Override(merge.output(0), loop_variables_.at(&merge));
+}
+
+// Returns whether any of them changed.
+bool GraphInference::RelaxLoopVariables() {
+  bool changed = false;
+  for (auto& [merge, facts] : loop_variables_) {
+    for (const Output input : merge->inputs()) changed |= facts.Relax(refiner_->FactsOf(input));
+  }
+  return changed;
+}
+
+void GraphInference::InferFunctions(const Node& node) {
+  const auto infer_body = [this](const CallGraph& body, const std::vector<TensorFacts>& arguments) {
+    return InferBody(body, arguments);
+  };
+  const auto outputs = InferThroughFunctions(node, FactsOfInputs(node), infer_body);
+  const AttrValue* saved = options_.uses_hints ? node.attrs().Find("output_shapes") : nullptr;
+  const bool has_saved = saved != nullptr && saved->Is(AttrKind::kShape, true) &&
+                         std::ssize(*saved) == node.num_outputs();
+  for (int i = 0; i < node.num_outputs(); ++i) {
+    if (outputs) refiner_->Override(node.output(i), (*outputs)[i]);
+    if (has_saved) refiner_->Refine(node.output(i), saved->shapes()[i]);
+  }
+}
+
+std::optional<std::vector<TensorFacts>> GraphInference::InferBody(
+    const CallGraph& body, const std::vector<TensorFacts>& arguments) {
+  if (budget_->nodes < 0 || budget_->depth == 0) return std::nullopt;
+  GraphInference inner(body.graph, options_);
+  inner.budget_ = budget_;
+  --budget_->depth;
+  inner.Run({}, arguments);
+  ++budget_->depth;
+  return inner.FactsOfInputs(*body.results);
+}
+
+std::vector<TensorFacts> GraphInference::FactsOfInputs(const Node& node) {
+  std::vector<TensorFacts> facts;
+  for (const Output input : node.inputs()) facts.push_back(refiner_->FactsOf(input));
+  return facts;
+}
+
+}  // namespace graphrun

@@ -1,0 +1,73 @@
+// Shape inference over a whole graph, through its loops and functions.
+#ifndef GRAPHRUN_RUNTIME_GRAPH_GRAPH_INFERENCE_H_
+#define GRAPHRUN_RUNTIME_GRAPH_GRAPH_INFERENCE_H_
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "runtime/graph/call_graph.h"
+#include "runtime/graph/shape_refiner.h"
+
+namespace graphrun {
+
+class GraphInference {
+ public:
+  struct Options {
+    ShapeRefiner::Variables variables = ShapeRefiner::Variables::kAsDeclared;
+    bool uses_hints = false;
+    bool follows_control_flow = false;  // Else loop variables and function results are unknown.
+  };
+
+  // For each node, some of its outputs with the shapes that they are taken to have.
+  using GivenShapes =
+      absl::flat_hash_map<const Node*, std::vector<std::pair<int, PartialTensorShape>>>;
+
+  GraphInference(const Graph& graph, const Options& options) : graph_(graph), options_(options) {}
+  GraphInference(const GraphInference&) = delete;
+  GraphInference& operator=(const GraphInference&) = delete;
+
+  // `arguments` describe the graph's feeds. A loop's variables start with the shapes of their first
+  // values, and each round forgets what an iteration changes, until none does.
+  void Run(GivenShapes given, std::vector<TensorFacts> arguments);
+
+  // These follow Run.
+
+  void Infer(const Node& node);  // For one that has been added or replaced since.
+  ShapeRefiner& refiner() { return *refiner_; }
+  const std::vector<std::pair<const Node*, Status>>& failures() const { return failures_; }
+  const std::vector<std::string>& stale_hints() const { return stale_hints_; }
+
+ private:
+  // Nested calls and loops can ask for exponentially much work. Past these, less is known.
+  struct Budget {
+    int64_t nodes = 2'000'000;
+    int depth = 64;
+  };
+
+  void AssumeLoopVariable(const Node& merge);
+  bool RelaxLoopVariables();
+  void InferFunctions(const Node& node);
+  std::optional<std::vector<TensorFacts>> InferBody(const CallGraph& body,
+                                                    const std::vector<TensorFacts>& arguments);
+  std::vector<TensorFacts> FactsOfInputs(const Node& node);
+
+  const Graph& graph_;
+  Options options_;
+  Budget own_budget_;
+  Budget* budget_ = &own_budget_;  // A body shares that of its caller.
+  GivenShapes given_;
+  std::vector<TensorFacts> arguments_;
+  absl::flat_hash_map<const Node*, TensorFacts> loop_variables_;  // By their Merge.
+
+  // Of the latest round.
+  bool assumes_loops_ = false;
+  std::optional<ShapeRefiner> refiner_;
+  std::vector<std::pair<const Node*, Status>> failures_;
+  std::vector<std::string> stale_hints_;
+};
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_GRAPH_GRAPH_INFERENCE_H_
