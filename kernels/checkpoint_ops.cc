@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <filesystem>
 #include <map>
 
 #include "kernels/file_op.h"
@@ -99,7 +100,9 @@ class MergeV2CheckpointsOp final : public FileOp {
       for (const std::string& file : part.files) TF_RETURN_IF_ERROR(access().CheckWrite(file));
       TF_ASSIGN_OR_RETURN(const std::vector<SavedSlice> more, part.ReadAll());
       slices.insert(slices.end(), more.begin(), more.end());
-      if (prefix == destination[0]) continue;
+      std::error_code ignored;
+      if (std::filesystem::equivalent(prefix + ".index", destination[0] + ".index", ignored))
+        continue;
       merged_files.insert(merged_files.end(), part.files.begin(), part.files.end());
     }
     if (slices.empty()) return errors::InvalidArgument("none of the checkpoints to merge exists");

@@ -47,8 +47,10 @@ void AllowModelFolder(const Model& model, FileAccess& access) {
 
 // Allowing a link itself would let ReadFile see whatever file it leads to.
 void AllowCheckpoint(const Checkpoint& checkpoint, FileAccess& access) {
+  const bool needs_listing = checkpoint.version == 1 && !IsFile(checkpoint.prefix) &&
+                             checkpoint.prefix.find(R"(-?????-of-)") == std::string::npos;
   for (const std::string& file : checkpoint.files) {
-    if (IsLink(file)) {
+    if (needs_listing || IsLink(file)) {
       AllowFolder(FolderOf(file), access);
     } else {
       access.readable.push_back(file);

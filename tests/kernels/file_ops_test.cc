@@ -95,6 +95,7 @@ TEST_F(FileOpTest, V2OpsSaveMergeAndRestore) {
   const Tensor parts = Vector({folder_.PathOf("rw/temp/0"), folder_.PathOf("rw/temp/1")});
   ASSERT_OK(Run("MergeV2Checkpoints", {parts, Path("rw/c")}).status());
   EXPECT_FALSE(fs::exists(folder_.PathOf("rw/temp")));
+  ASSERT_OK(Run("MergeV2Checkpoints", {Path("rw/./c").Reshaped({1}), Path("rw/c")}).status());
   EXPECT_TENSOR(ValueOf(RestoreV2("rw/c"))[0], Iota({3}));
   EXPECT_ERROR(RestoreV2("rw/c", DT_INT32).status(), InvalidArgument, "is float, not int32");
 }

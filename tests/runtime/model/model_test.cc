@@ -104,6 +104,8 @@ TEST_F(ModelTest, AnyOfAModelsFilesNamesIt) {
     const char* graph = std::string_view(name).starts_with("tf1") ? "tf1/graph.pb" : "tf2";
     EXPECT_TENSOR(ValueOf(Weights(graph, name)), trained_) << name;
   }
+  fs::rename(Path("tf1/model-7"), Path("elsewhere-7"));
+  EXPECT_TENSOR(ValueOf(Weights("tf1/graph.pb", "else*")), trained_);
   EXPECT_ERROR(Weights("tf1/graph.pb").status(), FailedPrecondition, "no value");
 }
 
