@@ -1,4 +1,5 @@
-"""Writes the models, checkpoints and images in this folder. Needs TensorFlow 2; the tests do not."""
+#!/usr/bin/env python3
+"""Has TensorFlow 2 write the models, checkpoints and images in this folder, for the tests."""
 
 import os
 import shutil
@@ -14,7 +15,7 @@ v1 = tf.compat.v1
 def write_checkpoints() -> None:
     """The same tensors in both formats, each in two shards, with a matrix cut across them."""
     matrix = np.arange(140, dtype=np.float32).reshape(70, 2)
-    shards = [
+    shards: list[dict[str, tuple[str, object]]] = [
         {
             "matrix": ("70 2 0,65:-", matrix[:65]),
             "words": ("", np.array([b"", b"one", b"x" * 200], dtype=object)),
@@ -57,7 +58,7 @@ def write_tf1_model() -> None:
         train = tf.group([part.assign_add(tf.ones(part.shape)) for part in weights], name="train")
         v1.add_to_collection(v1.GraphKeys.TRAIN_OP, train)
         saver = v1.train.Saver(write_version=v1.train.SaverDef.V1, save_relative_paths=True)
-        for part, value in zip(weights, [[1, 2], [3]]):
+        for part, value in zip(weights, [[1, 2], [3]], strict=True):
             part.load(value, session)
         os.mkdir("tf1")
         saver.save(session, "tf1/model", global_step=7)

@@ -9,10 +9,8 @@ namespace {
 
 TEST(CsvTest, ReadsWhatSpreadsheetsWrite) {
   for (const char* text :
-       {"1.5,2\n-3,4e1",
-        "\xef\xbb\xbf"
-        "1.5, 2\r\n\r\n,\r\n-3, 40\r\n",
-        "a;b\r1,5;2\r-3;40\r", "\"x; y\",z\n\"1.5\",\"2\"\n-3,40\n", "a, b\tc\n1.5\t2\n-3\t40"}) {
+       {"1.5,2\n-3,4e1", "\uFEFF1.5, 2\r\n\r\n,\r\n-3, 40\r\n", "a;b\r1,5;2\r-3;40\r",
+        "\"x; y\",z\n\"1.5\",\"2\"\n-3,40\n", "a, b\tc\n1.5\t2\n-3\t40"}) {
     EXPECT_TENSOR(ValueOf(ParseCsv(text, DT_FLOAT)), Values<float>({2, 2}, {1.5, 2, -3, 40}))
         << text;
   }
