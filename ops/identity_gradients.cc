@@ -15,6 +15,9 @@ REGISTER_GRADIENT("IdentityN", HandBack);
 REGISTER_GRADIENT("RefIdentity", HandBack);
 REGISTER_GRADIENT("Snapshot", HandBack);
 REGISTER_GRADIENT("PlaceholderWithDefault", HandBack);
+REGISTER_GRADIENT("EnsureShape", HandBack);
+REGISTER_GRADIENT("GuaranteeConst", HandBack);
+REGISTER_GRADIENT("Print", HandBack);
 REGISTER_GRADIENT("ReadVariableOp", HandBack);
 
 REGISTER_NOT_DIFFERENTIABLE("StopGradient");

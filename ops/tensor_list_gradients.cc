@@ -1,5 +1,5 @@
 // The gradient for a list is a list of the same length, and that for an optional an optional.
-#include "runtime/graph/gradient.h"
+#include "ops/gradient_terms.h"
 
 namespace graphrun::build {
 namespace {
@@ -11,8 +11,6 @@ Value UnsetLike(const ForwardOp& op) {
   const Value shape = Op("TensorListElementShape", {op.input()}, {{"shape_type", DT_INT32}});
   return Op("TensorListReserve", {shape, Length(op.input())}, op.attrs());
 }
-
-Value RowShape(Value rows) { return Op("Slice", {Shape(rows), Ints{1}, Ints{-1}}); }
 
 // The rows of the op's input `rows` went to `indices`.
 Value GatherRows(const ForwardOp& op, int rows, Value indices) {

@@ -36,13 +36,17 @@ AttrMap AttrsFor(const OpDef& def, const AttrMap& given) {
     const auto follows = [&name = name](const ArgDef& arg) {
       return arg.type_attr == name || arg.type_list_attr == name || arg.number_attr == name;
     };
-    // An empty list of inputs settles no type.
+    // Several lists of one length leave it open, and an empty list settles no type.
+    const bool is_shared_length = absl::c_count_if(def.inputs, [&name = name](const ArgDef& arg) {
+                                    return arg.number_attr == name;
+                                  }) > 1;
     const bool is_empty_list = absl::c_any_of(def.inputs, [&](const ArgDef& arg) {
       const AttrValue* length = given.Find(arg.number_attr);
       return follows(arg) && length != nullptr && length->Is(AttrKind::kInt, false) &&
              length->i() == 0;
     });
-    if (def.FindAttr(name) != nullptr && (is_empty_list || absl::c_none_of(def.inputs, follows))) {
+    if (def.FindAttr(name) != nullptr &&
+        (is_shared_length || is_empty_list || absl::c_none_of(def.inputs, follows))) {
       attrs.Set(name, value);
     }
   }

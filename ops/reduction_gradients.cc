@@ -1,0 +1,115 @@
+// The gradients of reductions and scans.
+#include <set>
+
+#include "ops/gradient_terms.h"
+
+namespace graphrun::build {
+namespace {
+
+// The reduced axes, each once and none negative.
+Value ReducedAxes(const ForwardOp& op) {
+  const Value axes = Op("Reshape", {Cast(op.input(1), DT_INT32), Ints{-1}});
+  return Op("Unique", {Op("FloorMod", {axes, Op("Maximum", {Rank(op.input()), 1})})});
+}
+
+// Gives something that has the output's shape the dimensions that `keep_dims` would have kept.
+Value WithKeptDims(const ForwardOp& op, Value reduced) {
+  if (op.attr("keep_dims").b()) return reduced;
+  const int rank = op.input().rank();
+  if (const std::optional<Dims> axes = op.input(1).integers(); axes && rank > 0) {
+    std::set<int> sorted;
+    for (const int64_t axis : *axes) sorted.insert(static_cast<int>((axis + rank) % rank));
+    if (std::ssize(sorted) == rank) return reduced;  // A scalar broadcasts as it is.
+    for (const int axis : sorted) reduced = Op("ExpandDims", {reduced, axis});
+    return reduced;
+  }
+  const Value axes = ReducedAxes(op);
+  return Op("Reshape",
+            {reduced,
+             Op("DynamicStitch",
+                {Axes(op.input()), axes, Shape(op.input()), Op("OnesLike", {axes})}, {{"N", 2}})});
+}
+
+Value Spread(const ForwardOp& op, Value reduced) {
+  return Op("BroadcastTo", {WithKeptDims(op, reduced), Shape(op.input())});
+}
+
+REGISTER_GRADIENT("Sum", [](const ForwardOp& op) -> Gradients { return {Spread(op, op.grad())}; });
+
+REGISTER_GRADIENT("Mean", [](const ForwardOp& op) -> Gradients {
+  const auto size = [](Value x) { return Op("Prod", {Shape(x, DT_INT64), 0}); };
+  const Value count = Op("FloorDiv", {size(op.input()), Op("Maximum", {size(op.output()), 1.})});
+  return {Spread(op, op.grad() / Cast(count, op.grad().dtype()))};
+});
+
+// Elements that tie share the gradient.
+Gradients ExtremeGradient(const ForwardOp& op) {
+  const Value is_extreme =
+      Cast(Op("Equal", {op.input(), WithKeptDims(op, op.output())}), op.grad().dtype());
+  const Value ties = Op("Sum", {is_extreme, op.input(1)}, {{"keep_dims", true}});
+  return {is_extreme / ties * WithKeptDims(op, op.grad())};
+}
+
+REGISTER_GRADIENT("Max", ExtremeGradient);
+REGISTER_GRADIENT("Min", ExtremeGradient);
+
+// The product of all other elements is that of those before and those after, which needs no
+// division, and so holds where elements are zero.
+REGISTER_GRADIENT("Prod", [](const ForwardOp& op) -> Gradients {
+  const Value x = op.input();
+  const Value reduced = ReducedAxes(op);
+  const Value kept = Op("ListDiff", {Axes(x), reduced});
+  const auto size = [&x](Value axes) {
+    return Op("Prod", {Op("GatherV2", {Shape(x), axes, 0}), 0});
+  };
+  const Value order = Op("ConcatV2", {reduced, kept, 0});
+  const Value moved = Op("Transpose", {x, order});
+  const Value columns = Op("Reshape", {moved, Op("Pack", {size(reduced), size(kept)})});
+  const Value before = Op("Cumprod", {columns, 0}, {{"exclusive", true}});
+  const Value after = Op("Cumprod", {columns, 0}, {{"exclusive", true}, {"reverse", true}});
+  const Value others =
+      Op("Transpose", {ReshapeLike(before * after, moved), Op("InvertPermutation", {order})});
+  return {ReshapeLike(WithKeptDims(op, op.grad()) * Conj(others), x)};
+});
+
+Value SumBackwards(const ForwardOp& op, Value terms) {
+  return Op("Cumsum", {terms, op.input(1)},
+            {{"exclusive", op.attr("exclusive")}, {"reverse", !op.attr("reverse").b()}});
+}
+
+REGISTER_GRADIENT("Cumsum",
+                  [](const ForwardOp& op) -> Gradients { return {SumBackwards(op, op.grad())}; });
+
+// As in TensorFlow, an element that is zero gets zero.
+REGISTER_GRADIENT("Cumprod", [](const ForwardOp& op) -> Gradients {
+  return {Op("DivNoNan", {SumBackwards(op, op.grad() * Conj(op.output())), Conj(op.input())})};
+});
+
+REGISTER_GRADIENT("L2Loss",
+                  [](const ForwardOp& op) -> Gradients { return {op.grad() * op.input()}; });
+
+Value SumOverClasses(Value x) { return Op("Sum", {x, -1}, {{"keep_dims", true}}); }
+
+REGISTER_GRADIENT("Softmax", [](const ForwardOp& op) -> Gradients {
+  return {(op.grad() - SumOverClasses(op.grad() * op.output())) * op.output()};
+});
+
+REGISTER_GRADIENT("LogSoftmax", [](const ForwardOp& op) -> Gradients {
+  return {op.grad() - SumOverClasses(op.grad()) * Op("Exp", {op.output()})};
+});
+
+Gradients TopKGradient(const ForwardOp& op) {
+  const Value x = op.input();
+  const Value shape = Shape(x);
+  const Value batch = Op("StridedSlice", {shape, Ints{0}, Ints{-1}, Ints{1}});
+  const Value row_starts = Op("Range", {0, Op("Prod", {batch, 0}), 1}) * SizeAlong(x, -1);
+  const Value origins =
+      Op("ExpandDims", {Op("Reshape", {row_starts, batch}), -1}) + Cast(op.output(1), DT_INT32);
+  return {ReshapeLike(Op("UnsortedSegmentSum", {op.grad(), origins, Op("Prod", {shape, 0})}), x)};
+}
+
+REGISTER_GRADIENT("TopK", TopKGradient);
+REGISTER_GRADIENT("TopKV2", TopKGradient);
+
+}  // namespace
+}  // namespace graphrun::build
