@@ -1,0 +1,37 @@
+#include "ops/detection_shapes.h"
+
+#include "ops/shape_algebra.h"
+
+namespace graphrun {
+namespace {
+
+StatusOr<int64_t> CountBoxes(const SymbolicShape& boxes, const SymbolicShape& box_indices) {
+  // An empty list of boxes is often written without its four columns.
+  const bool may_be_empty_vector = boxes.rank() == 1 && boxes[0] <= 0;
+  if (!may_be_empty_vector) TF_RETURN_IF_ERROR(boxes.Expect("boxes", {kUnknownDim, 4}));
+  TF_ASSIGN_OR_RETURN(const SymbolicShape indices,
+                      MergeShapes("box_ind", box_indices, Dims{boxes[0]}));
+  return indices[0];
+}
+
+}  // namespace
+
+StatusOr<SymbolicShape> CropsShape(const SymbolicShape& image, const SymbolicShape& boxes,
+                                   const SymbolicShape& box_indices,
+                                   const IndexOperand& crop_size) {
+  TF_ASSIGN_OR_RETURN(const SymbolicShape images, image.WithRank("image", 4));
+  TF_ASSIGN_OR_RETURN(const int64_t count, CountBoxes(boxes, box_indices));
+  TF_RETURN_IF_ERROR(crop_size.ExpectVector("crop_size", 2));
+  TF_ASSIGN_OR_RETURN(const int64_t rows, crop_size.SizeAt("crop_size", 0, 1));
+  TF_ASSIGN_OR_RETURN(const int64_t columns, crop_size.SizeAt("crop_size", 1, 1));
+  return SymbolicShape(Dims{count, rows, columns, images[3]});
+}
+
+Status CheckScoredBoxes(const SymbolicShape& boxes, const SymbolicShape& scores,
+                        bool are_overlaps) {
+  TF_RETURN_IF_ERROR(scores.Expect("scores", {kUnknownDim}));
+  if (are_overlaps) return boxes.Expect("overlaps", {scores[0], scores[0]});
+  return boxes.Expect("boxes", {scores[0], 4});
+}
+
+}  // namespace graphrun

@@ -1,0 +1,19 @@
+// The shape arithmetic of ops on boxes, which are rows of [y1, x1, y2, x2].
+#ifndef GRAPHRUN_OPS_DETECTION_SHAPES_H_
+#define GRAPHRUN_OPS_DETECTION_SHAPES_H_
+
+#include "ops/symbolic_shape.h"
+
+namespace graphrun {
+
+// [boxes, crop rows, crop columns, channels]
+StatusOr<SymbolicShape> CropsShape(const SymbolicShape& image, const SymbolicShape& boxes,
+                                   const SymbolicShape& box_indices, const IndexOperand& crop_size);
+
+// Fails unless there is a score for each box. With `are_overlaps`, `boxes` is the square matrix of
+// their overlaps.
+Status CheckScoredBoxes(const SymbolicShape& boxes, const SymbolicShape& scores, bool are_overlaps);
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_OPS_DETECTION_SHAPES_H_
