@@ -30,5 +30,6 @@ endfunction()
 
 graphrun_add_tests(runtime graphrun_test_plugins)
 graphrun_add_tests(kernels hwy::hwy)
+graphrun_add_tests(gradients)
 graphrun_add_tests(cli nlohmann_json::nlohmann_json graphrun_test_plugins)
 graphrun_add_tests(structure)

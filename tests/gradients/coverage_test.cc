@@ -1,0 +1,74 @@
+// No op is forgotten by the gradients, and no gradient by the cases.
+#include "absl/algorithm/container.h"
+#include "runtime/graph/gradient.h"
+#include "runtime/registry/op.h"
+#include "tests/support/gradient_cases.h"
+
+namespace graphrun::test {
+namespace {
+
+struct Exemption {
+  const char* reason;
+  Names ops;
+};
+
+// A gradient that reaches one of these is an error.
+const Exemption kWithoutGradient[] = {
+    {"runtime/gradients/ differentiates the functions that they run",
+     {"PartitionedCall", "StatefulPartitionedCall", "If", "StatelessIf", "Case", "StatelessCase",
+      "While", "StatelessWhile", "SymbolicGradient"}},
+    {"runtime/gradients/ turns their loop into a While",
+     {"Enter", "RefEnter", "Exit", "RefExit", "NextIteration", "RefNextIteration"}},
+};
+
+bool IsExempt(const std::string& op) {
+  return absl::c_any_of(kWithoutGradient, [&op](const Exemption& exemption) {
+    return absl::c_linear_search(exemption.ops, op);
+  });
+}
+
+bool IsInexact(DataType dtype) { return DataTypeIsFloating(dtype) || DataTypeIsComplex(dtype); }
+
+bool MayBeInexact(const OpDef& def, const std::vector<ArgDef>& args) {
+  return absl::c_any_of(args, [&def](const ArgDef& arg) {
+    if (arg.type != DT_INVALID) return IsInexact(arg.type);
+    const AttrValue& allowed =
+        def.FindAttr(arg.type_attr.empty() ? arg.type_list_attr : arg.type_attr)->allowed_values;
+    return allowed.size() == 0 || absl::c_any_of(allowed.types(), IsInexact);
+  });
+}
+
+TEST(GradientCoverageTest, EveryGradientHasACase) {
+  const std::set<std::string> exercised = OpsThatCasesDifferentiate();
+  Names missing;
+  for (const std::string& op : RegisteredOpNames()) {
+    const build::GradientFunction* gradient = ValueOf(build::FindGradient(op));
+    // The gradient of PreventGradient is an error, which has a test of its own.
+    if (gradient == nullptr || *gradient == nullptr || op == "PreventGradient") continue;
+    if (!exercised.contains(op)) missing.push_back(op);
+  }
+  EXPECT_EQ(StrJoin(missing, " "), "");
+}
+
+TEST(GradientCoverageTest, EveryOpOnFloatsHasAGradientOrAMarkOrAReason) {
+  Names missing;
+  for (const std::string& name : RegisteredOpNames()) {
+    const RegisteredOp& op = *ValueOf(FindOp(name));
+    if (op.is_internal || IsExempt(name) || ValueOf(build::FindGradient(name)) != nullptr) continue;
+    if (MayBeInexact(op.def, op.def.inputs) && MayBeInexact(op.def, op.def.outputs))
+      missing.push_back(name);
+  }
+  EXPECT_EQ(StrJoin(missing, " "), "");
+}
+
+TEST(GradientCoverageTest, EveryReasonIsForAnOpWithoutGradient) {
+  for (const Exemption& exemption : kWithoutGradient) {
+    for (const std::string& op : exemption.ops) {
+      EXPECT_NE(ValueOf(FindOp(op)), nullptr) << op << ": " << exemption.reason;
+      EXPECT_EQ(ValueOf(build::FindGradient(op)), nullptr) << op << ": " << exemption.reason;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace graphrun::test

@@ -1,0 +1,104 @@
+#include "tests/support/gradient_cases.h"
+
+namespace graphrun::test {
+namespace {
+
+const X kAny({2, 3}, -2, 2);
+const X kPositive({2, 3}, 0.5, 2);
+const X kRow({3}, 0.5, 2);
+const X kColumn({2, 1}, -2, 2);
+const X kScalar({}, 0.5, 2);
+
+const GradientCases kUnary("Unary", kRealAndComplex,
+                           {
+                               {"Neg", {kAny}},
+                               {"Square", {kAny}},
+                               {"Exp", {kAny}},
+                               {"Log", {kPositive}},
+                               {"Log1p", {kPositive}},
+                               {"Sin", {kAny}},
+                               {"Cos", {kAny}},
+                               {"Reciprocal", {kPositive}},
+                               {"Inv", {kPositive}},
+                               {"Sqrt", {kPositive}},
+                               {"Rsqrt", {kPositive}},
+                               {"Tanh", {X({2, 3})}},
+                               {"Sigmoid", {kAny}},
+                               {"ReciprocalGrad", {kPositive, kAny}},
+                               {"InvGrad", {kPositive, kAny}},
+                               {"SqrtGrad", {kPositive, kAny}},
+                               {"RsqrtGrad", {kPositive, kAny}},
+                               {"TanhGrad", {kAny, kAny}},
+                               {"SigmoidGrad", {kAny, kAny}},
+                           });
+
+const GradientCases kRealUnary("Unary", kReal,
+                               {
+                                   {"Abs", {kAny}},
+                                   {"Sign", {kAny}},
+                                   {"Erf", {kAny}},
+                                   {"Erfc", {kAny}},
+                                   {"Softplus", {kAny}},
+                                   {"Softsign", {kAny}},
+                                   {"Relu", {kAny}},
+                                   {"Relu6", {X({8}, -4, 10)}},
+                                   {"Elu", {kAny}},
+                                   {"Selu", {kAny}},
+                                   {"LeakyRelu", {kAny}, {{"alpha", 0.3f}}},
+                                   {"SoftplusGrad", {kAny, kAny}},
+                                   {"SoftsignGrad", {kAny, kAny}},
+                                   {"EluGrad", {kAny, kAny}},
+                                   {"SeluGrad", {kAny, kAny}},
+                                   {"Cast", {kAny}, {{"DstT", DT_FLOAT}}},
+                                   {"Cast", {kAny}, {{"DstT", DT_COMPLEX128}}},
+                                   {"Complex", {kColumn, kRow}, {{"Tout", DT_COMPLEX128}}},
+                               });
+
+const GradientCases kComplexUnary("Unary", kComplex,
+                                  {
+                                      {"Conj", {kAny}},
+                                      {"Real", {kAny}, {{"Tout", DT_DOUBLE}}},
+                                      {"Imag", {kAny}, {{"Tout", DT_DOUBLE}}},
+                                      {"ComplexAbs", {kAny}, {{"Tout", DT_DOUBLE}}},
+                                      {"Angle", {kAny}, {{"Tout", DT_DOUBLE}}},
+                                      {"Cast", {kAny}, {{"DstT", DT_DOUBLE}}},
+                                  });
+
+const GradientCases kBinary("Binary", kRealAndComplex,
+                            {
+                                {"Add", {kColumn, kRow}},
+                                {"AddV2", {kAny, kScalar}},
+                                {"AddV2", {X({0, 3}), kRow}},
+                                {"AddN", {kAny, kAny, kAny}},
+                                {"Sub", {kColumn, kRow}},
+                                {"Mul", {kColumn, kRow}},
+                                {"Mul", {kAny, kAny}},
+                                {"MulNoNan", {kColumn, kRow}},
+                                {"Div", {kColumn, kRow}},
+                                {"RealDiv", {kScalar, kPositive}},
+                                {"DivNoNan", {kColumn, kRow}},
+                                {"SquaredDifference", {kColumn, kRow}},
+                                {"Pow", {kRow, kColumn}},
+                                {"Select", {Vector<bool>({true, false}), kAny, kAny}},
+                                {"Select", {Scalar(false), kAny, kAny}},
+                                {"SelectV2",
+                                 {Values<bool>({2, 1, 1}, {true, false}), kColumn, kRow}},
+                                {"BiasAdd", {kAny, kRow}},
+                                {"BiasAdd", {X({2, 3, 2, 2}), kRow}, {{"data_format", "NCHW"}}},
+                                {"BiasAddV1", {kAny, kRow}},
+                                {"BiasAddGrad", {X({2, 3, 4})}, {{"data_format", "NCHW"}}},
+                            });
+
+const GradientCases kRealBinary("Binary", kReal,
+                                {
+                                    {"FloorMod", {X({4, 1}, -5, 5), kRow}},
+                                    {"Mod", {X({4, 1}, -5, 5), kRow}},
+                                    {"TruncateMod", {X({4, 1}, -5, 5), kRow}},
+                                    {"Maximum", {kColumn, kRow}},
+                                    {"Minimum", {kAny, kScalar}},
+                                    {"ClipByValue", {kAny, X({}, -1, -0.5), X({}, 0.5, 1)}},
+                                    {"ClipByValue", {kAny, X({2, 3}, -1, -0.5), X({2, 3}, 0.5, 1)}},
+                                });
+
+}  // namespace
+}  // namespace graphrun::test
