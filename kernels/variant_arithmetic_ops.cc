@@ -7,55 +7,55 @@
 namespace graphrun {
 namespace {
 
-StatusOr<Variant> AddOptionals(const OptionalTensors& a, const OptionalTensors& b) {
-  if (a.components.size() != b.components.size()) {
-    return errors::InvalidArgument("cannot add optionals of ", a.components.size(), " and ",
-                                   b.components.size(), " components");
+Status AddOptional(const OptionalTensors& term, OptionalTensors* sum) {
+  if (sum->components.size() != term.components.size()) {
+    return errors::InvalidArgument("cannot add optionals of ", sum->components.size(), " and ",
+                                   term.components.size(), " components");
   }
-  OptionalTensors sum;
-  for (size_t i = 0; i < a.components.size(); ++i) {
-    TF_ASSIGN_OR_RETURN(sum.components.emplace_back(),
-                        AddTensors(a.components[i], b.components[i]));
+  for (size_t i = 0; i < term.components.size(); ++i) {
+    TF_ASSIGN_OR_RETURN(sum->components[i], AddTensors(sum->components[i], term.components[i]));
   }
-  return sum;
+  return OkStatus();
 }
 
-StatusOr<Variant> AddLists(TensorList sum, const TensorList& other) {
-  TF_RETURN_IF_ERROR(sum.CheckHolds(other.dtype));
-  TF_RETURN_IF_ERROR(MergeElementShape(other.element_shape, &sum.element_shape));
-  if (sum.size != other.size) {
-    return errors::InvalidArgument("cannot add lists of ", sum.size, " and ", other.size,
+Status AddList(const TensorList& term, TensorList* sum) {
+  TF_RETURN_IF_ERROR(sum->CheckHolds(term.dtype));
+  TF_RETURN_IF_ERROR(MergeElementShape(term.element_shape, &sum->element_shape));
+  if (sum->size != term.size) {
+    return errors::InvalidArgument("cannot add lists of ", sum->size, " and ", term.size,
                                    " elements");
   }
-  for (const auto& [index, element] : other.elements) {
-    const auto [entry, is_new] = sum.elements.try_emplace(index, element);
+  for (const auto& [index, element] : term.elements) {
+    const auto [entry, is_new] = sum->elements.try_emplace(index, element);
     if (is_new) continue;
     TF_ASSIGN_OR_RETURN(entry->second, AddTensors(entry->second, element));
   }
-  return sum;
+  return OkStatus();
 }
 
-StatusOr<Variant> Add(const Variant& a, const Variant& b) {
-  if (a.get<OptionalTensors>() != nullptr && b.get<OptionalTensors>() != nullptr) {
-    return AddOptionals(*a.get<OptionalTensors>(), *b.get<OptionalTensors>());
+Status Add(const Variant& term, Variant* sum) {
+  if (sum->get<OptionalTensors>() != nullptr && term.get<OptionalTensors>() != nullptr) {
+    return AddOptional(*term.get<OptionalTensors>(), sum->get<OptionalTensors>());
   }
-  TensorList scratch[2];
-  TF_ASSIGN_OR_RETURN(const TensorList* first, ListIn(a, &scratch[0]));
-  TF_ASSIGN_OR_RETURN(const TensorList* second, ListIn(b, &scratch[1]));
-  return AddLists(*first, *second);
+  TensorList scratch;
+  TF_ASSIGN_OR_RETURN(const TensorList* list, ListIn(*sum, &scratch));
+  if (list == &scratch) *sum = scratch;
+  TF_ASSIGN_OR_RETURN(list, ListIn(term, &scratch));
+  return AddList(*list, sum->get<TensorList>());
 }
 
+// The gradient of a loop adds to one list in each iteration, so that is done in place.
 Status AddN(OpKernelContext* context) {
   const Tensor& first = context->input(0);
   Tensor* sum = nullptr;
-  TF_RETURN_IF_ERROR(context->allocate_output(0, first.shape(), &sum));
-  CopyElements(DT_VARIANT, first.data(), sum->data(), first.NumElements());
+  TF_RETURN_IF_ERROR(context->forward_input_or_allocate_output({0}, 0, first.shape(), &sum));
+  if (!sum->SharesBufferWith(first))
+    CopyElements(DT_VARIANT, first.data(), sum->data(), first.NumElements());
   for (int i = 1; i < context->num_inputs(); ++i) {
     const Tensor& input = context->input(i);
     if (!input.IsSameSize(first)) return AddNShapeMismatch(first.shape(), i, input.shape());
     for (int64_t j = 0; j < input.NumElements(); ++j) {
-      Variant& so_far = sum->data<Variant>()[j];
-      TF_ASSIGN_OR_RETURN(so_far, Add(so_far, input.data<Variant>()[j]));
+      TF_RETURN_IF_ERROR(Add(input.data<Variant>()[j], &sum->data<Variant>()[j]));
     }
   }
   return OkStatus();

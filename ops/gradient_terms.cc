@@ -55,4 +55,10 @@ Value SumOverCopies(Value gradient, Value x, absl::FunctionRef<Value(Value)> mov
   return Op("Reshape", {Op("UnsortedSegmentSum", {gradient, origins, count}), shape});
 }
 
+bool RegisterGradients(std::initializer_list<std::string_view> ops,
+                       const GradientFunction& function) {
+  for (const std::string_view op : ops) RegisterGradient(op, function);
+  return true;
+}
+
 }  // namespace graphrun::build

@@ -33,6 +33,15 @@ Value RowShape(Value x);
 // `move` does the same to a tensor of serial numbers, which shows where each came from.
 Value SumOverCopies(Value gradient, Value x, absl::FunctionRef<Value(Value)> move);
 
+// Returns true, so that it can initialise a static variable.
+bool RegisterGradients(std::initializer_list<std::string_view> ops,
+                       const GradientFunction& function);
+
 }  // namespace graphrun::build
+
+// One gradient, or the mark nullptr, for several ops: REGISTER_GRADIENTS({"A", "B"}, Function);
+#define REGISTER_GRADIENTS(...)                                                \
+  [[maybe_unused]] static const bool GRAPHRUN_UNIQUE_NAME(graphrun_gradient) = \
+      ::graphrun::build::RegisterGradients(__VA_ARGS__)
 
 #endif  // GRAPHRUN_OPS_GRADIENT_TERMS_H_

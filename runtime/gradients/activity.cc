@@ -83,6 +83,13 @@ Activity::Activity(const Graph& graph, absl::Span<const Output> xs, absl::Span<c
   });
 }
 
+bool Activity::HasActiveOutput(const Node& node) const {
+  for (int i = 0; i < node.num_outputs(); ++i) {
+    if (IsActive(node.output(i))) return true;
+  }
+  return false;
+}
+
 std::string Activity::PathThrough(Output tensor) const {
   std::vector<std::string_view> names = Follow(sources_, tensor);
   std::reverse(names.begin(), names.end());

@@ -25,6 +25,7 @@ class Activity {
   bool FollowsAnX(Output tensor) const { return sources_.contains(tensor); }
   bool LeadsToAY(Output tensor) const { return sinks_.contains(tensor); }
   bool IsActive(Output tensor) const { return FollowsAnX(tensor) && LeadsToAY(tensor); }
+  bool HasActiveOutput(const Node& node) const;
 
   // "x -> a -> b -> y": a shortest path through an active tensor, with a long middle left out.
   std::string PathThrough(Output tensor) const;

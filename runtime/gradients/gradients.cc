@@ -32,7 +32,7 @@ std::string FreshScope(const Graph& graph) {
 class Differentiation {
  public:
   Differentiation(const Graph& graph, const GradientRequest& request)
-      : request_(request), scope_(FreshScope(graph)), call_{graph.EmptyLike()} {
+      : original_(graph), request_(request), scope_(FreshScope(graph)), call_{graph.EmptyLike()} {
     NodeCopier(&call_.graph).Copy(graph.nodes());
   }
 
@@ -118,15 +118,29 @@ class Differentiation {
     return gradients;
   }
 
+  // As in TensorFlow, each argument of a function counts as connected to each of its results.
+  bool ConnectsThroughFunction(const std::string& x) const {
+    std::vector<Output> ys;
+    for (const std::string& y : request_.ys) ys.push_back(OrThrow(original_.FindTensor(y)));
+    const Activity activity(original_, {OrThrow(original_.FindTensor(x))}, ys);
+    return absl::c_any_of(original_.nodes(), [&activity](const Node* node) {
+      return node->runs_functions() && activity.HasActiveOutput(*node);
+    });
+  }
+
   Gradient ForUnconnected(Value x) const {
-    if (request_.unconnected == GradientRequest::Unconnected::kZeros) return ZerosLike(x);
     if (request_.unconnected == GradientRequest::Unconnected::kNone) return {};
+    if (request_.unconnected == GradientRequest::Unconnected::kZeros ||
+        ConnectsThroughFunction(x.output().name())) {
+      return ZerosLike(x);
+    }
     throw BuildError(errors::InvalidArgument(
         "no gradient reaches '", x.output().name(), "' from '", StrJoin(request_.ys, "', '"),
         "': it has no effect, or only through ops that are not differentiable; to get zeros, ask "
         "for them (--zeros)"));
   }
 
+  const Graph& original_;
   const GradientRequest& request_;
   const std::string scope_;
   CallGraph call_;

@@ -14,13 +14,6 @@ void Check(const Status& status) {
   if (!status.ok()) throw build::BuildError(status);
 }
 
-bool HasActiveOutput(const Node& node, const Activity& activity) {
-  for (int i = 0; i < node.num_outputs(); ++i) {
-    if (activity.IsActive(node.output(i))) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 void PrepareForGradients(CallGraph* call,
@@ -34,7 +27,7 @@ void PrepareForGradients(CallGraph* call,
     const Activity activity = find_activity();
     std::vector<bool> chosen;
     for (const Node* node : graph.nodes()) {
-      chosen.push_back(node->runs_functions() && HasActiveOutput(*node, activity) &&
+      chosen.push_back(node->runs_functions() && activity.HasActiveOutput(*node) &&
                        GradientFunctionOf(*node) == nullptr && !OwnGradientOf(*node));
     }
     return chosen;
@@ -44,7 +37,7 @@ void PrepareForGradients(CallGraph* call,
   const Activity activity = find_activity();
   const std::vector<int> depths = build::OrThrow(LoopDepths(graph));
   for (const std::vector<const Node*>& loop : FindOutermostLoops(graph, depths)) {
-    if (absl::c_any_of(loop, [&](const Node* node) { return HasActiveOutput(*node, activity); })) {
+    if (absl::c_any_of(loop, [&](const Node* node) { return activity.HasActiveOutput(*node); })) {
       Check(LiftLoop(&graph, loop, depths));
     }
   }

@@ -1,0 +1,118 @@
+// The gradients of reductions over segments, and of conversions from sparse and ragged tensors.
+#include "ops/gradient_terms.h"
+
+namespace graphrun::build {
+namespace {
+
+// For the sorted and the unsorted segment ops.
+class Segments {
+ public:
+  explicit Segments(const ForwardOp& op) : op_(op), is_sorted_(op.num_inputs() == 2) {}
+
+  // Another reduction over the same segments: "Sum" or "Prod".
+  Value Reduce(std::string_view reduction, Value data) const {
+    if (is_sorted_) return Op(StrCat("Segment", reduction), {data, op_.input(1)});
+    return Op(StrCat("UnsortedSegment", reduction), {data, op_.input(1), op_.input(2)});
+  }
+
+  // For each row of the data, that of its segment. A negative id gets zeros.
+  Value Spread(Value reduced) const {
+    const Value ids = op_.input(1);
+    if (is_sorted_) return Op("GatherV2", {reduced, ids, 0});
+    const Value zeros =
+        Op("Fill", {Op("ConcatV2", {Ints{1}, RowShape(reduced), 0}), Like(0, reduced)});
+    return Op("GatherV2", {Op("ConcatV2", {zeros, reduced, 0}), Op("Maximum", {ids, -1.}) + 1, 0});
+  }
+
+ private:
+  const ForwardOp& op_;
+  bool is_sorted_;
+};
+
+Gradients SumGradient(const ForwardOp& op) { return {Segments(op).Spread(op.grad())}; }
+
+Gradients MeanGradient(const ForwardOp& op) {
+  const Segments segments(op);
+  return {segments.Spread(op.grad()) /
+          segments.Spread(segments.Reduce("Sum", Op("OnesLike", {op.input()})))};
+}
+
+// Elements that tie share the gradient.
+Gradients ExtremeGradient(const ForwardOp& op) {
+  const Segments segments(op);
+  const Value is_extreme =
+      Cast(Op("Equal", {op.input(), segments.Spread(op.output())}), op.grad().dtype());
+  const Value ties = Op("Maximum", {segments.Reduce("Sum", is_extreme), 1.});
+  return {is_extreme * segments.Spread(op.grad() / ties)};
+}
+
+Gradients ProductGradient(const ForwardOp& op) {
+  const Segments segments(op);
+  const Value x = op.input();
+  const Value is_zero = Cast(Op("Equal", {x, 0.}), x.dtype());
+  const Value nonzero = x + is_zero;
+  const Value other_zeros = segments.Spread(segments.Reduce("Sum", is_zero)) - is_zero;
+  const Value others = segments.Spread(segments.Reduce("Prod", nonzero)) / nonzero;
+  return {segments.Spread(op.grad()) *
+          Conj(Op("SelectV2", {Op("Equal", {other_zeros, 0.}), others, Like(0, x)}))};
+}
+
+REGISTER_GRADIENTS({"SegmentSum", "UnsortedSegmentSum"}, SumGradient);
+REGISTER_GRADIENTS({"SegmentProd", "UnsortedSegmentProd"}, ProductGradient);
+REGISTER_GRADIENTS({"SegmentMax", "SegmentMin", "UnsortedSegmentMax", "UnsortedSegmentMin"},
+                   ExtremeGradient);
+REGISTER_GRADIENT("SegmentMean", MeanGradient);
+
+// These look rows up in a table, so their gradients are sparse.
+Gradients SparseSegmentGradient(const ForwardOp& op) {
+  const Value ids = op.input(2);
+  Value rows = Op("GatherV2", {op.grad(), ids, 0});
+  if (!op.type().starts_with("SparseSegmentSum")) {
+    const Value counts =
+        Op("UnsortedSegmentSum", {Op("OnesLike", {rows}), ids, SizeAlong(op.grad(), 0)});
+    const Value count = Op("GatherV2", {counts, ids, 0});
+    rows = rows / (op.type().starts_with("SparseSegmentMean") ? count : Op("Sqrt", {count}));
+  }
+  return {Gradient::Rows(rows, op.input(1), SizeAlong(op.input(0), 0))};
+}
+
+REGISTER_GRADIENTS({"SparseSegmentSum", "SparseSegmentSumWithNumSegments", "SparseSegmentMean",
+                    "SparseSegmentMeanWithNumSegments", "SparseSegmentSqrtN",
+                    "SparseSegmentSqrtNWithNumSegments"},
+                   SparseSegmentGradient);
+
+Gradients SparseSegmentGradGradient(const ForwardOp& op) {
+  const std::string forward = op.type().substr(0, op.type().rfind("Grad")) + "WithNumSegments";
+  return {Op(forward, {op.grad(), op.input(1), op.input(2), SizeAlong(op.input(0), 0)})};
+}
+
+REGISTER_GRADIENTS({"SparseSegmentSumGrad", "SparseSegmentMeanGrad", "SparseSegmentSqrtNGrad"},
+                   SparseSegmentGradGradient);
+
+REGISTER_GRADIENT("SparseToDense", [](const ForwardOp& op) -> Gradients {
+  const Value indices = Op("Reshape", {op.input(0), Op("Pack", {-1, Op("Size", {op.input(1)})})});
+  const Value for_values = Op("GatherNd", {op.grad(), indices});
+  return {{}, {}, SumLike(for_values, op.input(2)), SumAll(op.grad()) - SumAll(for_values)};
+});
+
+REGISTER_GRADIENT("SparseFillEmptyRows", [](const ForwardOp& op) -> Gradients {
+  const Value for_values = Op("GatherV2", {op.grad(1), op.output(3), 0});
+  return {{}, for_values, {}, SumAll(op.grad(1)) - SumAll(for_values)};
+});
+
+REGISTER_GRADIENT("RaggedTensorToTensor", [](const ForwardOp& op) -> Gradients {
+  const auto convert = [&op](Value values, Value fallback) {
+    std::vector<Operand> inputs = {op.input(0), values, fallback};
+    for (int i = 3; i < op.num_inputs(); ++i) inputs.emplace_back(op.input(i));
+    return Op("RaggedTensorToTensor", inputs, op.attrs());
+  };
+  const Value values = op.input(1);
+  const Value is_padding = convert(ZerosLike(values), Like(1, values));
+  return {{},
+          SumOverCopies(op.grad(), values,
+                        [&](Value numbers) { return convert(numbers, Like(-1, numbers)); }),
+          SumLike(op.grad() * is_padding, op.input(2))};
+});
+
+}  // namespace
+}  // namespace graphrun::build
