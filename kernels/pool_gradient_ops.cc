@@ -96,6 +96,18 @@ void AddToFirstMaxima(const WindowShape& shape, const T* input, const T* gradien
   });
 }
 
+template <typename T>
+void TakeFromFirstMaxima(const WindowShape& shape, const T* input, const T* values, T* result) {
+  ForEachImageRange(shape, [&](int64_t begin, int64_t end) {
+    Maxima<T> maxima(shape);
+    for (int64_t pixel = begin; pixel < end; ++pixel) {
+      const T* const image = values + maxima.Find(input, pixel);
+      T* const out = result + pixel * shape.in_channels;
+      for (int64_t c = 0; c < shape.in_channels; ++c) out[c] = image[maxima.position(c)];
+    }
+  });
+}
+
 // In three dimensions TensorFlow gives the whole gradient to every element that is near the
 // maximum.
 void AddToAllMaxima(const WindowShape& shape, const float* input, const float* output,
@@ -164,6 +176,37 @@ class MaxPoolGradOp final : public WindowOp {
       return OkStatus();
     };
     return ComputeChannelsLast(context, kGradient, shape.InputDims(), route);
+  }
+};
+
+class MaxPoolGradGradOp final : public WindowOp {
+ public:
+  explicit MaxPoolGradGradOp(OpKernelConstruction* context) : WindowOp(context) {}
+
+  void Compute(OpKernelContext* context) override { OP_REQUIRES_OK(context, Run(context)); }
+
+ private:
+  enum Input { kInput, kOutput, kGradient, kKsize };
+
+  Status Run(OpKernelContext* context) const {
+    TF_ASSIGN_OR_RETURN(const WindowAttrs attrs, WindowOfCall(context, kKsize));
+    TF_ASSIGN_OR_RETURN(const WindowShape shape, PoolShape(attrs, InputSizes(context, kInput),
+                                                           /*may_pool_channels=*/false));
+    TF_RETURN_IF_ERROR(shape.CheckOutput("orig_output", InputSizes(context, kOutput)));
+    if (!context->input(kGradient).IsSameSize(context->input(kInput))) {
+      return errors::InvalidArgument("the gradient must have the shape of orig_input, ",
+                                     context->input(kInput).shape(), ", not ",
+                                     context->input(kGradient).shape());
+    }
+    TF_RETURN_IF_ERROR(CheckHasMaxima(shape));
+    TF_ASSIGN_OR_RETURN(const Tensor input, ChannelsLastInput(context, kInput));
+    const auto route = [&](const Tensor& gradient, Tensor* result) {
+      DispatchType<FloatTypes>(input.dtype(), [&]<typename T>() {
+        TakeFromFirstMaxima(shape, input.data<T>(), gradient.data<T>(), result->data<T>());
+      });
+      return OkStatus();
+    };
+    return ComputeChannelsLast(context, kGradient, shape.OutputDims(), route);
   }
 };
 
@@ -275,6 +318,9 @@ REGISTER_KERNEL_BUILDER(Name("MaxPool3DGrad")
 REGISTER_KERNEL_BUILDER(
     Name("MaxPool3DGrad").Device(DEVICE_CPU).TypeConstraint("TInput", Float16Types::kDataTypes),
     ViaFloatOp);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPoolGradGrad", FloatTypes, MaxPoolGradGradOp);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPoolGradGradV2", FloatTypes, MaxPoolGradGradOp);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPool3DGradGrad", FloatTypes, MaxPoolGradGradOp);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("AvgPoolGrad", FloatTypes, AvgPoolGradOp);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("AvgPool3DGrad", FloatTypes, AvgPoolGradOp);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPoolWithArgmax", RealTypes, MaxPoolWithArgmaxOp);

@@ -108,6 +108,37 @@ REGISTER_OP("MaxPoolGradV2")
     .Apply(Format2D)
     .Attr("T: realnumbertype = DT_FLOAT");
 
+template <int kRank>
+void MaxPoolGradGradArguments(OpDefBuilder& op) {
+  op.Input("orig_input: T").Input("orig_output: T").Input("grad: T").Output("output: T");
+  op.SetShapeFn([](InferenceContext* c) -> Status {
+    ShapeHandle shape;
+    TF_RETURN_IF_ERROR(c->WithRank(c->input(1), kRank, &shape));
+    c->set_output(0, shape);
+    return OkStatus();
+  });
+}
+
+REGISTER_OP("MaxPoolGradGrad")
+    .Apply(MaxPoolGradGradArguments<4>)
+    .Apply(Window2D)
+    .Apply(PlainPadding)
+    .Apply(Format2D)
+    .Attr("T: realnumbertype");
+
+REGISTER_OP("MaxPoolGradGradV2")
+    .Apply(MaxPoolGradGradArguments<4>)
+    .Input("ksize: int32")
+    .Input("strides: int32")
+    .Apply(PlainPadding)
+    .Apply(Format2D)
+    .Attr("T: realnumbertype");
+
+REGISTER_OP("MaxPool3DGradGrad")
+    .Apply(MaxPoolGradGradArguments<5>)
+    .Apply(Placement3D)
+    .Attr("T: realnumbertype");
+
 REGISTER_OP("MaxPoolWithArgmax")
     .Input("input: T")
     .Output("output: T")

@@ -28,4 +28,11 @@ StatusOr<SymbolicShape> ResizeShape(const SymbolicShape& images, const IndexOper
   return Dims{input[0], height, width, input[3]};
 }
 
+StatusOr<SymbolicShape> ResizeGradientShape(const SymbolicShape& grads,
+                                            const SymbolicShape& images) {
+  TF_ASSIGN_OR_RETURN(const SymbolicShape original, images.WithRank("original_image", 4));
+  TF_RETURN_IF_ERROR(grads.Expect("grads", {original[0], kUnknownDim, kUnknownDim, original[3]}));
+  return original;
+}
+
 }  // namespace graphrun

@@ -24,6 +24,10 @@ float ResizeScale(int64_t input_size, int64_t output_size, ResizeAlignment align
 // `size` is the new height and width.
 StatusOr<SymbolicShape> ResizeShape(const SymbolicShape& images, const IndexOperand& size);
 
+// The shape of `images`, given that of the gradient for their resized form.
+StatusOr<SymbolicShape> ResizeGradientShape(const SymbolicShape& grads,
+                                            const SymbolicShape& images);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_OPS_RESIZE_SHAPES_H_

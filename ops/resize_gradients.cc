@@ -1,0 +1,24 @@
+// The gradients of resizing, which is linear: each op and its gradient op are adjoint.
+#include "ops/gradient_terms.h"
+
+namespace graphrun::build {
+namespace {
+
+// The op of the same alignment that gives the gradient the height and width of the input.
+GradientFunction ResizedBackBy(const char* adjoint) {
+  return [adjoint](const ForwardOp& op) -> Gradients {
+    const Value size = Op("Slice", {Shape(op.input()), Ints{1}, Ints{2}});
+    return {Op(adjoint, {op.grad(), size}, op.attrs())};
+  };
+}
+
+REGISTER_GRADIENT("ResizeBilinear", [](const ForwardOp& op) -> Gradients {
+  return {Op("ResizeBilinearGrad", {op.grad(), op.input()}, op.attrs())};
+});
+
+REGISTER_GRADIENT("ResizeBilinearGrad", ResizedBackBy("ResizeBilinear"));
+REGISTER_GRADIENT("ResizeNearestNeighbor", ResizedBackBy("ResizeNearestNeighborGrad"));
+REGISTER_GRADIENT("ResizeNearestNeighborGrad", ResizedBackBy("ResizeNearestNeighbor"));
+
+}  // namespace
+}  // namespace graphrun::build

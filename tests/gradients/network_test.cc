@@ -1,0 +1,81 @@
+#include "tests/support/gradient_cases.h"
+
+namespace graphrun::test {
+namespace {
+
+const X kImages({2, 3, 2, 3}, -2, 2);
+const X kVector({3}, 0.5, 2);
+
+// Its statistics get no gradient and give none.
+GradientCase BatchNorm(const char* op, const X& x, const char* format, bool is_training) {
+  return {op,
+          {x, kVector, kVector, kVector.Fixed(), kVector.Fixed()},
+          {{"data_format", format}, {"is_training", is_training}, {"epsilon", 0.1f}},
+          {.outputs = {0}}};
+}
+
+const AttrMap kLrn = {{"depth_radius", 1}, {"bias", 1.5f}, {"alpha", 0.6f}, {"beta", 0.75f}};
+
+const GradientCases kNormalizations(
+    "Normalization", kFloat,
+    {
+        BatchNorm("FusedBatchNorm", kImages, "NHWC", /*is_training=*/true),
+        BatchNorm("FusedBatchNorm", kImages, "NHWC", /*is_training=*/false),
+        BatchNorm("FusedBatchNormV2", kImages, "NCHW", /*is_training=*/true),
+        BatchNorm("FusedBatchNormV2", kImages, "NCHW", /*is_training=*/false),
+        BatchNorm("FusedBatchNormV3", X({1, 2, 2, 1, 3}), "NDHWC", /*is_training=*/true),
+        BatchNorm("FusedBatchNormV3", X({2, 3, 2, 1, 2}), "NCDHW", /*is_training=*/true),
+        BatchNorm("FusedBatchNormV3", X({2, 3, 2, 1, 2}), "NCDHW", /*is_training=*/false),
+        {"LRN", {X({1, 2, 2, 5})}, kLrn},
+        {"LRNGrad", {kImages, kImages, kImages}, kLrn},
+    });
+
+GradientCase GlobalNormalization(const char* op, const X& last, bool scales) {
+  return {op,
+          {kImages, kVector, kVector, kVector, last},
+          {{"variance_epsilon", 0.125f}, {"scale_after_normalization", scales}}};
+}
+
+const GradientCases kGlobalNormalizations(
+    "Normalization", kReal,
+    {
+        GlobalNormalization("BatchNormWithGlobalNormalization", kVector, /*scales=*/true),
+        GlobalNormalization("BatchNormWithGlobalNormalization", kVector, /*scales=*/false),
+        GlobalNormalization("BatchNormWithGlobalNormalizationGrad", kImages, /*scales=*/true),
+        GlobalNormalization("BatchNormWithGlobalNormalizationGrad", kImages, /*scales=*/false),
+    });
+
+const X kLogits({2, 3}, -2, 2);
+const X kLabels = X({2, 3}).Holding({0.2, 0.3, 0.5, 0, 1, 0});
+
+const GradientCases kLosses("Loss", kReal,
+                            {
+                                {"SoftmaxCrossEntropyWithLogits", {kLogits, kLabels}},
+                                {"SoftmaxCrossEntropyWithLogits", {X({1, 3}), kLabels}},
+                                {"SoftmaxCrossEntropyWithLogits",
+                                 {kLogits, X({1, 3}).Holding({0.1, 0.2, 0.7})}},
+                                {"SparseSoftmaxCrossEntropyWithLogits", {kLogits, Ints{2, 0}}},
+                            });
+
+// Two examples, four inputs and three cells.
+const X kState({2, 3});
+const X kPeephole({3});
+const std::vector<CaseInput> kCell = {X({2, 4}), kState,    kState,    X({7, 12}),
+                                      kPeephole, kPeephole, kPeephole, X({12})};
+const std::vector<CaseInput> kSequence = {Scalar<int64>(2), X({3, 2, 4}), kState,
+                                          kState,           X({7, 12}),   kPeephole,
+                                          kPeephole,        kPeephole,    X({12})};
+const CaseOptions kStatesOnly = {.outputs = {1, 6}, .order = 1};
+
+const GradientCases kRecurrent("Recurrent", kFloat,
+                               {
+                                   {"LSTMBlockCell", kCell},
+                                   {"LSTMBlockCell", kCell, {{"use_peephole", true}}},
+                                   {"BlockLSTM", kSequence, {{"use_peephole", true}}, kStatesOnly},
+                                   {"BlockLSTMV2", kSequence, {}, kStatesOnly},
+                                   {"GRUBlockCell",
+                                    {X({2, 4}), kState, X({7, 6}), X({7, 3}), X({6}), X({3})}},
+                               });
+
+}  // namespace
+}  // namespace graphrun::test

@@ -1,0 +1,60 @@
+#include "tests/support/gradient_cases.h"
+
+namespace graphrun::test {
+namespace {
+
+const X kCube({2, 3, 2}, -2, 2);
+const X kWithZeros = X({2, 3}).Holding({0, 2, 3, 0, 0, 4});
+const AttrMap kKeepDims = {{"keep_dims", true}};
+
+const GradientCases kReductions(
+    "Reduction", kRealAndComplex,
+    {
+        {"Sum", {kCube, 1}},
+        {"Sum", {kCube, Ints{-1, 0}}, kKeepDims},
+        {"Sum", {kCube, Vector<int64>({0, 1, 2})}},
+        {"Sum", {kCube, Ints{}}},
+        {"Sum", {X({}), Ints{}}},
+        {"Sum", {X({2, 0}), 1}},
+        {"Mean", {kCube, Ints{-1, 0}}},
+        {"Mean", {kCube, 1}, kKeepDims},
+        {"Mean", {X({0, 2}), 1}},
+        {"Prod", {kCube, Ints{2, 0}}},
+        {"Prod", {kCube, -2}, kKeepDims},
+        {"Prod", {X({}), Ints{}}},
+        {"Prod",
+         {kWithZeros, 1},
+         {},
+         {.order = 1}},  // The second order divides, as that of Cumprod.
+        {"Cumsum", {kCube, 1}},
+        {"Cumsum", {kCube, -2}, {{"exclusive", true}, {"reverse", true}}},
+        {"Cumprod", {kCube, 1}, {{"reverse", true}}},
+        {"Cumprod", {kCube, -2}, {{"exclusive", true}}},
+    });
+
+const GradientCases kRealReductions("Reduction", kReal,
+                                    {
+                                        {"Max", {kCube, Ints{0, -1}}},
+                                        {"Min", {kCube, 1}, kKeepDims},
+                                        {"L2Loss", {kCube}},
+                                        {"Softmax", {kCube}},
+                                        {"LogSoftmax", {kCube}},
+                                        {"TopK", {X({5})}, {{"k", 2}}},
+                                        {"TopKV2", {X({2, 2, 4}), 3}},
+                                    });
+
+const GradientCases kProducts(
+    "MatMul", kRealAndComplex,
+    {
+        {"MatMul", {X({2, 3}), X({3, 4})}},
+        {"MatMul", {X({3, 2}), X({3, 4})}, {{"transpose_a", true}}},
+        {"MatMul", {X({2, 3}), X({4, 3})}, {{"transpose_b", true}}},
+        {"MatMul", {X({3, 2}), X({4, 3})}, {{"transpose_a", true}, {"transpose_b", true}}},
+        {"BatchMatMul", {X({2, 2, 3}), X({2, 3, 4})}},
+        {"BatchMatMul", {X({2, 3, 2}), X({2, 4, 3})}, {{"adj_x", true}, {"adj_y", true}}},
+        {"BatchMatMulV2", {X({2, 1, 3, 2}), X({3, 3, 1})}, {{"adj_x", true}}},
+        {"BatchMatMulV2", {X({2, 3}), X({2, 4, 3})}, {{"adj_y", true}}},
+    });
+
+}  // namespace
+}  // namespace graphrun::test
