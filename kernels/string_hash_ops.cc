@@ -3,29 +3,10 @@
 #include <highwayhash/sip_hash.h>
 
 #include "kernels/map_strings.h"
+#include "kernels/string_hash.h"
 
 namespace graphrun {
 namespace {
-
-// MurmurHash64A, with TensorFlow's seed.
-uint64 Murmur(std::string_view text) {
-  constexpr uint64 kSeed = 0xdecafcaffe;
-  constexpr uint64 kMultiplier = 0xc6a4a7935bd1e995;
-  const auto fold = [](uint64 x) { return x ^ (x >> 47); };
-  const auto little_endian = [](std::string_view bytes) {
-    uint64 word = 0;
-    for (size_t i = 0; i < bytes.size(); ++i)
-      word |= uint64{static_cast<uint8>(bytes[i])} << (8 * i);
-    return word;
-  };
-  uint64 hash = kSeed ^ (text.size() * kMultiplier);
-  for (; text.size() >= 8; text.remove_prefix(8)) {
-    hash =
-        (hash ^ (fold(little_endian(text.substr(0, 8)) * kMultiplier) * kMultiplier)) * kMultiplier;
-  }
-  if (!text.empty()) hash = (hash ^ little_endian(text)) * kMultiplier;
-  return fold(fold(hash) * kMultiplier);
-}
 
 uint64 FarmHash(std::string_view text) { return util::Fingerprint64(text.data(), text.size()); }
 
@@ -67,7 +48,7 @@ class KeyedHashBucketOp final : public OpKernel {
   highwayhash::SipHashState::Key key_ = {};
 };
 
-REGISTER_KERNEL_BUILDER(Name("StringToHashBucket").Device(DEVICE_CPU), HashBucketOp<Murmur>);
+REGISTER_KERNEL_BUILDER(Name("StringToHashBucket").Device(DEVICE_CPU), HashBucketOp<LegacyHash64>);
 REGISTER_KERNEL_BUILDER(Name("StringToHashBucketFast").Device(DEVICE_CPU), HashBucketOp<FarmHash>);
 REGISTER_KERNEL_BUILDER(Name("StringToHashBucketStrong").Device(DEVICE_CPU), KeyedHashBucketOp);
 

@@ -1,0 +1,66 @@
+// Segments, scatters, and conversions from sparse and ragged tensors.
+#include "tests/support/gradient_cases.h"
+
+namespace graphrun::test {
+namespace {
+
+const Ints kSorted = {0, 0, 2, 2};
+const Ints kUnsorted = {2, -1, 0, 2};
+const Ints kRows = {1, 3, 1, 0};
+
+const GradientCases kSegments(
+    "Segments", kReal,
+    {
+        {"SegmentSum", {X({4, 2}), kSorted}},
+        {"SegmentMean", {X({4, 2}), kSorted}},
+        {"SegmentMax", {X({4, 2}), kSorted}},
+        {"SegmentMin", {X({4, 2}), kSorted}},
+        {"SegmentProd", {X({4, 2}), kSorted}},
+        {"SegmentProd", {X({4}).Holding({0, 2, 0, 0}), kSorted}, {}, {.order = 1}},
+        {"UnsortedSegmentSum", {X({4, 2}), kUnsorted, 4}},
+        {"UnsortedSegmentSum", {X({2, 2}), Values<int64>({2, 2}, {0, 1, 1, 1}), 2}},
+        {"UnsortedSegmentMax", {X({4, 2}), Ints{1, -1, 0, 1}, 2}},
+        {"UnsortedSegmentMin", {X({4, 2}), Ints{1, -1, 0, 1}, 2}},
+        {"UnsortedSegmentProd", {X({4, 2}), kUnsorted, 3}},
+        {"SparseSegmentSum", {X({5, 2}), kRows, kSorted}},
+        {"SparseSegmentMean", {X({5, 2}), kRows, kSorted}},
+        {"SparseSegmentSqrtN", {X({5, 2}), kRows, kSorted}},
+        {"SparseSegmentSumWithNumSegments", {X({5, 2}), kRows, kSorted, 4}},
+        {"SparseSegmentMeanWithNumSegments", {X({5, 2}), kRows, kSorted, 4}},
+        {"SparseSegmentSqrtNWithNumSegments", {X({5, 2}), kRows, kSorted, 4}},
+        {"SparseSegmentSumGrad", {X({3, 2}), kRows, kSorted, 5}},
+        {"SparseSegmentMeanGrad", {X({3, 2}), kRows, kSorted, 5}},
+        {"SparseSegmentSqrtNGrad", {X({3, 2}), kRows, kSorted, 5}},
+    });
+
+Tensor Places() { return Values<int64>({2, 2}, {0, 1, 2, 0}); }
+
+const GradientCases kConversions(
+    "Conversions", kReal,
+    {
+        {"SparseToDense", {Places(), Vector<int64>({3, 2}), X({2}), X({})}},
+        {"SparseToDense", {Ints{1, 3}, Ints{4}, X({}), X({})}},
+        {"SparseFillEmptyRows", {Places(), X({2}), Vector<int64>({4, 2}), X({})}},
+        {"RaggedTensorToTensor",
+         {Vector<int64>({2, 2, 2}), X({4, 2}), X({2}), Vector<int64>({0, 3, 4})},
+         {{"row_partition_types", Names{"ROW_SPLITS"}}}},
+    });
+
+const GradientCases kScatters(
+    "Scatters", kReal,
+    {
+        {"ScatterNd", {Places(), X({2, 2}), Vector<int64>({3, 2, 2})}},
+        {"ScatterNdNonAliasingAdd", {X({3, 2}), Places(), X({2})}},
+        {"TensorScatterAdd", {X({3, 2}), Places(), X({2})}},
+        {"TensorScatterSub", {X({3, 2}), Places(), X({2})}},
+        {"TensorScatterUpdate", {X({3, 2}), Places(), X({2})}},
+        {"TensorScatterMax", {X({3, 2}), Places(), X({2}).Holding({-2, 2})}},
+        {"TensorScatterMin", {X({3, 2}), Places(), X({2}).Holding({-2, 2})}},
+        {"TensorStridedSliceUpdate", {X({4, 2}), Ints{1}, Ints{4}, Ints{2}, X({2, 2})}},
+        {"DynamicStitch", {Ints{2, 0}, 1, X({2, 2}), X({2})}, {{"N", 2}}},
+        {"ParallelDynamicStitch", {Ints{2, 0}, 1, X({2, 2}), X({2})}, {{"N", 2}}},
+        {"DynamicPartition", {X({4, 2}), Ints{1, 0, 1, 1}}, {{"num_partitions", 3}}},
+    });
+
+}  // namespace
+}  // namespace graphrun::test
