@@ -113,7 +113,8 @@ Gradients EigenGradient(const ForwardOp& op) {
 
 Gradients SvdGradient(const ForwardOp& op) {
   const bool has_vectors = op.attr("compute_uv").b() && (op.incoming(1) || op.incoming(2));
-  const Value for_values = Op("MatrixDiag", {op.grad(0)});
+  // The singular values are real, whatever their dtype.
+  const Value for_values = Op("MatrixDiag", {0.5 * (op.grad(0) + Conj(op.grad(0)))});
   if (!has_vectors) {
     const Value thin = Op("Svd", {op.input()});
     return {Product(thin.sibling(1), TimesAdjoint(for_values, thin.sibling(2)))};

@@ -1,5 +1,7 @@
 #include "runtime/gradients/branches.h"
 
+#include <set>
+
 #include "absl/algorithm/container.h"
 
 namespace graphrun {
@@ -17,35 +19,64 @@ Output OriginOf(Output predicate) {
 }  // namespace
 
 Branches::Branches(const Graph& graph) : of_node_(graph.num_nodes()) {
-  absl::flat_hash_map<std::pair<Output, int>, int> numbers;
   for (const Node* node : graph.nodes()) {
-    Conditions& conditions = of_node_[node->id()];
     const ControlFlow role = node->control_flow();
-    bool is_first = true;
-    const auto take = [&](const Conditions& other) {
-      Conditions combined;
-      if (role == ControlFlow::kMerge && !std::exchange(is_first, false)) {
-        absl::c_set_intersection(conditions, other, std::back_inserter(combined));
-      } else {
-        absl::c_set_union(conditions, other, std::back_inserter(combined));
-      }
-      conditions = std::move(combined);
-    };
     if (role == ControlFlow::kTrigger) continue;
-    for (const Output input : node->inputs()) {
-      if (!IsBackEdge(*input.node, *node)) take(ConditionsOf(input));
-    }
-    if (role == ControlFlow::kMerge) continue;
-    for (const Node* input : node->control_inputs()) take(of_node_[input->id()]);
+    of_node_[node->id()] = role == ControlFlow::kMerge ? ForMerge(*node) : ForAllInputs(*node);
     if (role != ControlFlow::kSwitch) continue;
 
     const Output predicate = OriginOf(node->input(1));
+    const auto [first, is_new] =
+        first_of_predicate_.try_emplace({predicate, node->num_outputs()}, count_);
+    if (is_new) {
+      alternatives_[count_] = node->num_outputs();
+      count_ += node->num_outputs();
+    }
     // A loop that starts also ends.
     for (int i = predicate.node->op() == "LoopCond" ? 1 : 0; i < node->num_outputs(); ++i) {
-      of_switch_output_[node->output(i)] =
-          numbers.try_emplace({predicate, i}, numbers.size()).first->second;
+      of_switch_output_[node->output(i)] = first->second + i;
     }
   }
+}
+
+Branches::Conditions Branches::ForAllInputs(const Node& node) const {
+  Conditions all;
+  for (const Output input : node.inputs())
+    absl::c_copy(ConditionsOf(input), std::back_inserter(all));
+  for (const Node* input : node.control_inputs())
+    absl::c_copy(of_node_[input->id()], std::back_inserter(all));
+  absl::c_sort(all);
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  return all;
+}
+
+// What its inputs have in common and, unless one of them is then sure to be live, a new condition.
+Branches::Conditions Branches::ForMerge(const Node& merge) {
+  std::vector<Conditions> inputs;
+  for (const Output input : merge.inputs()) {
+    if (!IsBackEdge(*input.node, merge)) inputs.push_back(ConditionsOf(input));
+  }
+  Conditions common = inputs.front();
+  for (const Conditions& input : inputs) {
+    std::erase_if(common,
+                  [&input](int condition) { return !absl::c_binary_search(input, condition); });
+  }
+  std::set<int> sufficient;
+  for (const Conditions& input : inputs) {
+    Conditions own;
+    absl::c_set_difference(input, common, std::back_inserter(own));
+    if (own.empty()) return common;
+    if (own.size() == 1) sufficient.insert(own.front());
+  }
+  for (const int first : sufficient) {
+    const auto found = alternatives_.find(first);
+    if (found == alternatives_.end()) continue;
+    if (std::distance(sufficient.find(first), sufficient.lower_bound(first + found->second)) ==
+        found->second)
+      return common;
+  }
+  common.push_back(count_++);
+  return common;
 }
 
 Branches::Conditions Branches::ConditionsOf(Output tensor) const {
