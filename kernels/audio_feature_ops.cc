@@ -3,6 +3,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "absl/algorithm/container.h"
 #include "kernels/cpu/fourier.h"
 #include "kernels/function_kernel.h"
 #include "kernels/scalars.h"

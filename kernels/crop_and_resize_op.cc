@@ -2,6 +2,7 @@
 // and last pixels.
 #include <cmath>
 
+#include "absl/algorithm/container.h"
 #include "kernels/elements.h"
 #include "kernels/function_kernel.h"
 #include "kernels/outputs.h"

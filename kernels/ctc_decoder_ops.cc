@@ -1,4 +1,5 @@
 // Decoders for connectionist temporal classification, of logits that are [time, batch, classes].
+#include "absl/algorithm/container.h"
 #include "kernels/ctc_beam.h"
 #include "kernels/function_kernel.h"
 #include "kernels/scalars.h"

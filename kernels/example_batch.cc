@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "graphrun/proto/example.pb.h"
 

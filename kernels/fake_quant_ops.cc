@@ -2,6 +2,7 @@
 // the rounding, and goes to the range's limits where they clamp.
 #include <cmath>
 
+#include "absl/algorithm/container.h"
 #include "kernels/function_kernel.h"
 #include "kernels/outputs.h"
 #include "ops/quantization_shapes.h"

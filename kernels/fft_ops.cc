@@ -1,5 +1,6 @@
 // Fourier transforms over the last one, two or three axes. They compute in complex128, an axis at
 // a time.
+#include "absl/algorithm/container.h"
 #include "kernels/cpu/fourier.h"
 #include "kernels/function_kernel.h"
 #include "kernels/scalars.h"

@@ -4,6 +4,7 @@
 #include <limits>
 #include <queue>
 
+#include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "kernels/function_kernel.h"
 #include "kernels/scalars.h"

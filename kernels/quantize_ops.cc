@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 
+#include "absl/algorithm/container.h"
 #include "kernels/function_kernel.h"
 #include "kernels/quantized_range.h"
 #include "kernels/scalars.h"

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "absl/algorithm/container.h"
 #include "kernels/cpu/convolution.h"
 #include "kernels/cpu/matrix_product.h"
 #include "kernels/cpu/sliding_window.h"
