@@ -6,6 +6,7 @@
 #include "runtime/inspect/inputs.h"
 #include "runtime/io/feed_source.h"
 #include "runtime/io/file_system.h"
+#include "runtime/io/format_tensor.h"
 #include "runtime/io/tensor_literal.h"
 
 namespace graphrun::cli {
@@ -91,6 +92,12 @@ StatusOr<Feeds> ResolveFeeds(const TensorNames& names, const std::vector<std::st
     TF_RETURN_IF_ERROR(AddFeed(names, argument, feeds, files));
   }
   return feeds;
+}
+
+void ReportMadeUp(const Feeds& made_up) {
+  for (const auto& [tensor, value] : made_up) {
+    ReportNote(StrCat("made up '", tensor.name(), "': ", FormatType(value.dtype(), value.shape())));
+  }
 }
 
 Status AddImages(const TensorNames& names, const GraphView& view, Endpoints endpoints,

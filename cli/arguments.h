@@ -24,6 +24,9 @@ struct Fetch {
 StatusOr<Feeds> ResolveFeeds(const TensorNames& names, const std::vector<std::string>& arguments,
                              FileAccess& files);
 
+// A note for each.
+void ReportMadeUp(const Feeds& made_up);
+
 // Adds the images to `feeds`, and sets the training switches that they leave open to inference. An
 // image without a name goes to the only input that `endpoints` still needs.
 Status AddImages(const TensorNames& names, const GraphView& view, Endpoints endpoints,

@@ -6,7 +6,6 @@
 #include "cli/deadline.h"
 #include "cli/json_reports.h"
 #include "runtime/inspect/benchmark.h"
-#include "runtime/io/format_tensor.h"
 
 namespace graphrun::cli {
 namespace {
@@ -25,10 +24,8 @@ StatusOr<Feeds> CompleteCall(const Flags& flags, Call& call) {
   }
   TF_ASSIGN_OR_RETURN(const ShapeOverrides shapes, ResolveShapes(call.names, flags.shapes));
   TF_ASSIGN_OR_RETURN(Feeds made_up, MakeUpInputs(view, endpoints, call.feeds, shapes));
-  for (const auto& [tensor, value] : made_up) {
-    ReportNote(StrCat("made up '", tensor.name(), "': ", FormatType(value.dtype(), value.shape())));
-    call.feeds.emplace_back(tensor, value);
-  }
+  ReportMadeUp(made_up);
+  call.feeds.insert(call.feeds.end(), made_up.begin(), made_up.end());
   return made_up;
 }
 

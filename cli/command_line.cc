@@ -74,11 +74,18 @@ Examples:
   graphrun freeze model.ckpt-1000.meta --fetch logits -o frozen.pb)";
 
 constexpr char kGradFooter[] =
-    R"(Writes the graph with the gradients added, and prints their names.
+    R"(Writes the graph with the gradients added, and prints their names. --check compares them
+with finite differences instead, and exits with status 1 if they differ.
+
+--minimize writes a graph that trains the model, and suggests the 'run' command. Its --of is the
+loss, or with --loss an output. Its --wrt are variables or constants, by name or by a pattern such
+as 'dense/*'; the default is the trainable variables.
 
 Examples:
   graphrun grad model.pb --of loss --wrt weights --wrt bias -o gradients.pb
-  graphrun grad exported/ --of scores --wrt image -o saliency.pb --json)";
+  graphrun grad exported/ --of scores --wrt image -o saliency.pb --json
+  graphrun grad model.pb --plugin my_op.so --of y --wrt x --check --order 2
+  graphrun grad frozen.pb --minimize --of scores --loss cross-entropy --wrt 'dense/*' -o train.pb)";
 
 // Each check returns what is wrong with an argument, or nothing.
 
@@ -103,11 +110,11 @@ std::string CheckSeconds(const std::string& argument) {
 }
 
 // CLI11 by itself would read "010" as octal, and clamp a number that is too large.
-CLI::Validator WholeNumber(int64_t max) {
-  const auto normalize = [max](std::string& argument) -> std::string {
+CLI::Validator WholeNumber(int64_t max, int64_t min = 0) {
+  const auto normalize = [min, max](std::string& argument) -> std::string {
     int64_t value = 0;
-    if (!absl::SimpleAtoi(argument, &value) || value < 0 || value > max) {
-      return StrCat("expected a whole number from 0 to ", max, ", found '", argument, "'");
+    if (!absl::SimpleAtoi(argument, &value) || value < min || value > max) {
+      return StrCat("expected a whole number from ", min, " to ", max, ", found '", argument, "'");
     }
     argument = StrCat(value);
     return "";
@@ -225,6 +232,14 @@ void AddRunFlags(CLI::App& command, RunFlags& flags) {
       ->transform(WholeNumber(std::numeric_limits<int64_t>::max()))
       ->needs("--target")
       ->needs("--fetch");
+  command.add_option("--batch", flags.batch, "Give each step N shuffled rows of the feeds")
+      ->option_text("N")
+      ->transform(WholeNumber(std::numeric_limits<int64_t>::max(), 1))
+      ->needs("--target");
+  command.add_option("--seed", flags.seed, "Choose the order of the rows (default: 0)")
+      ->option_text("N")
+      ->transform(WholeNumber(std::numeric_limits<int64_t>::max()))
+      ->needs("--batch");
   command.add_option("--save", flags.save, "Write a checkpoint after the steps")
       ->type_name("PREFIX");
   AddImageFlags(command, flags);
@@ -237,9 +252,7 @@ void AddRunFlags(CLI::App& command, RunFlags& flags) {
 
 // For the commands that write a GraphDef, for which they may have to restore the model.
 void AddWritingFlags(CLI::App& command, Flags& flags) {
-  command.add_option("-o,--out", flags.out, "Where to write the GraphDef")
-      ->option_text("FILE.pb")
-      ->required();
+  command.add_option("-o,--out", flags.out, "Where to write the GraphDef")->option_text("FILE.pb");
   AddRepeated(command, "--init", "NODE", flags.call.inits, "Run a node first, without feeds");
   AddRepeated(command, "--allow-read", "PATH", flags.call.readable,
               "Let the graph read a file or folder");
@@ -251,21 +264,80 @@ void AddFreezeFlags(CLI::App& command, Flags& flags) {
   AddRepeated(command, "--input", "TENSOR", flags.inputs, "Make a placeholder of a tensor");
   AddRepeated(command, "--target", "NODE", flags.call.targets, "Keep a node for its effects");
   AddWritingFlags(command, flags);
+  command.get_option("--out")->required();
+}
+
+CLI::Option* AddShapeFlag(CLI::App& command, Flags& flags, const std::string& help) {
+  return AddRepeated(command, "--shape", "TENSOR=SIZES", flags.shapes, help)->check(CheckShape);
+}
+
+// A switch that selects a form of `grad`, and heads the group of that form's flags.
+CLI::Option* AddForm(CLI::App& command, const std::string& name, bool& is_chosen,
+                     const std::string& help, const std::string& group) {
+  return command.add_flag(name, is_chosen, help)
+      ->option_text(" ")
+      ->group(group)
+      ->excludes("--initial")
+      ->excludes("--zeros");
+}
+
+void AddCheckFlags(CLI::App& command, Flags& flags) {
+  CLI::Option* check = AddForm(command, "--check", flags.grad.check,
+                               "Compare the gradients with finite differences", "Checking");
+  check->excludes("--out");
+  for (CLI::Option* option :
+       {AddRepeated(command, "--feed", "TENSOR=SOURCE", flags.call.feeds,
+                    "Give a tensor its value; other inputs are made up"),
+        AddShapeFlag(command, flags, "Make up an input of this shape"),
+        command.add_option("--order", flags.grad.order, "With 2, check second derivatives too")
+            ->option_text("1|2")
+            ->transform(WholeNumber(2, 1))}) {
+    option->needs(check)->group(check->get_group());
+  }
+}
+
+void AddMinimizeFlags(CLI::App& command, Flags& flags) {
+  MinimizeFlags& training = flags.grad.training;
+  CLI::Option* minimize =
+      AddForm(command, "--minimize", flags.grad.minimize, "Add a training step", "Training");
+  minimize->excludes("--check");
+  const auto number = [&command](const char* name, std::optional<double>& value, const char* help) {
+    return command.add_option(name, value, help)->option_text("X");
+  };
+  for (CLI::Option* option :
+       {command.add_option("--loss", training.loss, "Add a cross-entropy or squared-error loss")
+            ->option_text("KIND")
+            ->check(CLI::IsMember({"cross-entropy", "squared-error"})),
+        command.add_flag("--one-hot", training.one_hot, "Its labels have a column for each class")
+            ->option_text(" "),
+        command
+            .add_option("--optimizer", training.optimizer, "sgd, momentum or adam (the default)")
+            ->option_text("NAME")
+            ->check(CLI::IsMember({"sgd", "momentum", "adam"})),
+        number("--learning-rate", training.learning_rate, "Default: 0.001 for adam, or else 0.01"),
+        number("--momentum", training.momentum, "For momentum (default: 0.9)"),
+        command.add_flag("--nesterov", training.nesterov, "For momentum: use Nesterov's form")
+            ->option_text(" "),
+        number("--beta1", training.beta1, "For adam (default: 0.9)"),
+        number("--beta2", training.beta2, "For adam (default: 0.999)"),
+        number("--epsilon", training.epsilon, "For adam (default: 1e-7)"),
+        AddRepeated(command, "--keep", "TENSOR", flags.call.fetches,
+                    "Keep another output of a restored model")}) {
+    option->needs(minimize)->group(minimize->get_group());
+  }
 }
 
 void AddGradFlags(CLI::App& command, Flags& flags) {
   GradFlags& grad = flags.grad;
   AddRepeated(command, "--of", "TENSOR", grad.ys, "Differentiate the sum of this")->required();
-  AddRepeated(command, "--wrt", "TENSOR", grad.xs, "Differentiate with respect to this")
-      ->required();
+  AddRepeated(command, "--wrt", "TENSOR", grad.xs, "Differentiate with respect to this");
   AddRepeated(command, "--initial", "TENSOR", grad.initial_gradients,
               "Weight the elements of an --of");
-  command.add_flag("--zeros", grad.zeros, "Give zeros where no gradient reaches a --wrt");
+  command.add_flag("--zeros", grad.zeros, "Give zeros where no gradient reaches a --wrt")
+      ->option_text(" ");
   AddWritingFlags(command, flags);
-}
-
-void AddShapeFlag(CLI::App& command, Flags& flags, const std::string& help) {
-  AddRepeated(command, "--shape", "TENSOR=SIZES", flags.shapes, help)->check(CheckShape);
+  AddCheckFlags(command, flags);
+  AddMinimizeFlags(command, flags);
 }
 
 void AddJsonFlag(CLI::App& command, Flags& flags) {
@@ -308,7 +380,7 @@ void DefineCommands(CLI::App& app, Flags& flags, Command& chosen) {
   CLI::App& freeze = add("freeze", Freeze, "Turn a model into one GraphDef", kFreezeFooter);
   AddFreezeFlags(freeze, flags);
 
-  CLI::App& grad = add("grad", Grad, "Add gradients to a model", kGradFooter);
+  CLI::App& grad = add("grad", Grad, "Add gradients or a training step to a model", kGradFooter);
   AddGradFlags(grad, flags);
   AddJsonFlag(grad, flags);
 

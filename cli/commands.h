@@ -41,10 +41,25 @@ struct CallFlags {
 struct RunFlags {
   std::optional<std::string> save;
   int64_t print_every = 0;
+  int64_t batch = 0;  // 0 gives each step the whole feeds.
+  int64_t seed = 0;
   std::vector<std::string> images;  // FILE, or TENSOR=FILE.
   ImageFeedOptions image_options;
   int64_t top = 0;
   std::optional<std::string> labels;
+};
+
+// What `grad --minimize` takes besides.
+struct MinimizeFlags {
+  std::string loss;  // Empty where the graph has its own.
+  bool one_hot = false;
+  std::string optimizer = "adam";
+  std::optional<double> learning_rate;
+  std::optional<double> momentum;
+  bool nesterov = false;
+  std::optional<double> beta1;
+  std::optional<double> beta2;
+  std::optional<double> epsilon;
 };
 
 // What `grad` takes besides some of CallFlags.
@@ -53,6 +68,10 @@ struct GradFlags {
   std::vector<std::string> xs;
   std::vector<std::string> initial_gradients;
   bool zeros = false;
+  bool check = false;
+  int order = 1;
+  bool minimize = false;
+  MinimizeFlags training;
 };
 
 // Each command leaves at their defaults the flags that it does not take.

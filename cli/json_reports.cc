@@ -35,6 +35,10 @@ Json TensorJson(Output tensor, DataType dtype, const PartialTensorShape& shape) 
   return json;
 }
 
+Json FeedJson(const std::pair<Output, Tensor>& feed) {
+  return TensorJson(feed.first, feed.second.dtype(), feed.second.shape());
+}
+
 Json NodeJson(const Node* node) {
   Json json;
   json["name"] = Escaped(node->name());
@@ -128,10 +132,46 @@ std::string BenchJson(const Timings& timings, int threads, const Feeds& made_up)
   json["first_run_ms"] = timings.first_ms;
   json["runs"] = timings.runs;
   json["threads"] = threads;
-  json["made_up_inputs"] = ArrayOf(made_up, [](const std::pair<Output, Tensor>& feed) {
-    return TensorJson(feed.first, feed.second.dtype(), feed.second.shape());
-  });
+  json["made_up_inputs"] = ArrayOf(made_up, FeedJson);
   return json.dump() + "\n";
+}
+
+std::string CheckJson(const std::vector<GradientCheck>& checks, const Feeds& made_up) {
+  Json json;
+  json["passed"] = std::ranges::all_of(checks, &GradientCheck::passed);
+  json["checks"] = ArrayOf(checks, [](const GradientCheck& check) {
+    Json item;
+    item["wrt"] = Escaped(check.x);
+    item["order"] = check.order;
+    item["passed"] = check.passed();
+    item["error"] = check.error;
+    item["tolerance"] = check.tolerance;
+    item["element"] = check.element;
+    item["gradient"] = check.analytic;
+    item["finite_difference"] = check.numeric;
+    return item;
+  });
+  json["made_up_inputs"] = ArrayOf(made_up, FeedJson);
+  return json.dump(2) + "\n";
+}
+
+std::string TrainingJson(const TrainingGraph& training, const std::string& output,
+                         const std::string& command) {
+  Json json;
+  json["init"] = Escaped(training.init);
+  json["train"] = Escaped(training.train);
+  json["loss"] = Escaped(training.loss);
+  json["output"] = training.labels.empty() ? Json() : Json(Escaped(output));
+  json["labels"] = TextOrNull(Escaped(training.labels));
+  json["learning_rate"] = Escaped(training.learning_rate);
+  json["weights"] = ArrayOf(training.weights, [](const TrainingGraph::Weight& weight) {
+    Json item;
+    item["name"] = Escaped(weight.name);
+    item["sparse"] = weight.is_sparse;
+    return item;
+  });
+  json["command"] = command;
+  return json.dump(2) + "\n";
 }
 
 std::string InspectJson(const Model& model, const GraphView& view,

@@ -7,8 +7,10 @@
 #include "cli/model.h"
 #include "runtime/graph/infer_shapes.h"
 #include "runtime/inspect/benchmark.h"
+#include "runtime/inspect/gradient_check.h"
 #include "runtime/inspect/made_up_inputs.h"
 #include "runtime/inspect/model_summary.h"
+#include "runtime/training/minimize.h"
 
 namespace graphrun::cli {
 
@@ -17,6 +19,12 @@ namespace graphrun::cli {
 std::string ShapesJson(const Graph& graph, const GraphShapes& shapes);
 
 std::string BenchJson(const Timings& timings, int threads, const Feeds& made_up);
+
+std::string CheckJson(const std::vector<GradientCheck>& checks, const Feeds& made_up);
+
+// `output` is the tensor that an added loss compares with the labels.
+std::string TrainingJson(const TrainingGraph& training, const std::string& output,
+                         const std::string& command);
 
 // Each row is a key and its value, escaped already.
 std::string PairsJson(const std::vector<std::vector<std::string>>& rows);

@@ -1,9 +1,11 @@
 // graphrun run
 #include "cli/call.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/deadline.h"
 #include "cli/progress.h"
 #include "cli/results.h"
+#include "runtime/training/batches.h"
 
 namespace graphrun::cli {
 namespace {
@@ -22,13 +24,37 @@ Status CompleteImageCall(const Flags& flags, Call& call) {
   return AddImages(call.names, view, std::move(endpoints), flags.run, call.feeds);
 }
 
+// None without --batch.
+StatusOr<std::optional<Batches>> BatchesOf(const RunFlags& flags, const Call& call) {
+  if (flags.batch == 0) return std::nullopt;
+  const Graph& graph = *call.model.graph;
+  TF_ASSIGN_OR_RETURN(Batches batches, Batches::Of(graph, call.feeds, flags.batch, flags.seed));
+  std::vector<std::string> names;
+  for (const size_t position : batches.cut()) {
+    const auto& [tensor, value] = call.feeds[position];
+    names.push_back(call.names.NameInput(tensor).name);
+    const PartialTensorShape declared = DeclaredShape(graph, *tensor.node);
+    if (call.fetches.empty() || declared.IsCompatibleWith(value.shape())) continue;
+    return errors::InvalidArgument("the fetches get the whole feeds, but '", names.back(),
+                                   "' takes ", declared, " and is fed ", value.shape());
+  }
+  ReportNote(StrCat("drawing batches of ", flags.batch, " from the ", batches.examples(),
+                    " rows of '", StrJoin(names, "', '"), "'"));
+  return batches;
+}
+
 Status RunSteps(const Flags& flags, const Call& call, Callable& step, Callable* fetch,
                 const Results& destination) {
+  TF_ASSIGN_OR_RETURN(std::optional<Batches> batches, BatchesOf(flags.run, call));
   const std::vector<Tensor> values = call.FeedValues();
+  std::vector<Tensor> batch = values;
   std::vector<Tensor> results;
   Progress progress(flags.call.steps);
   for (int64_t done = 0; done < flags.call.steps;) {
-    const Status status = step.Run(values, &results, call.run_options);
+    if (batches) {
+      TF_ASSIGN_OR_RETURN(batch, batches->Next());
+    }
+    const Status status = step.Run(batch, &results, call.run_options);
     ++done;
     if (flags.call.steps > 1) TF_RETURN_IF_ERROR(errors::WithContext(status, "step ", done));
     TF_RETURN_IF_ERROR(status);

@@ -94,4 +94,21 @@ std::string SuggestedCommand(const Flags& flags, const Model& model, const Model
   return command.text();
 }
 
+StatusOr<std::string> SuggestedTraining(const Flags& flags, const TrainingGraph& training) {
+  const Graph& graph = training.graph;
+  TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(graph));
+  TF_ASSIGN_OR_RETURN(const Output loss, graph.FindTensor(training.loss));
+  CommandBuilder command(
+      {.program = flags.program, .model = {.path = flags.out, .plugins = flags.model.plugins}});
+  for (const InputInfo& input : FindInputs(view, {.fetches = {loss}})) {
+    if (input.is_required) command.Feed(ShortName(input.tensor), input);
+  }
+  command.Add("--init", training.init);
+  command.Add("--target", training.train);
+  command.Add("--steps", "100");
+  command.Add("--fetch", ShortName(loss));
+  command.Add("--save", "trained/model");
+  return command.text();
+}
+
 }  // namespace graphrun::cli

@@ -2,7 +2,7 @@
 # headers at TensorFlow's paths. Test code finds `name` at GRAPHRUN_<NAME>_PLUGIN.
 add_library(graphrun_test_plugins INTERFACE)
 
-foreach(name IN ITEMS zero_out bad_spec)
+foreach(name IN ITEMS zero_out bad_spec cube)
   add_library(${name}_plugin MODULE ${name}.cc)
   set_target_properties(${name}_plugin PROPERTIES CXX_STANDARD 17)
   target_link_libraries(${name}_plugin PRIVATE graphrun)

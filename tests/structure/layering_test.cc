@@ -12,19 +12,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kLayers[] = {"graphrun/proto/",
-                                        "runtime/core/",
-                                        "runtime/registry/",
-                                        "runtime/io/",
-                                        "runtime/graph/",
-                                        "ops/",
-                                        "kernels/",
-                                        "runtime/passes/",
-                                        "runtime/gradients/",
-                                        "runtime/executor/",
-                                        "runtime/model/",
-                                        "runtime/inspect/",
-                                        "cli/"};
+constexpr std::string_view kLayers[] = {"graphrun/proto/",    "runtime/core/",
+                                        "runtime/registry/",  "runtime/io/",
+                                        "runtime/graph/",     "ops/",
+                                        "kernels/",           "runtime/passes/",
+                                        "runtime/gradients/", "runtime/executor/",
+                                        "runtime/model/",     "runtime/inspect/",
+                                        "runtime/training/",  "cli/"};
 
 // The end of kLayers for a path that is in none.
 const std::string_view* LayerOf(std::string_view path) {
