@@ -55,7 +55,8 @@ Trainability MarksOfObjects(const proto::MetaGraphDef& meta) {
   constexpr int kTrainable = 3;
   constexpr int kName = 6;
   Trainability marks;
-  ForEachMessage(meta.unknown_fields(), kVariables, [&marks](const UnknownFieldSet& variable) {
+  const UnknownFieldSet& fields = proto::MetaGraphDef::GetReflection()->GetUnknownFields(meta);
+  ForEachMessage(fields, kVariables, [&marks](const UnknownFieldSet& variable) {
     std::string name;
     bool is_trainable = false;
     for (int i = 0; i < variable.field_count(); ++i) {
