@@ -29,8 +29,7 @@ mirrored() {
 
 # Prints a command, and runs it.
 show() {
-  echo
-  echo "\$ graphrun $*"
+  printf '\n$ graphrun%s\n' "$(printf ' %q' "$@")"
   "$graphrun" "$@"
 }
 
