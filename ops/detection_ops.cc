@@ -51,6 +51,33 @@ REGISTER_OP("CropAndResize")
       return CropsShape(c.shape(0), c.shape(1), c.shape(2), c.operand(3));
     }));
 
+REGISTER_OP("CropAndResizeGradImage")
+    .Input("grads: float")
+    .Input("boxes: float")
+    .Input("box_ind: int32")
+    .Input("image_size: int32")
+    .Output("output: T")
+    .Attr("T: {float, half, double}")
+    .Attr("method: {'bilinear', 'nearest'} = 'bilinear'")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) -> StatusOr<SymbolicShape> {
+      TF_ASSIGN_OR_RETURN(const SymbolicShape image, SpelledImageShape(c.operand(3)));
+      return CroppedImageShape(c.shape(0), image, c.shape(1), c.shape(2));
+    }));
+
+REGISTER_OP("CropAndResizeGradBoxes")
+    .Input("grads: float")
+    .Input("image: T")
+    .Input("boxes: float")
+    .Input("box_ind: int32")
+    .Output("output: float")
+    .Attr("T: {uint8, uint16, int8, int16, int32, int64, half, float, double}")
+    .Attr("method: {'bilinear'} = 'bilinear'")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) -> StatusOr<SymbolicShape> {
+      TF_RETURN_IF_ERROR(
+          CroppedImageShape(c.shape(0), c.shape(1), c.shape(2), c.shape(3)).status());
+      return c.shape(2);
+    }));
+
 REGISTER_OP("NonMaxSuppression")
     .Input("boxes: float")
     .Input("scores: float")

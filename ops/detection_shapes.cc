@@ -27,6 +27,24 @@ StatusOr<SymbolicShape> CropsShape(const SymbolicShape& image, const SymbolicSha
   return SymbolicShape(Dims{count, rows, columns, images[3]});
 }
 
+StatusOr<SymbolicShape> CroppedImageShape(const SymbolicShape& grads, const SymbolicShape& image,
+                                          const SymbolicShape& boxes,
+                                          const SymbolicShape& box_indices) {
+  TF_ASSIGN_OR_RETURN(const SymbolicShape images, image.WithRank("image", 4));
+  TF_ASSIGN_OR_RETURN(const int64_t count, CountBoxes(boxes, box_indices));
+  TF_RETURN_IF_ERROR(grads.Expect("grads", {count, kUnknownDim, kUnknownDim, images[3]}));
+  return images;
+}
+
+StatusOr<SymbolicShape> SpelledImageShape(const IndexOperand& image_size) {
+  Dims sizes(4);
+  TF_RETURN_IF_ERROR(image_size.ExpectVector("image_size", std::ssize(sizes)));
+  for (int i = 0; i < std::ssize(sizes); ++i) {
+    TF_ASSIGN_OR_RETURN(sizes[i], image_size.SizeAt("image_size", i, 0));
+  }
+  return SymbolicShape(sizes);
+}
+
 Status CheckScoredBoxes(const SymbolicShape& boxes, const SymbolicShape& scores,
                         bool are_overlaps) {
   TF_RETURN_IF_ERROR(scores.Expect("scores", {kUnknownDim}));

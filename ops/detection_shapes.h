@@ -10,6 +10,15 @@ namespace graphrun {
 StatusOr<SymbolicShape> CropsShape(const SymbolicShape& image, const SymbolicShape& boxes,
                                    const SymbolicShape& box_indices, const IndexOperand& crop_size);
 
+// For the gradient ops: fails unless `grads` may be the shape of crops of `image`, which it
+// returns.
+StatusOr<SymbolicShape> CroppedImageShape(const SymbolicShape& grads, const SymbolicShape& image,
+                                          const SymbolicShape& boxes,
+                                          const SymbolicShape& box_indices);
+
+// The shape of that image, given its four sizes.
+StatusOr<SymbolicShape> SpelledImageShape(const IndexOperand& image_size);
+
 // Fails unless there is a score for each box. With `are_overlaps`, `boxes` is the square matrix of
 // their overlaps.
 Status CheckScoredBoxes(const SymbolicShape& boxes, const SymbolicShape& scores, bool are_overlaps);

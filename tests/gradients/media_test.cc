@@ -1,0 +1,77 @@
+#include "tests/support/gradient_cases.h"
+
+namespace graphrun::test {
+namespace {
+
+const X kImages({2, 4, 5, 2});
+// The second is flipped, and partly outside its image. No sample is near a pixel's centre.
+const X kBoxes = X({2, 4}).Holding({0.1, 0.15, 0.8, 0.9, 0.9, -0.2, 0.2, 0.6});
+const Ints kBoxImages = {1, 0};
+const CaseOptions kFirstOrder = {.order = 1};
+
+// So many levels that a difference quotient does not notice the rounding.
+const AttrMap kFine = {{"num_bits", 16}};
+const X kPartlyClamped = X({3, 2}).Holding({-0.5, 0.05, 0.1, -0.6, 0.7, 0.4});
+
+const GradientCases kImageOps(
+    "Image", kFloat,
+    {
+        {"CropAndResize", {kImages, kBoxes, kBoxImages, Ints{3, 2}}, {}, kFirstOrder},
+        {"CropAndResize", {kImages, kBoxes, kBoxImages, Ints{1, 1}}, {}, kFirstOrder},
+        {"CropAndResize",
+         {Iota({2, 4, 5, 1}, DT_UINT8), kBoxes, kBoxImages, Ints{3, 2}},
+         {},
+         kFirstOrder},
+        {"CropAndResize",
+         {kImages.As(DT_DOUBLE), kBoxes.Fixed(), kBoxImages, Ints{3, 2}},
+         {{"extrapolation_value", 2.f}}},
+        {"CropAndResize",
+         {kImages, kBoxes.Fixed(), kBoxImages, Ints{3, 2}},
+         {{"method", "nearest"}}},
+        {"CropAndResizeGradImage",
+         {X({2, 3, 2, 2}), kBoxes, kBoxImages, Ints{2, 4, 5, 2}},
+         {{"T", DT_FLOAT}},
+         kFirstOrder},
+        {"AdjustContrastv2", {kImages, X({}, 1, 2)}},
+    });
+
+const GradientCases kFakeQuantization("FakeQuant", kFloat,
+                                      {
+                                          {"FakeQuantWithMinMaxArgs",
+                                           {kPartlyClamped},
+                                           {{"num_bits", 16}, {"min", -0.2f}, {"max", 0.2f}},
+                                           kFirstOrder},
+                                          {"FakeQuantWithMinMaxVars",
+                                           {kPartlyClamped, X({}, -0.3, -0.2), X({}, 0.2, 0.3)},
+                                           kFine,
+                                           kFirstOrder},
+                                          {"FakeQuantWithMinMaxVarsPerChannel",
+                                           {kPartlyClamped, X({2}, -0.3, -0.2), X({2}, 0.2, 0.3)},
+                                           kFine,
+                                           kFirstOrder},
+                                      });
+
+const X kSignal({2, 3, 2, 4});
+const X kRealSignal = kSignal.As(DT_DOUBLE);
+const AttrMap kWide = {{"Treal", DT_DOUBLE}, {"Tcomplex", DT_COMPLEX128}};
+
+const GradientCases kTransforms("Fourier", kComplex,
+                                {
+                                    {"FFT", {kSignal}},
+                                    {"FFT2D", {kSignal}},
+                                    {"FFT3D", {kSignal}},
+                                    {"IFFT", {kSignal}},
+                                    {"IFFT2D", {kSignal}},
+                                    {"IFFT3D", {kSignal}},
+                                    {"RFFT", {kRealSignal, Ints{4}}, kWide},
+                                    {"RFFT", {kRealSignal, Ints{3}}, kWide},
+                                    {"RFFT2D", {kRealSignal, Ints{2, 3}}, kWide},
+                                    {"RFFT3D", {kRealSignal, Ints{2, 2, 4}}, kWide},
+                                    {"IRFFT", {kSignal, Ints{6}}, kWide},
+                                    {"IRFFT", {kSignal, Ints{5}}, kWide},
+                                    {"IRFFT2D", {kSignal, Ints{2, 7}}, kWide},
+                                    {"IRFFT3D", {kSignal, Ints{3, 2, 4}}, kWide},
+                                });
+
+}  // namespace
+}  // namespace graphrun::test
