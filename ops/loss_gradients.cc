@@ -26,5 +26,8 @@ REGISTER_GRADIENT("SoftmaxCrossEntropyWithLogits", [](const ForwardOp& op) -> Gr
   return {Unbroadcast(op, 0, ForLogits(op, logits)), Unbroadcast(op, 1, for_labels)};
 });
 
+REGISTER_NOT_DIFFERENTIABLE("CTCGreedyDecoder");
+REGISTER_NOT_DIFFERENTIABLE("CTCBeamSearchDecoder");
+
 }  // namespace
 }  // namespace graphrun::build

@@ -82,6 +82,7 @@ const GradientCases kIdentities(
     {
         {"Identity", {kMatrix}},
         {"IdentityN", {kMatrix, 1, kCube}},
+        {"RefIdentity", {kMatrix}},
         {"Snapshot", {kMatrix}},
         {"PlaceholderWithDefault", {kMatrix}, {{"shape", PartialTensorShape({2, -1})}}},
         {"EnsureShape", {kMatrix}, {{"shape", PartialTensorShape({2, -1})}}},

@@ -14,6 +14,15 @@ struct Exemption {
 
 // A gradient that reaches one of these is an error.
 const Exemption kWithoutGradient[] = {
+    {"they work on quantised numbers, and TensorFlow has no gradient for them either",
+     {"QuantizeV2", "Dequantize", "Requantize", "RequantizationRange", "QuantizedAdd",
+      "QuantizedConv2D", "QuantizedMatMul", "QuantizedMaxPool", "QuantizedRelu", "QuantizedRelu6",
+      "QuantizedReshape"}},
+    {"they prepare inputs or pick results, and TensorFlow has no gradient for them either",
+     {"AdjustContrast", "AudioSpectrogram", "Mfcc", "NonMaxSuppressionV5"}},
+    {"they are fused gradients, which TensorFlow does not differentiate again either",
+     {"BlockLSTMGrad", "BlockLSTMGradV2", "LSTMBlockCellGrad", "GRUBlockCellGrad",
+      "CropAndResizeGradBoxes"}},
     {"runtime/gradients/ differentiates the functions that they run",
      {"PartitionedCall", "StatefulPartitionedCall", "If", "StatelessIf", "Case", "StatelessCase",
       "While", "StatelessWhile", "SymbolicGradient"}},

@@ -17,6 +17,22 @@ TEST(CropAndResizeTest, InterpolatesBetweenPixelCentres) {
   }
 }
 
+TEST(CropAndResizeTest, HasGradientOps) {
+  const Tensor grads = Values<float>({1, 1, 1, 1}, {8});
+  const Tensor box = Box(0, 0, 0.5, 1);
+  const AttrMap wide = {{"T", DT_DOUBLE}};
+  EXPECT_TENSOR(
+      RunOp("CropAndResizeGradImage", {grads, box, Vector({0}), Vector({1, 2, 2, 1})}, wide),
+      Values<double>({1, 2, 2, 1}, {3, 3, 1, 1}));
+  EXPECT_TENSOR(RunOp("CropAndResizeGradBoxes", {grads, Iota({1, 2, 2, 1}), box, Vector({0})}),
+                Box(8, 4, 8, 4));
+  EXPECT_ERROR(
+      OpStatus("CropAndResizeGradImage", {grads, box, Vector({1}), Vector({1, 2, 2, 1})}, wide),
+      OutOfRange, "box_ind holds 1");
+  EXPECT_ERROR(OpStatus("CropAndResizeGradBoxes", {grads, Iota({1, 2, 2, 3}), box, Vector({0})}),
+               InvalidArgument, "grads must have shape");
+}
+
 TEST(CropAndResizeTest, FlipsExtrapolatesAndCentres) {
   const Tensor image = Iota({1, 2, 2, 1});
   EXPECT_TENSOR(RunOp("CropAndResize", {image, Box(0, 1, 0, -1), Vector({0}), Vector({1, 3})},

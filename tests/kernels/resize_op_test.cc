@@ -118,5 +118,26 @@ TEST(ResizeOpTest, InfersShapes) {
   INFER_OK(op, "[?,2,2,?];[2]", "[d0_0,5,6,d0_3]");
 }
 
+TEST(ResizeGradientTest, AddsEachPixelToThoseItWasReadFrom) {
+  const Tensor grads = Values<float>({1, 1, 4, 1}, {1, 2, 4, 8});
+  for (const DataType dtype : {DT_HALF, DT_FLOAT, DT_DOUBLE}) {
+    EXPECT_TENSOR(RunOp("ResizeBilinearGrad", {grads, Iota({1, 1, 2, 1}, dtype)}),
+                  Numbers(dtype, {1, 1, 2, 1}, {2, 13}));
+  }
+  for (const DataType dtype : {DT_UINT8, DT_INT32, DT_HALF, DT_DOUBLE}) {
+    EXPECT_TENSOR(RunOp("ResizeNearestNeighborGrad", {Iota({1, 1, 4, 1}, dtype), Vector({1, 2})}),
+                  Numbers(dtype, {1, 1, 2, 1}, {1, 5}));
+  }
+}
+
+TEST(ResizeGradientTest, ChecksSizes) {
+  EXPECT_TENSOR(RunOp("ResizeBilinearGrad", {Iota({0, 3, 3, 1}), Iota({0, 2, 2, 1})}),
+                Iota({0, 2, 2, 1}));
+  EXPECT_ERROR(OpStatus("ResizeBilinearGrad", {Iota({1, 3, 3, 2}), Iota({1, 2, 2, 1})}),
+               InvalidArgument, "grads must have shape");
+  EXPECT_ERROR(OpStatus("ResizeNearestNeighborGrad", {Iota({1, 3, 3, 1}), Vector({0, 2})}),
+               InvalidArgument, "at least 1");
+}
+
 }  // namespace
 }  // namespace graphrun::test

@@ -155,5 +155,16 @@ TEST_F(MaxPoolFormsTest, PositionsCountWithinAnImageOrTheBatch) {
   }
 }
 
+TEST(MaxPoolGradGradTest, TakesTheValueAtTheFirstMaximum) {
+  const AttrMap attrs = {
+      {"ksize", Ints{1, 1, 2, 1}}, {"strides", Ints{1, 1, 1, 1}}, {"padding", "VALID"}};
+  const Tensor x = Values<float>({1, 1, 4, 1}, {1, 5, 5, 7});
+  const Tensor y = RunOp("MaxPool", {x}, attrs);
+  EXPECT_TENSOR(RunOp("MaxPoolGradGrad", {x, y, Iota(x.shape())}, attrs),
+                Values<float>({1, 1, 3, 1}, {1, 1, 3}));
+  EXPECT_ERROR(OpStatus("MaxPoolGradGrad", {x, y, y}, attrs), InvalidArgument,
+               "must have the shape of orig_input");
+}
+
 }  // namespace
 }  // namespace graphrun::test
