@@ -22,6 +22,7 @@ REGISTER_GRADIENT("SparseSoftmaxCrossEntropyWithLogits",
 REGISTER_GRADIENT("SoftmaxCrossEntropyWithLogits", [](const ForwardOp& op) -> Gradients {
   const Value logits = Op("BroadcastTo", {op.input(0), Shape(op.output(1))});
   Value for_labels = LossGradientColumn(op) * -Op("LogSoftmax", {logits});
+  // TensorFlow leaves out this term, and so gets mixed second derivatives wrong.
   if (op.incoming(1)) for_labels = for_labels - op.grad(1);
   return {Unbroadcast(op, 0, ForLogits(op, logits)), Unbroadcast(op, 1, for_labels)};
 });

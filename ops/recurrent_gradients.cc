@@ -83,6 +83,7 @@ GradientFunction SequenceGradient(const char* gradient_op) {
 
 REGISTER_GRADIENT("LSTMBlockCell", lstm::CellGradient);
 REGISTER_GRADIENT("BlockLSTM", lstm::SequenceGradient("BlockLSTMGrad"));
+// TensorFlow uses BlockLSTMGrad here too, which reads the gates in the wrong order.
 REGISTER_GRADIENT("BlockLSTMV2", lstm::SequenceGradient("BlockLSTMGradV2"));
 
 REGISTER_GRADIENT("GRUBlockCell", [](const ForwardOp& op) -> Gradients {
