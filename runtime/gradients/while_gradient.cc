@@ -21,6 +21,20 @@ Value EmptyList(Builder& builder, DataType dtype) {
   return builder.Op("EmptyTensorList", {-1, -1}, {{"element_dtype", dtype}});
 }
 
+// TensorFlow cannot pop a handle from a list, so that goes into an optional first.
+DataType ElementType(Value kept) { return kept.dtype() == DT_RESOURCE ? DT_VARIANT : kept.dtype(); }
+
+Value AsElement(Value kept) {
+  return kept.dtype() == DT_RESOURCE ? Op("OptionalFromValue", {kept}) : kept;
+}
+
+Value FromElement(Value element, DataType dtype) {
+  if (dtype != DT_RESOURCE) return element;
+  return Op("OptionalGetValue", {element},
+            {{"output_types", DataTypeVector{dtype}},
+             {"output_shapes", std::vector<PartialTensorShape>(1)}});
+}
+
 // The loop's variables that depend on a wanted input, in some iteration, and that a seeded output
 // depends on.
 std::vector<int> ActiveVariables(const ForwardOp& op, const CallGraph& body) {
@@ -138,9 +152,9 @@ class WhileGradient {
       inputs.arguments[invariants_[i]] = values[invariants_start + i];
     for (const Value kept : split_->kept()) {
       const Value rest = Op("TensorListPopBack", {maker.AddArgument(DT_VARIANT), -1},
-                            {{"element_dtype", kept.dtype()}});
+                            {{"element_dtype", ElementType(kept)}});
       values.push_back(rest);
-      inputs.kept.push_back(rest.sibling(1));
+      inputs.kept.push_back(FromElement(rest.sibling(1), kept.dtype()));
     }
     const Gradients gradients = split_->AddBackward(inputs);
 
@@ -179,9 +193,9 @@ class WhileGradient {
     Builder& inner = split_->builder();
     std::vector<Value> results = {AddArgument(&split_->forward(), inner, DT_INT32) + 1};
     for (const Value kept : split_->kept()) {
-      inputs.push_back(EmptyList(builder_, kept.dtype()).output());
-      results.push_back(
-          Op("TensorListPushBack", {AddArgument(&split_->forward(), inner, DT_VARIANT), kept}));
+      inputs.push_back(EmptyList(builder_, ElementType(kept)).output());
+      results.push_back(Op("TensorListPushBack",
+                           {AddArgument(&split_->forward(), inner, DT_VARIANT), AsElement(kept)}));
     }
     const auto body = std::make_shared<CallGraph>(std::move(*split_).FinishForward(results));
 

@@ -36,7 +36,7 @@ const GradientCases kBranches(
          [](TestGraph& g, const Names& in) -> Names {
            // Freezing leaves the Ref forms behind.
            const std::string x = g.Op("RefSwitch", {in[0], g.Const(Scalar(true))});
-           return {g.Op("Sin", {g.Op("RefMerge", {x, x + ":1"})})};
+           return {g.Op("Sin", {g.Op("RefIdentity", {g.Op("RefMerge", {x, x + ":1"})})})};
          }},
     });
 
@@ -79,6 +79,17 @@ GradientCase::Build OverTensorArrays(const std::string& version) {
     });
     return {op("Gather", {states, indices, last[1]}, doubles)};
   };
+}
+
+// Each iteration makes a TensorArray of its own, whose handle the gradient needs.
+Names WithInnerTensorArrays(TestGraph& g, const Names& in) {
+  return Loop(g, Int(g, 0), Int(g, 2), in, [&](TestLoop& loop) -> Names {
+    const AttrMap doubles = {{"dtype", DT_DOUBLE}};
+    const std::string zero = loop.Const(Scalar(0));
+    const std::string array = g.Op("TensorArrayV3", {loop.Const(Scalar(1))}, doubles);
+    const std::string flow = g.Op("TensorArrayWriteV3", {array, zero, loop.Value(1), array + ":1"});
+    return {g.Op("Sin", {g.Op("TensorArrayReadV3", {array, zero, flow}, doubles)})};
+  });
 }
 
 const GradientCases kLoops(
@@ -135,6 +146,7 @@ const GradientCases kLoops(
                           {loop.Value(1), g.Op("Gather", {loop.Invariant(in[0]), loop.Value(0)})})};
            });
          }},
+        {"InnerTensorArrays", {X({2})}, WithInnerTensorArrays, {.order = 1}},
         {"TensorArraysV2", {X({3, 2}), X({2})}, OverTensorArrays("V2"), {.order = 1}},
         {"TensorArraysV3", {X({3, 2}), X({2})}, OverTensorArrays("V3"), {.order = 1}},
     });
