@@ -28,6 +28,13 @@ const Exemption kWithoutGradient[] = {
       "While", "StatelessWhile", "SymbolicGradient"}},
     {"runtime/gradients/ turns their loop into a While",
      {"Enter", "RefEnter", "Exit", "RefExit", "NextIteration", "RefNextIteration"}},
+    {"TensorFlow defines no gradient for these, which choose, count or shuffle elements",
+     {"Unique", "UniqueV2", "UniqueWithCounts", "UniqueWithCountsV2", "ListDiff", "Bincount",
+      "DenseBincount", "NearestNeighbors", "RandomShuffle"}},
+    {"later ops took their place: While, and SelfAdjointEigV2",
+     {"For", "SelfAdjointEig", "BatchSelfAdjointEig"}},
+    {"only the gradients of v1 loops use them, and those have no second derivative",
+     {"StackPush", "StackPushV2"}},
 };
 
 bool IsExempt(const std::string& op) {
