@@ -35,6 +35,12 @@ TEST_F(FreezeCommandTest, KeepsWrittenVariablesWithTheirValues) {
       Succeeds(Graphrun("run f --feed x=[1,1,1] --target train --steps 2 --fetch y"), "[3, 4, 5]"));
 }
 
+TEST_F(FreezeCommandTest, FreezesAgainAGraphWhoseStateFillsItself) {
+  ASSERT_TRUE(Succeeds(Freeze("tf1", "--fetch y --target train")));
+  ASSERT_TRUE(Succeeds(Graphrun("freeze f --fetch y -o again")));
+  EXPECT_TRUE(Succeeds(Graphrun("run again --feed x=[2,2,2] --fetch y"), "[2, 4, 6]"));
+}
+
 TEST_F(FreezeCommandTest, CutsTheGraphAtAnInput) {
   EXPECT_TRUE(Succeeds(Graphrun("freeze m --input b --fetch y -o f"), "input   b:0"));
   EXPECT_TRUE(ExitsWith(Graphrun("run f --feed x=[[1,2]] --fetch y"), 1, "'b"));

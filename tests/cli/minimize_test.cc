@@ -239,6 +239,23 @@ TEST_F(MinimizeTest, TrainsModelsThatTensorFlowSaved) {
       Succeeds(Graphrun(train + "--feed serving_default_x=[[1,1,1]] --fetch w"), "[0, 1, 2]"));
 }
 
+TEST_F(MinimizeTest, TablesStayFilledThroughTrainingAndFreezing) {
+  WriteModel(NodeText("table", "HashTableV2", {}, "key_dtype=DT_INT64 value_dtype=DT_FLOAT") +
+             ConstText("keys", "[1]", "int64_val: 7", "DT_INT64") +
+             ConstText("values", "[1]", "float_val: 3") +
+             NodeText("fill", "LookupTableImportV2", {"table", "keys", "values"},
+                      "Tin=DT_INT64 Tout=DT_FLOAT") +
+             ConstText("zero", "[]", "float_val: 0") + ConstText("w", "[1]", "float_val: 5") +
+             NodeText("found", "LookupTableFindV2", {"table", "keys", "zero"},
+                      "Tin=DT_INT64 Tout=DT_FLOAT") +
+             NodeText("y", "Mul", {"found", "w"}));
+  const std::string flags = "--of y --wrt w --optimizer sgd --learning-rate 1 ";
+  EXPECT_TENSOR(Train(flags, 1, "y"), Vector({6.f}));
+  EXPECT_TENSOR(Train(flags + "--init fill", 1, "y", "--save new"), Vector({6.f}));
+  ASSERT_TRUE(Succeeds(Graphrun("freeze t --checkpoint new --fetch y -o f")));
+  EXPECT_TRUE(Succeeds(Graphrun("run f --fetch y"), "[6]"));
+}
+
 TEST_F(MinimizeTest, ExplainsWhatIsWrong) {
   const auto minimize = [this](std::string_view flags) {
     return Graphrun(StrCat("grad m --minimize --of y -o t ", flags));
