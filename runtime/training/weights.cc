@@ -76,6 +76,23 @@ bool IsStatistic(const Node& node) {
   return Mentions(node.name(), {"moving_mean", "moving_var", "running_mean", "running_var"});
 }
 
+// Freezing may lose the names of the statistics. Where batch normalisation is written out, only the
+// variance can be told, but it is the one that training could make negative.
+void MarkNamelessStatistics(const Graph& graph, Trainability* marks) {
+  const auto mark = [marks](const Node* node) {
+    while (OpIs(*node, {"Identity", "Cast", "Reshape"})) node = node->input(0).node;
+    if (node->constant() != nullptr) marks->try_emplace(node->name(), false);
+  };
+  for (const Node* node : graph.nodes()) {
+    if (OpIs(*node, {"FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"})) {
+      mark(node->input(3).node);
+      mark(node->input(4).node);
+    } else if (node->op() == "Rsqrt" && OpIs(*node->input(0).node, {"Add", "AddV2"})) {
+      mark(node->input(0).node->input(0).node);
+    }
+  }
+}
+
 // The floating variables and constants that a gradient may reach. A constant that belongs to a v1
 // branch or loop cannot become a variable.
 Nodes Candidates(const Graph& graph, Output loss) {
@@ -145,7 +162,8 @@ Trainability FindTrainability(const Model& model) {
 }
 
 Nodes ChooseWeights(const Graph& graph, Output loss, const std::vector<std::string>& choices,
-                    const Trainability& variables) {
+                    Trainability variables) {
+  MarkNamelessStatistics(graph, &variables);
   const Nodes candidates = Candidates(graph, loss);
   const auto is_named = [](const Node* node, const std::string& choice) {
     return node->name() == choice || node->output(0).name() == choice;

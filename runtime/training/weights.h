@@ -23,7 +23,7 @@ Trainability FindTrainability(const Model& model);
 // may have become constants since. Throws BuildError.
 std::vector<const Node*> ChooseWeights(const Graph& graph, Output loss,
                                        const std::vector<std::string>& choices,
-                                       const Trainability& variables);
+                                       Trainability variables);
 
 // Turns the node into a ref variable of the same name. Returns what gives it its former value.
 const Node* ThawConstant(build::Builder* builder, const Node& constant);
