@@ -6,7 +6,6 @@
 #include "cli/tensor_names.h"
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/escape.h"
-#include "runtime/model/refreeze.h"
 
 namespace graphrun::cli {
 namespace {
@@ -72,7 +71,7 @@ Status Freeze(const Flags& flags) {
                               .session = {.files = {.readable = flags.call.readable}},
                               .run = deadline.run_options(),
                               .warn = ReportWarning};
-  TF_ASSIGN_OR_RETURN(const FrozenModel frozen, FillAndFreeze(model, options));
+  TF_ASSIGN_OR_RETURN(const FrozenModel frozen, graphrun::Freeze(model, options));
   TF_RETURN_IF_ERROR(WriteFileAtomically(flags.out, {frozen.graph_def}));
 
   std::string report = Listing("input   ", inputs.labels, frozen.inputs) +

@@ -1,6 +1,8 @@
 #include "runtime/model/embed_state.h"
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
+#include "runtime/registry/variable.h"
 
 namespace graphrun {
 namespace {
@@ -72,6 +74,17 @@ class StateEditor {
   Status status_;
 };
 
+// The variable or table that `node` fills, if it is the Merge that FillOnFirstUse leaves.
+const Node* StateFilledBy(const Node& node) {
+  if (node.control_flow() != ControlFlow::kMerge || node.num_inputs() != 2) return nullptr;
+  const Node& branch = *node.input(1).node;
+  if (branch.control_flow() != ControlFlow::kSwitch) return nullptr;
+  const Node& state = *branch.input(0).node;
+  const bool fits = (DeclaresTable(state) || DeclaresVariable(*state.info())) &&
+                    state.name().starts_with(StrCat(node.name(), "/", state.op()));
+  return fits ? &state : nullptr;
+}
+
 }  // namespace
 
 bool DeclaresTable(const Node& node) {
@@ -115,6 +128,29 @@ Status EmbedTable(Graph* graph, const Node& table, const Tensor& keys, const Ten
                       {handle, editor.Constant(keys, handle), editor.Constant(values, handle)});
   };
   return editor.FillOnFirstUse(is_filled, fill);
+}
+
+StatusOr<std::vector<std::string>> UnembedState(Graph* graph) {
+  // One whose second output is read is more than that.
+  absl::flat_hash_set<const Node*> kept;
+  for (const Node* node : graph->nodes()) {
+    for (const Output input : node->inputs()) {
+      if (input.index > 0) kept.insert(input.node);
+    }
+  }
+  std::vector<std::string> names;
+  for (const Node* node : graph->nodes()) {
+    const Node* state = StateFilledBy(*node);
+    if (state == nullptr || kept.contains(node)) continue;
+    const DataType dtype = state->output(0).dtype();
+    names.push_back(node->name());
+    TF_ASSIGN_OR_RETURN(
+        NodeInfoPtr info,
+        MakeNodeInfoForInputs(node->name(), IsRefType(dtype) ? "RefIdentity" : "Identity", {},
+                              {dtype}));
+    graph->ReplaceNode(node, std::move(info), {state->output(0)});
+  }
+  return names;
 }
 
 }  // namespace graphrun

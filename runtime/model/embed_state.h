@@ -2,6 +2,9 @@
 #ifndef GRAPHRUN_RUNTIME_MODEL_EMBED_STATE_H_
 #define GRAPHRUN_RUNTIME_MODEL_EMBED_STATE_H_
 
+#include <string>
+#include <vector>
+
 #include "runtime/graph/graph.h"
 
 namespace graphrun {
@@ -17,6 +20,10 @@ Status EmbedVariable(Graph* graph, const Node& variable, const Tensor& value);
 
 // The same for a table, which is filled whenever it is found empty.
 Status EmbedTable(Graph* graph, const Node& table, const Tensor& keys, const Tensor& values);
+
+// Undoes those two: each such Merge becomes an Identity of the state. Returns their names, by which
+// the original graph can be made to fill it. The graph has to be pruned afterwards.
+StatusOr<std::vector<std::string>> UnembedState(Graph* graph);
 
 }  // namespace graphrun
 

@@ -101,6 +101,10 @@ StatusOr<Model> WithTableExports(Model model, const std::vector<const Node*>& ta
 StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options) {
   FrozenModel frozen;
   TF_ASSIGN_OR_RETURN(CallGraph call, Cut(*model.graph, options, &frozen));
+  // The model may have been frozen before.
+  TF_ASSIGN_OR_RETURN(std::vector<std::string> inits, UnembedState(&call.graph));
+  inits.insert(inits.begin(), options.inits.begin(), options.inits.end());
+  call.Prune();
   TF_RETURN_IF_ERROR(InlineCalls(&call));
   TF_RETURN_IF_ERROR(CheckFunctionsHaveNoState(call.graph));
 
@@ -111,7 +115,7 @@ StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options) {
   TF_ASSIGN_OR_RETURN(const Model extended, WithTableExports(model, tables, &exports));
   TF_ASSIGN_OR_RETURN(Session session,
                       CreateSession(extended, options.session, options.run, options.warn));
-  for (const std::string& init : options.inits) {
+  for (const std::string& init : inits) {
     TF_RETURN_IF_ERROR(errors::WithContext(session.Run({}, {}, {init}, options.run).status(),
                                            "cannot run '", init, "'"));
   }

@@ -5,7 +5,6 @@
 #include "runtime/graph/dependencies.h"
 #include "runtime/graph/node_copier.h"
 #include "runtime/inspect/initializers.h"
-#include "runtime/model/refreeze.h"
 #include "runtime/training/weights.h"
 
 namespace graphrun {
@@ -122,7 +121,7 @@ bool NeedsRestoring(const Model& model, const FreezeOptions& options) {
 }
 
 StatusOr<Graph> FrozenGraph(const Model& model, const FreezeOptions& options) {
-  TF_ASSIGN_OR_RETURN(FrozenModel frozen, FillAndFreeze(model, options));
+  TF_ASSIGN_OR_RETURN(FrozenModel frozen, Freeze(model, options));
   TF_ASSIGN_OR_RETURN(const GraphFile file, GraphFile::Parse(std::move(frozen.graph_def)));
   return ImportGraph(file);
 }

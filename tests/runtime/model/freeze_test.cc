@@ -134,6 +134,17 @@ TEST_F(Freezing, TablesFillThemselves) {
   }
 }
 
+TEST_F(Freezing, AFrozenModelFreezesAgainWithOneCopyOfItsState) {
+  const Tensor ones = Numbers(DT_FLOAT, {4096}, std::vector<double>(4096, 1));
+  const std::string y = g.Op("AssignAdd", {RefVariable("v", ones), "v"});
+  const std::string once = FreezeTo(y).graph_def;
+  const std::string twice =
+      ValueOf(Freeze(ValueOf(LoadModel(folder.Write("once.pb", once))), {{y}})).graph_def;
+  EXPECT_LT(twice.size(), once.size() + ones.TotalBytes() / 2);
+  session.emplace(std::make_shared<Graph>(ValueOf(ImportText(twice))));
+  EXPECT_TENSOR(Fetch(y), Numbers(DT_FLOAT, {4096}, std::vector<double>(4096, 2)));
+}
+
 TEST_F(Freezing, CutsAtItsInputs) {
   const std::string parts = g.Add("parts", "Unpack", {g.Placeholder("x", {2})}, {{"num", 2}});
   const std::string y = g.Op("Sub", {parts, parts + ":1"});
