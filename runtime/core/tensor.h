@@ -108,7 +108,7 @@ class Tensor {
   }
   template <typename T>
   absl::Span<const T> values() const {
-    return {data<T>(), static_cast<size_t>(NumElements())};
+    return absl::MakeConstSpan(data<T>(), NumElements());
   }
   std::string_view tensor_data() const { return {static_cast<const char*>(data_), TotalBytes()}; }
 

@@ -23,7 +23,7 @@ struct Output {
   // "node:0"
   std::string name() const;
 
-  bool operator==(const Output&) const = default;
+  bool operator==(const Output& other) const { return node == other.node && index == other.index; }
 
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, const Output& output) {

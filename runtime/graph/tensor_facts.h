@@ -11,7 +11,9 @@ namespace graphrun {
 
 struct TensorFacts {
   struct Content {
-    bool operator==(const Content&) const = default;
+    bool operator==(const Content& other) const {
+      return shape == other.shape && dtype == other.dtype;
+    }
 
     PartialTensorShape shape;
     DataType dtype = DT_INVALID;

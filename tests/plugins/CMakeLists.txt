@@ -11,6 +11,3 @@ foreach(name IN ITEMS zero_out bad_spec cube)
   target_compile_definitions(graphrun_test_plugins
                              INTERFACE GRAPHRUN_${upper}_PLUGIN="$<TARGET_FILE:${name}_plugin>")
 endforeach()
-
-# Gradients are written against graphrun's own headers.
-set_target_properties(cube_plugin PROPERTIES CXX_STANDARD 20)
