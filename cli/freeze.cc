@@ -1,4 +1,6 @@
 // graphrun freeze
+#include "runtime/model/freeze.h"
+
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/deadline.h"
