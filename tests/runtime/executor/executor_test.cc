@@ -1,23 +1,11 @@
 #include "runtime/executor/executor.h"
 
 #include "runtime/registry/resource_mgr.h"
+#include "tests/support/counting_allocator.h"
 #include "tests/support/test_graph.h"
 
 namespace graphrun::test {
 namespace {
-
-class CountingAllocator final : public Allocator {
- public:
-  void* Allocate(size_t bytes) override {
-    ++count;
-    return HostAllocator()->Allocate(bytes);
-  }
-  void Deallocate(void* memory, size_t bytes) override {
-    HostAllocator()->Deallocate(memory, bytes);
-  }
-
-  int count = 0;
-};
 
 // Runs another plan within its step.
 Executor* nested_executor = nullptr;

@@ -4,6 +4,7 @@
 #include "runtime/executor/plan_compiler.h"
 #include "runtime/graph/infer_shapes.h"
 #include "runtime/passes/passes.h"
+#include "tests/support/counting_allocator.h"
 #include "tests/support/test_control_flow.h"
 
 namespace graphrun::test {
@@ -102,16 +103,6 @@ TEST_P(Loops, TellWhichInputTheirMergeTook) {
 }
 
 TEST_P(Loops, KeepNothingOfPastIterations) {
-  struct CountingAllocator final : Allocator {
-    void* Allocate(size_t bytes) override {
-      ++count;
-      return HostAllocator()->Allocate(bytes);
-    }
-    void Deallocate(void* memory, size_t bytes) override {
-      HostAllocator()->Deallocate(memory, bytes);
-    }
-    int count = 0;
-  };
   const std::string sum = SumBelow(Int(0), n);
   const auto allocations = [&](int limit) {
     ResourceMgr resources;
