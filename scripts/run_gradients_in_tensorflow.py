@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Has TensorFlow run the gradient graphs that graphrun writes, and compares with graphrun's results.
+"""Has TensorFlow run the gradient graphs that graphrun writes, and compares the results.
 
     run_gradients_in_tensorflow.py GRAPHRUN FOLDER...
 
@@ -7,6 +7,7 @@ Run it by hand, with TensorFlow installed. Each case.json below a FOLDER describ
 
     {"model": "graph.pb", "feeds": {"x:0": "x.npy"}, "gradient": {"of": "y:0", "wrt": ["x:0"]}}
 
+An "rtol" replaces the tolerance of the dtype, for ops that compute doubles in float.
 A model that graphrun cannot differentiate or run is counted, and passed over.
 """
 
@@ -60,10 +61,10 @@ def run_in_tensorflow(
         return list(session.run(names, feeds))
 
 
-def agree(ours: Array, theirs: Array) -> bool:
+def agree(ours: Array, theirs: Array, case: dict[str, Any]) -> bool:
     if ours.shape != np.shape(theirs):
         return False
-    tolerance = TOLERANCES[np.real(theirs).dtype.itemsize]
+    tolerance = case.get("rtol", TOLERANCES[np.real(theirs).dtype.itemsize])
     theirs = np.asarray(theirs, np.complex128)
     scale = np.abs(theirs[np.isfinite(theirs)]).max(initial=1)
     return bool(np.allclose(ours, theirs, tolerance, tolerance * scale, equal_nan=True))
@@ -81,7 +82,7 @@ def judge(graphrun: str, folder: Path, case: dict[str, Any]) -> str:
         except (ValueError, TypeError, tf.errors.OpError) as error:
             print(f"{folder.name}: {' '.join(str(error).split())[:400]}")
             return "refused"
-    if all(agree(a, b) for a, b in zip(ours.values(), theirs, strict=True)):
+    if all(agree(a, b, case) for a, b in zip(ours.values(), theirs, strict=True)):
         return "agree"
     print(f"{folder.name}: the results differ")
     return "differ"
