@@ -8,6 +8,7 @@ option(GRAPHRUN_INSTALL "Define what is installed and packaged" ${PROJECT_IS_TOP
 option(GRAPHRUN_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/compiler.cmake)
+include(cmake/sanitizers.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/plugin.cmake)
 include(cmake/unity.cmake)

@@ -6,6 +6,7 @@
 #include "cli/model.h"
 #include "runtime/inspect/model_summary.h"
 #include "runtime/io/format_tensor.h"
+#include "cli/limit_flags.h"
 
 namespace graphrun::cli {
 namespace {
@@ -40,6 +41,7 @@ StatusOr<std::vector<Fetch>> SignatureOutputs(const TensorNames& names) {
 }  // namespace
 
 SessionOptions SessionOptionsOf(const CallFlags& flags) {
+  CapMemoryOfProcess(flags.threads);
   return SessionOptions{.threads = flags.threads,
                         .optimize = !flags.no_optimize,
                         .files = {flags.readable, flags.writable},

@@ -6,6 +6,8 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/limit_flags.h"
+#include "runtime/core/limit_errors.h"
 
 namespace graphrun::cli {
 namespace {
@@ -59,6 +61,7 @@ void AddCommand(CLI::App& app, const Command& command, const char* program,
                 Command::Action& chosen) {
   FlagSet set(program);
   const Command::Action action = command.declare(set);
+  AddLimitFlags(set);
   CLI::App& parser =
       *app.add_subcommand(command.name, command.summary)
            ->footer(command.footer)
@@ -121,6 +124,10 @@ ExitStatus RunCommandLine(int argc, const char* const* argv) {
   if (!action) {
     return WrongUsage(app, ExpectedCommand() + (argc > 1 ? StrCat(", found '", argv[1], "'") : ""));
   }
+  if (const Status status = CheckLimitVariables(); !status.ok()) {
+    return WrongUsage(app, status.message());
+  }
+  CapMemoryOfProcess();
   const Status status = action();
   return IsUsageError(status) ? WrongUsage(app, status.message()) : Finish(status);
 }

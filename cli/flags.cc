@@ -1,11 +1,10 @@
 #include "cli/flags.h"
 
 #include "runtime/io/tensor_literal.h"
+#include "runtime/core/parallel.h"
 
 namespace graphrun::cli {
 namespace {
-
-constexpr int kMaxThreads = 1024;
 
 std::string CheckShapeArgument(const std::string& argument) {
   const size_t equals = argument.rfind('=');
@@ -58,7 +57,7 @@ void AddModelFlags(FlagSet& set, Flags& flags) {
 
 void AddEngineFlags(FlagSet& set, CallFlags& flags) {
   set.WholeNumber("--threads", "N", flags.threads, "Threads to use (default: 0, one for each core)",
-                  0, kMaxThreads);
+                  0, kMaxThreadCount);
   set.Switch("--no-optimize", flags.no_optimize, "Run the graph as written");
   set.Text("--device", "cpu|gpu", flags.device, "Where to run (default: cpu)")
       .OneOf({"cpu", "gpu"});

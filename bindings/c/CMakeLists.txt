@@ -11,8 +11,10 @@ target_link_libraries(tensorflow PRIVATE graphrun)
 target_compile_definitions(
   tensorflow PRIVATE VERSION_TEXT="${GRAPHRUN_TENSORFLOW_VERSION}+graphrun.${PROJECT_VERSION}")
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_options(tensorflow PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined
-                    LINKER:-Bsymbolic-functions)
+target_link_options(tensorflow PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions)
+if(NOT GRAPHRUN_SANITIZER) # Whose functions come from the program.
+  target_link_options(tensorflow PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(tensorflow PROPERTIES LINK_DEPENDS ${exports}
                                             INSTALL_RPATH "$ORIGIN:$ORIGIN/../../..")
 graphrun_batch_sources(tensorflow)

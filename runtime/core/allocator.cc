@@ -2,7 +2,10 @@
 
 #include <sys/mman.h>
 
+#include <atomic>
 #include <new>
+
+#include "runtime/core/limits.h"
 
 namespace graphrun {
 namespace {
@@ -10,7 +13,9 @@ namespace {
 class SystemAllocator final : public Allocator {
  public:
   void* Allocate(size_t bytes) override {
+    if (!Reserve(bytes)) return nullptr;
     void* memory = ::operator new(bytes, AlignmentFor(bytes), std::nothrow);
+    if (memory == nullptr) bytes_in_use_ -= bytes;
 #ifdef MADV_HUGEPAGE
     if (memory != nullptr && bytes >= kHugePage) {
       madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
@@ -21,6 +26,7 @@ class SystemAllocator final : public Allocator {
 
   void Deallocate(void* memory, size_t bytes) override {
     ::operator delete(memory, AlignmentFor(bytes));
+    bytes_in_use_ -= bytes;
   }
 
  private:
@@ -30,6 +36,17 @@ class SystemAllocator final : public Allocator {
   static std::align_val_t AlignmentFor(size_t bytes) {
     return std::align_val_t{bytes >= kHugePage ? kHugePage : kAlignment};
   }
+
+  bool Reserve(size_t bytes) {
+    const auto limit = static_cast<size_t>(GetLimit(Limit::kMemory));
+    size_t in_use = bytes_in_use_.load(std::memory_order_relaxed);
+    do {
+      if (bytes > limit || in_use > limit - bytes) return false;
+    } while (!bytes_in_use_.compare_exchange_weak(in_use, in_use + bytes));
+    return true;
+  }
+
+  std::atomic<size_t> bytes_in_use_ = 0;
 };
 
 }  // namespace

@@ -20,6 +20,7 @@ class Allocator {
   virtual void Deallocate(void* memory, size_t bytes) = 0;
 };
 
+// It keeps to the limit on memory.
 Allocator* HostAllocator();
 
 }  // namespace graphrun

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/core/limit_errors.h"
 #include "runtime/core/object_buffer.h"
 
 namespace graphrun {
@@ -24,21 +25,28 @@ Status BufferPool::Allocate(DataType dtype, const TensorShape& shape, Tensor* ou
     TF_ASSIGN_OR_RETURN(*out, Tensor::Allocate(dtype, shape));
     return OkStatus();
   }
-  const size_t size_class = SizeClass(bytes);
-  std::vector<BufferRef>& candidates = free_[size_class];
-  BufferRef buffer;
-  if (candidates.empty()) {
-    buffer = AllocateBuffer(allocator_, size_t{1} << size_class, TensorBuffer::Kind::kPooled);
-  } else {
-    buffer = std::move(candidates.back());
-    candidates.pop_back();
-  }
+  BufferRef buffer = Take(bytes);
   if (!buffer) {
-    return errors::ResourceExhausted("out of memory for a tensor ", dtype, shape, " of ", bytes,
-                                     " bytes");
+    for (std::vector<BufferRef>& buffers : free_) buffers.clear();
+    buffer = AllocateBuffer(allocator_, bytes, TensorBuffer::Kind::kOwned);
   }
+  if (!buffer) return OutOfMemoryFor(dtype, shape);
   *out = Tensor(dtype, shape, ConstructElements(dtype, std::move(buffer), bytes));
   return OkStatus();
+}
+
+BufferRef BufferPool::Take(size_t bytes) {
+  const size_t size_class = SizeClass(bytes);
+  std::vector<BufferRef>& candidates = free_[size_class];
+  if (!candidates.empty()) {
+    BufferRef buffer = std::move(candidates.back());
+    candidates.pop_back();
+    if (buffer->size() >= bytes) return buffer;
+  }
+  // Rounding a huge tensor up would spend too much of the limit on memory.
+  constexpr size_t kLargestRounded = size_t{256} << 20;
+  return AllocateBuffer(allocator_, bytes > kLargestRounded ? bytes : size_t{1} << size_class,
+                        TensorBuffer::Kind::kPooled);
 }
 
 Status BufferPool::AllocateTemporary(DataType dtype, const TensorShape& shape, Tensor* out) {

@@ -17,7 +17,7 @@ namespace graphrun {
 //
 // Sizes are rounded up to a power of two, and the buffer freed last is reused first, while it is
 // still in cache. Pages that no tensor reaches are never touched, so the rounding mostly costs
-// address space rather than memory.
+// address space rather than memory. When memory runs out, the pool gives up what it keeps.
 class BufferPool {
  public:
   // A tensor above `max_tensor_bytes` is refused as RESOURCE_EXHAUSTED.
@@ -38,6 +38,7 @@ class BufferPool {
   }
 
  private:
+  BufferRef Take(size_t bytes);  // Null when there is no memory.
   void Keep(BufferRef buffer);
 
   Allocator* allocator_;

@@ -3,6 +3,8 @@
 #include <new>
 #include <stdexcept>
 
+#include "runtime/core/limit_errors.h"
+
 namespace graphrun {
 
 Status::Status(StatusCode code, std::string_view message)
@@ -20,9 +22,9 @@ Status FromCurrentException() {
   } catch (const StatusError& error) {
     return error.status;
   } catch (const std::bad_alloc&) {
-    return ResourceExhausted("out of memory");
+    return LimitExceeded(Limit::kMemory, "out of memory");
   } catch (const std::length_error&) {
-    return ResourceExhausted("out of memory");
+    return LimitExceeded(Limit::kMemory, "out of memory");
   } catch (const std::exception& exception) {
     return Internal(exception.what());
   } catch (...) {

@@ -6,6 +6,7 @@
 
 #include "runtime/core/allocator.h"
 #include "runtime/core/gpu.h"
+#include "runtime/core/limit_errors.h"
 #include "runtime/core/object_buffer.h"
 
 namespace graphrun {
@@ -37,7 +38,7 @@ StatusOr<size_t> Tensor::ByteSize(DataType dtype, const TensorShape& shape) {
   constexpr int64_t kMaxBytes = std::numeric_limits<int64_t>::max() / 4;
   int64_t bytes = 0;
   if (__builtin_mul_overflow(shape.num_elements(), element_size, &bytes) || bytes > kMaxBytes) {
-    return errors::ResourceExhausted("a tensor ", dtype, shape, " does not fit in memory");
+    return OutOfMemoryFor(dtype, shape);
   }
   return bytes;
 }
@@ -46,10 +47,7 @@ StatusOr<Tensor> Tensor::Allocate(DataType dtype, const TensorShape& shape) {
   TF_ASSIGN_OR_RETURN(const size_t bytes, ByteSize(dtype, shape));
   if (bytes == 0) return Tensor(dtype, shape, BufferRef());
   BufferRef buffer = AllocateBuffer(HostAllocator(), bytes, TensorBuffer::Kind::kOwned);
-  if (!buffer) {
-    return errors::ResourceExhausted("out of memory for a tensor ", dtype, shape, " of ", bytes,
-                                     " bytes");
-  }
+  if (!buffer) return OutOfMemoryFor(dtype, shape);
   return Tensor(dtype, shape, ConstructElements(dtype, std::move(buffer), bytes));
 }
 

@@ -2,12 +2,19 @@
 
 #include <algorithm>
 
+#include "runtime/core/limit_errors.h"
+
 namespace graphrun {
 namespace {
 
+bool HasTooManyDims(DimsView sizes) {
+  constexpr size_t kBelowAnyLimit = 8;  // Spares the usual shapes a call.
+  return sizes.size() > kBelowAnyLimit && std::ssize(sizes) > GetLimit(Limit::kRank);
+}
+
 // The number of elements, or -1 where the sizes make no valid shape.
 int64_t CountElements(DimsView sizes) {
-  if (sizes.size() > kMaxRank) return -1;
+  if (HasTooManyDims(sizes)) return -1;
   int64_t product = 1;
   bool empty = false;
   for (const int64_t size : sizes) {
@@ -44,8 +51,8 @@ Status TensorShape::BuildTensorShape(DimsView sizes, TensorShape* out) {
 
 Status TensorShape::Validate() const {
   if (IsValid()) return OkStatus();
-  if (dims() > kMaxRank) {
-    return errors::InvalidArgument("a shape has ", dims(), " dimensions; the limit is ", kMaxRank);
+  if (HasTooManyDims(sizes_)) {
+    return errors::InvalidArgument("a shape has ", dims(), " dimensions; ", DescribeLimit(Limit::kRank));
   }
   if (HasNegative(sizes_)) return errors::InvalidArgument("shape ", *this, " has a negative size");
   return errors::InvalidArgument("shape ", *this, " has more than 2^63 - 1 elements");

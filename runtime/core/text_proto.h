@@ -2,13 +2,11 @@
 #ifndef GRAPHRUN_RUNTIME_CORE_TEXT_PROTO_H_
 #define GRAPHRUN_RUNTIME_CORE_TEXT_PROTO_H_
 
+#include <google/protobuf/text_format.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
-
-namespace google::protobuf {
-class Message;
-}  // namespace google::protobuf
 
 namespace graphrun {
 
@@ -19,8 +17,10 @@ struct TextProtoError {
 };
 
 // Replaces the contents of `message`. Returns the first error, if any, and prints nothing.
-std::optional<TextProtoError> ParseTextProto(std::string_view text,
-                                             google::protobuf::Message* message);
+// `finder` may be null.
+std::optional<TextProtoError> ParseTextProto(
+    std::string_view text, google::protobuf::Message* message,
+    const google::protobuf::TextFormat::Finder* finder = nullptr, bool skips_unknown = false);
 
 }  // namespace graphrun
 

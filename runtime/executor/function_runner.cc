@@ -1,8 +1,16 @@
 #include "runtime/executor/function_runner.h"
 
 #include "runtime/graph/function_library.h"
+#include "runtime/core/limit_errors.h"
+#include "runtime/core/machine.h"
 
 namespace graphrun {
+namespace {
+
+// Any stack holds this many calls, so usual models are spared finding out its size.
+constexpr int kUncheckedCallDepth = 8;
+
+}  // namespace
 
 std::string ScopeOfFunction(const NodeInfo& caller, int index) {
   const FunctionUse use = FunctionUseOf(caller);
@@ -48,8 +56,21 @@ StatusOr<Executor*> FunctionRunner::Compile() {
     if (caller->body_ != body_ || caller->caller_kind_ != caller_kind_) continue;
     return executor_ = caller->executor_.load();
   }
+  TF_RETURN_IF_ERROR(CountNodes(body_->graph.num_nodes()));
   TF_ASSIGN_OR_RETURN(own_executor_, compiler_.Compile(CopyCall(*body_, scope_), caller_kind_));
   return executor_ = own_executor_.get();
+}
+
+// Sixty functions that each call the next one twice would otherwise make plans without end.
+Status FunctionRunner::CountNodes(int count) {
+  FunctionRunner* outermost = this;
+  while (outermost->outer_ != nullptr) outermost = outermost->outer_;
+  if (outermost->expanded_nodes_ + count > GetLimit(Limit::kNodes)) {
+    return LimitExceeded(Limit::kNodes, StrCat("the calls within function '",
+                                               outermost->function_.name, "' take too many nodes"));
+  }
+  outermost->expanded_nodes_ += count;
+  return OkStatus();
 }
 
 Status FunctionRunner::Run(absl::Span<Slot> arguments, Executor::Feeds feeds, RunState* run,
@@ -60,9 +81,12 @@ Status FunctionRunner::Run(absl::Span<Slot> arguments, Executor::Feeds feeds, Ru
     TF_RETURN_IF_ERROR(errors::WithContext(compiled.status(), *caller_));
     executor = *compiled;
   }
-  if (run->call_depth == kMaxCallDepth) {
-    return errors::ResourceExhausted("calls are nested more than ", kMaxCallDepth,
-                                     " deep, in function '", function_.name, "'");
+  if (run->call_depth >= kUncheckedCallDepth) {
+    TF_RETURN_IF_ERROR(errors::WithContext(CheckStackSpace(), "function '", function_.name, "'"));
+  }
+  if (run->call_depth >= GetLimit(Limit::kCallDepth)) {
+    return LimitExceeded(Limit::kCallDepth,
+                         StrCat("calls are nested too deeply, in function '", function_.name, "'"));
   }
   ++run->call_depth;
   TF_RETURN_IF_ERROR(executor->RunNested(arguments, feeds, run, results));

@@ -18,9 +18,6 @@ std::string ScopeOfFunction(const NodeInfo& caller, int index);
 // its own random streams; only a recursive call shares that of its caller. Thread-safe.
 class FunctionRunner {
  public:
-  // Calls nested deeper are refused, well before the stack runs out.
-  static constexpr int kMaxCallDepth = 1000;
-
   // For the function number `index` of the kernel under construction.
   static StatusOr<std::unique_ptr<FunctionRunner>> Create(const OpKernelConstruction& context,
                                                           const NameAttrList& function, int index,
@@ -39,6 +36,7 @@ class FunctionRunner {
                  DataTypeSlice argument_types);
 
   StatusOr<Executor*> Compile();
+  Status CountNodes(int count);
 
   NodeInfoPtr caller_;
   Caller caller_kind_;
@@ -48,6 +46,8 @@ class FunctionRunner {
   std::optional<DataTypeVector> result_types_;
   FunctionRunner* outer_;  // The function that the caller is in, if any.
   PlanCompiler compiler_;
+
+  std::atomic<int64_t> expanded_nodes_ = 0;  // In the outermost: of all plans within it.
 
   std::mutex mutex_;
   std::shared_ptr<const CallGraph> body_;

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "runtime/executor/plan_compiler.h"
+#include "runtime/core/machine.h"
 
 namespace graphrun {
 namespace {
@@ -14,6 +15,7 @@ class LoopOp final : public OpKernel {
       : OpKernel(context),
         invariants_(context->attrs().at("invariants").i()),
         carried_(context->attrs().at("carried").i()) {
+    OP_REQUIRES_OK(context, CheckStackSpace());
     const CallGraph& body = *context->attrs().at("body").func().body;
     feeds_ = body.feed_types.size();
     const PlanCompiler& compiler = *context->environment().compiler;
@@ -22,6 +24,7 @@ class LoopOp final : public OpKernel {
   }
 
   void Compute(OpKernelContext* context) override {
+    OP_REQUIRES_OK(context, CheckStackSpace());
     std::vector<Slot> slots(invariants_ + feeds_ + carried_ + num_outputs());
     const absl::Span<Slot> invariants = absl::MakeSpan(slots).first(invariants_);
     const absl::Span<Slot> feeds = absl::MakeSpan(slots).subspan(invariants_, feeds_);

@@ -4,12 +4,10 @@
 #include <numeric>
 
 #include "absl/algorithm/container.h"
+#include "runtime/core/limit_errors.h"
 
 namespace graphrun {
 namespace {
-
-// Each level is a plan within a plan, and takes room on the stack.
-constexpr int kMaxLoopDepth = 100;
 
 class FrameFinder {
  public:
@@ -66,9 +64,8 @@ class FrameFinder {
     }
     if (role == ControlFlow::kExit) return frames_[outer].parent;
     if (role != ControlFlow::kEnter) return outer;
-    if (frames_[outer].depth == kMaxLoopDepth) {
-      return errors::ResourceExhausted(node, ": loops are nested more than ", kMaxLoopDepth,
-                                       " deep");
+    if (frames_[outer].depth >= GetLimit(Limit::kNesting)) {
+      return LimitExceeded(Limit::kNesting, StrCat(node, ": loops are nested too deeply"));
     }
     const std::string_view name = node.attrs().at("frame_name").s();
     const auto [entry, is_new] = children_.try_emplace({outer, name}, frames_.size());

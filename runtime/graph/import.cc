@@ -5,6 +5,7 @@
 #include "runtime/graph/forgiven_faults.h"
 #include "runtime/graph/names.h"
 #include "runtime/graph/node_linker.h"
+#include "runtime/core/limit_errors.h"
 
 namespace graphrun {
 namespace {
@@ -27,6 +28,15 @@ Status CheckVersions(const proto::VersionDef& versions) {
                                    kGraphDefVersion, ", among its bad consumers");
   }
   return OkStatus();
+}
+
+Status CheckNodeCount(const proto::GraphDef& def) {
+  int64_t count = def.node_size();
+  for (const proto::FunctionDef& function : def.library().function()) {
+    count += function.node_def_size();
+  }
+  if (count <= GetLimit(Limit::kNodes)) return OkStatus();
+  return LimitExceeded(Limit::kNodes, StrCat("the graph has ", count, " nodes"));
 }
 
 StatusOr<Graph> ImportNodes(const GraphFile& file) {
@@ -55,7 +65,9 @@ StatusOr<Graph> ImportNodes(const GraphFile& file) {
 
 StatusOr<Graph> ImportGraph(const GraphFile& file, const ImportOptions& options) try {
   const proto::VersionDef& versions = file.def().versions();
+  TF_RETURN_IF_ERROR(CheckLimitVariables());
   TF_RETURN_IF_ERROR(CheckVersions(versions));
+  TF_RETURN_IF_ERROR(CheckNodeCount(file.def()));
   StatusOr<Graph> graph = ImportNodes(file);
   const Status status = graph.ok() ? CheckForgivenFaults(*graph, options) : Status(graph.status());
   if (status.ok()) return graph;

@@ -7,6 +7,8 @@
 #include "runtime/gradients/function_gradients.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/registry/gpu_backend.h"
+#include "runtime/core/limit_errors.h"
+#include "runtime/core/machine.h"
 
 namespace graphrun {
 namespace {
@@ -82,10 +84,10 @@ class PlanDescriber {
       }
       TF_ASSIGN_OR_RETURN(const auto body, BodyOf(function, compiler_.functions()));
       if (absl::c_linear_search(open_bodies_, body.get())) continue;
-      if (open_bodies_.size() == FunctionRunner::kMaxCallDepth) {
-        return errors::ResourceExhausted("calls are nested more than ", open_bodies_.size(),
-                                         " deep");
+      if (std::ssize(open_bodies_) >= GetLimit(Limit::kCallDepth)) {
+        return LimitExceeded(Limit::kCallDepth, "calls are nested too deeply");
       }
+      TF_RETURN_IF_ERROR(CheckStackSpace());
       const std::string scope = node.op == "_Loop" ? "" : ScopeOfFunction(node, i);
       TF_ASSIGN_OR_RETURN(const Plan plan,
                           compiler_.LayOut(CopyCall(*body, scope), CallerOf(*step.definition)));

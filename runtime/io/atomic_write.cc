@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "absl/strings/numbers.h"
+#include "absl/functional/function_ref.h"
 
 namespace graphrun {
 namespace {
@@ -76,28 +77,58 @@ int WriteAll(int descriptor, Pieces pieces) {
   return 0;
 }
 
-int WriteAndClose(int descriptor, Pieces pieces) {
-  const int error = WriteAll(descriptor, pieces);
-  // Network file systems may report a full disk only now.
-  if (close(descriptor) != 0 && error == 0) return errno;
-  return error;
+// Network file systems may report a full disk only now.
+int Close(int descriptor, int earlier_error) {
+  return close(descriptor) != 0 && earlier_error == 0 ? errno : earlier_error;
+}
+
+// Calls `create` with new names beside the destination until one is free.
+int CreateTemporary(const Destination& destination, absl::FunctionRef<int(const char*)> create,
+                    fs::path* name) {
+  static std::atomic<int> serial = 0;
+  while (true) {
+    const fs::path candidate =
+        FolderOf(destination.path) / StrCat(".graphrun-", getpid(), "-", serial++, ".tmp");
+    if (create(candidate.c_str()) >= 0) {
+      *name = candidate;
+      return 0;
+    }
+    if (errno != EEXIST) return errno;
+  }
+}
+
+// Where the system allows, the file gets its name last, so that a kill leaves nothing behind.
+int WriteTemporary(const Destination& destination, Pieces pieces, fs::path* name) {
+  constexpr int kFlags = O_WRONLY | O_CLOEXEC;
+  int descriptor = access("/proc/self/fd", X_OK) == 0
+                       ? open(FolderOf(destination.path).c_str(), kFlags | O_TMPFILE, 0666)
+                       : -1;
+  if (descriptor < 0) {
+    const auto create = [&descriptor](const char* path) {
+      return descriptor = open(path, kFlags | O_CREAT | O_EXCL, 0666);
+    };
+    if (const int error = CreateTemporary(destination, create, name); error != 0) return error;
+  }
+  // Some file systems have no permissions, which is no reason to fail.
+  if (destination.mode) fchmod(descriptor, *destination.mode & 0777);
+  int error = WriteAll(descriptor, pieces);
+  // Or a power cut could keep the rename, lose the contents, and so take the old file with it.
+  if (error == 0 && destination.mode && fdatasync(descriptor) != 0 && errno != EINVAL) error = errno;
+  if (error == 0 && name->empty()) {
+    const std::string self = StrCat("/proc/self/fd/", descriptor);
+    const auto link_to = [&self](const char* path) {
+      return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+    };
+    error = CreateTemporary(destination, link_to, name);
+  }
+  return Close(descriptor, error);
 }
 
 int Replace(const Destination& destination, Pieces pieces) {
-  static std::atomic<int> serial = 0;
   fs::path temporary;
-  int descriptor = -1;
-  do {
-    temporary = FolderOf(destination.path) / StrCat(".graphrun-", getpid(), "-", serial++, ".tmp");
-    descriptor = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  } while (descriptor < 0 && errno == EEXIST);
-  if (descriptor < 0) return errno;
-
-  // Some file systems have no permissions, which is no reason to fail.
-  if (destination.mode) fchmod(descriptor, *destination.mode & 0777);
-  int error = WriteAndClose(descriptor, pieces);
+  int error = WriteTemporary(destination, pieces, &temporary);
   if (error == 0 && rename(temporary.c_str(), destination.path.c_str()) != 0) error = errno;
-  if (error != 0) unlink(temporary.c_str());
+  if (error != 0 && !temporary.empty()) unlink(temporary.c_str());
   return error;
 }
 
@@ -105,7 +136,7 @@ int Write(const Destination& destination, Pieces pieces) {
   if (destination.descriptor) return WriteAll(*destination.descriptor, pieces);
   if (!destination.mode || S_ISREG(*destination.mode)) return Replace(destination, pieces);
   const int descriptor = open(destination.path.c_str(), O_WRONLY | O_CLOEXEC);
-  return descriptor < 0 ? errno : WriteAndClose(descriptor, pieces);
+  return descriptor < 0 ? errno : Close(descriptor, WriteAll(descriptor, pieces));
 }
 
 Status WriteStatus(const std::string& path, int error) {

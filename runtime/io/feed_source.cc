@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <array>
 
-#include "absl/strings/ascii.h"
 #include "runtime/io/convert_tensor.h"
 #include "runtime/io/csv.h"
 #include "runtime/io/escape.h"
 #include "runtime/io/image/codecs.h"
-#include "runtime/io/mapped_file.h"
+#include "runtime/io/plain_file.h"
 #include "runtime/io/model_kind.h"
 #include "runtime/io/npy.h"
 #include "runtime/io/npz.h"
@@ -62,7 +62,7 @@ StatusOr<std::string> ChooseArray(const Names& names, const FileSource& source,
 }
 
 // A row for each example, unless the whole matrix is one value of the target's shape.
-StatusOr<Tensor> FitMatrix(const Tensor& matrix, const PartialTensorShape& shape) {
+StatusOr<Tensor> FitMatrix(const Tensor& matrix, const PartialTensorShape& shape, bool has_commas) {
   if (shape.unknown_rank()) return matrix;
   const int64_t rows = matrix.dim_size(0);
   const int64_t columns = matrix.dim_size(1);
@@ -78,35 +78,47 @@ StatusOr<Tensor> FitMatrix(const Tensor& matrix, const PartialTensorShape& shape
   }
   const bool is_one_example = example == matrix.shape();
   if (example.num_elements() != columns && !is_one_example) {
-    return errors::InvalidArgument("it has ", columns, " columns, but an input of shape ", shape,
-                                   " takes ", example.num_elements());
+    const bool may_be_decimals = has_commas && columns == 2 * example.num_elements();
+    return errors::InvalidArgument(
+        "it has ", columns, " columns, but an input of shape ", shape, " takes ",
+        example.num_elements(),
+        may_be_decimals ? "; if its commas are decimal commas, write points instead" : "");
   }
   example.InsertDim(0, is_one_example ? 1 : rows);
   return matrix.Reshaped(example);
 }
 
-StatusOr<Tensor> DecodeFile(std::string_view bytes, const FileSource& source,
+StatusOr<Tensor> DecodeTextFeed(std::string_view text, const FeedTarget& target,
+                                const WarningHandler& note) {
+  if (text.starts_with('[')) return ParseTensorLiteral(text, target.dtype);
+  const DataType dtype = target.dtype == DT_INVALID ? DT_FLOAT : target.dtype;
+  TF_ASSIGN_OR_RETURN(const Tensor matrix, ParseCsv(text, dtype, note));
+  return FitMatrix(matrix, target.shape, text.find(',') != std::string_view::npos);
+}
+
+// A string takes a file as it is, be it compressed or an archive, unless it is meant as an array.
+bool IsOneString(std::string_view bytes, const FileSource& source, const FeedTarget& target) {
+  const auto has_ending = [&source](const char* ending) { return source.path.ends_with(ending); };
+  return target.dtype == DT_STRING && !source.array && !IsNpy(bytes) &&
+         std::ranges::none_of(std::array{".npy", ".npz", ".npy.gz"}, has_ending);
+}
+
+StatusOr<Tensor> DecodeFile(std::shared_ptr<const MappedFile> file, const FileSource& source,
                             const FeedTarget& target, const WarningHandler& note) {
-  const bool takes_bytes =
-      target.dtype == DT_STRING && !source.path.ends_with(".npy") && !source.path.ends_with(".npz");
-  if (source.array || (IsZip(bytes) && !takes_bytes)) {
+  TF_RETURN_IF_ERROR(CheckNotLfsPointer(file->bytes()));
+  if (IsOneString(file->bytes(), source, target)) {
+    const Dims ones(std::max(target.shape.dims(), 0), 1);
+    return Tensor::Scalar(tstring(file->bytes())).Reshaped(TensorShape(ones));
+  }
+  TF_ASSIGN_OR_RETURN(file, MakePlain(std::move(file)));
+  const std::string_view bytes = file->bytes();
+  if (source.array || IsZip(bytes)) {
     TF_ASSIGN_OR_RETURN(const Names names, ListNpzArrays(bytes));
     TF_ASSIGN_OR_RETURN(const std::string name, ChooseArray(names, source, target));
     return ParseNpzArray(bytes, name);
   }
-  TF_RETURN_IF_ERROR(CheckNotLfsPointer(bytes));
   if (IsNpy(bytes)) return ParseNpy(bytes);
-  if (takes_bytes) {
-    const Dims ones(std::max(target.shape.dims(), 0), 1);
-    return Tensor::Scalar(tstring(bytes)).Reshaped(TensorShape(ones));
-  }
-  const std::string path = absl::AsciiStrToLower(source.path);
-  const bool is_piped_text = path.starts_with("/dev/") && !bytes.empty() && LooksLikeText(bytes);
-  if (path.ends_with(".csv") || path.ends_with(".tsv") || is_piped_text) {
-    const DataType dtype = target.dtype == DT_INVALID ? DT_FLOAT : target.dtype;
-    TF_ASSIGN_OR_RETURN(const Tensor matrix, ParseCsv(bytes, dtype, note));
-    return FitMatrix(matrix, target.shape);
-  }
+  if (!bytes.empty() && LooksLikeText(bytes)) return DecodeTextFeed(bytes, target, note);
   if (DetectImageFormat(bytes).ok()) {
     return errors::InvalidArgument("this is an image; give it with --image instead of --feed");
   }
@@ -131,7 +143,7 @@ StatusOr<Tensor> ReadFeed(const std::string& source, const FeedTarget& target,
                             ShellWord(StrCat(target.name, "=", Quoted(source))));
   }
   TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(file_source.path));
-  StatusOr<Tensor> tensor = DecodeFile(file->bytes(), file_source, target, note);
+  StatusOr<Tensor> tensor = DecodeFile(file, file_source, target, note);
   if (tensor.ok()) tensor = FitToTarget(*tensor, target, note);
   TF_RETURN_IF_ERROR(errors::WithContext(tensor.status(), "'", file_source.path, "'"));
   return tensor;
@@ -149,7 +161,7 @@ StatusOr<Tensor> FitToTarget(const Tensor& tensor, const FeedTarget& target,
 }
 
 StatusOr<std::vector<std::pair<std::string, Tensor>>> ReadFeedArchive(const std::string& path) {
-  TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
   const StatusOr<Names> names = ListNpzArrays(file->bytes());
   TF_RETURN_IF_ERROR(errors::WithContext(names.status(), "'", path, "'"));
   std::vector<std::pair<std::string, Tensor>> arrays;

@@ -24,8 +24,9 @@ struct FeedTarget {
 //   - a .npz file, for its only array or the one that is named like the target;
 //   - FILE.npz:NAME, for the array NAME;
 //   - for a string target, any other file. Its bytes make one string, of the target's rank;
-//   - a .csv or .tsv file, or text from a pipe, with a row for each example (see csv.h).
-// Arrays pass through FitToTarget.
+//   - text: a literal in brackets, or CSV with a row for each example (see csv.h).
+// Files are recognised by content, and may be wrapped (see plain_file.h). Arrays pass through
+// FitToTarget.
 StatusOr<Tensor> ReadFeed(const std::string& source, const FeedTarget& target,
                           const WarningHandler& note = {});
 

@@ -13,6 +13,9 @@
 #include "runtime/io/model_kind.h"
 #include "runtime/io/model_text.h"
 #include "runtime/io/wire_format.h"
+#include "runtime/io/foreign_format.h"
+#include "runtime/io/plain_file.h"
+#include "runtime/core/limit_errors.h"
 
 namespace graphrun {
 namespace {
@@ -26,6 +29,7 @@ bool Merge(std::string_view bytes, protobuf::MessageLite* message) {
   if (bytes.size() > INT_MAX) return false;
   protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(bytes.data()),
                                        static_cast<int>(bytes.size()));
+  input.SetRecursionLimit(static_cast<int>(GetLimit(Limit::kNesting)));
   return message->MergeFromCodedStream(&input) && input.ConsumedEntireMessage();
 }
 
@@ -44,6 +48,13 @@ bool MergeExceptLarge(std::string_view bytes, int number, protobuf::MessageLite*
     unmerged = bytes.data();
   }
   return Merge({unmerged, bytes.data()}, message);
+}
+
+// Fails where there is more to say than that the bytes are no binary model.
+Status ExplainBinaryFailure(std::string_view bytes) {
+  TF_RETURN_IF_ERROR(CheckNotForeignFormat(bytes));
+  if (!IsNestedDeeperThan(bytes, GetLimit(Limit::kNesting))) return OkStatus();
+  return LimitExceeded(Limit::kNesting, "its messages are nested too deeply");
 }
 
 std::string_view FormatName(GraphFile::Format format) {
@@ -68,6 +79,7 @@ StatusOr<GraphFile> OnlyGraphDef(const StatusOr<std::vector<GraphFile>>& graphs)
 // A GraphDef or a MetaGraph is held as the only one of a SavedModel.
 struct GraphFile::Contents {
   static StatusOr<std::vector<GraphFile>> Decode(std::shared_ptr<const MappedFile> file) {
+    TF_ASSIGN_OR_RETURN(file, MakePlain(std::move(file)));
     const std::string_view bytes = file->bytes();
     if (bytes.empty()) return errors::InvalidArgument("the file is empty");
     TF_RETURN_IF_ERROR(CheckNotLfsPointer(bytes));
@@ -78,7 +90,10 @@ struct GraphFile::Contents {
     } else if (LooksLikeMetaGraph(bytes)) {
       contents->format = Format::kMetaGraph;
     }
-    if (!contents->ParseBinary(bytes)) TF_RETURN_IF_ERROR(contents->ParseText(bytes));
+    if (!contents->ParseBinary(bytes)) {
+      TF_RETURN_IF_ERROR(ExplainBinaryFailure(bytes));
+      TF_RETURN_IF_ERROR(contents->ParseText(bytes));
+    }
 
     std::vector<GraphFile> graphs;
     for (const proto::MetaGraphDef& meta_graph : contents->model->meta_graphs()) {
@@ -211,6 +226,7 @@ StatusOr<GraphFile> GraphFile::ParseBinary(std::string contents) {
   }
   if (!parsed->ParseGraph(bytes, parsed->model->add_meta_graphs()->mutable_graph_def())) {
     TF_RETURN_IF_ERROR(CheckNotLfsPointer(bytes));
+    TF_RETURN_IF_ERROR(ExplainBinaryFailure(bytes));
     return errors::InvalidArgument("not a binary GraphDef, or a damaged or truncated one");
   }
   return GraphFile(std::move(parsed), nullptr);

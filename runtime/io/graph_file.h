@@ -22,8 +22,8 @@ class GraphFile {
   enum class Encoding { kBinary, kText };
   enum class Format { kGraphDef, kMetaGraph, kSavedModel };
 
-  // Reads a GraphDef, whose encoding is recognised by content. Errors name the path and, where that
-  // is clear, say what the file is instead.
+  // Reads a GraphDef, whose encoding, gzip included, is recognised by content. Errors name the path
+  // and, where that is clear, say what the file is instead.
   static StatusOr<GraphFile> Read(const std::string& path);
   static StatusOr<GraphFile> Parse(std::string contents);
 

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "runtime/io/npy.h"
+#include "runtime/core/limit_errors.h"
 
 namespace graphrun {
 namespace {
@@ -91,6 +92,10 @@ class ZipReader {
       return errors::InvalidArgument(
           "it is encrypted, or compressed in a way that NumPy does not use; save it again with "
           "numpy.savez");
+    }
+    if (info_.uncompressed_size > static_cast<uint64_t>(GetLimit(Limit::kMemory))) {
+      return LimitExceeded(Limit::kMemory,
+                           StrCat("it unpacks to ", info_.uncompressed_size, " bytes"));
     }
     if (unzOpenCurrentFile(archive_) != UNZ_OK) return Damaged();
     // The stated size is not trusted with an allocation.

@@ -7,7 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "runtime/io/escape.h"
-#include "runtime/io/mapped_file.h"
+#include "runtime/io/plain_file.h"
 #include "runtime/io/model_kind.h"
 #include "runtime/io/number.h"
 
@@ -22,18 +22,29 @@ int64_t ClassCount(const Tensor& scores) {
   return 1;
 }
 
+// A vocabulary may have "#", "##ing" or nothing as a label, so these go only if they are too many.
+std::vector<std::string> WithoutSurplusComments(std::vector<std::string> labels, int64_t classes) {
+  const auto is_comment = [](const std::string& line) { return line.empty() || line[0] == '#'; };
+  const int64_t surplus = std::ssize(labels) - classes;
+  if (surplus > 0 && std::abs(surplus - std::ranges::count_if(labels, is_comment)) <= 1) {
+    std::erase_if(labels, is_comment);
+  }
+  return labels;
+}
+
 }  // namespace
 
 StatusOr<std::vector<std::string>> ReadLabels(const std::string& path) {
-  TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
-  std::string_view text = file->bytes();
+  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
+  const std::string_view text = file->bytes();
   TF_RETURN_IF_ERROR(errors::WithContext(CheckNotLfsPointer(text), "'", path, "'"));
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  std::vector<std::string> labels = absl::StrSplit(std::string(text), '\n');
+  const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+  std::vector<std::string> labels = absl::StrSplit(std::string(text), line_end);
+  std::erase_if(labels, [](const std::string& line) { return line.starts_with("# "); });
   for (std::string& label : labels) absl::StripAsciiWhitespace(&label);
   while (!labels.empty() && labels.back().empty()) labels.pop_back();
   if (!labels.empty() && LooksLikeText(text)) return labels;
-  return errors::InvalidArgument("'", path, "' is not UTF-8 text with a label on each line");
+  return errors::InvalidArgument("'", path, "' is not text with a label on each line");
 }
 
 bool HoldsScores(const Tensor& tensor) {
@@ -44,9 +55,10 @@ bool HoldsScores(const Tensor& tensor) {
 }
 
 std::vector<std::vector<std::vector<std::string>>> TopClasses(
-    const Tensor& scores, int64_t count, const std::vector<std::string>& labels,
+    const Tensor& scores, int64_t count, const std::vector<std::string>& lines,
     const WarningHandler& warn) {
   const int64_t classes = ClassCount(scores);
+  const std::vector<std::string> labels = WithoutSurplusComments(lines, classes);
   const int64_t surplus = std::ssize(labels) - classes;
   const int64_t shift = std::abs(surplus) == 1 ? surplus : 0;
   if (warn && !labels.empty() && surplus != 0) {

@@ -10,7 +10,7 @@
 
 namespace graphrun {
 
-// A line for each class.
+// A line for each class. One that starts with "# " is a comment.
 StatusOr<std::vector<std::string>> ReadLabels(const std::string& path);
 
 // Whether `tensor` holds real numbers, more than one for each example.
@@ -22,7 +22,7 @@ bool HoldsScores(const Tensor& tensor);
 // Many models have a class 0 for "background" that their labels lack, or the other way round, so
 // labels that are off by one are aligned at the end. `warn` hears of any difference in number.
 std::vector<std::vector<std::vector<std::string>>> TopClasses(
-    const Tensor& scores, int64_t count, const std::vector<std::string>& labels,
+    const Tensor& scores, int64_t count, const std::vector<std::string>& lines,
     const WarningHandler& warn = {});
 
 }  // namespace graphrun

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 namespace graphrun {
 
@@ -30,6 +31,19 @@ std::optional<WireField> TakeField(std::string_view* bytes) {
   if (type == kLengthDelimited) field.payload = rest.substr(0, length);
   *bytes = rest.substr(length);
   return field;
+}
+
+bool IsNestedDeeperThan(std::string_view bytes, size_t depth) {
+  std::vector<std::string_view> open_messages = {bytes};
+  while (!open_messages.empty() && open_messages.size() <= depth) {
+    const std::optional<WireField> field = TakeField(&open_messages.back());
+    if (!field) {
+      open_messages.pop_back();
+    } else if (field->payload) {
+      open_messages.push_back(*field->payload);
+    }
+  }
+  return !open_messages.empty();
 }
 
 }  // namespace graphrun

@@ -15,6 +15,9 @@ struct WireField {
 // Takes the first field off `bytes`. Absent where they do not start with a whole field.
 std::optional<WireField> TakeField(std::string_view* bytes);
 
+// Takes every payload that starts with a whole field for a message.
+bool IsNestedDeeperThan(std::string_view bytes, size_t depth);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_RUNTIME_IO_WIRE_FORMAT_H_

@@ -11,6 +11,7 @@
 #include "runtime/io/checkpoint/checkpoint.h"
 #include "runtime/io/checkpoint/sorted_table.h"
 #include "runtime/io/file_system.h"
+#include "runtime/io/plain_file.h"
 
 namespace graphrun {
 namespace {
@@ -85,7 +86,7 @@ std::string LatestVersion(const std::string& folder) {
 // The path in a state file is often that of the machine that wrote it, so only its last part
 // counts.
 StatusOr<std::string> FollowStateFile(const std::string& path) {
-  TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
   proto::CheckpointState state;
   if (ParseTextProto(file->bytes(), &state) || state.model_checkpoint_path().empty()) {
     return errors::InvalidArgument("'", path, "' does not name a model_checkpoint_path");
@@ -145,7 +146,9 @@ StatusOr<ModelLocation> ModelIn(const std::string& folder) {
   if (const Path file = SavedModelIn(LatestVersion(folder))) return ModelLocation{*file};
   const StatusOr<std::string> checkpoint = CheckpointIn(folder);
   if (checkpoint.ok()) return GraphOfCheckpoint(*checkpoint);
-  for (const std::string_view suffix : {".meta", ".pb", ".pbtxt"}) {
+  // Those of other runtimes come last, for an error that says what they are.
+  for (const std::string_view suffix :
+       {".meta", ".pb", ".pbtxt", ".pb.gz", ".tflite", ".onnx", ".keras", ".h5"}) {
     if (const Path file = OnlyFileEndingWith(folder, suffix)) return ModelLocation{*file};
   }
   return errors::WithContext(checkpoint.status(), "the folder '", folder,

@@ -6,7 +6,7 @@
 #include "runtime/io/format_tensor.h"
 #include "runtime/io/image/codec_support.h"
 #include "runtime/io/image/picture.h"
-#include "runtime/io/mapped_file.h"
+#include "runtime/io/plain_file.h"
 #include "runtime/io/number.h"
 
 namespace graphrun {
@@ -159,7 +159,7 @@ StatusOr<Tensor> Convert(std::string_view bytes, const FeedTarget& target,
 
 StatusOr<Tensor> ReadImageFeed(const std::string& path, const FeedTarget& target,
                                const ImageFeedOptions& options, const WarningHandler& note) {
-  TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
   StatusOr<Tensor> tensor = Convert(file->bytes(), target, options, note);
   TF_RETURN_IF_ERROR(errors::WithContext(tensor.status(), "'", path, "'"));
   return tensor;

@@ -1,0 +1,33 @@
+# Builds that check themselves as they run. See docs/testing.md.
+set(GRAPHRUN_SANITIZER "" CACHE STRING "address (with undefined behaviour and fuzzers) or thread")
+if(NOT GRAPHRUN_SANITIZER)
+  return()
+endif()
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  message(FATAL_ERROR "GRAPHRUN_SANITIZER needs Clang")
+endif()
+
+if(GRAPHRUN_SANITIZER STREQUAL address)
+  # The first two compare type information by address, of which each library keeps its own.
+  # AddressSanitizer does the work of the third.
+  set(sanitizer_flags -fsanitize=address,undefined -fno-sanitize=function,vptr,object-size)
+  # Calls in place of inline checks halve the build. The counters guide libFuzzer; tracing
+  # comparisons as well would slow the kernels too much.
+  add_compile_options(-fsanitize-address-outline-instrumentation
+                      -fsanitize-coverage=inline-8bit-counters,pc-table)
+  # In unrolled vector loops and Eigen's solvers, checking each pointer's value takes minutes to
+  # compile. Each access is still checked.
+  file(GLOB unrolled_sources kernels/cpu/vector_*.cc kernels/cpu/winograd_transforms.cc
+       kernels/cpu/svd.cc kernels/cpu/eigen_pairs.cc kernels/cpu/matrix_product.cc)
+  set_source_files_properties(
+    ${unrolled_sources} PROPERTIES COMPILE_OPTIONS
+    "-fno-sanitize=alignment,null,pointer-overflow;-fno-sanitize-address-use-after-scope")
+elseif(GRAPHRUN_SANITIZER STREQUAL thread)
+  set(sanitizer_flags -fsanitize=thread)
+else()
+  message(FATAL_ERROR "GRAPHRUN_SANITIZER must be address or thread, not '${GRAPHRUN_SANITIZER}'")
+endif()
+
+# NDEBUG stays, because Abseil's containers must have the layout that its libraries were built with.
+add_compile_options(${sanitizer_flags} -O1 -gline-tables-only -fno-omit-frame-pointer)
+add_link_options(${sanitizer_flags})
