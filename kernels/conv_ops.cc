@@ -1,88 +1,36 @@
+// The CPU kernels of convolution, its gradients and its fused forms.
+#include "kernels/conv_ops.h"
+
 #include "kernels/cpu/convolution.h"
 #include "kernels/cpu/fused_convolution.h"
 #include "kernels/via_float.h"
-#include "kernels/window_op.h"
 
 namespace graphrun {
 namespace {
 
-template <FilterShapeFn kShapeFn>
-class ConvOp final : public WindowOp {
+// Runs an `Algorithm` that is constructed from `kArguments`, and counts its work.
+template <typename Algorithm, auto... kArguments>
+class CpuEngine {
  public:
-  explicit ConvOp(OpKernelConstruction* context) : WindowOp(context) {}
-
-  void Compute(OpKernelContext* context) override {
-    const Tensor& filter = context->input(1);
-    OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      kShapeFn(window(), InputSizes(context, 0), filter.shape().dim_sizes()));
+  Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& first,
+             const Tensor& second, Tensor* result) {
     context->run()->multiply_adds += MultiplyAddsOf(shape);
-    const auto convolve = [&](const Tensor& input, Tensor* output) {
-      return convolver_.Run(shape, input, filter, output, context->buffer_pool());
-    };
-    OP_REQUIRES_OK(context, ComputeChannelsLast(context, 0, shape.OutputDims(), convolve));
+    return algorithm_.Run(shape, first, second, result, context->buffer_pool());
   }
 
  private:
-  Convolver convolver_{Convolver::Direction::kForward};
-};
-
-class ConvGradientOp : public WindowOp {
- public:
-  explicit ConvGradientOp(OpKernelConstruction* context) : WindowOp(context) {}
-
- protected:
-  // The sizes that input `index` spells or, in the first 3-D gradients, has.
-  StatusOr<Dims> GivenSizes(OpKernelContext* context, int index) const {
-    const Tensor& input = context->input(index);
-    if (SpellsSizes(node(), index)) return SpelledSizes(input);
-    return Dims(input.shape().dim_sizes().begin(), input.shape().dim_sizes().end());
-  }
+  Algorithm algorithm_{kArguments...};
 };
 
 template <FilterShapeFn kShapeFn>
-class ConvBackpropInputOp final : public ConvGradientOp {
- public:
-  using ConvGradientOp::ConvGradientOp;
-
-  void Compute(OpKernelContext* context) override {
-    const Tensor& filter = context->input(1);
-    OP_REQUIRES_VALUE(const Dims sizes, context, GivenSizes(context, 0));
-    OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      BackpropInputShape(kShapeFn, window(), ImageSizes(sizes),
-                                         filter.shape().dim_sizes(), InputSizes(context, 2)));
-    context->run()->multiply_adds += MultiplyAddsOf(shape);
-    const auto convolve = [&](const Tensor& gradient, Tensor* result) {
-      return convolver_.Run(shape, gradient, filter, result, context->buffer_pool());
-    };
-    OP_REQUIRES_OK(context, ComputeChannelsLast(context, 2, shape.InputDims(), convolve));
-  }
-
- private:
-  Convolver convolver_{Convolver::Direction::kBackward};
-};
+using ForwardKernel = ConvOp<kShapeFn, CpuEngine<Convolver, Convolver::Direction::kForward>>;
 
 template <FilterShapeFn kShapeFn>
-class ConvBackpropFilterOp final : public ConvGradientOp {
- public:
-  using ConvGradientOp::ConvGradientOp;
+using InputGradientKernel =
+    ConvBackpropInputOp<kShapeFn, CpuEngine<Convolver, Convolver::Direction::kBackward>>;
 
-  void Compute(OpKernelContext* context) override {
-    OP_REQUIRES_VALUE(const Dims sizes, context, GivenSizes(context, 1));
-    OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      kShapeFn(window(), InputSizes(context, 0), sizes));
-    OP_REQUIRES_OK(context, shape.CheckOutput("the gradient", InputSizes(context, 2)));
-    OP_REQUIRES_VALUE(const Tensor input, context, ChannelsLastInput(context, 0));
-    OP_REQUIRES_VALUE(const Tensor gradient, context, ChannelsLastInput(context, 2));
-    context->run()->multiply_adds += MultiplyAddsOf(shape);
-    Tensor* result = nullptr;
-    OP_REQUIRES_OK(context, context->allocate_output(0, TensorShape(sizes), &result));
-    OP_REQUIRES_OK(context,
-                   correlator_.Run(shape, input, gradient, result, context->buffer_pool()));
-  }
-
- private:
-  FilterCorrelator correlator_;
-};
+template <FilterShapeFn kShapeFn>
+using FilterGradientKernel = ConvBackpropFilterOp<kShapeFn, CpuEngine<FilterCorrelator>>;
 
 // Its channels are always last.
 template <FilterShapeFn kShapeFn>
@@ -111,6 +59,8 @@ class FusedConvPairOp final : public OpKernel {
     OP_REQUIRES_VALUE(const WindowShape first, context,
                       ConvolutionShape(first_.window, context->input(0).shape().dim_sizes(),
                                        first_.convolution.filter_sizes()));
+    // No allocation checks it, since the tensor between the two is never whole.
+    OP_REQUIRES_OK(context, TensorShape(first.OutputDims()).Validate());
     OP_REQUIRES_VALUE(
         const WindowShape second, context,
         DepthwiseShape(second_.window, first.OutputDims(), second_.convolution.filter_sizes()));
@@ -135,25 +85,26 @@ class FusedConvPairOp final : public OpKernel {
   Half second_;
 };
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv2D", ConvolutionTypes, ConvOp<ConvolutionShape>);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("DepthwiseConv2dNative", FloatTypes, ConvOp<DepthwiseShape>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv2D", ConvolutionTypes, ForwardKernel<ConvolutionShape>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("DepthwiseConv2dNative", FloatTypes,
+                                 ForwardKernel<DepthwiseShape>);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv2DBackpropInput", ConvolutionTypes,
-                                 ConvBackpropInputOp<ConvolutionShape>);
+                                 InputGradientKernel<ConvolutionShape>);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv2DBackpropFilter", FloatTypes,
-                                 ConvBackpropFilterOp<ConvolutionShape>);
+                                 FilterGradientKernel<ConvolutionShape>);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("DepthwiseConv2dNativeBackpropInput", FloatTypes,
-                                 ConvBackpropInputOp<DepthwiseShape>);
+                                 InputGradientKernel<DepthwiseShape>);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("DepthwiseConv2dNativeBackpropFilter", FloatTypes,
-                                 ConvBackpropFilterOp<DepthwiseShape>);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv3D", FloatTypes, ConvOp<ConvolutionShape>);
+                                 FilterGradientKernel<DepthwiseShape>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv3D", FloatTypes, ForwardKernel<ConvolutionShape>);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv3DBackpropInput", FloatTypes,
-                                 ConvBackpropInputOp<ConvolutionShape>);
+                                 InputGradientKernel<ConvolutionShape>);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv3DBackpropInputV2", FloatTypes,
-                                 ConvBackpropInputOp<ConvolutionShape>);
+                                 InputGradientKernel<ConvolutionShape>);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv3DBackpropFilter", FloatTypes,
-                                 ConvBackpropFilterOp<ConvolutionShape>);
+                                 FilterGradientKernel<ConvolutionShape>);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("Conv3DBackpropFilterV2", FloatTypes,
-                                 ConvBackpropFilterOp<ConvolutionShape>);
+                                 FilterGradientKernel<ConvolutionShape>);
 REGISTER_KERNEL_BUILDER(Name("_FusedConv2D").Device(DEVICE_CPU), FusedConvOp<ConvolutionShape>);
 REGISTER_KERNEL_BUILDER(Name("_FusedDepthwiseConv2dNative").Device(DEVICE_CPU),
                         FusedConvOp<DepthwiseShape>);

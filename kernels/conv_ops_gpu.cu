@@ -1,12 +1,12 @@
 // The GPU kernels of 2-D convolution, plain and depthwise, and of its gradients.
 #include <algorithm>
 
+#include "kernels/conv_ops.h"
 #include "kernels/cpu/pad.h"
 #include "kernels/cpu/strided_copy.h"
 #include "kernels/gpu/epilogue.h"
 #include "kernels/gpu/launch.h"
 #include "kernels/gpu/register.h"
-#include "kernels/window_op.h"
 #include "runtime/core/weight_cache.h"
 
 namespace graphrun::gpu {
@@ -100,58 +100,29 @@ class Convolver {
   std::array<int64_t, 2> padding_{};
 };
 
-template <FilterShapeFn kShapeFn>
-class ConvOp final : public WindowOp {
- public:
-  explicit ConvOp(OpKernelConstruction* context) : WindowOp(context) {}
-
-  void Compute(OpKernelContext* context) override {
-    const Tensor& filter = context->input(1);
-    OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      kShapeFn(window(), InputSizes(context, 0), filter.shape().dim_sizes()));
-    const auto convolve = [&](const Tensor& input, Tensor* output) {
-      Convolver(context, shape)
-          .Forward(input, LibraryFilter(gpu(), filter, shape.out_channels), output);
-      return OkStatus();
-    };
-    OP_REQUIRES_OK(context, ComputeChannelsLast(context, 0, shape.OutputDims(), convolve));
+struct ForwardEngine {
+  static Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& input,
+                    const Tensor& filter, Tensor* output) {
+    const Tensor transposed = LibraryFilter(context->op_kernel().gpu(), filter, shape.out_channels);
+    Convolver(context, shape).Forward(input, transposed, output);
+    return OkStatus();
   }
 };
 
-template <FilterShapeFn kShapeFn>
-class ConvBackpropInputOp final : public WindowOp {
- public:
-  explicit ConvBackpropInputOp(OpKernelConstruction* context) : WindowOp(context) {}
-
-  void Compute(OpKernelContext* context) override {
-    const Tensor& filter = context->input(1);
-    OP_REQUIRES_VALUE(const Dims sizes, context, SpelledSizes(context->input(0)));
-    OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      BackpropInputShape(kShapeFn, window(), ImageSizes(sizes),
-                                         filter.shape().dim_sizes(), InputSizes(context, 2)));
-    const auto convolve = [&](const Tensor& gradient, Tensor* result) {
-      Convolver(context, shape)
-          .InputGradient(LibraryFilter(gpu(), filter, shape.out_channels), gradient, result);
-      return OkStatus();
-    };
-    OP_REQUIRES_OK(context, ComputeChannelsLast(context, 2, shape.InputDims(), convolve));
+struct InputGradientEngine {
+  static Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& gradient,
+                    const Tensor& filter, Tensor* result) {
+    const Tensor transposed = LibraryFilter(context->op_kernel().gpu(), filter, shape.out_channels);
+    Convolver(context, shape).InputGradient(transposed, gradient, result);
+    return OkStatus();
   }
 };
 
-template <FilterShapeFn kShapeFn>
-class ConvBackpropFilterOp final : public WindowOp {
- public:
-  explicit ConvBackpropFilterOp(OpKernelConstruction* context) : WindowOp(context) {}
-
-  void Compute(OpKernelContext* context) override {
-    OP_REQUIRES_VALUE(const Dims sizes, context, SpelledSizes(context->input(1)));
-    OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      kShapeFn(window(), InputSizes(context, 0), sizes));
-    OP_REQUIRES_OK(context, shape.CheckOutput("the gradient", InputSizes(context, 2)));
-    OP_REQUIRES_VALUE(const Tensor input, context, ChannelsLastInput(context, 0));
-    OP_REQUIRES_VALUE(const Tensor gradient, context, ChannelsLastInput(context, 2));
-    Convolver(context, shape)
-        .FilterGradient(input, gradient, NewOutput(context, 0, TensorShape(sizes)));
+struct FilterGradientEngine {
+  static Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& input,
+                    const Tensor& gradient, Tensor* result) {
+    Convolver(context, shape).FilterGradient(input, gradient, result);
+    return OkStatus();
   }
 };
 
@@ -189,16 +160,16 @@ class FusedConvOp final : public WindowOp {
 
 #define REGISTER_CONVOLUTION(builder, ...) \
   REGISTER_KERNEL_BUILDER(builder.Device(DEVICE_GPU).TypeConstraint<float>("T"), __VA_ARGS__)
-REGISTER_CONVOLUTION(Name("Conv2D"), ConvOp<ConvolutionShape>);
-REGISTER_CONVOLUTION(Name("DepthwiseConv2dNative"), ConvOp<DepthwiseShape>);
+REGISTER_CONVOLUTION(Name("Conv2D"), ConvOp<ConvolutionShape, ForwardEngine>);
+REGISTER_CONVOLUTION(Name("DepthwiseConv2dNative"), ConvOp<DepthwiseShape, ForwardEngine>);
 REGISTER_CONVOLUTION(Name("Conv2DBackpropInput").HostMemory("input_sizes"),
-                     ConvBackpropInputOp<ConvolutionShape>);
+                     ConvBackpropInputOp<ConvolutionShape, InputGradientEngine>);
 REGISTER_CONVOLUTION(Name("DepthwiseConv2dNativeBackpropInput").HostMemory("input_sizes"),
-                     ConvBackpropInputOp<DepthwiseShape>);
+                     ConvBackpropInputOp<DepthwiseShape, InputGradientEngine>);
 REGISTER_CONVOLUTION(Name("Conv2DBackpropFilter").HostMemory("filter_sizes"),
-                     ConvBackpropFilterOp<ConvolutionShape>);
+                     ConvBackpropFilterOp<ConvolutionShape, FilterGradientEngine>);
 REGISTER_CONVOLUTION(Name("DepthwiseConv2dNativeBackpropFilter").HostMemory("filter_sizes"),
-                     ConvBackpropFilterOp<DepthwiseShape>);
+                     ConvBackpropFilterOp<DepthwiseShape, FilterGradientEngine>);
 #undef REGISTER_CONVOLUTION
 REGISTER_KERNEL_BUILDER(Name("_FusedConv2D").Device(DEVICE_GPU), FusedConvOp<ConvolutionShape>);
 REGISTER_KERNEL_BUILDER(Name("_FusedDepthwiseConv2dNative").Device(DEVICE_GPU),

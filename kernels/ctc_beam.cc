@@ -27,11 +27,13 @@ std::vector<double> LogSoftmax(absl::Span<const double> logits) {
 
 }  // namespace
 
-CtcBeam::CtcBeam(int64_t width) : width_(width), prefixes_(1), beam_{0} {
+CtcBeam::CtcBeam(int64_t width, int64_t max_prefixes)
+    : width_(width), max_prefixes_(max_prefixes), prefixes_(1), beam_{0} {
   prefixes_[0].now = {.blank = 0, .total = 0};
+  prefixes_[0].is_in_beam = true;
 }
 
-void CtcBeam::Advance(absl::Span<const double> logits) {
+Status CtcBeam::Advance(absl::Span<const double> logits) {
   const std::vector<double> log_probabilities = LogSoftmax(logits);
   std::vector<int64_t> previous = beam_;
   std::ranges::stable_sort(previous, ByProbability());
@@ -43,7 +45,13 @@ void CtcBeam::Advance(absl::Span<const double> logits) {
     for (int64_t label = 0; label < std::ssize(logits) - 1; ++label) {
       Extend(i, label, log_probabilities[label]);
     }
+    if (std::ssize(prefixes_) > max_prefixes_) {
+      return errors::ResourceExhausted("the search may visit ", max_prefixes_,
+                                       " label sequences, but needs more; lower the beam_width of ",
+                                       width_);
+    }
   }
+  return OkStatus();
 }
 
 std::vector<CtcPath> CtcBeam::BestPaths(int64_t count) const {
@@ -93,10 +101,11 @@ void CtcBeam::Extend(int64_t parent, int64_t label, double log_probability) {
     children_[{parent, label}] = child;
   }
   // A prefix that became impossible keeps its place in the beam until it is pushed out.
-  const bool is_in_beam = is_known && std::ranges::find(beam_, child) != beam_.end();
+  const bool is_in_beam = std::exchange(prefixes_[child].is_in_beam, true);
   if (!is_in_beam && std::ssize(beam_) == width_) {
     std::ranges::pop_heap(beam_, ByProbability());
     prefixes_[beam_.back()].now = {};
+    prefixes_[beam_.back()].is_in_beam = false;
     beam_.pop_back();
   }
   prefixes_[child].now = {.label = total, .total = total};

@@ -9,6 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/types/span.h"
+#include "runtime/core/status.h"
 
 namespace graphrun {
 
@@ -20,10 +21,15 @@ struct CtcPath {
 // The likeliest label sequences of one input so far.
 class CtcBeam {
  public:
-  explicit CtcBeam(int64_t width);
+  // About a gigabyte. A beam that is never full multiplies its prefixes by the classes in each
+  // step.
+  static constexpr int64_t kMaxPrefixes = int64_t{1} << 23;
 
-  // Takes in one time step. The last of the logits is that of the blank.
-  void Advance(absl::Span<const double> logits);
+  explicit CtcBeam(int64_t width, int64_t max_prefixes = kMaxPrefixes);
+
+  // Takes in one time step. The last of the logits is that of the blank. Fails once the search has
+  // seen too many prefixes, and is then of no more use.
+  Status Advance(absl::Span<const double> logits);
 
   // At most `count`, best first. A score is the logarithm of a probability.
   std::vector<CtcPath> BestPaths(int64_t count) const;
@@ -48,6 +54,7 @@ class CtcBeam {
     int64_t label = kNone;
     LogProbabilities before;
     LogProbabilities now;
+    bool is_in_beam = false;
   };
 
   // Orders positions in `prefixes_`, likeliest first.
@@ -60,6 +67,7 @@ class CtcBeam {
   void Extend(int64_t parent, int64_t label, double log_probability);
 
   int64_t width_;
+  int64_t max_prefixes_;
   std::vector<Prefix> prefixes_;
   absl::flat_hash_map<std::pair<int64_t, int64_t>, int64_t> children_;  // By parent and label.
   std::vector<int64_t> beam_;  // A heap, with the least likely on top.

@@ -91,6 +91,18 @@ Status DecodeGreedily(OpKernelContext* context) {
   return SetPaths(context, batch);
 }
 
+StatusOr<std::vector<CtcPath>> SearchPaths(const Sequences& sequences, int64_t member,
+                                           int64_t width, int64_t count) {
+  CtcBeam beam(width);
+  for (int64_t time = 0; time < sequences.lengths[member]; ++time) {
+    TF_RETURN_IF_ERROR(beam.Advance(sequences.Step(member, time)));
+  }
+  std::vector<CtcPath> paths = beam.BestPaths(count);
+  if (std::ssize(paths) == count) return paths;
+  return errors::InvalidArgument("top_paths is ", count, ", but a sequence has only ",
+                                 paths.size());
+}
+
 // Here merge_repeated acts after the blanks have gone, so it merges real repeats too.
 Status DecodeWithBeam(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(const Sequences sequences, ReadSequences(context));
@@ -98,24 +110,22 @@ Status DecodeWithBeam(OpKernelContext* context) {
   const int64_t count = AttrOf(*context, "top_paths").i();
   if (count > width)
     return errors::InvalidArgument("top_paths ", count, " is above beam_width ", width);
-  BatchPaths batch(sequences.lengths.size());
+  std::vector<StatusOr<std::vector<CtcPath>>> found(sequences.lengths.size(),
+                                                    std::vector<CtcPath>());
   const double cycles = 20 * static_cast<double>(width) *
                         static_cast<double>(sequences.logits.dim_size(0) * sequences.classes());
-  ParallelFor(std::ssize(batch), cycles, [&](int64_t begin, int64_t end) {
+  ParallelFor(std::ssize(found), cycles, [&](int64_t begin, int64_t end) {
     for (int64_t member = begin; member < end; ++member) {
-      CtcBeam beam(width);
-      for (int64_t time = 0; time < sequences.lengths[member]; ++time)
-        beam.Advance(sequences.Step(member, time));
-      batch[member] = beam.BestPaths(count);
+      found[member] = SearchPaths(sequences, member, width, count);
+      if (!found[member].ok()) return;
     }
   });
-  for (std::vector<CtcPath>& paths : batch) {
-    if (std::ssize(paths) < count) {
-      return errors::InvalidArgument("top_paths is ", count, ", but a sequence has only ",
-                                     paths.size());
-    }
+  BatchPaths batch;
+  for (StatusOr<std::vector<CtcPath>>& paths : found) {
+    TF_RETURN_IF_ERROR(paths.status());
+    batch.push_back(*std::move(paths));
     if (!AttrOf(*context, "merge_repeated").b()) continue;
-    for (CtcPath& path : paths) MergeRepeats(&path.labels);
+    for (CtcPath& path : batch.back()) MergeRepeats(&path.labels);
   }
   return SetPaths(context, batch);
 }

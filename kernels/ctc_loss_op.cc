@@ -22,22 +22,32 @@ class CtcLattice {
     for (const int64_t label : labels) states_.insert(states_.end(), {label, classes - 1});
   }
 
+  // Evaluate keeps this many tables, with an entry for each step and state.
+  static constexpr int64_t kTables = 3;
+
+  int64_t states() const { return std::ssize(states_); }
+
   // Returns the loss, and fills the gradient. The time steps of both arrays lie `stride` apart.
-  double Evaluate(const double* logits, int64_t steps, int64_t stride, double* gradient) const {
-    const int64_t count = std::ssize(states_);
-    std::vector<double> emitted(steps * count);
+  // `tables` is scratch space.
+  double Evaluate(const double* logits, int64_t steps, int64_t stride, double* gradient,
+                  double* tables) const {
+    const int64_t count = states();
+    const int64_t size = steps * count;
+    const absl::Span<double> emitted(tables, size);
+    double* const before = tables + size;
+    double* const after = before + size;
     for (int64_t t = 0; t < steps; ++t) {
       const double normalizer = Softmax(logits + t * stride, gradient + t * stride);
       for (int64_t s = 0; s < count; ++s) {
         emitted[t * count + s] = logits[t * stride + states_[s]] - normalizer;
       }
     }
-    const std::vector<double> before = Arrivals(emitted, /*is_backward=*/false);
-    const std::vector<double> after = Arrivals(emitted, /*is_backward=*/true);
+    FindArrivals(emitted, /*is_backward=*/false, before);
+    FindArrivals(emitted, /*is_backward=*/true, after);
     const auto through = [&](int64_t i) { return before[i] + emitted[i] + after[i]; };
     double total = kLogZero;
     for (int64_t s = 0; s < count; ++s) total = formula::LogSumExp()(total, through(s));
-    for (int64_t i = 0; i < steps * count && total != kLogZero; ++i) {
+    for (int64_t i = 0; i < size && total != kLogZero; ++i) {
       gradient[i / count * stride + states_[i % count]] -= std::exp(through(i) - total);
     }
     return -total;
@@ -58,12 +68,12 @@ class CtcLattice {
 
   // For each step and state, the log probability of all that a path there emits before that step
   // or, going backward, after it.
-  std::vector<double> Arrivals(const std::vector<double>& emitted, bool is_backward) const {
-    const int64_t count = std::ssize(states_);
+  void FindArrivals(absl::Span<const double> emitted, bool is_backward, double* arrivals) const {
+    const int64_t count = states();
     const int64_t size = std::ssize(emitted);
     const auto label = [&](int64_t s) { return states_[is_backward ? count - 1 - s : s]; };
     const auto position = [&](int64_t i) { return is_backward ? size - 1 - i : i; };
-    std::vector<double> arrivals(size, kLogZero);
+    std::fill_n(arrivals, size, kLogZero);
     for (int64_t s = 0; s < std::min<int64_t>(count, 2); ++s) arrivals[position(s)] = 0;
     for (int64_t i = count; i < size; ++i) {
       const int64_t s = i % count;
@@ -77,7 +87,6 @@ class CtcLattice {
       if (s >= 1) come_from(1);
       if (s >= 2 && !is_blank && !(merges_repeats_ && label(s) == label(s - 2))) come_from(2);
     }
-    return arrivals;
   }
 
   int64_t classes_;
@@ -147,9 +156,11 @@ Status CtcLoss(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(const std::vector<Dims> labels,
                       ReadLabelRows(context->input(1), context->input(2), batch));
   std::vector<std::optional<CtcLattice>> lattices;
+  int64_t largest_table = 0;
   for (int64_t i = 0; i < batch; ++i) {
     StatusOr<std::optional<CtcLattice>> lattice = MakeLattice(*context, labels[i], steps[i]);
     TF_RETURN_IF_ERROR(errors::WithContext(lattice.status(), "sequence ", i));
+    if (*lattice) largest_table = std::max(largest_table, steps[i] * (*lattice)->states());
     lattices.push_back(*std::move(lattice));
   }
 
@@ -158,16 +169,23 @@ Status CtcLoss(OpKernelContext* context) {
   TF_RETURN_IF_ERROR(context->allocate_temp(DT_DOUBLE, {batch}, &losses));
   TF_RETURN_IF_ERROR(context->allocate_temp(DT_DOUBLE, logits.shape(), &gradient));
   std::ranges::fill(gradient.values<double>(), 0);
-  const auto evaluate = [&](int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) {
+  const int64_t shards = std::min<int64_t>(batch, ThreadCount());
+  Tensor scratch;
+  TF_RETURN_IF_ERROR(
+      context->allocate_temp(DT_DOUBLE, {shards, CtcLattice::kTables, largest_table}, &scratch));
+  const auto evaluate = [&](int64_t first_shard, int64_t end_shard) {
+    double* const tables = scratch.data<double>() + first_shard * StrideOf(scratch, 0);
+    for (int64_t i = batch * first_shard / shards; i < batch * end_shard / shards; ++i) {
       const std::optional<CtcLattice>& lattice = lattices[i];
       losses.data<double>()[i] =
-          lattice ? lattice->Evaluate(logits.data<double>() + i * classes, steps[i],
-                                      batch * classes, gradient.data<double>() + i * classes)
-                  : 0;
+          lattice
+              ? lattice->Evaluate(logits.data<double>() + i * classes, steps[i], batch * classes,
+                                  gradient.data<double>() + i * classes, tables)
+              : 0;
     }
   };
-  ParallelFor(batch, 100 * static_cast<double>(logits.dim_size(0) * classes), evaluate);
+  ParallelFor(shards, 100 * static_cast<double>(logits.NumElements()) / static_cast<double>(shards),
+              evaluate);
   TF_RETURN_IF_ERROR(SetConvertedOutput(context, 0, losses));
   return SetConvertedOutput(context, 1, gradient);
 }

@@ -112,7 +112,10 @@ StatusOr<ExampleBatch> ExampleBatch::Parse(absl::Span<const tstring> serialized,
 StatusOr<FeatureColumn> ExampleBatch::Feature(std::string_view key, DataType dtype) const {
   const std::vector<const proto::Feature*> rows = Lookup(records_->features, key, records_->count);
   FeatureColumn column;
-  for (const proto::Feature* row : rows) column.is_present.push_back(TypeOf(row) != DT_INVALID);
+  for (const proto::Feature* row : rows) {
+    column.is_present.push_back(TypeOf(row) != DT_INVALID);
+    column.has_kindless |= row != nullptr && !column.is_present.back();
+  }
   TF_RETURN_IF_ERROR(Concatenate(rows, dtype, &column));
   return column;
 }

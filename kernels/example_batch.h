@@ -18,6 +18,7 @@ struct FeatureColumn {
   Dims splits = {0};             // Of `values` into rows.
   Dims step_splits = {0};        // Of the rows into records. Only for a feature list.
   std::vector<bool> is_present;  // For each record.
+  bool has_kindless = false;     // Whether a record has the feature with no list in it.
 };
 
 class ExampleBatch {

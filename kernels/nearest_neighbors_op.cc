@@ -40,8 +40,10 @@ class NearestNeighborsOp final : public OpKernel {
     if (indices->NumElements() == 0) return;
     const int64_t k = shape[1];
     const int64_t depth = points.dim_size(1);
+    // Without coordinates all centres tie, and there may be any number of them.
+    const int64_t candidates = depth == 0 ? k : centers.dim_size(0);
     const auto search = [&](int64_t begin, int64_t end) {
-      std::vector<Neighbor> neighbors(centers.dim_size(0));
+      std::vector<Neighbor> neighbors(candidates);
       for (int64_t row = begin; row < end; ++row) {
         const float* const point = points.data<float>() + row * depth;
         for (int64_t i = 0; i < std::ssize(neighbors); ++i) {

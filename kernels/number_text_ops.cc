@@ -19,6 +19,9 @@ class AsStringOp final : public OpKernel {
     int32 precision = -1;
     OP_REQUIRES_OK(context, context->GetAttr("precision", &precision));
     OP_REQUIRES_OK(context, context->GetAttr("width", &width_));
+    OP_REQUIRES(context, width_ <= kMaxLength && precision <= kMaxLength,
+                errors::InvalidArgument("width and precision must be at most ", kMaxLength,
+                                        ", found ", width_, " and ", precision));
     const bool scientific = node().attrs.at("scientific").b();
     const bool shortest = node().attrs.at("shortest").b();
     const DataType dtype = input_type(0);
@@ -57,6 +60,9 @@ class AsStringOp final : public OpKernel {
   }
 
  private:
+  // Every digit of a double fits, and an attr cannot make each string take gigabytes.
+  static constexpr int32 kMaxLength = 4096;
+
   template <typename Number>
   tstring Text(Number value) const {
     tstring text(std::max(std::snprintf(nullptr, 0, format_.c_str(), value), 0), '\0');

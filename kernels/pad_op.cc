@@ -1,6 +1,7 @@
 // Kernels that make a larger tensor by padding or repeating a smaller one.
 #include "kernels/cpu/pad.h"
 #include "kernels/cpu/strided_copy.h"
+#include "kernels/outputs.h"
 #include "kernels/type_dispatch.h"
 #include "ops/pad_shapes.h"
 #include "runtime/core/float16.h"
@@ -97,15 +98,6 @@ class BroadcastToOp final : public OpKernel {
   }
 };
 
-// `element` is as for FillView.
-Status SetOutputToConstant(OpKernelContext* context, const TensorShape& shape,
-                           const void* element) {
-  Tensor* output = nullptr;
-  TF_RETURN_IF_ERROR(context->allocate_output(0, shape, &output));
-  FillView(element, output, StridedView(shape));
-  return OkStatus();
-}
-
 class FillOp final : public OpKernel {
  public:
   using OpKernel::OpKernel;
@@ -128,7 +120,7 @@ class ZerosLikeOp final : public OpKernel {
   }
 
   void Compute(OpKernelContext* context) override {
-    OP_REQUIRES_OK(context, SetOutputToConstant(context, context->input(0).shape(), nullptr));
+    OP_REQUIRES_OK(context, NewFilledOutput(context, 0, context->input(0).shape()).status());
   }
 };
 
@@ -145,7 +137,8 @@ class OnesLikeOp final : public OpKernel {
   }
 
   void Compute(OpKernelContext* context) override {
-    OP_REQUIRES_OK(context, SetOutputToConstant(context, context->input(0).shape(), one_.data()));
+    OP_REQUIRES_OK(context,
+                   NewFilledOutput(context, 0, context->input(0).shape(), one_.data()).status());
   }
 
  private:

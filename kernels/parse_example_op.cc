@@ -34,8 +34,9 @@ class GroupWriter {
         batch_(SymbolicShape(context->input(0).shape()).sizes()) {}
 
   Status Write() const {
-    TF_RETURN_IF_ERROR(ForEachKey("sparse_keys", group_.num_sparse, group_.sparse_values,
-                                  &GroupWriter::WriteSparse));
+    TF_RETURN_IF_ERROR(
+        ForEachKey("sparse_keys", group_.num_sparse, group_.sparse_values,
+                   is_list_ ? &GroupWriter::WriteSparseList : &GroupWriter::WriteSparse));
     TF_RETURN_IF_ERROR(
         ForEachKey("dense_keys", group_.num_dense, group_.dense_values,
                    is_list_ ? &GroupWriter::WriteDenseList : &GroupWriter::WriteDense));
@@ -71,23 +72,31 @@ class GroupWriter {
   Status WriteSparse(const Feature& feature) const {
     const FeatureColumn& column = feature.column;
     context_->set_output(group_.sparse_values + feature.index, column.values);
-    Dims outer = batch_;
-    if (is_list_) outer.push_back(LongestRow(column.step_splits));
     return SetSparseOutputs(context_, group_.sparse_indices + feature.index,
-                            group_.sparse_shapes + feature.index, outer,
-                            is_list_ ? PaddedSplits(column, outer.back()) : column.splits);
+                            group_.sparse_shapes + feature.index, batch_, column.splits);
   }
 
-  // The splits of a list, with empty rows added so that each record has `steps`.
-  static Dims PaddedSplits(const FeatureColumn& column, int64_t steps) {
-    Dims splits = {0};
-    for (size_t record = 0; record < column.is_present.size(); ++record) {
-      for (int64_t step = 1; step <= steps; ++step) {
-        splits.push_back(column.splits[std::min(column.step_splits[record] + step,
-                                                column.step_splits[record + 1])]);
+  // It visits only the steps that exist: padding each record to the longest could square them.
+  Status WriteSparseList(const Feature& feature) const {
+    const FeatureColumn& column = feature.column;
+    context_->set_output(group_.sparse_values + feature.index, column.values);
+    Dims shape = batch_;
+    shape.insert(shape.end(), {LongestRow(column.step_splits), LongestRow(column.splits)});
+    TF_ASSIGN_OR_RETURN(Tensor * indices,
+                        NewOutput(context_, group_.sparse_indices + feature.index,
+                                  Dims{column.values.NumElements(), std::ssize(shape)}));
+    int64* next = indices->data<int64>();
+    for (int64_t record = 0; record < std::ssize(column.is_present); ++record) {
+      const int64_t first = column.step_splits[record];
+      for (int64_t row = first; row < column.step_splits[record + 1]; ++row) {
+        for (int64_t i = 0; i < column.length(row); ++i) {
+          if (!batch_.empty()) *next++ = record;
+          *next++ = row - first;
+          *next++ = i;
+        }
       }
     }
-    return splits;
+    return SetIndexOutput(context_, group_.sparse_shapes + feature.index, shape);
   }
 
   Status WriteRagged(const Feature& feature) const {
@@ -103,6 +112,12 @@ class GroupWriter {
 
   // A record without the feature gets the default; an empty default makes the feature required.
   Status WriteDense(const Feature& feature) const {
+    // In TensorFlow, the other ops take a feature without a kind to be missing.
+    if (feature.column.has_kindless &&
+        context_->op_kernel().type_string() == "ParseSingleSequenceExample") {
+      return errors::InvalidArgument("expected values of type ", feature.column.values.dtype(),
+                                     ", found a feature without a kind");
+    }
     OpInputList defaults;
     TF_RETURN_IF_ERROR(context_->input_list(group_.prefix + "dense_defaults", &defaults));
     const Tensor& fallback = defaults[feature.index];

@@ -11,8 +11,8 @@
 #include "kernels/cpu/strided_copy.h"
 #include "kernels/cpu/updater.h"
 #include "kernels/formulas/binary.h"
+#include "kernels/pool_ops.h"
 #include "kernels/via_float.h"
-#include "kernels/window_op.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
@@ -20,7 +20,7 @@ namespace {
 
 // Calls `work(begin, end)` on ranges of output pixels. Windows overlap, so each has whole images.
 void ForEachImageRange(const WindowShape& shape, absl::FunctionRef<void(int64_t, int64_t)> work) {
-  if (shape.batch == 0 || shape.in_channels == 0) return;
+  if (OutputPixels(shape) == 0 || shape.in_channels == 0) return;
   const int64_t pixels = OutputPixels(shape) / shape.batch;
   ParallelFor(shape.batch, static_cast<double>(pixels) * WorkPerPixel(shape),
               [&](int64_t begin, int64_t end) { work(begin * pixels, end * pixels); });
@@ -149,33 +149,6 @@ void Spread(const WindowShape& shape, const T* gradient, T* result) {
 
 void SetZero(Tensor* tensor) { FillView(nullptr, tensor, StridedView(tensor->shape())); }
 
-// The base of the kernels that move a gradient between a pool's maxima and their places in its
-// input.
-class MaximaOp : public WindowOp {
- public:
-  explicit MaximaOp(OpKernelConstruction* context) : WindowOp(context) {}
-
-  void Compute(OpKernelContext* context) final { OP_REQUIRES_OK(context, Run(context)); }
-
- protected:
-  enum Input { kInput, kOutput, kGradient, kKsize };
-
- private:
-  Status Run(OpKernelContext* context) const {
-    TF_ASSIGN_OR_RETURN(const WindowAttrs attrs, WindowOfCall(context, kKsize));
-    TF_ASSIGN_OR_RETURN(const WindowShape shape, PoolShape(attrs, InputSizes(context, kInput),
-                                                           /*may_pool_channels=*/false));
-    TF_RETURN_IF_ERROR(shape.CheckOutput("orig_output", InputSizes(context, kOutput)));
-    TF_RETURN_IF_ERROR(CheckHasMaxima(shape));
-    TF_ASSIGN_OR_RETURN(const Tensor input, ChannelsLastInput(context, kInput));
-    return Route(context, shape, input);
-  }
-
-  // `input` has its channels last.
-  virtual Status Route(OpKernelContext* context, const WindowShape& shape,
-                       const Tensor& input) const = 0;
-};
-
 class MaxPoolGradOp final : public MaximaOp {
  public:
   using MaximaOp::MaximaOp;
@@ -183,6 +156,7 @@ class MaxPoolGradOp final : public MaximaOp {
  private:
   Status Route(OpKernelContext* context, const WindowShape& shape,
                const Tensor& input) const override {
+    TF_RETURN_IF_ERROR(CheckHasMaxima(shape));
     TF_RETURN_IF_ERROR(shape.CheckOutput("the gradient", InputSizes(context, kGradient)));
     const auto route = [&](const Tensor& gradient, Tensor* result) -> Status {
       SetZero(result);
@@ -208,6 +182,7 @@ class MaxPoolGradGradOp final : public MaximaOp {
  private:
   Status Route(OpKernelContext* context, const WindowShape& shape,
                const Tensor& input) const override {
+    TF_RETURN_IF_ERROR(CheckHasMaxima(shape));
     if (!context->input(kGradient).IsSameSize(context->input(kInput))) {
       return errors::InvalidArgument("the gradient must have the shape of orig_input, ",
                                      context->input(kInput).shape(), ", not ",
@@ -223,25 +198,13 @@ class MaxPoolGradGradOp final : public MaximaOp {
   }
 };
 
-class AvgPoolGradOp final : public WindowOp {
- public:
-  explicit AvgPoolGradOp(OpKernelConstruction* context) : WindowOp(context) {}
-
-  void Compute(OpKernelContext* context) override {
-    OP_REQUIRES_VALUE(const Dims sizes, context, SpelledSizes(context->input(0)));
-    OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      PoolShape(window(), ImageSizes(sizes), /*may_pool_channels=*/false));
-    OP_REQUIRES_OK(context, shape.CheckOutput("the gradient", InputSizes(context, 1)));
-    const auto spread = [&](const Tensor& gradient, Tensor* result) {
-      SetZero(result);
-      DispatchType<FloatTypes>(gradient.dtype(), [&]<typename T>() {
-        Spread(shape, gradient.data<T>(), result->data<T>());
-      });
-      return OkStatus();
-    };
-    OP_REQUIRES_OK(context, ComputeChannelsLast(context, 1, shape.InputDims(), spread));
-  }
-};
+void SpreadGradient(OpKernelContext* /*context*/, const WindowShape& shape, const Tensor& gradient,
+                    Tensor* result) {
+  SetZero(result);
+  DispatchType<FloatTypes>(gradient.dtype(), [&]<typename T>() {
+    Spread(shape, gradient.data<T>(), result->data<T>());
+  });
+}
 
 // The base of the two kernels whose maxima are numbered within an image, or within the batch.
 class ArgmaxOp : public WindowOp {
@@ -334,8 +297,8 @@ REGISTER_KERNEL_BUILDER(
 REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPoolGradGrad", FloatTypes, MaxPoolGradGradOp);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPoolGradGradV2", FloatTypes, MaxPoolGradGradOp);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPool3DGradGrad", FloatTypes, MaxPoolGradGradOp);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("AvgPoolGrad", FloatTypes, AvgPoolGradOp);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("AvgPool3DGrad", FloatTypes, AvgPoolGradOp);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("AvgPoolGrad", FloatTypes, AvgPoolGradOp<SpreadGradient>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("AvgPool3DGrad", FloatTypes, AvgPoolGradOp<SpreadGradient>);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPoolWithArgmax", RealTypes, MaxPoolWithArgmaxOp);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPoolGradWithArgmax", RealTypes, MaxPoolGradWithArgmaxOp);
 

@@ -1,9 +1,12 @@
+// The CPU kernels of pooling.
+#include "kernels/pool_ops.h"
+
+#include <algorithm>
 #include <limits>
 
 #include "kernels/cpu/float_pooling.h"
 #include "kernels/cpu/sliding_window.h"
 #include "kernels/via_float.h"
-#include "kernels/window_op.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
@@ -47,35 +50,31 @@ WindowShape ChannelsAsColumns(const WindowShape& shape) {
 }
 
 template <PoolKind kKind, typename Types>
-class PoolOp final : public WindowOp {
- public:
-  explicit PoolOp(OpKernelConstruction* context) : WindowOp(context) {}
+void PoolTensor(OpKernelContext* /*context*/, const WindowShape& shape, const Tensor& input,
+                Tensor* output) {
+  if (output->NumElements() == 0) return;
+  const bool across_channels = shape.out_channels != shape.in_channels;
+  DispatchType<Types>(input.dtype(), [&]<typename T>() {
+    using Number = std::conditional_t<std::is_same_v<T, qint8>, int8, T>;
+    auto* const out = static_cast<Number*>(output->data());
+    // Every window lies in the explicit padding of a MaxPool, and may span any number of rows.
+    if (input.NumElements() == 0) {
+      std::fill_n(out, output->NumElements(), std::numeric_limits<Number>::lowest());
+      return;
+    }
+    Pool<kKind>(across_channels ? ChannelsAsColumns(shape) : shape,
+                static_cast<const Number*>(input.data()), out);
+  });
+}
 
-  void Compute(OpKernelContext* context) override {
-    OP_REQUIRES_VALUE(const WindowAttrs attrs, context, WindowOfCall(context, 1));
-    const bool may_pool_channels = kKind == PoolKind::kMax && attrs.rank == 4;
-    OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      PoolShape(attrs, InputSizes(context, 0), may_pool_channels));
-    const auto pool = [&](const Tensor& input, Tensor* output) {
-      if (output->NumElements() == 0) return OkStatus();
-      const bool across_channels = shape.out_channels != shape.in_channels;
-      DispatchType<Types>(input.dtype(), [&]<typename T>() {
-        using Number = std::conditional_t<std::is_same_v<T, qint8>, int8, T>;
-        Pool<kKind>(across_channels ? ChannelsAsColumns(shape) : shape,
-                    static_cast<const Number*>(input.data()), static_cast<Number*>(output->data()));
-      });
-      return OkStatus();
-    };
-    OP_REQUIRES_OK(context, ComputeChannelsLast(context, 0, shape.OutputDims(), pool));
-  }
-};
+using MaxPoolKernel = PoolOp</*kIsMax=*/true, PoolTensor<PoolKind::kMax, MaxPoolTypes>>;
+using AvgPoolKernel = PoolOp</*kIsMax=*/false, PoolTensor<PoolKind::kAverage, FloatTypes>>;
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPool", MaxPoolTypes, PoolOp<PoolKind::kMax, MaxPoolTypes>);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPoolV2", MaxPoolTypes, PoolOp<PoolKind::kMax, MaxPoolTypes>);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPool3D", TypeList<float>,
-                                 PoolOp<PoolKind::kMax, MaxPoolTypes>);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("AvgPool", FloatTypes, PoolOp<PoolKind::kAverage, FloatTypes>);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("AvgPool3D", FloatTypes, PoolOp<PoolKind::kAverage, FloatTypes>);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPool", MaxPoolTypes, MaxPoolKernel);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPoolV2", MaxPoolTypes, MaxPoolKernel);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("MaxPool3D", TypeList<float>, MaxPoolKernel);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("AvgPool", FloatTypes, AvgPoolKernel);
+REGISTER_CPU_KERNEL_WITH_FLOAT16("AvgPool3D", FloatTypes, AvgPoolKernel);
 
 }  // namespace
 }  // namespace graphrun

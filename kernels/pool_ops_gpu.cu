@@ -5,7 +5,7 @@
 
 #include "kernels/gpu/launch.h"
 #include "kernels/gpu/register.h"
-#include "kernels/window_op.h"
+#include "kernels/pool_ops.h"
 
 namespace graphrun::gpu {
 namespace {
@@ -90,10 +90,11 @@ struct Pooling {
 
 // As on the CPU, a maximum starts from the lowest finite number and passes over NaN.
 template <typename T, bool kIsMax>
-void Pool(Gpu& gpu, const Pooling pooling, const Tensor& input, Tensor* output) {
+void Pool(OpKernelContext* context, const WindowShape& shape, const Tensor& input, Tensor* output) {
+  const Pooling pooling(shape);
   const T* const in = Elements<const T>(input);
   T* const out = Elements<T>(*output);
-  Launch(gpu, output->NumElements(), [=] GRAPHRUN_ON_GPU(int64_t i) {
+  Launch(BackendOf(context), output->NumElements(), [=] GRAPHRUN_ON_GPU(int64_t i) {
     T total = kIsMax ? std::numeric_limits<T>::lowest() : 0;
     T count = 0;
     pooling.ForEachInput(i, [&](int64_t tap) {
@@ -107,8 +108,9 @@ void Pool(Gpu& gpu, const Pooling pooling, const Tensor& input, Tensor* output) 
 // Both gradients gather into each input element, so that they need no atomics.
 
 template <typename T>
-void RouteToMaxima(OpKernelContext* context, const Pooling pooling, const Tensor& input,
+void RouteToMaxima(OpKernelContext* context, const WindowShape& shape, const Tensor& input,
                    const Tensor& gradient, Tensor* result) {
+  const Pooling pooling(shape);
   const Tensor scratch = NewScratch(context, DT_INT64, gradient.shape());
   int64* const winners = Elements<int64>(scratch);
   const T* const in = Elements<const T>(input);
@@ -131,80 +133,49 @@ void RouteToMaxima(OpKernelContext* context, const Pooling pooling, const Tensor
 }
 
 template <typename T>
-void SpreadEvenly(Gpu& gpu, const Pooling pooling, const Tensor& gradient, Tensor* result) {
+void SpreadEvenly(OpKernelContext* context, const WindowShape& shape, const Tensor& gradient,
+                  Tensor* result) {
+  const Pooling pooling(shape);
   const T* const dy = Elements<const T>(gradient);
   T* const dx = Elements<T>(*result);
-  Launch(gpu, result->NumElements(), [=] GRAPHRUN_ON_GPU(int64_t i) {
+  Launch(BackendOf(context), result->NumElements(), [=] GRAPHRUN_ON_GPU(int64_t i) {
     T sum = 0;
     pooling.ForEachOutput(i, [&](int64_t window, int64_t size) { sum += dy[window] / size; });
     dx[i] = sum;
   });
 }
 
-template <typename T, bool kIsMax>
-class PoolOp final : public WindowOp {
- public:
-  explicit PoolOp(OpKernelConstruction* context) : WindowOp(context) {}
-
-  void Compute(OpKernelContext* context) override {
-    OP_REQUIRES_VALUE(const WindowAttrs attrs, context, WindowOfCall(context, 1));
-    OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      PoolShape(attrs, InputSizes(context, 0), /*may_pool_channels=*/kIsMax));
-    const auto pool = [&](const Tensor& input, Tensor* output) {
-      Pool<T, kIsMax>(*gpu(), Pooling(shape), input, output);
-      return OkStatus();
-    };
-    OP_REQUIRES_OK(context, ComputeChannelsLast(context, 0, shape.OutputDims(), pool));
-  }
-};
-
 template <typename T>
-class MaxPoolGradOp final : public WindowOp {
+class MaxPoolGradOp final : public MaximaOp {
  public:
-  explicit MaxPoolGradOp(OpKernelConstruction* context) : WindowOp(context) {}
+  using MaximaOp::MaximaOp;
 
-  void Compute(OpKernelContext* context) override {
-    enum Input { kInput, kOutput, kGradient, kKsize };
-    OP_REQUIRES_VALUE(const WindowAttrs attrs, context, WindowOfCall(context, kKsize));
-    OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      PoolShape(attrs, InputSizes(context, kInput), /*may_pool_channels=*/false));
-    OP_REQUIRES_OK(context, shape.CheckOutput("orig_output", InputSizes(context, kOutput)));
-    OP_REQUIRES_OK(context, shape.CheckOutput("the gradient", InputSizes(context, kGradient)));
-    OP_REQUIRES_VALUE(const Tensor input, context, ChannelsLastInput(context, kInput));
+ private:
+  Status Route(OpKernelContext* context, const WindowShape& shape,
+               const Tensor& input) const override {
+    TF_RETURN_IF_ERROR(shape.CheckOutput("the gradient", InputSizes(context, kGradient)));
     const auto route = [&](const Tensor& gradient, Tensor* result) {
-      RouteToMaxima<T>(context, Pooling(shape), input, gradient, result);
+      RouteToMaxima<T>(context, shape, input, gradient, result);
       return OkStatus();
     };
-    OP_REQUIRES_OK(context, ComputeChannelsLast(context, kGradient, shape.InputDims(), route));
+    return ComputeChannelsLast(context, kGradient, shape.InputDims(), route);
   }
 };
+
+template <typename T, bool kIsMax>
+using PoolKernel = PoolOp<kIsMax, Pool<T, kIsMax>>;
 
 template <typename T>
-class AvgPoolGradOp final : public WindowOp {
- public:
-  explicit AvgPoolGradOp(OpKernelConstruction* context) : WindowOp(context) {}
+using AvgPoolGradKernel = AvgPoolGradOp<SpreadEvenly<T>>;
 
-  void Compute(OpKernelContext* context) override {
-    OP_REQUIRES_VALUE(const Dims sizes, context, SpelledSizes(context->input(0)));
-    OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      PoolShape(window(), ImageSizes(sizes), /*may_pool_channels=*/false));
-    OP_REQUIRES_OK(context, shape.CheckOutput("the gradient", InputSizes(context, 1)));
-    const auto spread = [&](const Tensor& gradient, Tensor* result) {
-      SpreadEvenly<T>(*gpu(), Pooling(shape), gradient, result);
-      return OkStatus();
-    };
-    OP_REQUIRES_OK(context, ComputeChannelsLast(context, 1, shape.InputDims(), spread));
-  }
-};
-
-REGISTER_GPU_KERNEL(Name("MaxPool"), "T", PoolOp, /*kIsMax=*/true);
-REGISTER_GPU_KERNEL(Name("MaxPoolV2").HostMemory("ksize").HostMemory("strides"), "T", PoolOp,
+REGISTER_GPU_KERNEL(Name("MaxPool"), "T", PoolKernel, /*kIsMax=*/true);
+REGISTER_GPU_KERNEL(Name("MaxPoolV2").HostMemory("ksize").HostMemory("strides"), "T", PoolKernel,
                     /*kIsMax=*/true);
-REGISTER_GPU_KERNEL(Name("AvgPool"), "T", PoolOp, /*kIsMax=*/false);
+REGISTER_GPU_KERNEL(Name("AvgPool"), "T", PoolKernel, /*kIsMax=*/false);
 REGISTER_GPU_KERNEL(Name("MaxPoolGrad"), "T", MaxPoolGradOp);
 REGISTER_GPU_KERNEL(Name("MaxPoolGradV2").HostMemory("ksize").HostMemory("strides"), "T",
                     MaxPoolGradOp);
-REGISTER_GPU_KERNEL(Name("AvgPoolGrad").HostMemory("orig_input_shape"), "T", AvgPoolGradOp);
+REGISTER_GPU_KERNEL(Name("AvgPoolGrad").HostMemory("orig_input_shape"), "T", AvgPoolGradKernel);
 
 }  // namespace
 }  // namespace graphrun::gpu

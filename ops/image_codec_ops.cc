@@ -40,29 +40,28 @@ Status EncodedShape(InferenceContext* c) {
   return c->WithRank(c->input(0), 3, &unused);
 }
 
+void JpegDecodingAttrs(OpDefBuilder& op) {
+  op.Attr("channels: int = 0")
+      .Attr("ratio: int = 1")
+      .Attr("fancy_upscaling: bool = true")
+      .Attr("try_recover_truncated: bool = false")
+      .Attr("acceptable_fraction: float = 1.0")
+      .Attr("dct_method: string = ''");
+}
+
 }  // namespace
 
 REGISTER_OP("DecodeJpeg")
     .Input("contents: string")
     .Output("image: uint8")
-    .Attr("channels: int = 0")
-    .Attr("ratio: int = 1")
-    .Attr("fancy_upscaling: bool = true")
-    .Attr("try_recover_truncated: bool = false")
-    .Attr("acceptable_fraction: float = 1.0")
-    .Attr("dct_method: string = ''")
+    .Apply(JpegDecodingAttrs)
     .SetShapeFn(DecodedShape);
 
 REGISTER_OP("DecodeAndCropJpeg")
     .Input("contents: string")
     .Input("crop_window: int32")
     .Output("image: uint8")
-    .Attr("channels: int = 0")
-    .Attr("ratio: int = 1")
-    .Attr("fancy_upscaling: bool = true")
-    .Attr("try_recover_truncated: bool = false")
-    .Attr("acceptable_fraction: float = 1.0")
-    .Attr("dct_method: string = ''")
+    .Apply(JpegDecodingAttrs)
     .SetShapeFn(CroppedShape);
 
 REGISTER_OP("ExtractJpegShape")

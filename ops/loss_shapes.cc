@@ -1,21 +1,16 @@
 #include "ops/loss_shapes.h"
 
-#include <algorithm>
-
 #include "ops/shape_algebra.h"
-#include "runtime/registry/common_shape_fns.h"
 
 namespace graphrun {
 
 StatusOr<SymbolicShape> CrossEntropyShape(const SymbolicShape& logits,
                                           const SymbolicShape& labels) {
-  const auto plain_sizes = [](const SymbolicShape& shape) {
-    Dims sizes = shape.has_rank() ? shape.sizes() : Dims(2, kUnknownDim);
-    for (int64_t& size : sizes) size = std::max(size, kUnknownDim);
-    return sizes;
+  const auto ranked = [](const SymbolicShape& shape) {
+    return shape.has_rank() ? shape : SymbolicShape::OfRank(2);
   };
-  TF_ASSIGN_OR_RETURN(const Dims sizes, BroadcastDims(plain_sizes(logits), plain_sizes(labels)));
-  if (sizes.size() == 2) return SymbolicShape(sizes);
+  TF_ASSIGN_OR_RETURN(SymbolicShape shape, BroadcastShapes(ranked(logits), ranked(labels)));
+  if (shape.rank() == 2) return shape;
   return errors::InvalidArgument("logits ", logits, " and labels ", labels,
                                  " must broadcast to a matrix");
 }

@@ -1,21 +1,8 @@
 #include "ops/optimizer_shapes.h"
 
+#include "ops/shape_algebra.h"
+
 namespace graphrun {
-namespace {
-
-// Refines `*shape` by the knowledge that the tensor `name` has it too.
-Status MergeShape(std::string_view name, const SymbolicShape& other, SymbolicShape* shape) {
-  if (!other.has_rank()) return OkStatus();
-  Dims sizes = shape->has_rank() ? shape->sizes() : other.sizes();
-  TF_RETURN_IF_ERROR(other.Expect(name, sizes));
-  for (int axis = 0; axis < other.rank(); ++axis) {
-    if (!IsKnownSize(sizes[axis]) && IsKnownSize(other[axis])) sizes[axis] = other[axis];
-  }
-  *shape = sizes;
-  return OkStatus();
-}
-
-}  // namespace
 
 OptimizerInputs::OptimizerInputs(const OpDef& def) {
   for (int i = 0; i < std::ssize(def.inputs); ++i) {
@@ -37,7 +24,7 @@ StatusOr<SymbolicShape> OptimizerInputs::CheckShapes(
   for (const int i : scalars) TF_RETURN_IF_ERROR(shape_of(i).Expect(def.inputs[i].name, {}));
   SymbolicShape shape;
   for (int i = 0; i < variable_count; ++i) {
-    TF_RETURN_IF_ERROR(MergeShape(def.inputs[i].name, shape_of(i), &shape));
+    TF_ASSIGN_OR_RETURN(shape, MergeShapes(def.inputs[i].name, shape_of(i), shape));
   }
   SymbolicShape rows = shape_of(gradient);
   if (indices && rows.has_rank()) {
@@ -47,8 +34,7 @@ StatusOr<SymbolicShape> OptimizerInputs::CheckShapes(
     sizes[0] = kUnknownDim;
     rows = sizes;
   }
-  TF_RETURN_IF_ERROR(MergeShape(def.inputs[gradient].name, rows, &shape));
-  return shape;
+  return MergeShapes(def.inputs[gradient].name, rows, shape);
 }
 
 bool OptimizerFlag(const NodeInfo& node) {

@@ -4,6 +4,18 @@
 #include "runtime/registry/common_shape_fns.h"
 
 namespace graphrun {
+namespace {
+
+void MirrorPadSignature(OpDefBuilder& op) {
+  op.Input("input: T")
+      .Input("paddings: Tpaddings")
+      .Output("output: T")
+      .Attr("T: type")
+      .Attr("Tpaddings: {int32, int64} = DT_INT32")
+      .Attr("mode: {'REFLECT', 'SYMMETRIC'}");
+}
+
+}  // namespace
 
 REGISTER_OP("Pad")
     .Input("input: T")
@@ -27,23 +39,13 @@ REGISTER_OP("PadV2")
     }));
 
 REGISTER_OP("MirrorPad")
-    .Input("input: T")
-    .Input("paddings: Tpaddings")
-    .Output("output: T")
-    .Attr("T: type")
-    .Attr("Tpaddings: {int32, int64} = DT_INT32")
-    .Attr("mode: {'REFLECT', 'SYMMETRIC'}")
+    .Apply(MirrorPadSignature)
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
       return MirrorPadShape(c.shape(0), c.operand(1), MirrorPadGap(c.attrs()));
     }));
 
 REGISTER_OP("MirrorPadGrad")
-    .Input("input: T")
-    .Input("paddings: Tpaddings")
-    .Output("output: T")
-    .Attr("T: type")
-    .Attr("Tpaddings: {int32, int64} = DT_INT32")
-    .Attr("mode: {'REFLECT', 'SYMMETRIC'}")
+    .Apply(MirrorPadSignature)
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
       return MirrorPadGradShape(c.shape(0), c.operand(1), MirrorPadGap(c.attrs()));
     }));

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <map>
 
+#include "kernels/ctc_beam.h"
 #include "tests/support/op_test.h"
 
 namespace graphrun::test {
@@ -71,6 +72,14 @@ TEST(CtcBeamSearchDecoderTest, ChecksItsInputs) {
   EXPECT_ERROR(status(2, 1, 1), FailedPrecondition, "sequence_length");
   EXPECT_ERROR(status(1, 1, 2), InvalidArgument, "beam_width");
   EXPECT_ERROR(status(1, 9, 4), InvalidArgument, "only 3");
+}
+
+TEST(CtcBeamTest, StopsABeamThatGrowsWithoutBound) {
+  const std::vector<double> logits(10);
+  CtcBeam beam(/*width=*/int64_t{1} << 40, /*max_prefixes=*/100);
+  EXPECT_OK(beam.Advance(logits));
+  EXPECT_OK(beam.Advance(logits));
+  EXPECT_ERROR(beam.Advance(logits), ResourceExhausted, "lower the beam_width");
 }
 
 }  // namespace

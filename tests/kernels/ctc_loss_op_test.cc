@@ -48,6 +48,18 @@ TEST(CtcLossTest, SumsOverAllPaths) {
                 Vector<double>({NaiveCtcLoss(logits, {1}, true)}));
 }
 
+TEST(CtcLossTest, TheSequencesOfABatchShareTablesButNoValues) {
+  std::mt19937 random(1);
+  const Tensor logits = RandomTensor(random, {kLossSteps, 1, kLossClasses}, DT_DOUBLE);
+  const Tensor losses =
+      RunOp("CTCLoss", {RunOp("Tile", {logits, Vector({1, 3, 1})}),
+                        Values<int64>({4, 2}, {0, 0, 1, 0, 1, 1, 2, 0}), Vector({0, 0, 1, 1}),
+                        Vector({kLossSteps, kLossSteps, kLossSteps})});
+  EXPECT_TENSOR(losses,
+                Vector<double>({NaiveCtcLoss(logits, {0}, true), NaiveCtcLoss(logits, {0, 1}, true),
+                                NaiveCtcLoss(logits, {1}, true)}));
+}
+
 TEST(CtcLossTest, RejectsLabelsThatCannotBeSpelled) {
   const Tensor logits = Iota({kLossSteps, 1, kLossClasses});
   EXPECT_ERROR(OpStatus("CTCLoss", LossInputs(logits, {0, 1}, 1)), InvalidArgument, "do not fit");

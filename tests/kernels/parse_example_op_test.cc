@@ -150,6 +150,39 @@ TEST(ParseSequenceExampleTest, ASingleRecordHasAStepAxis) {
   EXPECT_ERROR(OpStatus(op, inputs("", None()), SequenceAttrs()), InvalidArgument, "required");
 }
 
+TEST(ParseSequenceExampleTest, OnlyASingleRecordNeedsAKindForADenseContextFeature) {
+  const tstring record =
+      Serialize<proto::SequenceExample>("context { feature { key: 'x' value {}}}");
+  const AttrMap attrs = {{"Ncontext_dense", 1},
+                         {"Tcontext_dense", DataTypeVector{DT_FLOAT}},
+                         {"context_dense_shapes", Shapes{TensorShape()}}};
+  EXPECT_ERROR(OpStatus("ParseSingleSequenceExample",
+                        {Scalar(record), None(), Key(), Scalar(2.0f), Key()}, attrs),
+               InvalidArgument, "without a kind");
+  EXPECT_TENSOR(RunOp("ParseSequenceExampleV2",
+                      {Scalar(record), None(), None(), Keys(), None(), None(), None(), None(),
+                       Vector<bool>({}), Scalar(2.0f)},
+                      attrs),
+                Scalar(2.0f));
+}
+
+TEST(ParseSequenceExampleTest, ASparseListTakesNoRoomForItsPadding) {
+  constexpr int64_t kCount = 100'000;
+  proto::SequenceExample longest;
+  auto* const entry = longest.mutable_feature_lists()->add_feature_list();
+  entry->set_key("x");
+  for (int64_t i = 1; i < kCount; ++i) entry->mutable_value()->add_feature();
+  entry->mutable_value()->add_feature()->mutable_int64_list()->add_value(7);
+  Tensor records(DT_STRING, {kCount});
+  records.data<tstring>()[1] = longest.SerializeAsString();
+  const auto results = RunOpOutputs(
+      "ParseSequenceExampleV2",
+      {records, None(), None(), None(), None(), Keys(), None(), None(), Vector<bool>({})},
+      {{"Nfeature_list_sparse", 1}, {"feature_list_sparse_types", DataTypeVector{DT_INT64}}});
+  EXPECT_TENSOR(results[0], Values<int64>({1, 3}, {1, kCount - 1, 0}));
+  EXPECT_TENSOR(results[2], Vector<int64>({kCount, kCount, 1}));
+}
+
 TEST(ParseSequenceExampleTest, PadsABatchToItsLongestList) {
   const Tensor records = Vector({Sequence({"3"}), Sequence({"4", "5"})});
   AttrMap attrs = SequenceAttrs();

@@ -78,5 +78,12 @@ TEST(NearestNeighborsTest, GivesSquaredDistancesToAtMostAllCenters) {
   EXPECT_TENSOR(results[1], Values<float>({1, 3}, {1, 1, 25}));
 }
 
+TEST(NearestNeighborsTest, TakesTheFirstOfCountlessCentersWithoutCoordinates) {
+  const auto results = RunOpOutputs("NearestNeighbors",
+                                    {Iota({1, 0}), Iota({int64_t{1} << 40, 0}), Scalar<int64>(2)});
+  EXPECT_TENSOR(results[0], Values<int64>({1, 2}, {0, 1}));
+  EXPECT_TENSOR(results[1], Values<float>({1, 2}, {0, 0}));
+}
+
 }  // namespace
 }  // namespace graphrun::test

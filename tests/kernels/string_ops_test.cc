@@ -138,6 +138,15 @@ TEST(StringToNumberTest, ReadsWholeStringsOnly) {
   }
 }
 
+TEST(AsStringTest, LimitsTheWidthAndThePrecision) {
+  EXPECT_TENSOR(RunOp("AsString", {Scalar(1)}, {{"width", 4096}}),
+                Scalar(tstring(4095, ' ') + "1"));
+  for (const char* attr : {"width", "precision"}) {
+    EXPECT_ERROR(OpStatus("AsString", {Scalar(1.0)}, {{attr, 1 << 30}}), InvalidArgument,
+                 "at most 4096");
+  }
+}
+
 TEST(Base64Test, IsUrlSafeWithOptionalPadding) {
   const Tensor bytes = Texts({"a", "\xfb\xff"});
   EXPECT_TENSOR(RunOp("EncodeBase64", {bytes}), Texts({"YQ", "-_8"}));

@@ -166,5 +166,14 @@ TEST(MaxPoolGradGradTest, TakesTheValueAtTheFirstMaximum) {
                "must have the shape of orig_input");
 }
 
+TEST(MaxPoolGradTest, AnEmptyImageMayHaveCountlessChannels) {
+  const AttrMap attrs = {
+      {"ksize", Ints{1, 1, 1, 1}}, {"strides", Ints{1, 1, 1, 1}}, {"padding", "SAME"}};
+  const Tensor x = Iota({1, 0, 1, int64_t{1} << 40}, DT_DOUBLE);
+  EXPECT_TENSOR(RunOp("MaxPoolWithArgmax", {x}, attrs), x);
+  EXPECT_TENSOR(RunOp("MaxPoolGrad", {x, x, x}, attrs), x);
+  EXPECT_TENSOR(RunOp("MaxPoolGradGrad", {x, x, x}, attrs), x);
+}
+
 }  // namespace
 }  // namespace graphrun::test

@@ -181,6 +181,25 @@ TEST(MaxPool, PoolsAcrossChannelsOrWithExplicitPadding) {
                 Values<float>({1, 1, 2, 1}, {-2, -1}));
 }
 
+TEST(MaxPool, DoesNotWalkTheRowsOfAnImageWithoutColumns) {
+  constexpr int64_t kRows = std::numeric_limits<int32>::max();
+  const AttrMap attrs =
+      With(Window({1, kRows, 2, 1}, {1, 1 << 20, 1, 1}),
+           {{"padding", "EXPLICIT"}, {"explicit_paddings", Ints{0, 0, 0, kRows - 1, 1, 1, 0, 0}}});
+  EXPECT_TENSOR(
+      RunOp("MaxPool", {Iota({1, kRows, 0, 1})}, attrs),
+      RunOp("Fill", {Vector({1, 2048, 1, 1}), Scalar(std::numeric_limits<float>::lowest())}));
+}
+
+TEST(WindowOps, RefuseAnOutputOfMorePixelsThanCanBeCounted) {
+  constexpr int64_t kPad = std::numeric_limits<int32>::max();
+  const AttrMap attrs = {{"strides", Ints{1, 1, 1, 1}},
+                         {"padding", "EXPLICIT"},
+                         {"explicit_paddings", Ints{0, 0, kPad, kPad, kPad, kPad, 0, 0}}};
+  const Tensor pixel = Iota({1, 1, 1, 1});
+  EXPECT_ERROR(OpStatus("Conv2D", {pixel, pixel}, attrs), InvalidArgument, "more than 2^63 - 1");
+}
+
 TEST(WindowOps, AWindowSlightlyTooLargeGivesAnEmptyOutput) {
   EXPECT_TENSOR(RunOp("AvgPool", {Iota({1, 2, 2, 1})}, Window({1, 3, 3, 1})), Iota({1, 0, 0, 1}));
   EXPECT_ERROR(OpStatus("AvgPool", {Iota({1, 2, 2, 1})}, Window({1, 5, 5, 1})), InvalidArgument,
