@@ -23,16 +23,16 @@ Timer = Callable[[float], float]  # From the seconds to spend, to the median mil
 
 class Case:
     def __init__(self, folder: Path) -> None:
-        fields = json.loads((folder / "case.json").read_text())
+        fields = json.loads((folder / "case.json").read_bytes())
         self.folder = folder
         self.expects_error = "error" in fields
         self.model: Path = folder / fields["model"]
         self.checkpoint = folder / fields["checkpoint"] if "checkpoint" in fields else None
         self.tags: list[str] = fields.get("tags", ["serve"])
-        self.feeds = {name: folder / file for name, file in fields["feeds"].items()}
+        self.feeds = {name: folder / file for name, file in fields.get("feeds", {}).items()}
         self.init: list[str] = fields.get("init", [])
         self.targets: list[str] = fields.get("targets", [])
-        self.fetches: list[str] = [] if self.targets else list(fields["fetches"])
+        self.fetches: list[str] = [] if self.targets else list(fields.get("fetches", {}))
 
 
 def timer_of(run: Callable[[], object]) -> Timer:

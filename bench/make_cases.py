@@ -82,11 +82,14 @@ def write_case(name: str, folder: Path) -> None:
     frozen = convert_to_constants.convert_variables_to_constants_v2(function, False)
 
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "graph.pb").write_bytes(frozen.graph.as_graph_def().SerializeToString())
+    graph = frozen.graph.as_graph_def()
+    (folder / "graph.pb").write_bytes(graph.SerializeToString())
     np.save(folder / "x.npy", x)
     np.save(folder / "y.npy", function(x))
     feeds, fetches = {"x:0": "x.npy"}, {frozen.outputs[0].name: "y.npy"}
     case = {"model": "graph.pb", "feeds": feeds, "fetches": fetches, "rtol": 1e-3, "atol": 1e-3}
+    bodies = [body.node_def for body in graph.library.function]
+    case["ops"] = sorted({node.op for nodes in [graph.node, *bodies] for node in nodes})
     (folder / "case.json").write_text(json.dumps(case, indent=1))
 
 

@@ -17,6 +17,8 @@ constexpr char kCaseFile[] = "case.json";
 
 // Copying and destroying a value recurse.
 constexpr int kMaxJsonDepth = 32;
+// Reading a key or an object searches among its siblings.
+constexpr int kMaxJsonValues = 50'000;
 
 // Reads the keys of one object. After a fault it does nothing.
 class CaseReader {
@@ -62,6 +64,9 @@ PartialTensorShape ShapeOfJson(const Json& json) {
   if (json.is_null()) return {};
   Dims sizes;
   for (const Json& size : json.get_ref<const Json::array_t&>()) {
+    if (!size.is_null() && (!size.is_number_integer() || size.get<int64_t>() < kUnknownDim)) {
+      throw std::invalid_argument("expected a size or null, found " + size.dump());
+    }
     sizes.push_back(size.is_null() ? kUnknownDim : size.get<int64_t>());
   }
   return PartialTensorShape(sizes);
@@ -84,8 +89,15 @@ Status ValidateCase(const Case& spec) {
 
 StatusOr<Case> ParseCase(std::string_view text) {
   Json json;
+  int values = 0;
   try {
-    json = Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    json = Json::parse(text, [&values](int depth, Json::parse_event_t event, Json& /*value*/) {
+      using Event = Json::parse_event_t;
+      const bool ends_value =
+          event == Event::value || event == Event::object_end || event == Event::array_end;
+      if (ends_value && ++values > kMaxJsonValues) {
+        throw std::length_error(StrCat("it has more than ", kMaxJsonValues, " values"));
+      }
       if (depth > kMaxJsonDepth) throw std::length_error("it is nested too deeply");
       return true;
     });
@@ -136,8 +148,16 @@ Json JsonOfShape(const PartialTensorShape& shape) {
 
 }  // namespace
 
+StatusOr<std::string> PathInCase(const std::string& folder, const std::string& name) {
+  std::string path = JoinPath(folder, name);
+  std::error_code ignored;  // Opening the file tells.
+  if (!std::filesystem::is_other(path, ignored)) return path;
+  return errors::InvalidArgument("'", path, "' is a pipe or a device, not a file");
+}
+
 StatusOr<Case> ReadCase(const std::string& folder) {
-  TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(JoinPath(folder, kCaseFile)));
+  TF_ASSIGN_OR_RETURN(const std::string path, PathInCase(folder, kCaseFile));
+  TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
   StatusOr<Case> spec = ParseCase(file->bytes());
   TF_RETURN_IF_ERROR(errors::WithContext(spec.status(), kCaseFile));
   return spec;

@@ -38,6 +38,9 @@ struct Case {
   std::string written_by;
 };
 
+// The path of a file that a case names. Pipes and devices are refused, since they may never end.
+StatusOr<std::string> PathInCase(const std::string& folder, const std::string& name);
+
 StatusOr<Case> ReadCase(const std::string& folder);
 Status WriteCase(const Case& spec, const std::string& folder);
 

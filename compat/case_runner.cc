@@ -27,7 +27,8 @@ StatusOr<Output> FindByNameOrKey(const Model& model,
 }  // namespace
 
 StatusOr<Tensor> ReadCaseArray(const std::string& folder, const std::string& file) {
-  TF_ASSIGN_OR_RETURN(const auto contents, MappedFile::Open(JoinPath(folder, file)));
+  TF_ASSIGN_OR_RETURN(const std::string path, PathInCase(folder, file));
+  TF_ASSIGN_OR_RETURN(const auto contents, MappedFile::Open(path));
   StatusOr<Tensor> array = ParseNpy(contents->bytes());
   TF_RETURN_IF_ERROR(errors::WithContext(array.status(), "'", file, "'"));
   return array;
@@ -36,8 +37,11 @@ StatusOr<Tensor> ReadCaseArray(const std::string& folder, const std::string& fil
 StatusOr<CaseRunner> CaseRunner::Load(const Case& spec, const std::string& folder,
                                       const SessionOptions& session, const RunOptions& run) {
   LoadOptions options{.tags = spec.tags};
-  if (spec.checkpoint) options.checkpoint = JoinPath(folder, *spec.checkpoint);
-  TF_ASSIGN_OR_RETURN(Model model, LoadModel(JoinPath(folder, spec.model), options));
+  if (spec.checkpoint) {
+    TF_ASSIGN_OR_RETURN(options.checkpoint, PathInCase(folder, *spec.checkpoint));
+  }
+  TF_ASSIGN_OR_RETURN(const std::string path, PathInCase(folder, spec.model));
+  TF_ASSIGN_OR_RETURN(Model model, LoadModel(path, options));
   return CaseRunner(spec, folder, std::move(model), session, run);
 }
 

@@ -113,16 +113,21 @@ void CheckBodies(const Graph& graph, const std::optional<NeededNames>& needed, F
   }
 }
 
+// A conflict opens with its node's DebugString.
+std::string NodeOfConflict(const Status& conflict) {
+  const std::string_view message = conflict.message();
+  const size_t start = message.find('\'') + 1;
+  return std::string(message.substr(start, message.find("' (") - start));
+}
+
 Status CheckShapes(const Graph& graph, const NodeCheck& check, Findings& findings) {
   TF_ASSIGN_OR_RETURN(const GraphShapes shapes, InferShapes(graph));
   for (const std::string& hint : shapes.stale_hints) {
     findings.Add(check.forgiven, "stale-shape", "a stale _output_shapes: " + hint);
   }
   for (const Status& conflict : shapes.conflicts) {
-    const auto is_about = [&](const std::string& name) {
-      return conflict.message().starts_with(graph.NodeNamed(name)->DebugString());
-    };
-    const bool is_needed = check.needed == nullptr || std::ranges::any_of(*check.needed, is_about);
+    const bool is_needed =
+        check.needed == nullptr || check.needed->contains(NodeOfConflict(conflict));
     findings.Add(is_needed ? Severity::kError : Severity::kWarning, "shape-conflict",
                  conflict.error_message());
   }

@@ -12,31 +12,71 @@ constexpr int64_t kMaxArgLength = 1 << 20;
 
 using KnownTypes = std::optional<DataTypeVector>;
 
-KnownTypes TypesOfArg(const proto::NodeDef& node, const proto::OpDef& op, const ArgProto& arg) {
-  const auto attr = [&](const std::string& name) -> const proto::AttrValue& {
-    const proto::AttrValue* value = AttrOrDefault(node, &op, name);
-    return value != nullptr ? *value : proto::AttrValue::default_instance();
-  };
-  const auto decoded = [&arg](int number) {
-    const auto dtype = static_cast<DataType>(number);
+// The dtypes of one argument of a node. They are not spelled out, since a few bytes can declare a
+// long list, of which each of many readers needs one element.
+class ArgView {
+ public:
+  ArgView(const proto::NodeDef& node, const proto::OpDef& op, const ArgProto& arg)
+      : is_ref_(arg.is_ref()) {
+    const auto attr = [&](const std::string& name) -> const proto::AttrValue& {
+      const proto::AttrValue* value = AttrOrDefault(node, &op, name);
+      return value != nullptr ? *value : proto::AttrValue::default_instance();
+    };
+    if (!arg.type_list_attr().empty()) {
+      list_ = &attr(arg.type_list_attr());
+      if (list_->has_list()) size_ = list_->list().type_size();
+      return;
+    }
+    type_ = arg.type_attr().empty() ? arg.type() : attr(arg.type_attr()).type();
+    if (arg.number_attr().empty()) {
+      size_ = 1;
+      return;
+    }
+    const proto::AttrValue& length = attr(arg.number_attr());
+    if (length.has_i() && length.i() >= 0 && length.i() <= kMaxArgLength) size_ = length.i();
+  }
+
+  // Absent where it is not known.
+  std::optional<int> size() const { return size_; }
+
+  DataType At(int index) const {
+    const auto dtype = static_cast<DataType>(list_ != nullptr ? list_->list().type(index) : type_);
     if (!DataTypeIsValid(dtype)) return DT_INVALID;
-    return arg.is_ref() ? MakeRefType(dtype) : dtype;
-  };
-  if (!arg.type_list_attr().empty()) {
-    const proto::AttrValue& list = attr(arg.type_list_attr());
-    if (!list.has_list()) return std::nullopt;
-    DataTypeVector types;
-    for (const int number : list.list().type()) types.push_back(decoded(number));
+    return is_ref_ ? MakeRefType(dtype) : dtype;
+  }
+
+  KnownTypes All() const {
+    if (!size_) return std::nullopt;
+    DataTypeVector types(*size_);
+    for (int i = 0; i < *size_; ++i) types[i] = At(i);
     return types;
   }
-  int64_t count = 1;
-  if (!arg.number_attr().empty()) {
-    const proto::AttrValue& length = attr(arg.number_attr());
-    if (!length.has_i() || length.i() < 0 || length.i() > kMaxArgLength) return std::nullopt;
-    count = length.i();
+
+ private:
+  bool is_ref_;
+  const proto::AttrValue* list_ = nullptr;
+  proto::DataType type_ = proto::DT_INVALID;
+  std::optional<int> size_;
+};
+
+// The dtype of tensor `index` among those of `args`: DT_INVALID where their number is not known,
+// and absent where there are too few.
+std::optional<DataType> TypeAmong(const std::vector<ArgView>& args, int index) {
+  if (!std::ranges::all_of(args, [](const ArgView& arg) { return arg.size().has_value(); })) {
+    return DT_INVALID;
   }
-  return DataTypeVector(
-      count, decoded(arg.type_attr().empty() ? arg.type() : attr(arg.type_attr()).type()));
+  for (const ArgView& arg : args) {
+    if (index < *arg.size()) return arg.At(index);
+    index -= *arg.size();
+  }
+  return std::nullopt;
+}
+
+template <typename Predicate>
+void EraseAttrsIf(proto::NodeDef& node, Predicate has_name) {
+  auto& attrs = *node.mutable_attr();
+  const auto is_erased = [&](const proto::AttrEntry& entry) { return has_name(entry.key()); };
+  attrs.erase(std::remove_if(attrs.begin(), attrs.end(), is_erased), attrs.end());
 }
 
 }  // namespace
@@ -64,10 +104,11 @@ void SetNodeAttr(proto::NodeDef& node, const std::string& name, const proto::Att
 }
 
 void EraseNodeAttr(proto::NodeDef& node, std::string_view name) {
-  auto& attrs = *node.mutable_attr();
-  for (int i = attrs.size() - 1; i >= 0; --i) {
-    if (attrs[i].key() == name) attrs.DeleteSubrange(i, 1);
-  }
+  EraseAttrsIf(node, [name](const std::string& key) { return key == name; });
+}
+
+void EraseNodeAttrs(proto::NodeDef& node, const std::set<std::string>& names) {
+  EraseAttrsIf(node, [&names](const std::string& key) { return names.contains(key); });
 }
 
 int CountDataInputs(const proto::NodeDef& node) {
@@ -82,7 +123,7 @@ std::string_view SourceName(std::string_view input) {
 KnownTypes ArgTypes(const proto::NodeDef& node, const proto::OpDef& op, const ArgProtos& args) {
   DataTypeVector types;
   for (const ArgProto& arg : args) {
-    const KnownTypes more = TypesOfArg(node, op, arg);
+    const KnownTypes more = ArgView(node, op, arg).All();
     if (!more || std::ssize(types) > kMaxArgLength) return std::nullopt;
     types.insert(types.end(), more->begin(), more->end());
   }
@@ -110,6 +151,9 @@ NodeScope::NodeScope(const NodeDefs& nodes, const proto::FunctionDef* function,
                      const Signatures& signatures)
     : nodes_(nodes), function_(function), signatures_(signatures) {
   for (int i = 0; i < nodes.size(); ++i) index_by_name_.try_emplace(nodes[i].name(), i);
+  if (function == nullptr) return;
+  for (const ArgProto& arg : function->signature().input_arg())
+    arguments_.try_emplace(arg.name(), &arg);
 }
 
 int NodeScope::IndexOf(std::string_view name) const {
@@ -118,10 +162,8 @@ int NodeScope::IndexOf(std::string_view name) const {
 }
 
 const ArgProto* NodeScope::FindArgument(std::string_view name) const {
-  if (function_ == nullptr) return nullptr;
-  const ArgProtos& args = function_->signature().input_arg();
-  const auto found = std::ranges::find(args, name, &ArgProto::name);
-  return found == args.end() ? nullptr : &*found;
+  const auto found = arguments_.find(std::string(name));
+  return found == arguments_.end() ? nullptr : found->second;
 }
 
 bool NodeScope::Has(std::string_view name) const {
@@ -136,28 +178,28 @@ std::string NodeScope::Label(const proto::NodeDef& node) const {
 StatusOr<KnownTypes> NodeScope::TypesOf(std::string_view input) const {
   const TensorName name = ParseTensorName(input);
   const int index = IndexOf(function_ == nullptr ? name.node : SourceName(input));
-  KnownTypes types;
+  const bool picks_one = function_ == nullptr || name.node.size() < input.size();
+  std::vector<ArgView> args;
   if (const ArgProto* argument = FindArgument(name.node)) {
     // The caller may override the defaults of the function's attrs.
-    types = TypesOfArg({}, {}, *argument);
+    args.emplace_back(proto::NodeDef::default_instance(), proto::OpDef::default_instance(),
+                      *argument);
   } else if (index < 0) {
     return errors::InvalidArgument("the input '", input, "' names no node");
   } else if (const proto::OpDef* op = SignatureOf(nodes_[index]); op == nullptr) {
-    if (function_ == nullptr) return KnownTypes(DataTypeVector{DT_INVALID});
+    return picks_one ? KnownTypes(DataTypeVector{DT_INVALID}) : KnownTypes();
   } else if (function_ == nullptr) {
-    types = ArgTypes(nodes_[index], *op, op->output_arg());
+    for (const ArgProto& arg : op->output_arg()) args.emplace_back(nodes_[index], *op, arg);
   } else {
     const std::string_view output = name.node.substr(name.node.find(':') + 1);
     const auto arg = std::ranges::find(op->output_arg(), output, &ArgProto::name);
     if (arg == op->output_arg().end()) {
       return errors::InvalidArgument("the input '", input, "' names no output of ", op->name());
     }
-    types = TypesOfArg(nodes_[index], *op, *arg);
+    args.emplace_back(nodes_[index], *op, *arg);
   }
-  const bool picks_one = function_ == nullptr || name.node.size() < input.size();
-  if (!picks_one) return types;
-  if (!types) return KnownTypes(DataTypeVector{DT_INVALID});
-  if (name.index < std::ssize(*types)) return KnownTypes(DataTypeVector{(*types)[name.index]});
+  if (!picks_one) return args.front().All();
+  if (const auto dtype = TypeAmong(args, name.index)) return KnownTypes(DataTypeVector{*dtype});
   return errors::InvalidArgument("the input '", input, "' names an output that is not there");
 }
 
@@ -172,14 +214,14 @@ KnownTypes NodeScope::InputTypes(const proto::NodeDef& node) const {
   return types;
 }
 
-std::vector<std::string> NodeScope::DanglingColocations(const proto::NodeDef& node) const {
+std::set<std::string> NodeScope::DanglingColocations(const proto::NodeDef& node) const {
   constexpr std::string_view kPrefix = "loc:@";
-  std::vector<std::string> dangling;
+  std::set<std::string> dangling;
   // A body may name the nodes of its caller.
   const proto::AttrValue* groups = function_ == nullptr ? FindNodeAttr(node, "_class") : nullptr;
   if (groups == nullptr) return dangling;
   for (const std::string& group : groups->list().s()) {
-    if (group.starts_with(kPrefix) && !Has(group.substr(kPrefix.size()))) dangling.push_back(group);
+    if (group.starts_with(kPrefix) && !Has(group.substr(kPrefix.size()))) dangling.insert(group);
   }
   return dangling;
 }

@@ -4,6 +4,7 @@
 #define GRAPHRUN_COMPAT_NODE_DEFS_H_
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,7 @@ const proto::AttrValue* AttrOrDefault(const proto::NodeDef& node, const proto::O
 
 void SetNodeAttr(proto::NodeDef& node, const std::string& name, const proto::AttrValue& value);
 void EraseNodeAttr(proto::NodeDef& node, std::string_view name);
+void EraseNodeAttrs(proto::NodeDef& node, const std::set<std::string>& names);
 
 inline bool IsControlInput(std::string_view input) { return input.starts_with('^'); }
 
@@ -85,7 +87,7 @@ class NodeScope {
   std::optional<DataTypeVector> InputTypes(const proto::NodeDef& node) const;
 
   // The entries of the node's `_class` that name a node which is not there.
-  std::vector<std::string> DanglingColocations(const proto::NodeDef& node) const;
+  std::set<std::string> DanglingColocations(const proto::NodeDef& node) const;
 
  private:
   const ArgProto* FindArgument(std::string_view name) const;
@@ -94,6 +96,7 @@ class NodeScope {
   const proto::FunctionDef* function_;
   const Signatures& signatures_;
   absl::flat_hash_map<std::string, int> index_by_name_;
+  absl::flat_hash_map<std::string, const ArgProto*> arguments_;
 };
 
 }  // namespace graphrun::compat

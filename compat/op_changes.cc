@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "compat/signatures.h"
 #include "runtime/core/data_type.h"
@@ -12,7 +14,7 @@ namespace {
 
 constexpr char kNewOpAdvice[] = "keep the op as it was, and add one of a new name";
 
-// A list that a default makes longer than this counts as one slot.
+// A list whose default would bring the slots beyond this number counts as one.
 constexpr int64_t kMaxFlatSlots = 1 << 12;
 
 // One tensor among an op's inputs or outputs, or a list whose length the node chooses.
@@ -32,7 +34,9 @@ std::vector<Slot> FlattenArgs(const ArgProtos& args, const proto::OpDef& op,
   const auto dtype_name = [](int dtype) { return DataTypeString(static_cast<DataType>(dtype)); };
   std::vector<Slot> slots;
   for (const ArgProto& arg : args) {
-    if (const proto::AttrValue* types = fixed(arg.type_list_attr())) {
+    const int64_t room = std::max<int64_t>(kMaxFlatSlots - std::ssize(slots), 1);
+    const proto::AttrValue* types = fixed(arg.type_list_attr());
+    if (types != nullptr && types->list().type_size() <= room) {
       for (const int dtype : types->list().type()) {
         slots.push_back({arg.name(), dtype_name(dtype), arg.is_ref()});
       }
@@ -43,7 +47,7 @@ std::vector<Slot> FlattenArgs(const ArgProtos& args, const proto::OpDef& op,
     if (const proto::AttrValue* type = fixed(arg.type_attr())) slot.type = dtype_name(type->type());
     int64_t count = 1;
     const proto::AttrValue* length = fixed(arg.number_attr());
-    if (length != nullptr && length->i() <= kMaxFlatSlots) {
+    if (length != nullptr && length->i() <= room) {
       count = std::max<int64_t>(length->i(), 0);
     } else if (!arg.number_attr().empty()) {
       slot.type = StrCat(arg.number_attr(), " * ", slot.type);
@@ -109,8 +113,8 @@ class OpJudge {
 
  private:
   void Break(const char* rule, std::string reason, std::string advice) {
-    OpChange change{op_.name(), rule, std::move(reason), std::move(advice)};
-    if (std::ranges::count(breaking, change) == 0) breaking.push_back(std::move(change));
+    if (!broken_.emplace(rule, reason).second) return;
+    breaking.push_back({op_.name(), rule, std::move(reason), std::move(advice)});
   }
 
   void Warn(const char* rule, std::string reason, std::string advice) {
@@ -143,7 +147,8 @@ class OpJudge {
     if (after.has_allowed_values()) {
       const std::vector<std::string> kept = AllowedValues(after);
       std::vector<std::string> lost = AllowedValues(before);
-      std::erase_if(lost, [&](const auto& value) { return std::ranges::count(kept, value) > 0; });
+      const std::set<std::string> is_kept(kept.begin(), kept.end());
+      std::erase_if(lost, [&](const std::string& value) { return is_kept.contains(value); });
       if (!before.has_allowed_values() || !lost.empty()) {
         Break("fewer-values",
               lost.empty() ? StrCat(subject, " allowed any ", before.type(), ", and now only ",
@@ -224,13 +229,14 @@ class OpJudge {
     const std::vector<Slot> before = FlattenArgs(old.input_arg(), old, old);
     const std::vector<Slot> after = FlattenArgs(op_.input_arg(), op_, old);
     if (!std::ranges::equal(before, after, {}, &Slot::type, &Slot::type)) return;
+    std::set<std::string> old_names;
+    for (const Slot& slot : before) old_names.insert(slot.name);
+    std::map<std::string, int> new_counts;
+    for (const Slot& slot : after) ++new_counts[slot.name];
     for (size_t i = 0; i < after.size(); ++i) {
       // Inputs that merge into one list may take the name of any of them.
       const std::string& name = after[i].name;
-      if (name == before[i].name || std::ranges::count(after, name, &Slot::name) > 1 ||
-          std::ranges::count(before, name, &Slot::name) == 0) {
-        continue;
-      }
+      if (name == before[i].name || new_counts[name] > 1 || !old_names.contains(name)) continue;
       Warn("inputs-reordered",
            StrCat("the inputs were ", SlotsText(before), " and are ", SlotsText(after)),
            "graphs give inputs by position, so old ones now feed the wrong ones; keep the order");
@@ -262,6 +268,7 @@ class OpJudge {
   }
 
   const proto::OpDef& op_;
+  std::set<std::pair<std::string, std::string>> broken_;  // The rules and reasons so far.
 };
 
 template <typename T>

@@ -91,6 +91,8 @@ StatusOr<OpSet> ParseOpList(std::string_view bytes) {
     return OpSet(list);
   }
   if (!LooksLikeText(bytes)) return errors::InvalidArgument("not an OpList, or a damaged one");
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
   const std::optional<TextProtoError> error = ParseTextProto(bytes, &list);
   if (!error) return OpSet(list);
   return errors::InvalidArgument("not an OpList in text format: line ", error->line, ", column ",

@@ -33,8 +33,8 @@ void ScopeEditor::Report(Severity severity, const char* kind, std::string messag
 
 std::string ScopeEditor::ClaimName(const std::string& base) {
   std::string name = base;
-  for (int i = 1; scope_.Has(name) || !new_names_.insert(name).second; ++i)
-    name = StrCat(base, "_", i);
+  int& suffix = last_suffixes_[base];
+  while (scope_.Has(name) || !new_names_.insert(name).second) name = StrCat(base, "_", ++suffix);
   return name;
 }
 
@@ -93,11 +93,11 @@ std::string Replacement::Const(const Tensor& value) {
 }
 
 void Replacement::Become(const std::string& op, const std::vector<std::string>& inputs,
-                         const std::vector<std::string>& dropped_attrs, const AttrProtos& attrs) {
+                         const std::set<std::string>& dropped_attrs, const AttrProtos& attrs) {
   node_.set_op(op);
   SetInputs(node_, inputs);
   EraseNodeAttr(node_, kOutputShapesAttr);
-  for (const std::string& name : dropped_attrs) EraseNodeAttr(node_, name);
+  EraseNodeAttrs(node_, dropped_attrs);
   for (const auto& [name, value] : attrs) SetNodeAttr(node_, name, value);
 }
 
@@ -114,9 +114,9 @@ void Replacement::Forward(const std::vector<std::pair<std::string, std::string>>
     tensors.push_back(tensor);
     types.mutable_list()->add_type(type.type());
   }
-  std::vector<std::string> declared;
+  std::set<std::string> declared;
   for (const proto::AttrEntry& entry : old_.attr()) {
-    if (!entry.key().starts_with('_')) declared.push_back(entry.key());
+    if (!entry.key().starts_with('_')) declared.insert(entry.key());
   }
   const bool is_single = tensors.size() == 1;
   Become(is_single ? "Identity" : "IdentityN", tensors, declared,

@@ -4,6 +4,7 @@
 #define GRAPHRUN_COMPAT_SCOPE_EDITOR_H_
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -45,7 +46,8 @@ class ScopeEditor {
   Findings& changes_;
   bool has_loops_;
   absl::flat_hash_set<std::string> new_names_;
-  std::map<std::string, std::string> respelled_;  // From "node:output", in a function.
+  absl::flat_hash_map<std::string, int> last_suffixes_;  // By base name.
+  std::map<std::string, std::string> respelled_;         // From "node:output", in a function.
 };
 
 // Builds the nodes that stand for one node. They take its device and its control inputs. Tensors
@@ -80,7 +82,7 @@ class Replacement {
 
   // Gives the old node another op and other data inputs. Its outputs keep their names.
   void Become(const std::string& op, const std::vector<std::string>& inputs,
-              const std::vector<std::string>& dropped_attrs = {}, const AttrProtos& attrs = {});
+              const std::set<std::string>& dropped_attrs = {}, const AttrProtos& attrs = {});
 
   // Makes the old node hand on these tensors, each with the name that it had as an output.
   void Forward(const std::vector<std::pair<std::string, std::string>>& outputs,

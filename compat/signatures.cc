@@ -14,10 +14,17 @@ namespace {
 
 // A few bytes can stand for a huge tensor, so larger ones are compared as they are encoded.
 constexpr int64_t kMaxExpandedElements = 1 << 16;
+constexpr int64_t kMaxExpandedBytes = 1 << 20;
 
 void ExpandTensor(proto::TensorProto* tensor) {
   const StatusOr<TensorShape> shape = ShapeFromProto(tensor->tensor_shape());
   if (!shape.ok() || shape->num_elements() > kMaxExpandedElements) return;
+  // The last string stands for all that are left out.
+  const int64_t omitted = shape->num_elements() - tensor->string_val_size();
+  if (!tensor->string_val().empty() &&
+      omitted * std::ssize(*tensor->string_val().rbegin()) > kMaxExpandedBytes) {
+    return;
+  }
   const StatusOr<Tensor> value = TensorFromProto(*tensor);
   proto::TensorProto expanded;
   if (value.ok() && TensorToProto(*value, &expanded).ok()) *tensor = expanded;

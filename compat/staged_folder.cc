@@ -1,9 +1,12 @@
 #include "compat/staged_folder.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
+#include <set>
 
 #include "absl/cleanup/cleanup.h"
 #include "runtime/io/file_system.h"
@@ -21,6 +24,39 @@ fs::path ResolvedPath(const std::string& path) {
   return resolved.has_filename() ? resolved : resolved.parent_path();
 }
 
+// A process that was killed leaves its folder behind, and in a container the next has the same id.
+StatusOr<std::string> CreateStagingFolder(const fs::path& target) {
+  for (int serial = 0;; ++serial) {
+    std::string staging = StrCat(target.string(), ".partial-", getpid(), "-", serial);
+    if (mkdir(staging.c_str(), 0777) == 0) return staging;
+    if (errno == EEXIST) continue;
+    const std::error_code error(errno, std::generic_category());
+    return Status(absl::ErrnoToStatusCode(error.value()),
+                  StrCat("cannot create '", staging, "': ", error.message()));
+  }
+}
+
+// Links can lead in circles, into the copy, or to one folder in exponentially many ways. So no
+// folder that is in `seen` is entered.
+Status CopyTree(const fs::path& from, const fs::path& to, std::set<fs::path>& seen) {
+  std::error_code error;
+  if (!IsFolder(from)) {
+    fs::copy_file(from, to, error);
+  } else if (!seen.insert(ResolvedPath(from)).second) {
+    return errors::FailedPrecondition("cannot copy '", from.string(),
+                                      "': it leads to a folder that is part of the copy already");
+  } else {
+    TF_RETURN_IF_ERROR(CreateFolders(to));
+    seen.insert(ResolvedPath(to));
+    for (fs::directory_iterator entry(from, error), end; !error && entry != end;
+         entry.increment(error)) {
+      TF_RETURN_IF_ERROR(CopyTree(entry->path(), to / entry->path().filename(), seen));
+    }
+  }
+  if (!error) return OkStatus();
+  return errors::FailedPrecondition("cannot copy '", from.string(), "': ", error.message());
+}
+
 }  // namespace
 
 Status WriteFolderAtomically(const std::string& path,
@@ -31,11 +67,7 @@ Status WriteFolderAtomically(const std::string& path,
     return errors::AlreadyExists("'", path, "' exists, and is not an empty folder");
   }
   TF_RETURN_IF_ERROR(CreateFolders(target.parent_path()));
-  const std::string staging = StrCat(target.string(), ".partial-", getpid());
-  if (!fs::create_directory(staging, error)) {
-    return errors::PermissionDenied("cannot create '", staging,
-                                    "': ", error ? error.message() : "it exists");
-  }
+  TF_ASSIGN_OR_RETURN(const std::string staging, CreateStagingFolder(target));
   const auto remove_staging = absl::MakeCleanup([&staging] {
     std::error_code ignored;
     fs::remove_all(staging, ignored);
@@ -48,10 +80,8 @@ Status WriteFolderAtomically(const std::string& path,
 
 Status CopyPath(const std::string& from, const std::string& to) {
   TF_RETURN_IF_ERROR(CreateFolders(FolderOf(to)));
-  std::error_code error;
-  fs::copy(from, to, fs::copy_options::recursive, error);
-  if (!error) return OkStatus();
-  return errors::FailedPrecondition("cannot copy '", from, "': ", error.message());
+  std::set<fs::path> seen;
+  return CopyTree(from, to, seen);
 }
 
 bool IsWithin(const std::string& path, const std::string& other) {

@@ -15,7 +15,7 @@ Status WriteFolderAtomically(const std::string& path,
                              absl::FunctionRef<Status(const std::string& folder)> fill);
 
 // Copies a file, or a folder with all that it holds, and creates the folders above `to`. Links are
-// followed.
+// followed, but it is an error to reach a folder twice.
 Status CopyPath(const std::string& from, const std::string& to);
 
 // Whether `path` is `other` or lies within it, once links are resolved. Neither need exist.

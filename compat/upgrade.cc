@@ -1,6 +1,7 @@
 #include "compat/upgrade.h"
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
 #include "absl/functional/function_ref.h"
@@ -43,16 +44,9 @@ void CompleteOldForms(ScopeEditor& editor) {
   }
 }
 
-// Variables are gone, so a ref is handed on as a plain value.
-bool DropRefForm(ScopeEditor& editor, proto::NodeDef& node) {
-  const bool forwards =
-      ControlFlowOf(node.op()) != ControlFlow::kNone || node.op() == "RefIdentity";
-  if (!forwards || !node.op().starts_with("Ref")) return false;
-  const std::string plain = node.op().substr(3);
-  editor.Report(Severity::kNote, "frozen-ref",
-                StrCat("replaced ", node.op(), " of a plain tensor by ", plain), node);
-  node.set_op(plain);
-  return true;
+bool ForwardsRefs(const proto::NodeDef& node) {
+  return node.op().starts_with("Ref") &&
+         (ControlFlowOf(node.op()) != ControlFlow::kNone || node.op() == "RefIdentity");
 }
 
 // The positions of the ref inputs that are given plain tensors, with their dtypes.
@@ -71,13 +65,30 @@ std::map<int, DataType> FrozenInputs(const NodeScope& scope, const proto::NodeDe
   return frozen;
 }
 
-void RepairFrozenRefs(ScopeEditor& editor) {
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (proto::NodeDef& node : editor.nodes()) {
-      if (!FrozenInputs(editor.scope(), node).empty()) changed |= DropRefForm(editor, node);
+// Variables are gone, so a ref is handed on as a plain value. The nodes may be in any order.
+void DropRefForms(ScopeEditor& editor) {
+  std::deque<int> pending;
+  std::map<int, std::vector<int>> readers;
+  for (int i = 0; i < editor.nodes().size(); ++i) {
+    if (!ForwardsRefs(editor.nodes()[i])) continue;
+    pending.push_back(i);
+    for (const std::string& input : editor.nodes()[i].input()) {
+      readers[editor.scope().IndexOf(SourceName(input))].push_back(i);
     }
   }
+  for (; !pending.empty(); pending.pop_front()) {
+    proto::NodeDef& node = editor.nodes()[pending.front()];
+    if (!ForwardsRefs(node) || FrozenInputs(editor.scope(), node).empty()) continue;
+    const std::string plain = node.op().substr(3);
+    editor.Report(Severity::kNote, "frozen-ref",
+                  StrCat("replaced ", node.op(), " of a plain tensor by ", plain), node);
+    node.set_op(plain);
+    std::ranges::copy(readers[pending.front()], std::back_inserter(pending));
+  }
+}
+
+void RepairFrozenRefs(ScopeEditor& editor) {
+  DropRefForms(editor);
   const int count = editor.nodes().size();
   for (int i = 0; i < count; ++i) {
     proto::NodeDef& node = editor.nodes()[i];
@@ -99,11 +110,11 @@ void RepairPlacement(ScopeEditor& editor, proto::NodeDef& node) {
     editor.Report(Severity::kNote, "device", StrCat("dropped the device ", node.device()), node);
     node.clear_device();
   }
-  const std::vector<std::string> dangling = editor.scope().DanglingColocations(node);
+  const std::set<std::string> dangling = editor.scope().DanglingColocations(node);
   if (dangling.empty()) return;
   proto::AttrValue kept;
   for (const std::string& group : FindNodeAttr(node, "_class")->list().s()) {
-    if (std::ranges::count(dangling, group) == 0) kept.mutable_list()->add_s(group);
+    if (!dangling.contains(group)) kept.mutable_list()->add_s(group);
   }
   EraseNodeAttr(node, "_class");
   if (kept.has_list()) SetNodeAttr(node, "_class", kept);
@@ -128,15 +139,16 @@ bool HasDefaultValue(const proto::NodeDef& node, const std::string& attr, const 
 
 void RepairAttrs(ScopeEditor& editor, proto::NodeDef& node, const proto::OpDef& op,
                  const proto::OpDef* producer_op) {
-  for (const std::string& name : UndeclaredAttrs(node, op)) {
+  const std::set<std::string> undeclared = UndeclaredAttrs(node, op);
+  for (const std::string& name : undeclared) {
     const bool is_default = HasDefaultValue(node, name, producer_op);
     editor.Report(
         is_default ? Severity::kNote : Severity::kWarning, "unknown-attr",
         StrCat("dropped the unknown attr '", name, "' of ", node.op(),
                is_default ? ", which had its default value" : ", which may change results"),
         node);
-    EraseNodeAttr(node, name);
   }
+  EraseNodeAttrs(node, undeclared);
   for (const AttrProto& attr : op.attr()) {
     if (!attr.has_default_value() || FindNodeAttr(node, attr.name()) != nullptr) continue;
     SetNodeAttr(node, attr.name(), attr.default_value());

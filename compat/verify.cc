@@ -144,8 +144,13 @@ StatusOr<std::string> RunCheck(std::string_view check, const Case& spec, const s
 }
 
 std::string XmlText(std::string_view text) {
-  return absl::StrReplaceAll(Printable(text),
-                             {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
+  // XML has no way to spell U+FFFE and U+FFFF.
+  return absl::StrReplaceAll(Printable(text), {{"&", "&amp;"},
+                                               {"<", "&lt;"},
+                                               {">", "&gt;"},
+                                               {"\"", "&quot;"},
+                                               {"\xef\xbf\xbe", R"(\xef\xbf\xbe)"},
+                                               {"\xef\xbf\xbf", R"(\xef\xbf\xbf)"}});
 }
 
 std::string XmlTotals(const std::vector<Verdict>& verdicts) {

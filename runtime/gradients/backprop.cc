@@ -26,6 +26,13 @@ void CheckGradient(const Gradient& gradient, Value input, int index) {
       errors::Internal("its gradient for input ", index, " is ", dtype, ", not ", input.dtype()));
 }
 
+// Whether the node's `_gradient_op_type` gives it another op's gradient.
+bool BorrowsGradient(const Node& node) {
+  const build::GradientFunction* function = GradientFunctionOf(node);
+  return function != nullptr &&
+         (!node.is_known() || function != build::OrThrow(build::FindGradient(node.op())));
+}
+
 class Backprop {
  public:
   Backprop(build::Builder* builder, const std::vector<Seed>& seeds, const std::vector<Output>& xs,
@@ -69,10 +76,13 @@ class Backprop {
     const std::string description = node.DebugString();
     const ForwardOp op(builder_, &node, std::move(incoming), std::move(wanted), sweep_.source);
     const std::vector<Output> inputs = node.inputs();  // A While gains more.
-    const Status status =
-        build::Catching([&] { Distribute(op, inputs, Differentiate(op, reached)); });
-    if (!status.ok())
-      throw BuildError(errors::WithContext(status, "cannot differentiate ", description));
+    Status status = build::Catching([&] { Distribute(op, inputs, Differentiate(op, reached)); });
+    // A gradient function may count on the inputs and attrs of its own op.
+    if (errors::IsInternal(status) && BorrowsGradient(node)) {
+      status = errors::InvalidArgument("its _gradient_op_type is ", op.attr("_gradient_op_type"),
+                                       ", whose gradient needs other inputs, outputs or attrs");
+    }
+    OrThrow(errors::WithContext(status, "cannot differentiate ", description));
   }
 
   Gradients Differentiate(const ForwardOp& op, Output reached) const {
@@ -110,6 +120,24 @@ class Backprop {
 };
 
 }  // namespace
+
+Sweep Sweep::Into(const Graph& body) const {
+  // A function that calls itself would be differentiated for ever.
+  constexpr int kMaxDepth = 32;
+  // Even an empty body takes about as long as this many nodes do.
+  constexpr int kLeastNodes = 50;
+  if (depth == kMaxDepth) {
+    throw BuildError(errors::Unimplemented("its functions are recursive, or nested more than ",
+                                           kMaxDepth, " deep"));
+  }
+  *allowance -= std::max(body.num_nodes(), kLeastNodes);
+  if (*allowance < 0) {
+    throw BuildError(errors::ResourceExhausted(
+        "counted for each place of call, the functions on the way exceed ", kMaxBodyNodes,
+        " nodes or ", kMaxBodyNodes / kLeastNodes, " bodies"));
+  }
+  return {source, depth + 1, allowance};
+}
 
 Gradients Backpropagate(build::Builder* builder, const std::vector<Seed>& seeds,
                         const std::vector<Output>& xs, const Sweep& sweep) {

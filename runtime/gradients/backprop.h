@@ -2,6 +2,7 @@
 #ifndef GRAPHRUN_RUNTIME_GRADIENTS_BACKPROP_H_
 #define GRAPHRUN_RUNTIME_GRADIENTS_BACKPROP_H_
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,17 @@ struct Seed {
 
 // What a sweep hands down to those over the bodies of functions.
 struct Sweep {
+  // A function is differentiated for each place of call, so a small file can stand for very many.
+  static constexpr int64_t kMaxBodyNodes = 1'000'000;
+
+  // That over a function's body. Throws BuildError where it goes too deep, or overdraws the
+  // allowance.
+  Sweep Into(const Graph& body) const;
+
   std::string source;  // See ForwardOp::source. It is also the scope of the new nodes.
   int depth = 0;
+  // The nodes that further bodies may have. All sweeps of one differentiation share it.
+  std::shared_ptr<int64_t> allowance = std::make_shared<int64_t>(kMaxBodyNodes);
 };
 
 // Returns the gradient for each x, or none. The graph has been through PrepareForGradients. Nodes

@@ -7,25 +7,46 @@
 namespace graphrun {
 namespace {
 
+// Over all nodes. In a chain of Switches, each has the conditions of all those before it.
+constexpr size_t kMaxConditions = 1 << 25;
+
 // A predicate passes through Identity nodes, and through the Switches of enclosing branches.
-Output OriginOf(Output predicate) {
-  while (predicate.node->op() == "Identity" ||
-         predicate.node->control_flow() == ControlFlow::kSwitch) {
-    predicate = predicate.node->input(0);
+class PredicateOrigins {
+ public:
+  // Nodes come in the graph's order.
+  void Add(const Node& node) {
+    if (node.op() != "Identity" && node.control_flow() != ControlFlow::kSwitch) return;
+    origins_.emplace(&node, Of(node.input(0)));
   }
-  return predicate;
-}
+
+  Output Of(Output predicate) const {
+    const auto found = origins_.find(predicate.node);
+    return found == origins_.end() ? predicate : found->second;
+  }
+
+ private:
+  absl::flat_hash_map<const Node*, Output> origins_;
+};
 
 }  // namespace
 
 Branches::Branches(const Graph& graph) : of_node_(graph.num_nodes()) {
+  PredicateOrigins origins;
+  size_t total = 0;
   for (const Node* node : graph.nodes()) {
+    origins.Add(*node);
     const ControlFlow role = node->control_flow();
     if (role == ControlFlow::kTrigger) continue;
     of_node_[node->id()] = role == ControlFlow::kMerge ? ForMerge(*node) : ForAllInputs(*node);
+    total += of_node_[node->id()].size();
+    if (total > kMaxConditions) {
+      throw build::BuildError(errors::ResourceExhausted(
+          "the graph's branches are nested too deeply to differentiate: ", *node, " is within ",
+          of_node_[node->id()].size()));
+    }
     if (role != ControlFlow::kSwitch) continue;
 
-    const Output predicate = OriginOf(node->input(1));
+    const Output predicate = origins.Of(node->input(1));
     const auto [first, is_new] =
         first_of_predicate_.try_emplace({predicate, node->num_outputs()}, count_);
     if (is_new) {
@@ -46,8 +67,7 @@ Branches::Conditions Branches::ForAllInputs(const Node& node) const {
   for (const Node* input : node.control_inputs())
     absl::c_copy(of_node_[input->id()], std::back_inserter(all));
   absl::c_sort(all);
-  all.erase(std::unique(all.begin(), all.end()), all.end());
-  return all;
+  return {all.begin(), std::unique(all.begin(), all.end())};
 }
 
 // What its inputs have in common and, unless one of them is then sure to be live, a new condition.

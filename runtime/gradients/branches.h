@@ -8,7 +8,7 @@
 
 namespace graphrun {
 
-// Covers the nodes that the graph has when it is made.
+// Covers the nodes that the graph has when it is made. Making it may throw BuildError.
 class Branches {
  public:
   explicit Branches(const Graph& graph);

@@ -144,8 +144,8 @@ class BranchGradient {
   std::vector<Value> seeds_;
   std::deque<SplitFunction> branches_;
   DataTypeVector kept_types_;  // Of all branches, one after another.
-  std::vector<int>
-      reached_;  // The wanted arguments, by position, that some branch has a gradient for.
+  // The wanted arguments, by position, that some branch has a gradient for.
+  std::vector<int> reached_;
 };
 
 // Such a function takes the arguments, and then a gradient for each result.
@@ -158,7 +158,14 @@ Gradients CallOwnGradient(const ForwardOp& op, const NameAttrList& gradient) {
                                           {{"f", gradient}, {"Tout", body->result_types()}});
   Gradients gradients;
   for (int i = 0; i < std::min(call->num_outputs(), op.num_inputs()); ++i) {
-    gradients.emplace_back(Value(&op.builder(), call->output(i)));
+    const Value result(&op.builder(), call->output(i));
+    const DataType wanted = op.input(i).dtype();
+    if (op.wants(i) && wanted != DT_RESOURCE && result.dtype() != wanted) {
+      throw BuildError(errors::InvalidArgument("result ", i, " of its gradient function '",
+                                               gradient.name, "' must be ", wanted, ", found ",
+                                               result.dtype()));
+    }
+    gradients.emplace_back(result);
   }
   return gradients;
 }
@@ -170,7 +177,8 @@ std::optional<NameAttrList> OwnGradient(const NameAttrList& function,
   return name.empty() ? std::nullopt : std::optional(NameAttrList{name, function.attrs});
 }
 
-NameAttrList BuildSymbolicGradient(const NodeInfo& node, const FunctionLibrary* library) {
+NameAttrList BuildSymbolicGradient(const NodeInfo& node, const FunctionLibrary* library,
+                                   Sweep sweep) {
   const NameAttrList& function = node.attrs.at("f").func();
   if (std::optional<NameAttrList> own = OwnGradient(function, library)) return *std::move(own);
   const size_t count = node.output_types.size();
@@ -200,7 +208,8 @@ NameAttrList BuildSymbolicGradient(const NodeInfo& node, const FunctionLibrary* 
   for (int i = 0; i < call->num_outputs(); ++i) {
     if (CarriesGradients(result_types[i])) seeds.push_back({call->output(i), given[count + i]});
   }
-  const Gradients gradients = Backpropagate(&maker.builder(), seeds, xs, {"gradients"});
+  sweep.source = "gradients";
+  const Gradients gradients = Backpropagate(&maker.builder(), seeds, xs, sweep);
   std::vector<Value> results;
   for (size_t i = 0; i < count; ++i) {
     const bool has_one = gradients[i] && CarriesGradients(given[i].dtype());
@@ -227,7 +236,7 @@ Gradients DifferentiateFunctions(const ForwardOp& op, const Sweep& sweep) {
   if (use == FunctionUse::kWhile) return DifferentiateWhile(op, sweep);
   if (use == FunctionUse::kNone) {
     return BranchGradient(op, FunctionUse::kCall,
-                          {BuildSymbolicGradient(info, op.node().functions())})
+                          {BuildSymbolicGradient(info, op.node().functions(), sweep)})
         .Build(sweep);
   }
   if (const std::optional<NameAttrList> own = OwnGradientOf(op.node()))
@@ -244,7 +253,7 @@ std::optional<NameAttrList> OwnGradientOf(const Node& call) {
 
 StatusOr<NameAttrList> SymbolicGradientOf(const NodeInfo& node, const FunctionLibrary* library) {
   NameAttrList gradient;
-  TF_RETURN_IF_ERROR(build::Catching([&] { gradient = BuildSymbolicGradient(node, library); }));
+  TF_RETURN_IF_ERROR(build::Catching([&] { gradient = BuildSymbolicGradient(node, library, {}); }));
   return gradient;
 }
 

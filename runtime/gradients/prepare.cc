@@ -8,7 +8,6 @@
 #include "runtime/passes/passes.h"
 
 namespace graphrun {
-namespace {}  // namespace
 
 void PrepareForGradients(CallGraph* call,
                          absl::FunctionRef<std::vector<Output>(const CallGraph&)> find_xs) {

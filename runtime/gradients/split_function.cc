@@ -14,9 +14,6 @@ using build::Gradients;
 using build::Op;
 using build::Value;
 
-// A function that calls itself would be differentiated for ever.
-constexpr int kMaxDepth = 32;
-
 // Keeping its output spares keeping its input.
 bool Summarizes(const Node& node) {
   constexpr std::string_view kOps[] = {"Shape", "ShapeN",           "Size",
@@ -27,9 +24,10 @@ bool Summarizes(const Node& node) {
 }  // namespace
 
 std::vector<Output> FeedsOf(const CallGraph& body, const std::vector<int>& arguments) {
+  const absl::flat_hash_set<int> wanted(arguments.begin(), arguments.end());
   std::vector<Output> feeds;
   for (const Node* node : body.graph.nodes()) {
-    if (absl::c_linear_search(arguments, FeedIndex(*node))) feeds.push_back(node->output(0));
+    if (wanted.contains(FeedIndex(*node))) feeds.push_back(node->output(0));
   }
   return feeds;
 }
@@ -47,10 +45,7 @@ Value Dummy(build::Builder& builder, DataType dtype) {
 
 SplitFunction::SplitFunction(CallGraph prepared_body, Request request, const Sweep& sweep)
     : joint_(std::move(prepared_body)), request_(std::move(request)) {
-  if (sweep.depth == kMaxDepth) {
-    throw build::BuildError(errors::Unimplemented(
-        "its functions are recursive, or nested more than ", kMaxDepth, " deep"));
-  }
+  const Sweep inner = sweep.Into(joint_.graph);
   std::vector<Output> xs;
   for (const int index : request_.wanted_arguments) xs.push_back(joint_.Feed(index)->output(0));
   build::Builder& builder = builder_.emplace(&joint_.graph, request_.arguments);
@@ -64,7 +59,7 @@ SplitFunction::SplitFunction(CallGraph prepared_body, Request request, const Swe
     seeds_.push_back(seed.output());
     seeds.push_back({y.output(), seed});
   }
-  gradients_ = Backpropagate(&builder, seeds, xs, {sweep.source, sweep.depth + 1});
+  gradients_ = Backpropagate(&builder, seeds, xs, inner);
   for (size_t i = 0; i < xs.size(); ++i) {
     if (gradients_[i] || request_.shared[request_.wanted_arguments[i]]) continue;
     // A shape is less to keep than a value.

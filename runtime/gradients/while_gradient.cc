@@ -1,5 +1,7 @@
 #include "runtime/gradients/while_gradient.h"
 
+#include <set>
+
 #include "absl/algorithm/container.h"
 #include "runtime/gradients/function_maker.h"
 #include "runtime/gradients/split_function.h"
@@ -38,30 +40,28 @@ Value FromElement(Value element, DataType dtype) {
 // The loop's variables that depend on a wanted input, in some iteration, and that a seeded output
 // depends on.
 std::vector<int> ActiveVariables(const ForwardOp& op, const CallGraph& body) {
-  std::vector<int> varied;
-  std::vector<int> useful;
+  std::set<int> varied;
+  std::set<int> useful;
   for (int i = 0; i < op.num_inputs(); ++i) {
-    if (op.wants(i)) varied.push_back(i);
-    if (op.incoming(i)) useful.push_back(i);
+    if (op.wants(i)) varied.insert(i);
+    if (op.incoming(i)) useful.insert(i);
   }
   for (size_t known = 0; known != varied.size() + useful.size();) {
     known = varied.size() + useful.size();
     std::vector<Output> ys;
     for (const int i : useful) ys.push_back(body.results->input(i));
-    const Activity activity(body.graph, FeedsOf(body, varied), ys);
+    const Activity activity(body.graph, FeedsOf(body, {varied.begin(), varied.end()}), ys);
     for (int i = 0; i < op.num_inputs(); ++i) {
-      if (activity.FollowsAnX(body.results->input(i)) && !absl::c_linear_search(varied, i))
-        varied.push_back(i);
+      if (activity.FollowsAnX(body.results->input(i))) varied.insert(i);
     }
     for (const Node* node : body.graph.nodes()) {
       const int i = FeedIndex(*node);
-      if (i >= 0 && activity.LeadsToAY(node->output(0)) && !absl::c_linear_search(useful, i))
-        useful.push_back(i);
+      if (i >= 0 && activity.LeadsToAY(node->output(0))) useful.insert(i);
     }
   }
-  std::erase_if(varied, [&useful](int i) { return !absl::c_linear_search(useful, i); });
-  absl::c_sort(varied);
-  return varied;
+  std::vector<int> active;
+  absl::c_set_intersection(varied, useful, std::back_inserter(active));
+  return active;
 }
 
 // The variables of the backward loop are the iterations that are left, the gradients for the
@@ -74,8 +74,8 @@ class WhileGradient {
 
   Gradients Build(const Sweep& sweep) && {
     Split(sweep);
-    std::vector<Operand> first_values = {
-        op_.builder().Scalar(0, DT_INT32)};  // A place for the count.
+    // The first is a place for the count.
+    std::vector<Operand> first_values = {op_.builder().Scalar(0, DT_INT32)};
     for (const int i : request_.seeded_results) first_values.emplace_back(op_.grad(i));
     for (const int position : summed_)
       absl::c_copy(EmptySum(position), std::back_inserter(first_values));

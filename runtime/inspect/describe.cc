@@ -1,6 +1,6 @@
 #include "runtime/inspect/describe.h"
 
-#include <algorithm>
+#include <set>
 
 #include "runtime/inspect/model_summary.h"
 
@@ -11,8 +11,10 @@ Signature::Argument ArgumentFor(const GraphView& view, Output tensor) {
   return CompleteArgument(view, {.key = tensor.name(), .tensor = tensor.name()});
 }
 
-void AppendOnce(const std::string& name, std::vector<std::string>* names) {
-  if (std::ranges::find(*names, name) == names->end()) names->push_back(name);
+std::vector<std::string> EachOnce(std::vector<std::string> names) {
+  std::set<std::string> seen;
+  std::erase_if(names, [&seen](const std::string& name) { return !seen.insert(name).second; });
+  return names;
 }
 
 void DescribeArguments(const GraphView& view, const ModelSummary& summary, ModelDescription* out) {
@@ -47,12 +49,13 @@ StatusOr<ModelDescription> DescribeModel(const Model& model, std::string_view si
   ModelDescription description{.parameter_count = summary.graph.parameter_count};
   DescribeArguments(view, summary, &description);
   for (const OutputInfo& output : summary.graph.outputs) {
-    for (const Node* node : output.initializers)
-      AppendOnce(node->name(), &description.initializers);
+    for (const Node* node : output.initializers) description.initializers.push_back(node->name());
   }
   for (const MissingOp& missing : summary.graph.needed_missing_ops) {
-    AppendOnce(missing.op, &description.missing_ops);
+    description.missing_ops.push_back(missing.op);
   }
+  description.initializers = EachOnce(std::move(description.initializers));
+  description.missing_ops = EachOnce(std::move(description.missing_ops));
   return description;
 } catch (...) {
   return errors::FromCurrentException();

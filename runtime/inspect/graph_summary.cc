@@ -34,6 +34,7 @@ class Summarizer {
       is_set_up_[node->id()] = true;
     }
     is_needed_ = is_set_up_;
+    follows_restored_ = FollowsRestoredVariable();
   }
 
   GraphSummary Summarize() {
@@ -77,19 +78,31 @@ class Summarizer {
     return output;
   }
 
+  bool HasValue(const Node& node) const {
+    return is_set_up_[node.id()] || (use_.has_all_variables && IsVariable(node));
+  }
+
+  std::vector<bool> FollowsRestoredVariable() const {
+    std::vector<bool> follows(view_.graph().num_nodes());
+    Nodes pending = view_.graph().nodes();
+    std::erase_if(pending,
+                  [&](const Node* node) { return !IsVariable(*node) || !HasValue(*node); });
+    while (!pending.empty()) {
+      const Node& node = *pending.back();
+      pending.pop_back();
+      if (follows[node.id()]) continue;
+      follows[node.id()] = true;
+      for (const Use& use : view_.Uses(node)) pending.push_back(use.node);
+      for (const Node* waiter : view_.Waiters(node)) pending.push_back(waiter);
+    }
+    return follows;
+  }
+
   // Never one that would overwrite a restored variable.
   Nodes RemainingInitializers(Nodes used) const {
-    const auto has_value = [&](const Node* node) {
-      return is_set_up_[node->id()] || (use_.has_all_variables && IsVariable(*node));
-    };
-    std::erase_if(used, has_value);
+    std::erase_if(used, [&](const Node* node) { return HasValue(*node); });
     Nodes initializers = FindInitializers(view_, used);
-    if (use_.setup.empty() && !use_.has_all_variables) return initializers;
-    std::erase_if(initializers, [&](const Node* initializer) {
-      return std::ranges::any_of(
-          NeededNodes(view_.graph(), {.targets = {initializer}}),
-          [&](const Node* node) { return IsVariable(*node) && has_value(node); });
-    });
+    std::erase_if(initializers, [&](const Node* node) { return follows_restored_[node->id()]; });
     return initializers;
   }
 
@@ -106,10 +119,10 @@ class Summarizer {
     Nodes nodes = view_.graph().nodes();
     std::erase_if(nodes, [&](const Node* node) { return !is_needed_[node->id()]; });
     // Some of these lie in functions, whose nodes are numbered apart.
-    const std::vector<MissingOp> needed = FindMissingOps(nodes);
+    absl::flat_hash_set<std::string> needed;
+    for (const MissingOp& missing : FindMissingOps(nodes)) needed.insert(missing.reason);
     for (MissingOp& missing : FindMissingOps(view_.graph().nodes())) {
-      const bool is_needed = std::ranges::count(needed, missing.reason, &MissingOp::reason) > 0;
-      (is_needed ? summary.needed_missing_ops : summary.other_missing_ops)
+      (needed.contains(missing.reason) ? summary.needed_missing_ops : summary.other_missing_ops)
           .push_back(std::move(missing));
     }
   }
@@ -118,6 +131,7 @@ class Summarizer {
   const KnownUse& use_;
   std::vector<bool> is_used_;  // By an output.
   std::vector<bool> is_set_up_;
+  std::vector<bool> follows_restored_;
   std::vector<bool> is_needed_;  // By an output, its initialisers or the setup.
 };
 

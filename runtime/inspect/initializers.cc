@@ -49,9 +49,11 @@ std::vector<const Node*> FindInitializers(const GraphView& view,
       // TensorFlow puts a variable's own initialiser in the variable's scope.
       if (setter == nullptr || use.node->name() == state->name() + "/Assign") setter = use.node;
     }
-    if (setter == nullptr) continue;
-    while (const Node* group = group_of(setter)) setter = group;
-    if (seen.insert(setter).second) initializers.push_back(setter);
+    while (setter != nullptr && seen.insert(setter).second) {
+      const Node* group = group_of(setter);
+      if (group == nullptr) initializers.push_back(setter);
+      setter = group;
+    }
   }
   std::ranges::sort(initializers, {}, &Node::id);
   return initializers;

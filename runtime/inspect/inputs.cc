@@ -1,7 +1,7 @@
 #include "runtime/inspect/inputs.h"
 
 #include <algorithm>
-#include <deque>
+#include <iterator>
 #include <optional>
 
 #include "absl/container/flat_hash_set.h"
@@ -58,14 +58,16 @@ bool PassesOn(const Use& use) {
                       {"Gather", "TensorArrayRead", "TensorListFromTensor", "TensorListGetItem"});
 }
 
-// The uses of a value, nearest first, looking through the nodes that only pass it on.
-std::vector<Use> FinalUses(const GraphView& view, Output tensor) {
+// What `uses` come to, nearest first, looking through the nodes that only pass a value on.
+std::vector<Use> FinalUses(const GraphView& view, std::vector<Use> uses) {
+  // Every input of a graph may lead into the same long chain, or to the same many uses.
+  constexpr size_t kMaxCarriers = 64;
+  constexpr size_t kMaxIndirectUses = 1024;
+  const size_t most_uses = uses.size() + kMaxIndirectUses;
   std::vector<Use> final_uses;
-  const std::vector<Use> direct = view.Uses(tensor);
-  std::deque<Use> pending(direct.begin(), direct.end());
   absl::flat_hash_set<const Node*> seen;
-  for (; !pending.empty(); pending.pop_front()) {
-    const Use use = pending.front();
+  for (size_t i = 0; i < uses.size(); ++i) {
+    const Use use = uses[i];
     const Node* carrier = use.node;
     if (use.index == 2 && OpStartsWith(*use.node, {"TensorArrayScatter"})) {
       carrier = use.node->input(0).node;  // map_fn reads it back through the array's handle.
@@ -73,15 +75,17 @@ std::vector<Use> FinalUses(const GraphView& view, Output tensor) {
       final_uses.push_back(use);
       continue;
     }
-    if (!seen.insert(carrier).second) continue;
-    pending.insert(pending.end(), view.Uses(*carrier).begin(), view.Uses(*carrier).end());
+    if (seen.size() == kMaxCarriers || !seen.insert(carrier).second) continue;
+    const std::vector<Use>& next = view.Uses(*carrier);
+    std::copy_n(next.begin(), std::min(next.size(), most_uses - uses.size()),
+                std::back_inserter(uses));
   }
   return final_uses;
 }
 
 const StringContents* JudgeContents(const GraphView& view, Output tensor) {
   const StringContents* found = nullptr;
-  for (const Use& use : FinalUses(view, tensor)) {
+  for (const Use& use : FinalUses(view, view.Uses(tensor))) {
     if (use.index != (OpStartsWith(*use.node, {"LookupTableFind"}) ? 1 : 0)) continue;
     const auto* reader = std::ranges::find_if(kStringReaders, [&](const StringReader& entry) {
       return use.node->op().starts_with(entry.op_prefix);
@@ -107,8 +111,10 @@ bool IsUniformNoise(const Node& node, int steps = 2) {
 // The value with which dropout keeps everything. Names do not tell, as "dropout" is used for both
 // the share to keep and the share to drop. Dropout is floor(keep + noise) or noise >= rate, and
 // either may be given one minus the input.
-std::optional<int> NoDropoutValue(const GraphView& view, Output tensor, int complements = 2) {
-  for (const Use& use : FinalUses(view, tensor)) {
+std::optional<int> NoDropoutValue(const GraphView& view, std::vector<Use> uses,
+                                  int complements = 2) {
+  std::vector<Use> uses_of_complement;
+  for (const Use& use : FinalUses(view, std::move(uses))) {
     const Node& node = *use.node;
     if (node.num_inputs() != 2) continue;
     const Node& other = *node.input(1 - use.index).node;
@@ -117,16 +123,17 @@ std::optional<int> NoDropoutValue(const GraphView& view, Output tensor, int comp
       const auto is_floor = [](const Use& next) { return next.node->op() == "Floor"; };
       if (OpIs(node, {"Add", "AddV2"}) && std::ranges::any_of(view.Uses(node), is_floor)) return 1;
     } else if (node.op() == "Sub" && use.index == 1 && other.constant() && complements > 0) {
-      const std::optional<int> value = NoDropoutValue(view, node.output(0), complements - 1);
-      if (value) return 1 - *value;
+      std::ranges::copy(view.Uses(node), std::back_inserter(uses_of_complement));
     }
   }
-  return std::nullopt;
+  if (uses_of_complement.empty()) return std::nullopt;
+  const auto value = NoDropoutValue(view, std::move(uses_of_complement), complements - 1);
+  return value ? std::optional(1 - *value) : std::nullopt;
 }
 
 // Whether the flag chooses between branches, of which one drops out or normalises by the batch.
 bool SelectsTrainingCode(const GraphView& view, Output flag) {
-  return std::ranges::any_of(FinalUses(view, flag), [](const Use& use) {
+  return std::ranges::any_of(FinalUses(view, view.Uses(flag)), [](const Use& use) {
     return use.node->control_flow() == ControlFlow::kSwitch &&
            Mentions(use.node->name(), {"dropout", "batchnorm", "batch_norm"});
   });
@@ -141,7 +148,8 @@ std::optional<int> InferenceValue(const GraphView& view, const InputInfo& input)
     if (Mentions(name, {"is_test", "testing", "inference"})) return 1;
     if (SelectsTrainingCode(view, input.tensor)) return 0;
   } else if (DataTypeIsFloating(input.dtype)) {
-    if (const std::optional<int> value = NoDropoutValue(view, input.tensor)) return value;
+    if (const std::optional<int> value = NoDropoutValue(view, view.Uses(input.tensor)))
+      return value;
     if (Mentions(name, {"keep_prob"})) return 1;
   }
   return std::nullopt;

@@ -255,7 +255,9 @@ class Ranker {
     }
     if (prediction != nullptr || Of(loss).has_weights) facts_[loss.id()].is_loss = true;
     if (prediction == nullptr) return;
-    while (PreparesForLoss(*prediction)) prediction = prediction->input(0).node;
+    for (int i = 0; i < kMaxLossLength && PreparesForLoss(*prediction); ++i) {
+      prediction = prediction->input(0).node;
+    }
     facts_[prediction->id()].is_prediction = true;
   }
 

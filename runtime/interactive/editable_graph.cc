@@ -26,9 +26,12 @@ std::vector<std::string> NamesOfTensors(const std::vector<Output>& tensors) {
 }
 
 Status CheckReaches(const Snapshot& snapshot, const std::vector<Output>& xs) {
-  const std::vector<const Node*> needed = NeededNodes(*snapshot.graph, snapshot.endpoints);
+  std::vector<bool> is_needed(snapshot.graph->num_nodes());
+  for (const Node* node : NeededNodes(*snapshot.graph, snapshot.endpoints)) {
+    is_needed[node->id()] = true;
+  }
   for (const Output x : xs) {
-    if (absl::c_linear_search(needed, NamesakeIn(*snapshot.graph, x).node)) continue;
+    if (is_needed[NamesakeIn(*snapshot.graph, x).node->id()]) continue;
     return errors::InvalidArgument("there is no gradient for '", x.name(), "', on which '",
                                    StrJoin(NamesOfTensors(snapshot.endpoints.fetches), "', '"),
                                    "' does not depend");

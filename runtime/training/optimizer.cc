@@ -103,6 +103,15 @@ class Optimizer {
     return variable;
   }
 
+  // Spares each slot an edge from each initialiser.
+  const Node* VariablesReady() {
+    if (variables_ready_ == nullptr) {
+      variables_ready_ = builder_->AddNode("NoOp", {}, {}, variable_inits_, "variables_ready");
+      inits_.push_back(variables_ready_);
+    }
+    return variables_ready_;
+  }
+
   Value AddSlot(std::string_view name, const VariableGradient& gradient) {
     const Value variable = gradient.variable;
     const PartialTensorShape declared = variable.output().node->attrs().at("shape").shape();
@@ -110,7 +119,8 @@ class Optimizer {
     const Value sizes =
         declared.IsFullyDefined() && declared.dims() > 0
             ? builder_->Constant(Tensor::FromValues<int64>({declared.dims()}, declared.dim_sizes()))
-            : OpAfter(variable_inits_, IsResource(variable) ? "VariableShape" : "Shape", variable);
+            : OpAfter({VariablesReady()}, IsResource(variable) ? "VariableShape" : "Shape",
+                      variable);
     return AddVariable(name, Op("Fill", {sizes, Like(0, gradient.values)}), IsResource(variable));
   }
 
@@ -180,6 +190,7 @@ class Optimizer {
   const OptimizerOptions& options_;
   const std::vector<const Node*>& variable_inits_;
   std::vector<const Node*> inits_;
+  const Node* variables_ready_ = nullptr;
   const Node* gradients_ready_ = nullptr;
   Value learning_rate_;
   Value beta1_power_;

@@ -47,8 +47,12 @@ bool IsStatistic(const Node& node) {
 // Freezing may lose the names of the statistics. Where batch normalisation is written out, only the
 // variance can be told, but it is the one that training could make negative.
 void MarkNamelessStatistics(const Graph& graph, Trainability* marks) {
-  const auto mark = [marks](const Node* node) {
-    while (OpIs(*node, {"Identity", "Cast", "Reshape"})) node = node->input(0).node;
+  std::vector<bool> is_passed(graph.num_nodes());
+  const auto mark = [&](const Node* node) {
+    for (; OpIs(*node, {"Identity", "Cast", "Reshape"}); node = node->input(0).node) {
+      if (is_passed[node->id()]) return;
+      is_passed[node->id()] = true;
+    }
     if (node->constant() != nullptr) marks->try_emplace(node->name(), false);
   };
   for (const Node* node : graph.nodes()) {

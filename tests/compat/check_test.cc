@@ -114,5 +114,23 @@ TEST_F(CheckTest, NeedsTheOtherRuntimesVersionToJudgeVersions) {
   EXPECT_EQ(KindsOf(Check(graph, old), Severity::kNote), "");
 }
 
+TEST_F(CheckTest, AConflictIsAnErrorOnlyWhereItIsNeeded) {
+  const std::string graph = x_ + PlaceholderText("z", "[3]") + NodeText("a", "Add", {"x", "z"}) +
+                            NodeText("ab", "Add", {"x", "z"});
+  EXPECT_EQ(KindsOf(Check(graph, {.fetches = {"a"}})),
+            "error shape-conflict; warning shape-conflict");
+}
+
+TEST_F(CheckTest, LooksUpOneOutputOfALongList) {
+  const std::string graph =
+      PlaceholderText("x", "?") + NodeText("u", "Unpack", {"x"}, "T=DT_FLOAT num=1000");
+  EXPECT_EQ(KindsOf(Check(graph + NodeText("y", "Relu", {"u:999"}))), "");
+  EXPECT_EQ(KindsOf(Check(graph + NodeText("y", "Relu", {"u:1000"}))), "error invalid-graph");
+}
+
+TEST_F(CheckTest, AnOpListMayComeFromAWindowsEditor) {
+  EXPECT_NE(OldRuntime("\xef\xbb\xbf# Ops\r\nop { name: 'A' }\r\n").Find("A"), nullptr);
+}
+
 }  // namespace
 }  // namespace graphrun::compat

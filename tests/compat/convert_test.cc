@@ -180,5 +180,37 @@ TEST_F(ConvertTest, KeepsASavedModelWhole) {
   EXPECT_EQ(VerifyCase(copy, {}).at(0).failure, "");
 }
 
+TEST_F(ConvertTest, RepairsALongChainOfRefsThatIsWrittenBackwards) {
+  std::string graph = PlaceholderText("r0", "[]");
+  for (int i = 20000; i > 0; --i)
+    graph += NodeText(StrCat("r", i), "RefIdentity", {StrCat("r", i - 1)});
+  EXPECT_EQ(KindsOf(Convert(graph)), "");
+  EXPECT_FALSE(ResultHas("RefIdentity"));
+}
+
+TEST_F(ConvertTest, CopiesNoFolderTwice) {
+  std::filesystem::create_directories(folder_.PathOf("from/shared"));
+  std::filesystem::create_symlink(Write(x_), folder_.PathOf("from/file"));
+  std::filesystem::create_directory_symlink("shared", folder_.PathOf("from/link"));
+  EXPECT_ERROR(CopyPath(folder_.PathOf("from"), folder_.PathOf("a")), FailedPrecondition,
+               "already");
+  std::filesystem::remove(folder_.PathOf("from/link"));
+  ASSERT_OK(CopyPath(folder_.PathOf("from"), folder_.PathOf("b")));
+  EXPECT_EQ(test::ReadFile(folder_.PathOf("b/file")), x_);
+}
+
+TEST_F(ConvertTest, StagesBesideWhatAKilledProcessLeft) {
+  const std::string target = folder_.PathOf("out");
+  std::string first;
+  const auto remember = [&first](const std::string& staging) {
+    first = staging;
+    return errors::Aborted("killed");
+  };
+  EXPECT_TRUE(errors::IsAborted(WriteFolderAtomically(target, remember)));
+  std::filesystem::create_directory(first);
+  ASSERT_OK(WriteFolderAtomically(target, [](const std::string&) { return OkStatus(); }));
+  EXPECT_TRUE(IsFolder(target));
+}
+
 }  // namespace
 }  // namespace graphrun::compat

@@ -237,5 +237,13 @@ TEST(OpHistoryTest, HoldsEveryOpAndNoneHasBroken) {
   EXPECT_EQ(StrJoin(changes.changed, " "), "") << kRemedy;
 }
 
+TEST(OpChangesOfHugeOpsTest, DefaultsExpandOnlySoFar) {
+  std::string specs = "N: int >= 0 = 4000";
+  for (int i = 0; i < 1000; ++i) StrAppend(&specs, "; in x", i, ": N * float");
+  const OpChanges changes = CompareOps(SetOf({OpOfSpecs("")}), SetOf({OpOfSpecs(specs)}));
+  ASSERT_EQ(RulesOf(changes.breaking), "inputs-differ");
+  EXPECT_LT(changes.breaking[0].reason.size(), 100'000);
+}
+
 }  // namespace
 }  // namespace graphrun::compat

@@ -1,7 +1,10 @@
 #include "compat/verify.h"
 
+#include <sys/stat.h>
+
 #include <cmath>
 
+#include "compat/case_file.h"
 #include "runtime/io/npy.h"
 #include "tests/compat/model_fixture.h"
 
@@ -90,6 +93,29 @@ TEST_F(VerifyTest, AMalformedCaseFails) {
     EXPECT_EQ(Failures(keys), "run") << keys;
   }
   EXPECT_EQ(Failures("\"about\": " + std::string(100000, '[') + std::string(100000, ']')), "run");
+}
+
+TEST_F(VerifyTest, OddSizesAndEndlessListsAreMalformed) {
+  const std::string fetches = R"("fetches": {"y": "9.npy"}, )";
+  EXPECT_EQ(Failures(fetches + R"("shapes": {"y": [-5]})"), "run");
+  EXPECT_EQ(Failures(fetches + R"("shapes": {"y": [1e300]})"), "run");
+  EXPECT_EQ(Failures(StrCat(fetches, "\"about\": [", StrJoin(std::vector(60000, 0), ","), "]")),
+            "run");
+}
+
+TEST_F(VerifyTest, ACaseMayComeFromAWindowsEditor) {
+  folder_.Write("case.json", "\xef\xbb\xbf{\"model\": \"m\",\r\n\"targets\": [\"y\"]}\r\n");
+  EXPECT_EQ(ValueOf(ReadCase(folder_.path())).model, "m");
+}
+
+TEST_F(VerifyTest, DoesNotWaitForAPipe) {
+  ASSERT_EQ(mkfifo(folder_.PathOf("pipe").c_str(), 0600), 0);
+  EXPECT_EQ(Failures(R"("fetches": {"y": "pipe"})"), "run");
+}
+
+TEST(JUnitReportTest, SpellsOutWhatXmlCannotHold) {
+  EXPECT_NE(JUnitReport({{"a", "run", "]]>\xef\xbf\xbf\xff"}}).find(R"(]]&gt;\xef\xbf\xbf\xff)"),
+            std::string::npos);
 }
 
 TEST(JUnitReportTest, CountsAndEscapes) {

@@ -57,6 +57,17 @@ std::string TrainingGraph() {
          NodeText("save/restore_all", "NoOp", {"^save/Assign"}, "");
 }
 
+TEST_F(InspectTest, DescribesALongChainOfInputs) {
+  constexpr int kLength = 30000;
+  std::string text = PlaceholderText("p0", "[]");
+  for (int i = 1; i < kLength; ++i) {
+    text += NodeText(StrCat("p", i), "PlaceholderWithDefault", {StrCat("p", i - 1)},
+                     "dtype=DT_FLOAT shape=[]");
+  }
+  EXPECT_EQ(Summarize(text + NodeText("y", "Relu", {StrCat("p", kLength - 1)})).inputs.size(),
+            kLength);
+}
+
 TEST_F(InspectTest, RanksThePredictionOfATrainingGraphAboveItsLoss) {
   const GraphSummary summary = Summarize(TrainingGraph());
   ASSERT_EQ(TensorNames(summary.outputs), (Names{"a:0", "d:0"}));
