@@ -5,7 +5,6 @@
 
 #include "absl/algorithm/container.h"
 #include "graphrun/proto/graph.pb.h"
-#include "runtime/core/tensor_proto.h"
 #include "runtime/graph/callee.h"
 #include "runtime/graph/import_old_forms.h"
 #include "runtime/registry/attr_proto.h"
@@ -49,9 +48,8 @@ Status NodeLinker::Decode(PendingNode* node) const {
   StatusOr<AttrMap> attrs = AttrMapFromProto(
       def.attr(),
       [&](const proto::TensorProto& tensor) -> StatusOr<Constant> {
-        if (node->rewritten == nullptr) return library_.file().MakeConstant(tensor);
-        TF_ASSIGN_OR_RETURN(Tensor value, TensorFromProto(tensor));
-        return Constant(std::move(value));
+        if (node->rewritten != nullptr) return ConstantFromProto(tensor);
+        return library_.file().MakeConstant(tensor);
       },
       bindings_);
   TF_RETURN_IF_ERROR(errors::WithContext(attrs.status(), "node '", def.name(), "'"));

@@ -32,10 +32,7 @@ Status KernelToProto(const KernelDef& kernel, proto::KernelDef* out) {
 
 StatusOr<AttrValue> DecodeAttrValue(std::string_view attr_value) {
   TF_ASSIGN_OR_RETURN(const auto value, ParseMessage<proto::AttrValue>(attr_value));
-  return AttrValueFromProto(value, [](const proto::TensorProto& encoded) -> StatusOr<Constant> {
-    TF_ASSIGN_OR_RETURN(Tensor tensor, TensorFromProto(encoded));
-    return Constant(std::move(tensor));
-  });
+  return AttrValueFromProto(value, ConstantFromProto);
 }
 
 StatusOr<PartialTensorShape> DecodeShape(std::string_view tensor_shape_proto) {

@@ -7,14 +7,12 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/numbers.h"
 #include "graphrun/proto/config.pb.h"
+#include "runtime/core/parallel.h"
 #include "runtime/interactive/parse_message.h"
 #include "runtime/registry/gpu_backend.h"
 
 namespace graphrun {
 namespace {
-
-// OpenMP ends the process if it cannot start its threads.
-constexpr int kMaxConfiguredThreads = 1024;
 
 TimeLimit TimeLimitOf(int64_t milliseconds) {
   return milliseconds > 0 ? TimeLimit(milliseconds) : std::nullopt;
@@ -24,7 +22,7 @@ int ConfiguredThreads(const proto::ConfigProto& config) {
   int threads = config.intra_op_parallelism_threads();
   const char* const fallback = std::getenv("TF_NUM_INTRAOP_THREADS");
   if (threads == 0 && fallback != nullptr && !absl::SimpleAtoi(fallback, &threads)) return 0;
-  return std::clamp(threads, 0, kMaxConfiguredThreads);
+  return std::clamp(threads, 0, kMaxThreadCount);
 }
 
 // The count is a limit, so it is no error that there is no GPU.

@@ -67,6 +67,11 @@ StatusOr<AttrValue> BoundValue(const std::string& name, const AttrMap* bindings)
 
 }  // namespace
 
+StatusOr<Constant> ConstantFromProto(const proto::TensorProto& tensor) {
+  TF_ASSIGN_OR_RETURN(Tensor decoded, TensorFromProto(tensor));
+  return Constant(std::move(decoded));
+}
+
 StatusOr<AttrValue> AttrValueFromProto(const proto::AttrValue& value, TensorDecoder decode_tensor,
                                        const AttrMap* bindings) {
   switch (value.value_case()) {

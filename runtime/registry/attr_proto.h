@@ -11,6 +11,9 @@ namespace graphrun {
 // Makes the Constant for a tensor inside an attr; the caller chooses whether to decode it now.
 using TensorDecoder = absl::FunctionRef<StatusOr<Constant>(const proto::TensorProto&)>;
 
+// The decoder that does so at once.
+StatusOr<Constant> ConstantFromProto(const proto::TensorProto& tensor);
+
 // A message with no value at all is an empty list, as the earliest producers wrote them.
 // Within a function, `bindings` has the values that placeholders stand for.
 StatusOr<AttrValue> AttrValueFromProto(const proto::AttrValue& value, TensorDecoder decode_tensor,

@@ -2,18 +2,10 @@
 
 #include "absl/algorithm/container.h"
 #include "graphrun/proto/op_def.pb.h"
-#include "runtime/core/tensor_proto.h"
 #include "runtime/registry/attr_proto.h"
 
 namespace graphrun {
 namespace {
-
-StatusOr<AttrValue> Decode(const proto::AttrValue& value) {
-  return AttrValueFromProto(value, [](const proto::TensorProto& tensor) -> StatusOr<Constant> {
-    TF_ASSIGN_OR_RETURN(Tensor decoded, TensorFromProto(tensor));
-    return Constant(std::move(decoded));
-  });
-}
 
 Status SetType(std::string_view type, AttrDef* attr) {
   for (const AttrKind kind :
@@ -35,12 +27,14 @@ StatusOr<AttrDef> AttrFromProto(const proto::OpDef::AttrDef& def) {
   if (def.has_minimum() && (attr.is_list || attr.kind == AttrKind::kInt)) {
     attr.minimum = def.minimum();
   }
-  TF_ASSIGN_OR_RETURN(attr.allowed_values, Decode(def.allowed_values()));
+  TF_ASSIGN_OR_RETURN(attr.allowed_values,
+                      AttrValueFromProto(def.allowed_values(), ConstantFromProto));
   if (!attr.allowed_values.Is(attr.kind, /*is_list=*/true)) {
     return errors::InvalidArgument("its allowed values are ", attr.allowed_values.TypeString());
   }
   if (def.has_default_value()) {
-    TF_ASSIGN_OR_RETURN(attr.default_value, Decode(def.default_value()));
+    TF_ASSIGN_OR_RETURN(attr.default_value,
+                        AttrValueFromProto(def.default_value(), ConstantFromProto));
     TF_RETURN_IF_ERROR(errors::WithContext(attr.Validate(*attr.default_value), "the default"));
   }
   return attr;

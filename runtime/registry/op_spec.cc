@@ -7,7 +7,6 @@
 #include <sstream>
 
 #include "absl/strings/ascii.h"
-#include "runtime/core/tensor_proto.h"
 #include "runtime/core/text_proto.h"
 #include "runtime/registry/attr_proto.h"
 
@@ -160,10 +159,7 @@ StatusOr<AttrValue> ParseDefault(const Scanner& scanner, const AttrDef& attr) {
     return scanner.Error("the default is not a valid ", AttrTypeString(attr.kind, attr.is_list),
                          ": ", error->message);
   }
-  return AttrValueFromProto(value, [](const proto::TensorProto& tensor) -> StatusOr<Constant> {
-    TF_ASSIGN_OR_RETURN(Tensor decoded, TensorFromProto(tensor));
-    return Constant(std::move(decoded));
-  });
+  return AttrValueFromProto(value, ConstantFromProto);
 }
 
 Status ParseArgType(Scanner& scanner, const OpDef& op, ArgDef* arg) {
