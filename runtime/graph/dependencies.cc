@@ -1,8 +1,10 @@
 #include "runtime/graph/dependencies.h"
 
+#include <algorithm>
 #include <map>
 
 #include "absl/container/flat_hash_set.h"
+#include "runtime/core/limits.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/registry/kernel_registry.h"
 
@@ -61,11 +63,13 @@ std::vector<const Node*> NeededNodes(const Graph& graph, const Endpoints& endpoi
 std::vector<const Node*> WithFunctionBodies(std::vector<const Node*> nodes) {
   // A function can call itself with ever new attrs, so the search needs an end.
   constexpr size_t kMostBodies = 1 << 16;
+  const size_t most_nodes = nodes.size() + std::max<size_t>(2 * GetLimit(Limit::kNodes), 1 << 22);
   absl::flat_hash_set<const CallGraph*> seen;
   for (size_t i = 0; i < nodes.size() && seen.size() < kMostBodies; ++i) {
     const Node& node = *nodes[i];
     if (!node.runs_functions()) continue;
     for (const NameAttrList* function : FunctionsOf(*node.info())) {
+      if (nodes.size() > most_nodes) return nodes;
       const auto body = BodyOf(*function, node.functions()).value_or(nullptr);
       if (body == nullptr || !seen.insert(body.get()).second) continue;
       for (const Node* inner : body->graph.nodes()) {

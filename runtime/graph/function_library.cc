@@ -17,6 +17,9 @@ FunctionLibrary::FunctionLibrary(GraphFile file) : file_(std::move(file)) {
   for (const proto::FunctionDef& def : file_.def().library().function()) {
     entries_.try_emplace(def.signature().name(), Entry{&def});
   }
+  for (const proto::GradientDef& gradient : file_.def().library().gradient()) {
+    gradients_.try_emplace(gradient.function_name(), gradient.gradient_func());
+  }
 }
 
 StatusOr<const RegisteredOp*> FunctionLibrary::Signature(std::string_view name) const {
@@ -38,20 +41,23 @@ StatusOr<std::shared_ptr<const CallGraph>> FunctionLibrary::Instantiate(
   TF_ASSIGN_OR_RETURN(const RegisteredOp* signature, Signature(function.name));
   if (signature == nullptr) return NoSuchFunction(function.name);
   Entry& entry = entries_.find(function.name)->second;
-  std::unique_ptr<const CallGraph>& body = entry.bodies[function.attrs.fingerprint()];
-  if (body == nullptr) {
+  const Fingerprint key = function.attrs.fingerprint();
+  if (!entry.bodies.contains(key)) {
     StatusOr<CallGraph> imported = ImportFunction(*entry.def, *signature, function.attrs, *this);
-    TF_RETURN_IF_ERROR(errors::WithContext(imported.status(), "function '", function.name, "'"));
-    body = std::make_unique<CallGraph>(*std::move(imported));
+    if (imported.ok()) {
+      entry.bodies.try_emplace(key, std::make_unique<const CallGraph>(*std::move(imported)));
+    } else {
+      entry.bodies.try_emplace(key, imported.status());
+    }
   }
-  return std::shared_ptr<const CallGraph>(shared_from_this(), body.get());
+  const StatusOr<std::unique_ptr<const CallGraph>>& body = entry.bodies.at(key);
+  TF_RETURN_IF_ERROR(errors::WithContext(body.status(), "function '", function.name, "'"));
+  return std::shared_ptr<const CallGraph>(shared_from_this(), body->get());
 }
 
 std::string FunctionLibrary::GradientOf(std::string_view name) const {
-  for (const proto::GradientDef& gradient : file_.def().library().gradient()) {
-    if (gradient.function_name() == name) return gradient.gradient_func();
-  }
-  return "";
+  const auto found = gradients_.find(name);
+  return found == gradients_.end() ? "" : std::string(found->second);
 }
 
 StatusOr<std::shared_ptr<const CallGraph>> BodyOf(const NameAttrList& function,

@@ -38,10 +38,12 @@ class FunctionLibrary : public std::enable_shared_from_this<FunctionLibrary> {
   struct Entry {
     const proto::FunctionDef* def = nullptr;
     std::unique_ptr<const RegisteredOp> signature;
-    absl::flat_hash_map<Fingerprint, std::unique_ptr<const CallGraph>> bodies;
+    // With the failures, which each caller would otherwise meet anew.
+    absl::flat_hash_map<Fingerprint, StatusOr<std::unique_ptr<const CallGraph>>> bodies;
   };
 
   GraphFile file_;
+  absl::flat_hash_map<std::string_view, std::string_view> gradients_;  // By function.
   mutable std::recursive_mutex mutex_;  // Decoding a body asks for the signatures that it calls.
   mutable absl::flat_hash_map<std::string_view, Entry> entries_;
 };

@@ -39,6 +39,8 @@ void GraphInference::Run(GivenShapes given, std::vector<TensorFacts> arguments) 
 }
 
 void GraphInference::Infer(const Node& node) {
+  constexpr int kTensorsWorthANode = 16;
+  budget_->nodes -= (node.num_inputs() + node.num_outputs()) / kTensorsWorthANode;
   if (Status status = refiner_->Infer(node); !status.ok()) {
     failures_.emplace_back(&node, std::move(status));
   }

@@ -8,6 +8,7 @@
 #include "runtime/graph/frames.h"
 #include "runtime/graph/names.h"
 #include "runtime/graph/node_linker.h"
+#include "runtime/registry/arg_ranges.h"
 
 namespace graphrun {
 namespace {
@@ -50,15 +51,16 @@ class FunctionImporter {
  private:
   Status AddArguments() {
     for (const ArgDef& arg : call_.registration->def.inputs) {
-      TF_ASSIGN_OR_RETURN(const ArgRange range, call_.InputRange(arg.name));
       // The feeds are the linker's first nodes, so their numbers are their positions.
-      const Tensors tensors{{range.begin, 0}, range.end - range.begin, /*is_argument=*/true};
+      const int first = static_cast<int>(body_.feed_types.size());
+      const int count = static_cast<int>(*ArgLength(arg, call_.attrs));
+      const Tensors tensors{{first, 0}, count, /*is_argument=*/true};
       if (!arguments_.try_emplace(arg.name, tensors).second) {
         return errors::InvalidArgument("two arguments are named '", arg.name, "'");
       }
       for (int i = 0; i < tensors.count; ++i) {
         linker_.Adopt(body_.AddFeed(i == 0 ? arg.name : StrCat(arg.name, ":", i),
-                                    BaseType(call_.input_types[range.begin + i])));
+                                    BaseType(call_.input_types[first + i])));
       }
     }
     return OkStatus();
@@ -92,15 +94,17 @@ class FunctionImporter {
       if (name.index == INT_MAX) return std::nullopt;
       return Tensors{{node, number - name.index}, name.index + 1};
     }
-    const StatusOr<ArgRange> range = signature.OutputRange(output);
-    if (!range.ok()) return std::nullopt;
-    return Tensors{{node, range->begin}, range->end - range->begin};
+    const auto [ranges, is_new] = output_ranges_.try_emplace(node);
+    if (is_new) ranges->second = OutputRanges(signature);
+    const auto found = ranges->second.find(output);
+    if (found == ranges->second.end()) return std::nullopt;
+    const ArgRange range = found->second;
+    return Tensors{{node, range.begin}, range.end - range.begin};
   }
 
-  Status Results(const ArgDef& arg, const std::string& text, std::vector<Output>* results) {
+  Status AppendResult(ArgRange range, const std::string& text, std::vector<Output>* results) {
     std::vector<Source> sources;
     TF_RETURN_IF_ERROR(Resolve(text, &sources));
-    TF_ASSIGN_OR_RETURN(const ArgRange range, call_.OutputRange(arg.name));
     if (std::ssize(sources) != range.end - range.begin) {
       return errors::InvalidArgument("expected ", range.end - range.begin, " tensors, found ",
                                      sources.size());
@@ -115,14 +119,15 @@ class FunctionImporter {
   StatusOr<std::vector<Output>> Results() {
     absl::flat_hash_map<std::string_view, const std::string*> returned;
     for (const auto& entry : def_.ret()) returned[entry.key()] = &entry.value();
+    const ArgRanges ranges = OutputRanges(call_);
     std::vector<Output> results;
     for (const ArgDef& arg : call_.registration->def.outputs) {
       const auto found = returned.find(arg.name);
       if (found == returned.end()) {
         return errors::InvalidArgument("it returns nothing for its result '", arg.name, "'");
       }
-      TF_RETURN_IF_ERROR(
-          errors::WithContext(Results(arg, *found->second, &results), "result '", arg.name, "'"));
+      const Status status = AppendResult(ranges.at(arg.name), *found->second, &results);
+      TF_RETURN_IF_ERROR(errors::WithContext(status, "result '", arg.name, "'"));
     }
     return results;
   }
@@ -151,6 +156,7 @@ class FunctionImporter {
   CallGraph body_;
   NodeLinker linker_;
   absl::flat_hash_map<std::string_view, Tensors> arguments_;
+  absl::flat_hash_map<int, ArgRanges> output_ranges_;  // By node.
 
   // By node. The outputs of an unknown op are numbered as they are first used.
   std::map<int, std::map<std::pair<std::string_view, int>, int>> unknown_outputs_;

@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "graphrun/proto/graph.pb.h"
+#include "runtime/core/limit_errors.h"
 #include "runtime/graph/callee.h"
 #include "runtime/graph/import_old_forms.h"
 #include "runtime/registry/attr_proto.h"
@@ -34,13 +35,27 @@ Status NodeLinker::Declare(const proto::NodeDef& def) {
   return OkStatus();
 }
 
+// For the inputs and outputs that a file does not spell out one by one. A few bytes can ask for a
+// million of them.
+Status NodeLinker::CountTensors(int64_t added) {
+  constexpr int64_t kAlwaysAllowed = 1 << 22;
+  const int64_t most = kAlwaysAllowed + 4 * GetLimit(Limit::kNodes);
+  tensor_count_ += std::max<int64_t>(added, 0);
+  if (tensor_count_ <= most) return OkStatus();
+  return LimitExceeded(Limit::kNodes,
+                       StrCat("the nodes have more than ", most, " inputs and outputs"));
+}
+
 Status NodeLinker::Enlist(PendingNode node) {
   const proto::NodeDef& def = *node.def;
   if (!index_by_name_.emplace(def.name(), nodes_.size()).second) {
     return errors::InvalidArgument("two nodes are named '", def.name(), "'");
   }
   if (def.op().empty()) return errors::InvalidArgument("node '", def.name(), "' has no op");
-  return Decode(&nodes_.emplace_back(std::move(node)));
+  TF_RETURN_IF_ERROR(Decode(&nodes_.emplace_back(std::move(node))));
+  const NodeInfo& info = *nodes_.back().info;
+  TF_RETURN_IF_ERROR(CountTensors(std::ssize(info.input_types) - def.input_size()));
+  return CountTensors(std::ssize(info.output_types));
 }
 
 Status NodeLinker::Decode(PendingNode* node) const {
@@ -93,7 +108,9 @@ Status NodeLinker::ResolveInputs(int index, Resolver resolve) {
       if (node.control_inputs.back() >= 0) continue;
       return errors::InvalidArgument("input '", text, "' names no node of the graph");
     }
+    const int64_t known = std::ssize(node.inputs);
     TF_RETURN_IF_ERROR(resolve(text, &node.inputs));
+    TF_RETURN_IF_ERROR(CountTensors(std::ssize(node.inputs) - known - 1));
     if (!node.control_inputs.empty()) {
       return errors::InvalidArgument("input '", text, "' follows a control input");
     }
@@ -127,6 +144,7 @@ Status NodeLinker::CheckInputs(const PendingNode& node) {
   }
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     const Status status = CheckSource(node.inputs[i], node.unknown ? DT_INVALID : wanted[i]);
+    if (errors::IsResourceExhausted(status)) return status;
     if (!status.ok()) return errors::InvalidArgument("input ", i, " ", status.message());
   }
   return OkStatus();
@@ -134,8 +152,12 @@ Status NodeLinker::CheckInputs(const PendingNode& node) {
 
 Status NodeLinker::CheckSource(Source source, DataType dtype) {
   const PendingNode& node = nodes_[source.node];
-  if (node.unknown != nullptr) NoteUse(node.unknown, source.output, dtype);
   const DataTypeVector& outputs = node.info->output_types;
+  if (node.unknown != nullptr) {
+    const int64_t known = std::ssize(outputs);
+    NoteUse(node.unknown, source.output, dtype);
+    TF_RETURN_IF_ERROR(CountTensors(std::ssize(outputs) - known));
+  }
   if (source.output >= std::ssize(outputs)) {
     return errors::InvalidArgument("is output ", source.output, " of ", *node.signature,
                                    ", which has no such output");

@@ -66,6 +66,7 @@ class NodeLinker {
     const Node* added = nullptr;
   };
 
+  Status CountTensors(int64_t added);
   Status Enlist(PendingNode node);
   Status Decode(PendingNode* node) const;
   Status ResolveInputs(int index, Resolver resolve);
@@ -80,6 +81,7 @@ class NodeLinker {
   const AttrMap* bindings_;
   std::vector<PendingNode> nodes_;
   absl::flat_hash_map<std::string_view, int> index_by_name_;
+  int64_t tensor_count_ = 0;
 };
 
 }  // namespace graphrun

@@ -1,5 +1,6 @@
 #include "runtime/registry/attr_proto.h"
 
+#include "runtime/core/limit_errors.h"
 #include "runtime/core/tensor_proto.h"
 
 namespace graphrun {
@@ -57,12 +58,30 @@ StatusOr<AttrValue> ListFromProto(const proto::AttrValue::ListValue& list,
       list.func(), [&](const auto& func) { return FuncFromProto(func, decode_tensor, bindings); });
 }
 
+// The attrs of the functions that `value` refers to, and of those within them.
+int64_t CountNestedAttrs(const AttrValue& value) {
+  if (!value.Is(AttrKind::kFunc, value.is_list())) return 0;
+  int64_t count = 0;
+  for (const NameAttrList& function : value.funcs()) {
+    for (const auto& [name, inner] : function.attrs) count += 1 + CountNestedAttrs(inner);
+  }
+  return count;
+}
+
 StatusOr<AttrValue> BoundValue(const std::string& name, const AttrMap* bindings) {
   if (bindings == nullptr) {
     return errors::InvalidArgument("the placeholder $", name, " stands outside any function");
   }
-  if (const AttrValue* value = bindings->Find(name)) return *value;
-  return errors::InvalidArgument("the placeholder $", name, " is given no value");
+  const AttrValue* value = bindings->Find(name);
+  if (value == nullptr) {
+    return errors::InvalidArgument("the placeholder $", name, " is given no value");
+  }
+  // A function that wraps its attr and passes it to itself can double its size with each call.
+  const int64_t nested = CountNestedAttrs(*value);
+  if (nested <= GetLimit(Limit::kNesting)) return *value;
+  return LimitExceeded(Limit::kNesting,
+                       StrCat("the placeholder $", name, " stands for a function with ", nested,
+                              " attrs within it"));
 }
 
 }  // namespace

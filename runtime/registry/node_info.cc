@@ -2,20 +2,14 @@
 
 #include <algorithm>
 
+#include "runtime/registry/arg_ranges.h"
+
 namespace graphrun {
 namespace {
 
 // Keeps a few bytes of attr from demanding gigabytes of bookkeeping.
 constexpr int64_t kMaxListLength = 1 << 20;
-
-// The number of tensors in `arg`, if the attrs say.
-std::optional<int64_t> ArgLength(const ArgDef& arg, const AttrMap& attrs) {
-  const bool is_counted = !arg.number_attr.empty();
-  if (!is_counted && arg.type_list_attr.empty()) return 1;
-  const AttrValue* value = attrs.Find(is_counted ? arg.number_attr : arg.type_list_attr);
-  if (value == nullptr) return std::nullopt;
-  return value->Is(AttrKind::kInt, false) ? value->i() : static_cast<int64_t>(value->size());
-}
+constexpr int64_t kMaxTensors = 4 * kMaxListLength;
 
 StatusOr<ArgRange> FindRange(const NodeInfo& node, std::vector<ArgDef> OpDef::*args,
                              std::string_view name) {
@@ -37,6 +31,10 @@ Status ExpandArgs(const std::vector<ArgDef>& args, const AttrMap& attrs, DataTyp
     if (length > kMaxListLength) {
       return errors::InvalidArgument("'", arg.name, "' has ", length, " tensors; the limit is ",
                                      kMaxListLength);
+    }
+    if (const int64_t total = std::ssize(*types) + length; total > kMaxTensors) {
+      return errors::InvalidArgument("with '", arg.name, "' the arguments have ", total,
+                                     " tensors; the limit is ", kMaxTensors);
     }
     for (int64_t i = 0; i < length; ++i) {
       DataType dtype = arg.type;
@@ -86,7 +84,10 @@ void InferArgAttrs(const OpDef& def, const ArgDef& arg, DataTypeSlice types, Att
 
 Status InferAttrs(const OpDef& def, DataTypeSlice types, AttrMap* attrs) {
   auto unclaimed = static_cast<int64_t>(types.size());
-  for (const ArgDef& arg : def.inputs) unclaimed -= ArgLength(arg, *attrs).value_or(0);
+  for (const ArgDef& arg : def.inputs) {
+    // The attrs have yet to be validated.
+    unclaimed -= std::clamp<int64_t>(ArgLength(arg, *attrs).value_or(0), 0, kMaxTensors);
+  }
   DataTypeSlice rest = types;
   bool fits = true;
   for (const ArgDef& arg : def.inputs) {

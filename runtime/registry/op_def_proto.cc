@@ -7,6 +7,9 @@
 namespace graphrun {
 namespace {
 
+// Attrs and their allowed values are searched one by one, for each argument and each node.
+constexpr int kMaxSearchedItems = 1024;
+
 Status SetType(std::string_view type, AttrDef* attr) {
   for (const AttrKind kind :
        {AttrKind::kString, AttrKind::kInt, AttrKind::kFloat, AttrKind::kBool, AttrKind::kType,
@@ -31,6 +34,10 @@ StatusOr<AttrDef> AttrFromProto(const proto::OpDef::AttrDef& def) {
                       AttrValueFromProto(def.allowed_values(), ConstantFromProto));
   if (!attr.allowed_values.Is(attr.kind, /*is_list=*/true)) {
     return errors::InvalidArgument("its allowed values are ", attr.allowed_values.TypeString());
+  }
+  if (std::ssize(attr.allowed_values) > kMaxSearchedItems) {
+    return errors::InvalidArgument("expected at most ", kMaxSearchedItems,
+                                   " allowed values, found ", attr.allowed_values.size());
   }
   if (def.has_default_value()) {
     TF_ASSIGN_OR_RETURN(attr.default_value,
@@ -94,7 +101,14 @@ StatusOr<OpDef> OpDefFromProto(const proto::OpDef& def) {
   if (def.has_deprecation()) {
     op.deprecation = OpDeprecation{def.deprecation().version(), def.deprecation().explanation()};
   }
+  if (def.attr_size() > kMaxSearchedItems) {
+    return errors::InvalidArgument("expected at most ", kMaxSearchedItems, " attrs, found ",
+                                   def.attr_size());
+  }
   for (const proto::OpDef::AttrDef& attr_def : def.attr()) {
+    if (op.FindAttr(attr_def.name()) != nullptr) {
+      return errors::InvalidArgument("two attrs are named '", attr_def.name(), "'");
+    }
     StatusOr<AttrDef> attr = AttrFromProto(attr_def);
     TF_RETURN_IF_ERROR(errors::WithContext(attr.status(), "attr '", attr_def.name(), "'"));
     op.attrs.push_back(*std::move(attr));

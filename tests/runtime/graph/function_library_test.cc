@@ -204,5 +204,47 @@ TEST(ExportGraph, KeepsNodesEdgesAndEveryKindOfAttr) {
   for (size_t i = 0; i < values.size(); ++i) EXPECT_TENSOR(results[i], values[i]);
 }
 
+TEST(FunctionLibrary, AnAttrThatDoublesWithEachCallIsRefused) {
+  const std::string model = PlaceholderText("x", "?") + NodeText("y", "F", {"x"}, "") + Library(R"(
+    function {
+      signature {
+        name: "F"
+        input_arg { name: "x" type: DT_FLOAT }
+        output_arg { name: "y" type: DT_FLOAT }
+        attr { name: "g" type: "func" default_value { func { name: "F" } } }
+      }
+      node_def {
+        name: "again" op: "F" input: "x"
+        attr { key: "g" value { func { name: "F" attr { key: "a" value { placeholder: "g" } }
+                                                 attr { key: "b" value { placeholder: "g" } } } } }
+      }
+      ret { key: "y" value: "again:y:0" }
+    })");
+  EXPECT_ERROR(Fetch(model, Scalar(1.F)).status(), ResourceExhausted, "the placeholder $g");
+}
+
+TEST(FunctionLibrary, ASignatureHasFewAttrsAndEachOnce) {
+  const auto load = [](const std::string& attrs) {
+    return ImportText(NodeText("y", "F", {}, "") +
+                      Library("function { signature { name: 'F' " + attrs + " } }"))
+        .status();
+  };
+  EXPECT_ERROR(load("input_arg { name: 'x' type: DT_FLOAT number_attr: 'N' } "
+                    "attr { name: 'N' type: 'int' } "
+                    "attr { name: 'N' type: 'string' default_value { s: '' } }"),
+               InvalidArgument, "two attrs are named 'N'");
+  std::string many;
+  for (int i = 0; i < 2000; ++i) StrAppend(&many, "attr { name: 'a", i, "' type: 'int' } ");
+  EXPECT_ERROR(load(many), InvalidArgument, "attrs, found 2000");
+}
+
+TEST(FunctionLibrary, ASmallFileCannotAskForEndlessOutputs) {
+  std::string model = PlaceholderText("x", "?");
+  for (int i = 0; i < 20; ++i) {
+    model += NodeText(StrCat("parts_", i), "Unpack", {"x"}, "T=DT_FLOAT num=1000000");
+  }
+  EXPECT_ERROR(ImportText(model).status(), ResourceExhausted, "inputs and outputs");
+}
+
 }  // namespace
 }  // namespace graphrun::test
