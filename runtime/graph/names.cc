@@ -58,6 +58,10 @@ std::vector<std::string_view> SimilarNames(std::string_view name,
                                            absl::Span<const std::string_view> candidates) {
   constexpr size_t kMostSuggestions = 3;
   constexpr size_t kMostTypos = 4;
+  // A file's signatures name tensors too, and comparing two names takes the product of their
+  // lengths.
+  constexpr size_t kLongestTyped = 512;
+  if (name.size() > kLongestTyped) return {};
   const std::string typed = Lowercase(name);
   const size_t limit = std::min(kMostTypos, (typed.size() + 2) / 3);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/container/flat_hash_set.h"
+
 namespace graphrun {
 namespace {
 
@@ -36,7 +38,7 @@ const ExcludedOps* FindExcluded(const Node& node) {
 
 // The outputs of excluded ops that the rest of the run reads. Summaries are not worth feeding.
 std::set<std::string> TensorsToFeed(const Graph& graph, Endpoints endpoints) {
-  const std::vector<Output> given = endpoints.feeds;
+  const absl::flat_hash_set<Output> given(endpoints.feeds.begin(), endpoints.feeds.end());
   for (const Node* node : graph.nodes()) {
     if (FindExcluded(*node) == nullptr) continue;
     for (int i = 0; i < node->num_outputs(); ++i) endpoints.feeds.push_back(node->output(i));
@@ -46,7 +48,7 @@ std::set<std::string> TensorsToFeed(const Graph& graph, Endpoints endpoints) {
     if (FindExcluded(*node) != nullptr) continue;
     for (const Output input : node->inputs()) {
       const ExcludedOps* excluded = FindExcluded(*input.node);
-      if (excluded && excluded->kind != "summaries" && std::ranges::count(given, input) == 0)
+      if (excluded && excluded->kind != "summaries" && !given.contains(input))
         names.insert(input.name());
     }
   }

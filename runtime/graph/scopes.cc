@@ -1,6 +1,7 @@
 #include "runtime/graph/scopes.h"
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 
 namespace graphrun {
 
@@ -12,8 +13,13 @@ bool UsesScope(const Graph& graph, std::string_view name) {
 }
 
 std::string UnusedScope(const Graph& graph, std::string_view base) {
+  absl::flat_hash_set<std::string_view> used;
+  for (const Node* node : graph.nodes()) {
+    const std::string_view name = node->name();
+    if (name.starts_with(base)) used.insert(name.substr(0, name.find('/', base.size())));
+  }
   std::string scope(base);
-  for (int suffix = 1; UsesScope(graph, scope); ++suffix) scope = StrCat(base, "_", suffix);
+  for (int suffix = 1; used.contains(scope); ++suffix) scope = StrCat(base, "_", suffix);
   return scope;
 }
 

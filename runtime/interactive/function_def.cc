@@ -19,10 +19,11 @@ namespace {
 Status KeepEffects(const std::vector<const Node*>& members, Snapshot* snapshot) {
   // A node within a loop cannot be waited for from outside it.
   TF_ASSIGN_OR_RETURN(const std::vector<int> depths, LoopDepths(*snapshot->graph));
-  const std::vector<Output>& arguments = snapshot->endpoints.feeds;
+  const std::vector<Output>& feeds = snapshot->endpoints.feeds;
+  const absl::flat_hash_set<Output> arguments(feeds.begin(), feeds.end());
   for (const Node* node : members) {
     if (node->is_known() && node->info()->registration->def.is_stateful &&
-        depths[node->id()] == 0 && !absl::c_linear_search(arguments, node->output(0))) {
+        depths[node->id()] == 0 && !arguments.contains(node->output(0))) {
       snapshot->endpoints.targets.push_back(node);
     }
   }

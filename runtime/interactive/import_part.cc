@@ -42,14 +42,17 @@ Status FindNovelties(const proto::FunctionDefLibrary& present,
                                      "'");
     }
   }
+  absl::flat_hash_map<std::string_view, std::string_view> gradients;
+  for (const proto::GradientDef& gradient : present.gradient()) {
+    gradients.emplace(gradient.function_name(), gradient.gradient_func());
+  }
   for (const proto::GradientDef& gradient : offered.gradient()) {
-    const auto found = std::ranges::find(present.gradient(), gradient.function_name(),
-                                         &proto::GradientDef::function_name);
-    if (found == present.gradient().end()) {
+    const auto found = gradients.find(gradient.function_name());
+    if (found == gradients.end()) {
       *novel->add_gradient() = gradient;
-    } else if (found->gradient_func() != gradient.gradient_func()) {
+    } else if (found->second != gradient.gradient_func()) {
       return errors::InvalidArgument("function '", gradient.function_name(),
-                                     "' already has the gradient '", found->gradient_func(), "'");
+                                     "' already has the gradient '", found->second, "'");
     }
   }
   return OkStatus();

@@ -21,7 +21,8 @@ class Merger {
       if (!IsStandIn(*node)) Copy(*node);
     }
     for (const Node* node : source_.nodes()) {
-      for (int i = 0; IsLoopVariable(*node) && i < node->num_inputs(); ++i) {
+      if (!IsLoopVariable(*node)) continue;
+      for (int i = 0; i < node->num_inputs(); ++i) {
         destination_.SetInput(copies_[node->id()], i, CopyOf(node->input(i)));
       }
     }

@@ -26,10 +26,17 @@ StatusOr<NodeInfoPtr> AsIdentity(const Node& node) {
                                {dtype});
 }
 
+using NameCounts = absl::flat_hash_map<std::string, int>;
+
 class LoopExtractor {
  public:
-  LoopExtractor(Graph* graph, const LoopNodes& nodes, const std::vector<int>& depths)
-      : graph_(graph), nodes_(nodes), depths_(depths), body_{graph->EmptyLike()} {}
+  LoopExtractor(Graph* graph, const LoopNodes& nodes, const std::vector<int>& depths,
+                NameCounts* repeats)
+      : graph_(graph),
+        nodes_(nodes),
+        depths_(depths),
+        repeats_(repeats),
+        body_{graph->EmptyLike()} {}
 
   Status Run() && {
     Classify();
@@ -152,8 +159,11 @@ class LoopExtractor {
         {"body", NameAttrList{name, {}, std::make_shared<CallGraph>(std::move(body_))}},
         {"invariants", static_cast<int64_t>(invariants_.size())},
         {"carried", static_cast<int64_t>(variables_.size() + later_values_.size())}};
+    // Any number of loops may share a name, and counting through them for each would be quadratic.
+    const std::string base =
+        graph_->NodeNamed(name) == nullptr ? name : StrCat(name, "_", ++(*repeats_)[name]);
     const Node* loop =
-        graph_->AddNode(MakeInternalNodeInfo(graph_->UniqueName(name), "_Loop", std::move(attrs),
+        graph_->AddNode(MakeInternalNodeInfo(graph_->UniqueName(base), "_Loop", std::move(attrs),
                                              std::move(input_types), std::move(output_types)),
                         std::move(inputs));
     for (int i = 0; i < std::ssize(exits_); ++i) {
@@ -167,6 +177,7 @@ class LoopExtractor {
   Graph* graph_;
   const LoopNodes& nodes_;
   const std::vector<int>& depths_;
+  NameCounts* repeats_;
   CallGraph body_;
   NodeCopier copier_{&body_.graph};
 
@@ -183,8 +194,9 @@ class LoopExtractor {
 Status ExtractLoops(CallGraph* call) {
   if (absl::c_none_of(call->graph.nodes(), std::mem_fn(&Node::is_loop_boundary))) return OkStatus();
   TF_ASSIGN_OR_RETURN(const std::vector<int> depths, LoopDepths(call->graph));
+  NameCounts repeats;
   for (const LoopNodes& nodes : FindOutermostLoops(call->graph, depths)) {
-    TF_RETURN_IF_ERROR(LoopExtractor(&call->graph, nodes, depths).Run());
+    TF_RETURN_IF_ERROR(LoopExtractor(&call->graph, nodes, depths, &repeats).Run());
   }
   call->Prune();
   return CheckNoLoopWaitsForItself(call->graph);

@@ -10,6 +10,9 @@
 namespace graphrun {
 namespace {
 
+// Each function that a variable is passed to takes a level of the stack.
+constexpr int kMaxRetypedDepth = 200;
+
 // The tensors that were refs or handles, and now hold values.
 using Frozen = absl::flat_hash_set<Output>;
 
@@ -122,11 +125,18 @@ class Retyper {
           {});
       frozen.insert(node->output(0));
     }
+    if (depth_ == kMaxRetypedDepth) {
+      return errors::ResourceExhausted("a variable is passed down through more than ",
+                                       kMaxRetypedDepth, " functions");
+    }
+    ++depth_;
     TF_RETURN_IF_ERROR(Run(&copy, std::move(frozen)));
+    --depth_;
     return known = std::make_shared<CallGraph>(std::move(copy));
   }
 
   std::map<std::pair<const CallGraph*, DataTypeVector>, std::shared_ptr<const CallGraph>> bodies_;
+  int depth_ = 0;
 };
 
 // Several nodes may declare one variable.

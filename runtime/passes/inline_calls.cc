@@ -27,12 +27,39 @@ std::vector<bool> FindConditionalNodes(const Graph& graph) {
   return conditional;
 }
 
-bool MayHaveEffects(const CallGraph& body) {
-  return absl::c_any_of(WithFunctionBodies(body.graph.nodes()), [&body](const Node* node) {
-    return !node->is_pure() && !node->runs_functions() && node != body.results &&
-           FeedIndex(*node) < 0;
-  });
-}
+struct BodyTraits {
+  // The outputs of an unknown op have no true numbers, which a graph outside a function needs.
+  bool has_unknown_ops = false;
+  bool may_have_effects = true;
+};
+
+// Looks at each body once, however often it is called.
+class BodySurvey {
+ public:
+  BodyTraits Of(const std::shared_ptr<const CallGraph>& body) {
+    const auto [entry, is_new] = traits_.try_emplace(body);
+    if (is_new) {
+      entry->second = {!absl::c_all_of(body->graph.nodes(), std::mem_fn(&Node::is_known)),
+                       MayHaveEffects(*body)};
+    }
+    return entry->second;
+  }
+
+ private:
+  bool MayHaveEffects(const CallGraph& body) {
+    if (budget_ < 0) return true;
+    const std::vector<const Node*> nodes = WithFunctionBodies(body.graph.nodes());
+    budget_ -= std::ssize(nodes);
+    return absl::c_any_of(nodes, [&body](const Node* node) {
+      return !node->is_pure() && !node->runs_functions() && node != body.results &&
+             FeedIndex(*node) < 0;
+    });
+  }
+
+  absl::flat_hash_map<std::shared_ptr<const CallGraph>, BodyTraits> traits_;
+  // In nodes. Many functions may lead to the same large one, and assuming effects is always safe.
+  int64_t budget_ = 20'000'000;
+};
 
 class Inliner {
  public:
@@ -40,8 +67,8 @@ class Inliner {
   Inliner(Graph* graph, const Node& call, const CallGraph& body, const std::vector<bool>& free)
       : graph_(graph), call_(call), body_(body), free_(free), copier_(graph, call.name()) {}
 
-  Status Run() && {
-    TF_RETURN_IF_ERROR(AddGate());
+  Status Run(bool may_have_effects) && {
+    TF_RETURN_IF_ERROR(AddGate(may_have_effects));
     std::vector<const Node*> nodes;
     for (const Node* node : body_.graph.nodes()) {
       if (FeedIndex(*node) >= 0) {
@@ -71,9 +98,9 @@ class Inliner {
   }
 
   // The body's effects start only when all that the call waits for has happened.
-  Status AddGate() {
+  Status AddGate(bool may_have_effects) {
     std::vector<const Node*> awaited = call_.control_inputs();
-    if (awaited.empty() && !MayHaveEffects(body_)) return OkStatus();
+    if (awaited.empty() && !may_have_effects) return OkStatus();
     for (const Output input : call_.inputs()) {
       const bool is_handle =
           input.node->op() == "VarHandleOp" && input.node->control_inputs().empty();
@@ -141,7 +168,7 @@ class Inliner {
 };
 
 // Returns whether it found any call to inline.
-StatusOr<bool> InlineOneLevel(Graph* graph, CallChooser choose) {
+StatusOr<bool> InlineOneLevel(Graph* graph, CallChooser choose, BodySurvey* survey) {
   const auto is_call = [](const Node* node) {
     return FunctionUseOf(*node->info()) == FunctionUse::kCall;
   };
@@ -160,9 +187,9 @@ StatusOr<bool> InlineOneLevel(Graph* graph, CallChooser choose) {
         errors::WithContext(CheckSignature(function.name, **body, node->info()->input_types,
                                            node->info()->output_types),
                             *node));
-    // The outputs of an unknown op have no true numbers, which a graph outside a function needs.
-    if (!absl::c_all_of((*body)->graph.nodes(), std::mem_fn(&Node::is_known))) continue;
-    TF_RETURN_IF_ERROR(Inliner(graph, *node, **body, free).Run());
+    const BodyTraits traits = survey->Of(*body);
+    if (traits.has_unknown_ops) continue;
+    TF_RETURN_IF_ERROR(Inliner(graph, *node, **body, free).Run(traits.may_have_effects));
   }
   return graph->nodes().size() > nodes.size();
 }
@@ -174,8 +201,9 @@ Status InlineCalls(CallGraph* call) {
 }
 
 Status InlineCalls(CallGraph* call, CallChooser choose) {
+  BodySurvey survey;
   for (int depth = 0; depth < kMaxDepth; ++depth) {
-    TF_ASSIGN_OR_RETURN(const bool inlined, InlineOneLevel(&call->graph, choose));
+    TF_ASSIGN_OR_RETURN(const bool inlined, InlineOneLevel(&call->graph, choose, &survey));
     if (!inlined) break;
     call->Prune();
   }

@@ -41,7 +41,7 @@ bool VariableUses::IsOnlyRead(const CallGraph& call, const Node& variable) {
 
 std::optional<VariableUses::Aliases> VariableUses::Trace(const CallGraph& call, Output source,
                                                          DataType dtype, int may_return) {
-  const Uses& uses = UsesIn(call);
+  const auto& uses = UsesIn(call).by_tensor;
   Aliases aliases = {source};
   std::vector<Output> unexpanded = {source};
   while (!unexpanded.empty()) {
@@ -98,14 +98,13 @@ bool VariableUses::BodyOnlyReads(const CallGraph& body, int argument, DataType d
   const auto [verdict, is_new] =
       verdicts_.try_emplace({&body, argument, dtype, must_return}, false);
   if (!is_new || depth_ == kMaxCallDepth) return verdict->second;
-  const auto& nodes = body.graph.nodes();
-  const auto feed =
-      absl::c_find_if(nodes, [&](const Node* node) { return FeedIndex(*node) == argument; });
-  if (feed == nodes.end()) return verdict->second = !must_return;
+  const auto& arguments = UsesIn(body).arguments;
+  const auto feed = arguments.find(argument);
+  if (feed == arguments.end()) return verdict->second = !must_return;
 
   ++depth_;
   const std::optional<Aliases> aliases =
-      Trace(body, (*feed)->output(0), dtype, must_return ? argument : -1);
+      Trace(body, feed->second, dtype, must_return ? argument : -1);
   --depth_;
   const bool returns_it = aliases && argument < body.results->num_inputs() &&
                           aliases->contains(body.results->input(argument));
@@ -116,7 +115,10 @@ const VariableUses::Uses& VariableUses::UsesIn(const CallGraph& call) {
   const auto [entry, is_new] = uses_.try_emplace(&call);
   if (!is_new) return entry->second;
   for (const Node* node : call.graph.nodes()) {
-    for (int i = 0; i < node->num_inputs(); ++i) entry->second[node->input(i)].push_back({node, i});
+    Uses& uses = entry->second;
+    if (FeedIndex(*node) >= 0) uses.arguments.try_emplace(FeedIndex(*node), node->output(0));
+    for (int i = 0; i < node->num_inputs(); ++i)
+      uses.by_tensor[node->input(i)].push_back({node, i});
   }
   return entry->second;
 }

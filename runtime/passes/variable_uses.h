@@ -32,7 +32,10 @@ class VariableUses {
     int input;
   };
   using Aliases = absl::flat_hash_set<Output>;
-  using Uses = absl::flat_hash_map<Output, std::vector<Use>>;
+  struct Uses {
+    absl::flat_hash_map<Output, std::vector<Use>> by_tensor;
+    absl::flat_hash_map<int, Output> arguments;  // By position, of those that are needed.
+  };
 
   // The tensors that stand for the variable, unless something does more than read it. Of a body's
   // results only the one at `may_return` may be among them.

@@ -384,5 +384,16 @@ TEST_F(Passes, RandomGraphsGiveTheSameResults) {
   }
 }
 
+TEST_F(Passes, HoistTheManyConstantsOfOneReader) {
+  constexpr int kCount = 50'000;
+  std::vector<std::string> terms;
+  for (int i = 0; i < kCount; ++i) terms.push_back(g.Const(Scalar(1.F), {"^" + g.Op("NoOp", {})}));
+  CallGraph call = g.Call(feeds, {g.Op("AddN", terms)});
+  HoistConstants(&call);
+  const Node& sum = *call.results->input(0).node;
+  EXPECT_EQ(std::ssize(sum.control_inputs()), kCount);
+  EXPECT_NE(UnconditionalConstant(sum.input(0)), nullptr);
+}
+
 }  // namespace
 }  // namespace graphrun::test
