@@ -118,9 +118,9 @@ std::optional<Affine> MatchAffine(const Node& node, const Fusion& fusion) {
 
 class Fuser {
  public:
-  explicit Fuser(Graph* graph)
+  Fuser(Graph* graph, const GraphShapes& shapes)
       : graph_(graph),
-        shapes_(InferCertainShapes(*graph)),
+        shapes_(shapes),
         free_(FindFreeNodes(*graph)),
         consumers_(FindConsumers(*graph)),
         can_join_(graph->num_nodes()) {
@@ -240,7 +240,7 @@ class Fuser {
   }
 
   Graph* graph_;
-  GraphShapes shapes_;
+  const GraphShapes& shapes_;
   std::vector<bool> free_;
   // By node id.
   std::vector<Consumers> consumers_;
@@ -250,10 +250,8 @@ class Fuser {
 
 }  // namespace
 
-Status FuseLinearOps(CallGraph* call) {
-  TF_RETURN_IF_ERROR(Fuser(&call->graph).Run());
-  call->Prune();
-  return OkStatus();
+Status FuseLinearOps(CallGraph* call, const GraphShapes& shapes) {
+  return Fuser(&call->graph, shapes).Run();
 }
 
 }  // namespace graphrun

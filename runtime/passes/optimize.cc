@@ -1,6 +1,21 @@
 #include "runtime/passes/passes.h"
 
 namespace graphrun {
+namespace {
+
+// Pruning renumbers the nodes, and `shapes` follows.
+void PruneWithShapes(CallGraph* call, GraphShapes* shapes) {
+  absl::flat_hash_map<const Node*, int> old_ids;
+  for (const Node* node : call->graph.nodes()) old_ids[node] = node->id();
+  call->Prune();
+  std::vector<std::vector<PartialTensorShape>> kept;
+  for (const Node* node : call->graph.nodes()) {
+    kept.push_back(std::move(shapes->by_node[old_ids.at(node)]));
+  }
+  shapes->by_node = std::move(kept);
+}
+
+}  // namespace
 
 Status Optimize(CallGraph* call, WeightCache* weights, Devices devices) {
   TF_RETURN_IF_ERROR(InlineCalls(call));
@@ -12,9 +27,11 @@ Status Optimize(CallGraph* call, WeightCache* weights, Devices devices) {
   HoistConstants(call);
   MergeDuplicates(call);
   TF_RETURN_IF_ERROR(AbsorbPadding(call));
-  TF_RETURN_IF_ERROR(FuseLinearOps(call));
+  // A fused node has the result of the node that it replaces, so one inference serves all fusions.
+  GraphShapes shapes = InferCertainShapes(call->graph);
+  TF_RETURN_IF_ERROR(FuseLinearOps(call, shapes));
+  PruneWithShapes(call, &shapes);
   if (devices == Devices::kCpuAndGpu) return OkStatus();
-  const GraphShapes shapes = InferCertainShapes(call->graph);
   TF_RETURN_IF_ERROR(PairConvolutions(call, shapes));
   TF_RETURN_IF_ERROR(FuseElementwiseOps(call, shapes));
   call->Prune();

@@ -50,11 +50,12 @@ void MergeDuplicates(CallGraph* call);
 // SpaceToBatchND and a BatchToSpaceND around it into its dilation.
 Status AbsorbPadding(CallGraph* call);
 
+// The next three do not prune, so that `shapes` stays valid. The last two make ops that have no GPU
+// kernel.
+
 // Turns a float convolution or matrix product with constant weights into one op together with what
 // follows it: per-channel scales and shifts (bias, batch norm), a residual sum and an activation.
-Status FuseLinearOps(CallGraph* call);
-
-// The next two make ops that have no GPU kernel. They do not prune, so that `shapes` stays valid.
+Status FuseLinearOps(CallGraph* call, const GraphShapes& shapes);
 
 // Joins a fused convolution and the fused depthwise one that alone reads it.
 Status PairConvolutions(CallGraph* call, const GraphShapes& shapes);

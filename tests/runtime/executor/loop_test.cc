@@ -181,7 +181,8 @@ TEST_P(Loops, FuseProductsWithConstantsFromOutside) {
   CallGraph call = g.Call({{n, Scalar(6)}}, {exits[1]});
   ASSERT_OK(ExtractLoops(&call));
   CallGraph body = CopyCall(*call.graph.NodeNamed("power")->attrs().at("body").func().body);
-  ASSERT_OK(FuseLinearOps(&body));
+  ASSERT_OK(FuseLinearOps(&body, InferCertainShapes(body.graph)));
+  body.Prune();
   EXPECT_NE(OpsOf(body).find("_FusedMatMul"), std::string::npos);
 }
 
