@@ -1,9 +1,10 @@
 // CreateSession
 #include <cstdlib>
 #include <filesystem>
-#include <set>
 
+#include "absl/container/flat_hash_set.h"
 #include "runtime/graph/dependencies.h"
+#include "runtime/graph/tensor_named.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/mapped_file.h"
 #include "runtime/io/model_kind.h"
@@ -75,15 +76,41 @@ StatusOr<std::vector<std::string>> FindMissingAssets(const Model& model, const F
   return missing;
 }
 
+// By node id: whether the node is one of `needed`, and it or a node before it needs a missing op.
+std::vector<bool> FindBlockedNodes(const Graph& graph, const std::vector<const Node*>& needed) {
+  std::vector<std::vector<const Node*>> followers(graph.num_nodes());
+  std::vector<const Node*> pending;
+  // Calls of one function share an answer, which takes a pass over its body.
+  absl::flat_hash_map<Fingerprint, bool> lacks_op;
+  for (const Node* node : needed) {
+    for (const Output input : node->inputs()) followers[input.node->id()].push_back(node);
+    for (const Node* input : node->control_inputs()) followers[input->id()].push_back(node);
+    const auto [entry, is_new] = lacks_op.try_emplace(node->attrs().fingerprint().With(node->op()));
+    if (is_new) entry->second = !FindMissingOps({node}).empty();
+    if (entry->second) pending.push_back(node);
+  }
+  std::vector<bool> blocked(graph.num_nodes());
+  while (!pending.empty()) {
+    const int id = pending.back()->id();
+    pending.pop_back();
+    if (blocked[id]) continue;
+    blocked[id] = true;
+    pending.insert(pending.end(), followers[id].begin(), followers[id].end());
+  }
+  return blocked;
+}
+
 // What `target` groups, without the members that need a missing op.
 std::vector<std::string> RunnableMembers(const Graph& graph, const Node* target) {
+  const std::vector<bool> blocked =
+      FindBlockedNodes(graph, NeededNodes(graph, {.targets = {target}}));
   std::vector<std::string> names;
-  std::set<const Node*> seen;
+  absl::flat_hash_set<const Node*> seen;
   for (std::vector<const Node*> pending{target}; !pending.empty();) {
     const Node* node = pending.back();
     pending.pop_back();
     if (!seen.insert(node).second) continue;
-    if (FindMissingOps(NeededNodes(graph, {.targets = {node}})).empty()) {
+    if (!blocked[node->id()]) {
       names.push_back(node->name());
     } else if (node->op() == "NoOp") {
       pending.insert(pending.end(), node->control_inputs().begin(), node->control_inputs().end());
@@ -129,7 +156,7 @@ Status RestoreAndInitialize(const Model& model, const std::optional<Checkpoint>&
                             const WarningHandler& warn) {
   NamedFeeds assets;
   for (const Asset& asset : model.assets) {
-    if (model.graph->FindTensor(asset.tensor).ok()) {
+    if (TensorNamed(*model.graph, asset.tensor).node != nullptr) {
       assets.emplace_back(asset.tensor, Tensor::Scalar(asset.path));
     }
   }
@@ -169,6 +196,8 @@ StatusOr<Session> CreateSession(const Model& model, SessionOptions options,
 
   Session session(model.graph, options);
   const Status status = RestoreAndInitialize(model, checkpoint, session, run_options, warn);
+  // If even a call of nothing fails, the fault is the device's and not the model's.
+  if (!status.ok()) TF_RETURN_IF_ERROR(session.Prepare({}).status());
   for (const std::string& path : missing) {
     const std::string problem = StrCat("the asset '", path, "' is missing");
     if (errors::IsNotFound(status)) return errors::WithContext(status, problem);

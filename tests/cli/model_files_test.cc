@@ -124,5 +124,11 @@ TEST_F(ModelFilesTest, APictureIsEnoughToTryAClassifier) {
   EXPECT_TRUE(ExitsWith(Graphrun("run m --feed x=a.png --fetch scores"), 1, "--image"));
 }
 
+TEST_F(ModelFilesTest, AnAbsentGpuIsNotBlamedOnTheCheckpoint) {
+  const CommandResult result = Shell("CUDA_VISIBLE_DEVICES= " + ShellWord(GraphrunBinary()) +
+                                     " run tf2 --device gpu --feed x=[[1,2,3]]");
+  EXPECT_TRUE(ExitsWith(result, 1, "UNAVAILABLE: there is no usable GPU: "));
+}
+
 }  // namespace
 }  // namespace graphrun::test
