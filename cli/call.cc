@@ -1,12 +1,12 @@
 #include "cli/call.h"
 
-#include <algorithm>
-
+#include "absl/container/flat_hash_set.h"
 #include "cli/console.h"
+#include "cli/limit_flags.h"
 #include "cli/model.h"
+#include "runtime/graph/tensor_named.h"
 #include "runtime/inspect/model_summary.h"
 #include "runtime/io/format_tensor.h"
-#include "cli/limit_flags.h"
 
 namespace graphrun::cli {
 namespace {
@@ -16,11 +16,11 @@ std::vector<std::pair<Output, const Signature::Argument*>> UnfedInputs(const Ten
                                                                        const Feeds& feeds) {
   std::vector<std::pair<Output, const Signature::Argument*>> unfed;
   if (!names.signature()) return unfed;
+  absl::flat_hash_set<Output> fed;
+  for (const auto& [tensor, value] : feeds) fed.insert(tensor);
   for (const Signature::Argument& input : names.signature()->inputs) {
-    const StatusOr<Output> tensor = names.graph().FindTensor(input.tensor);
-    if (tensor.ok() && std::ranges::count(feeds, *tensor, &Feeds::value_type::first) == 0) {
-      unfed.emplace_back(*tensor, &input);
-    }
+    const Output tensor = TensorNamed(names.graph(), input.tensor);
+    if (tensor.node != nullptr && !fed.contains(tensor)) unfed.emplace_back(tensor, &input);
   }
   return unfed;
 }
@@ -79,18 +79,23 @@ StatusOr<Call> Call::FromFlags(const Flags& flags, const RunOptions& run_options
 
 StatusOr<Feeds> Call::Complete(const Flags& flags) {
   TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(*model.graph));
-  if (fetches.empty() && flags.call.targets.empty()) TF_RETURN_IF_ERROR(FetchLikeliestOutput(view));
-  Endpoints endpoints;
-  for (const Fetch& fetch : fetches) endpoints.fetches.push_back(fetch.tensor);
-  for (const std::string& target : flags.call.targets) {
-    TF_ASSIGN_OR_RETURN(const Node* node, model.graph->FindNode(target));
-    endpoints.targets.push_back(node);
-  }
+  TF_ASSIGN_OR_RETURN(const Endpoints endpoints, ChooseEndpoints(view, flags.call.targets));
   TF_ASSIGN_OR_RETURN(const ShapeOverrides shapes, ResolveShapes(names, flags.shapes));
   TF_ASSIGN_OR_RETURN(Feeds made_up, MakeUpInputs(view, endpoints, feeds, shapes));
   ReportMadeUp(made_up);
   feeds.insert(feeds.end(), made_up.begin(), made_up.end());
   return made_up;
+}
+
+StatusOr<Endpoints> Call::ChooseEndpoints(const GraphView& view,
+                                          const std::vector<std::string>& targets) {
+  if (fetches.empty() && targets.empty()) TF_RETURN_IF_ERROR(FetchLikeliestOutput(view));
+  Endpoints endpoints;
+  for (const Fetch& fetch : fetches) endpoints.fetches.push_back(fetch.tensor);
+  for (const std::string& target : targets) {
+    TF_ASSIGN_OR_RETURN(endpoints.targets.emplace_back(), model.graph->FindNode(target));
+  }
+  return endpoints;
 }
 
 Status Call::FetchLikeliestOutput(const GraphView& view) {

@@ -26,6 +26,10 @@ struct Call {
   // Fills in the fetches and feeds that the flags leave out, and returns the feeds that it made up.
   StatusOr<Feeds> Complete(const Flags& flags);
 
+  // The fetches and `targets`. Where there are none, it first fetches the likeliest output.
+  StatusOr<Endpoints> ChooseEndpoints(const GraphView& view,
+                                      const std::vector<std::string>& targets);
+
   // Adds it to the fetches, and its initialisers to the inits unless there are some.
   Status FetchLikeliestOutput(const GraphView& view);
 

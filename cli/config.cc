@@ -5,7 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "runtime/registry/plugin.h"
+#include "cli/model.h"
 
 namespace graphrun::cli {
 namespace {
@@ -46,7 +46,7 @@ StatusOr<std::string> IncludeFlags(const fs::path& library_folder) {
 
 Status DoConfig(const ConfigFlags& flags) {
   if (!flags.cflags && !flags.libs) return UsageError("give --cflags, --libs or both");
-  for (const std::string& path : flags.plugins) TF_RETURN_IF_ERROR(LoadPlugin(path));
+  TF_RETURN_IF_ERROR(LoadPlugins(flags.plugins));
   TF_ASSIGN_OR_RETURN(const fs::path folder, LibraryFolder());
   std::vector<std::string> parts;
   if (flags.cflags) {

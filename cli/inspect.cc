@@ -1,11 +1,14 @@
 // graphrun inspect
 #include <functional>
 
+#include "absl/container/flat_hash_set.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/input_index.h"
 #include "cli/json_reports.h"
 #include "cli/model.h"
 #include "cli/suggested_command.h"
+#include "runtime/graph/tensor_named.h"
 #include "runtime/io/escape.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/format_tensor.h"
@@ -30,7 +33,7 @@ std::string Grouped(int64_t count) {
   return text;
 }
 
-std::string Counted(int64_t count, std::string_view noun) {
+std::string GroupedCount(int64_t count, std::string_view noun) {
   return StrCat(Grouped(count), " ", noun, count == 1 ? "" : "s");
 }
 
@@ -66,7 +69,7 @@ std::string VariablesLine(const Model& model, const ModelSummary& summary) {
   if (!summary.checkpoint) {
     if (summary.graph.variable_count == 0) return "";
     return StrCat("Not frozen: the trained values of ",
-                  Counted(summary.graph.variable_count, "variable"),
+                  GroupedCount(summary.graph.variable_count, "variable"),
                   " are not in this file. --checkpoint restores them, and --init gives initial "
                   "ones.\n");
   }
@@ -75,8 +78,8 @@ std::string VariablesLine(const Model& model, const ModelSummary& summary) {
     return StrCat("Cannot restore the variables: ", Printable(checkpoint.problem.message()), "\n");
   }
   return StrCat("Restores its variables from ", Printable(model.checkpoint), ", a V",
-                checkpoint.version, " checkpoint of ", Counted(checkpoint.tensor_count, "tensor"),
-                "\n");
+                checkpoint.version, " checkpoint of ",
+                GroupedCount(checkpoint.tensor_count, "tensor"), "\n");
 }
 
 std::string Overview(const Model& model, const ModelSummary& summary) {
@@ -85,8 +88,8 @@ std::string Overview(const Model& model, const ModelSummary& summary) {
   std::string text =
       StrCat(Printable(model.path), ": ", is_text ? "text " : "binary ", ModelKindName(model.kind),
              ", producer version ", producer == 0 ? "not stated" : StrCat(producer), "\n",
-             Counted(model.graph->num_nodes(), "node"), ", ",
-             Counted(summary.graph.parameter_count, "parameter"), "\n");
+             GroupedCount(model.graph->num_nodes(), "node"), ", ",
+             GroupedCount(summary.graph.parameter_count, "parameter"), "\n");
   if (model.kind == ModelKind::kSavedModel) StrAppend(&text, "Tags: ", TagsText(model.tags), "\n");
   for (const std::vector<std::string>& tags : model.other_tags) {
     StrAppend(&text, "Another graph: --tags ", ShellWord(StrJoin(tags, ",")), "\n");
@@ -136,20 +139,20 @@ std::string Remarks(const InputInfo& input) {
 std::string SignaturesSection(const Model& model, const GraphView& view,
                               const GraphSummary& summary) {
   std::string text = model.signatures.empty() ? "" : "\nSignatures\n";
+  const InputIndex inputs(summary);
+  const Signature* const default_signature = model.DefaultSignature();
   for (const Signature& signature : model.signatures) {
     StrAppend(&text, "  ", Escaped(signature.name),
-              &signature == model.DefaultSignature() ? "  (the default)" : "", "\n");
+              &signature == default_signature ? "  (the default)" : "", "\n");
     Rows rows;
     const auto add = [&](const char* role, const Signature::Argument& declared) {
       const Signature::Argument argument = CompleteArgument(view, declared);
-      const StatusOr<Output> tensor = model.graph->FindTensor(argument.tensor);
-      const auto input =
-          std::ranges::find(summary.inputs, tensor.value_or(Output()), &InputInfo::tensor);
+      const InputInfo* input = inputs.Find(TensorNamed(*model.graph, argument.tensor));
       rows.push_back({role, Escaped(argument.key), FormatType(argument.dtype, argument.shape),
                       Escaped(argument.tensor),
-                      argument.default_value          ? "optional"
-                      : input != summary.inputs.end() ? Remarks(*input)
-                                                      : ""});
+                      argument.default_value ? "optional"
+                      : input != nullptr     ? Remarks(*input)
+                                             : ""});
     };
     for (const Signature::Argument& input : signature.inputs) add("input", input);
     for (const Signature::Argument& output : signature.outputs) add("output", output);
@@ -176,16 +179,16 @@ std::string SetupSections(const Model& model) {
 
 // Without those that a signature has shown.
 std::string InputsSections(const Model& model, const ModelSummary& summary) {
-  const auto has_key = [&](const InputInfo& input) {
-    return summary.signature != nullptr &&
-           std::ranges::any_of(summary.signature->inputs, [&](const Signature::Argument& argument) {
-             return model.graph->FindTensor(argument.tensor).value_or(Output()) == input.tensor;
-           });
-  };
+  absl::flat_hash_set<Output> with_key;
+  if (summary.signature != nullptr) {
+    for (const Signature::Argument& argument : summary.signature->inputs) {
+      with_key.insert(TensorNamed(*model.graph, argument.tensor));
+    }
+  }
   Rows data;
   Rows switches;
   for (const InputInfo& input : summary.graph.inputs) {
-    if (has_key(input)) continue;
+    if (with_key.contains(input.tensor)) continue;
     (input.is_training_switch() ? switches : data)
         .push_back(
             {Escaped(input.tensor.name()), FormatType(input.dtype, input.shape), Remarks(input)});
@@ -198,7 +201,7 @@ std::string ProblemsSections(const GraphSummary& summary) {
   constexpr size_t kMaxConflicts = 5;
   Rows needed;
   for (const MissingOp& missing : summary.needed_missing_ops) {
-    needed.push_back({Escaped(missing.reason), Counted(std::ssize(missing.nodes), "node")});
+    needed.push_back({Escaped(missing.reason), GroupedCount(std::ssize(missing.nodes), "node")});
   }
   Rows unneeded;
   if (!summary.other_missing_ops.empty()) {

@@ -111,9 +111,10 @@ Status DoOps(const OpsFlags& flags) {
   }
 
   std::vector<OpDescription> descriptions = compat::DescribeOps(ops);
-  for (OpDescription& op : descriptions) {
-    if (flags.from) break;
-    TF_ASSIGN_OR_RETURN(op.support, compat::SupportOf(op.name));
+  if (!flags.from) {
+    for (OpDescription& op : descriptions) {
+      TF_ASSIGN_OR_RETURN(op.support, compat::SupportOf(op.name));
+    }
   }
   if (flags.json) return Print(OpsJson(descriptions));
   if (flags.names.empty()) return Print(OpListText(descriptions));

@@ -36,14 +36,7 @@ Examples:
 // So that a classifier can be tried with nothing but a picture.
 Status CompleteImageCall(const Flags& flags, Call& call) {
   TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(*call.model.graph));
-  if (call.fetches.empty() && flags.call.targets.empty()) {
-    TF_RETURN_IF_ERROR(call.FetchLikeliestOutput(view));
-  }
-  Endpoints endpoints;
-  for (const Fetch& fetch : call.fetches) endpoints.fetches.push_back(fetch.tensor);
-  for (const std::string& target : flags.call.targets) {
-    TF_ASSIGN_OR_RETURN(endpoints.targets.emplace_back(), call.model.graph->FindNode(target));
-  }
+  TF_ASSIGN_OR_RETURN(Endpoints endpoints, call.ChooseEndpoints(view, flags.call.targets));
   return AddImages(call.names, view, std::move(endpoints), flags.run, call.feeds);
 }
 

@@ -1,9 +1,11 @@
 #include "cli/suggested_command.h"
 
-#include <algorithm>
+#include <map>
 #include <set>
 
 #include "absl/strings/ascii.h"
+#include "cli/input_index.h"
+#include "runtime/graph/tensor_named.h"
 #include "runtime/io/escape.h"
 
 namespace graphrun::cli {
@@ -46,13 +48,14 @@ class CommandBuilder {
     for (char& c : stem) {
       if (!absl::ascii_isalnum(c)) c = '_';
     }
-    while (!stems_.insert(stem).second) stem += '_';
+    // No stem has a dash of its own.
+    if (const int uses = ++stem_uses_[stem]; uses > 1) StrAppend(&stem, "-", uses);
     const bool is_raw = input.contents != nullptr && !input.contents->extension.empty();
     return StrCat(stem, is_raw ? input.contents->extension : ".npy");
   }
 
   std::string text_;
-  std::set<std::string> stems_;
+  std::map<std::string, int> stem_uses_;
   std::set<std::string> fed_;
 };
 
@@ -74,12 +77,12 @@ std::string SuggestedCommand(const Flags& flags, const Model& model, const Model
     }
   }
   if (signature != nullptr) {
+    const InputIndex inputs(summary.graph);
     for (const Signature::Argument& argument : signature->inputs) {
-      const StatusOr<Output> tensor = model.graph->FindTensor(argument.tensor);
-      if (!tensor.ok()) continue;
-      const auto info = std::ranges::find(summary.graph.inputs, *tensor, &InputInfo::tensor);
-      if (argument.default_value) continue;
-      command.Feed(argument.key, info == summary.graph.inputs.end() ? InputInfo{*tensor} : *info);
+      const Output tensor = TensorNamed(*model.graph, argument.tensor);
+      if (tensor.node == nullptr || argument.default_value) continue;
+      const InputInfo* info = inputs.Find(tensor);
+      command.Feed(argument.key, info == nullptr ? InputInfo{tensor} : *info);
     }
   }
   for (const OutputInfo& output : outputs) {

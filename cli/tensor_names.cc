@@ -3,18 +3,13 @@
 #include <algorithm>
 
 #include "runtime/graph/dependencies.h"
+#include "runtime/graph/tensor_named.h"
 
 namespace graphrun::cli {
 namespace {
 
 const std::vector<Signature::Argument>& Arguments(const Signature& signature, Role role) {
   return role == Role::kInput ? signature.inputs : signature.outputs;
-}
-
-const Signature::Argument* FindKey(const Signature& signature, Role role, const std::string& key) {
-  const std::vector<Signature::Argument>& arguments = Arguments(signature, role);
-  const auto found = std::ranges::find(arguments, key, &Signature::Argument::key);
-  return found == arguments.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -34,14 +29,29 @@ StatusOr<TensorNames> TensorNames::Of(const Model& model,
       names.others_.push_back(each);
     }
   }
+  if (chosen == nullptr) return names;
+  for (const Role role : {Role::kInput, Role::kOutput}) {
+    const std::vector<Signature::Argument>& arguments = Arguments(*chosen, role);
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      names.positions_.try_emplace(std::pair(role, arguments[i].key), i);
+    }
+  }
+  for (const Signature::Argument& input : chosen->inputs) {
+    names.input_keys_.try_emplace(TensorNamed(*model.graph, input.tensor), input.key);
+  }
   return names;
 }
 
+const Signature::Argument* TensorNames::FindKey(Role role, const std::string& key) const {
+  const auto found = positions_.find(std::pair(role, key));
+  return found == positions_.end() ? nullptr : &Arguments(*signature_, role)[found->second];
+}
+
 StatusOr<NamedTensor> TensorNames::Find(const std::string& name, Role role) const {
-  const StatusOr<Output> own = graph_->FindTensor(name);
-  const Signature::Argument* argument = signature_ ? FindKey(*signature_, role, name) : nullptr;
-  if (own.ok() && (argument == nullptr || name == own->name())) {
-    return NamedTensor{*own, own->name()};
+  const Output own = TensorNamed(*graph_, name);
+  const Signature::Argument* argument = FindKey(role, name);
+  if (own.node != nullptr && (argument == nullptr || name == own.name())) {
+    return NamedTensor{own, own.name()};
   }
   if (argument != nullptr) {
     const StatusOr<Output> tensor = graph_->FindTensor(argument->tensor);
@@ -50,9 +60,14 @@ StatusOr<NamedTensor> TensorNames::Find(const std::string& name, Role role) cons
     return NamedTensor{*tensor, name};
   }
 
-  std::string message(own.status().message());
+  return UnknownName(name, role);
+}
+
+Status TensorNames::UnknownName(const std::string& name, Role role) const {
+  const Status unknown = graph_->FindTensor(name).status();
+  std::string message = unknown.error_message();
   for (const Signature& other : others_) {
-    if (FindKey(other, role, name) == nullptr) continue;
+    if (std::ranges::count(Arguments(other, role), name, &Signature::Argument::key) == 0) continue;
     return errors::NotFound("'", name, "' is a key of another signature; add --signature ",
                             other.name);
   }
@@ -62,22 +77,18 @@ StatusOr<NamedTensor> TensorNames::Find(const std::string& name, Role role) cons
     StrAppend(&message, "\nThe ", role == Role::kInput ? "inputs" : "outputs", " of signature '",
               signature_->name, "' are: ", keys.empty() ? "none" : StrJoin(keys, ", "));
   }
-  return Status(own.status().code(), message);
+  return {unknown.code(), message};
 }
 
 NamedTensor TensorNames::NameInput(Output tensor) const {
-  if (!signature_) return {tensor, tensor.name()};
-  for (const Signature::Argument& input : signature_->inputs) {
-    if (graph_->FindTensor(input.tensor).value_or(Output()) == tensor) return {tensor, input.key};
-  }
-  return {tensor, tensor.name()};
+  const auto found = input_keys_.find(tensor);
+  return {tensor, found == input_keys_.end() ? tensor.name() : found->second};
 }
 
 FeedTarget TensorNames::TargetOf(const NamedTensor& input) const {
   FeedTarget target{input.name, BaseType(input.tensor.dtype()),
                     DeclaredShape(*graph_, *input.tensor.node)};
-  const Signature::Argument* argument =
-      signature_ ? FindKey(*signature_, Role::kInput, input.name) : nullptr;
+  const Signature::Argument* argument = FindKey(Role::kInput, input.name);
   if (argument != nullptr && target.shape.unknown_rank()) target.shape = argument->shape;
   return target;
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "absl/container/flat_hash_map.h"
 #include "runtime/io/feed_source.h"
 #include "runtime/model/model.h"
 
@@ -36,9 +37,15 @@ class TensorNames {
   FeedTarget TargetOf(const NamedTensor& input) const;
 
  private:
+  // Null unless the chosen signature has it.
+  const Signature::Argument* FindKey(Role role, const std::string& key) const;
+  Status UnknownName(const std::string& name, Role role) const;
+
   std::shared_ptr<const Graph> graph_;
   std::optional<Signature> signature_;
   std::vector<Signature> others_;
+  absl::flat_hash_map<std::pair<Role, std::string>, size_t> positions_;  // Of the signature's keys.
+  absl::flat_hash_map<Output, std::string> input_keys_;
 };
 
 }  // namespace graphrun::cli
