@@ -61,6 +61,7 @@ Status DoBench(const Flags& flags) {
   TF_ASSIGN_OR_RETURN(Call call, Call::FromFlags(flags, deadline.run_options()));
   TF_ASSIGN_OR_RETURN(const Feeds made_up, call.Complete(flags));
   TF_ASSIGN_OR_RETURN(const auto callable, call.Prepare(call.fetches, flags.call.targets));
+  if (flags.trace) TF_RETURN_IF_ERROR(CheckWritable(*flags.trace));
   TF_RETURN_IF_ERROR(call.Initialize());
 
   const BenchmarkOptions options{.seconds = flags.seconds.value_or(2),

@@ -1,5 +1,8 @@
 #include "cli/console.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -12,9 +15,11 @@ namespace graphrun::cli {
 namespace {
 
 void Report(std::string_view kind, const std::string& message) {
-  std::string text = StrCat("graphrun: ", kind, ": ");
+  std::string text;
+  std::string start = StrCat("graphrun: ", kind, ": ");
   for (const absl::string_view line : absl::StrSplit(message, '\n')) {
-    StrAppend(&text, Printable({line.data(), line.size()}), "\n");
+    StrAppend(&text, start, Printable({line.data(), line.size()}), "\n");
+    start = "  ";
   }
   std::fputs(text.c_str(), stderr);
 }
@@ -28,6 +33,17 @@ Status Print(std::string_view text) {
   const int error = errno;
   return {absl::ErrnoToStatusCode(error),
           StrCat("cannot write to standard output: ", std::generic_category().message(error))};
+}
+
+bool IsStandardOutput(const std::string& path) {
+  struct stat named = {};
+  struct stat output = {};
+  return stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+         named.st_dev == output.st_dev && named.st_ino == output.st_ino;
+}
+
+Status PrintReportOn(const std::string& path, std::string_view report) {
+  return IsStandardOutput(path) ? OkStatus() : Print(report);
 }
 
 void ReportError(const Status& status) {

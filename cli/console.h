@@ -14,7 +14,14 @@ namespace graphrun::cli {
 // comes from a file.
 Status Print(std::string_view text);
 
-// These escape their text, and write it to standard error.
+// Whether writing to `path` writes to standard output.
+bool IsStandardOutput(const std::string& path);
+
+// Prints the report on a file that was written, unless it would end up inside that file.
+Status PrintReportOn(const std::string& path, std::string_view report);
+
+// These escape their text, and write it to standard error. Lines after the first are indented, so
+// that a name with a newline cannot pass for a message of its own.
 void ReportError(const Status& status);
 void ReportWarning(const std::string& message);
 void ReportNote(const std::string& message);

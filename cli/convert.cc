@@ -57,7 +57,7 @@ Status DoConvert(const ConvertFlags& flags) {
   TF_ASSIGN_OR_RETURN(const compat::Findings findings, compat::ConvertModel(flags.model, options));
 
   const std::string out = options.out.value_or(flags.model);
-  if (out == "/dev/stdout" || out == "/dev/fd/1") {
+  if (IsStandardOutput(out)) {
     for (const compat::Finding& finding : findings.Sorted()) ReportNote(finding.DebugString());
   } else {
     TF_RETURN_IF_ERROR(Print(flags.json ? FindingsJson(findings) : FindingsText(findings)));

@@ -87,8 +87,7 @@ Status DoFreeze(const Flags& flags) {
                        Listing("state   ", frozen.state, frozen.state);
   ReportNote(
       StrCat("wrote '", flags.out, "'; variables that became constants: ", frozen.constants));
-  // The graph itself may be going to standard output.
-  return flags.out.starts_with("/dev/") ? OkStatus() : Print(report);
+  return PrintReportOn(flags.out, report);
 }
 
 void DeclareFreeze(FlagSet& set, Flags& flags) {

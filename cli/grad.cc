@@ -62,7 +62,7 @@ Status WriteGradients(const GradJob& job) {
   for (size_t i = 0; i < flags.grad.xs.size(); ++i) {
     rows.push_back({Escaped(flags.grad.xs[i]), Escaped(result.gradients[i].values)});
   }
-  return Print(flags.json ? PairsJson(rows) : FormatTable(rows));
+  return PrintReportOn(flags.out, flags.json ? PairsJson(rows) : FormatTable(rows));
 }
 
 Status DoGrad(const Flags& flags) {

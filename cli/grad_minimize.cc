@@ -75,8 +75,8 @@ Status GradMinimize(const GradJob& job) {
   TF_ASSIGN_OR_RETURN(const std::string command, SuggestedTraining(flags, training));
   TF_ASSIGN_OR_RETURN(const std::string bytes, ExportGraph(training.graph));
   TF_RETURN_IF_ERROR(WriteFileAtomically(flags.out, {bytes}));
-  return Print(flags.json ? TrainingJson(training, options.objective, command)
-                          : TrainingText(training, options.objective, command));
+  return PrintReportOn(flags.out, flags.json ? TrainingJson(training, options.objective, command)
+                                             : TrainingText(training, options.objective, command));
 }
 
 }  // namespace graphrun::cli

@@ -110,5 +110,11 @@ TEST_F(CliTest, BenchUsesTheFeedsAndTargetsGiven) {
   EXPECT_EQ(result.err, "");
 }
 
+TEST_F(CliTest, AReportStaysOutOfAGraphOnStandardOutput) {
+  ASSERT_TRUE(Succeeds(Graphrun("grad m --of y --wrt x -o g.pb"), "gradients/"));
+  EXPECT_EQ(Graphrun("grad m --of y --wrt x -o /dev/stdout | cat").out,
+            ReadFile(folder_.PathOf("g.pb")));
+}
+
 }  // namespace
 }  // namespace graphrun::test
