@@ -83,8 +83,10 @@ class Exporter {
     }
     const Spelling spelling(graph_);
     for (const Node* node : graph_.nodes()) {
-      if (node->op() != "_Results")
-        TF_RETURN_IF_ERROR(EncodeNode(*node, spelling, def_.add_node()));
+      // A file may have an unknown op of that name.
+      if (node->op() == "_Results" && node->is_known()) continue;
+
+      TF_RETURN_IF_ERROR(EncodeNode(*node, spelling, def_.add_node()));
     }
     TF_RETURN_IF_ERROR(EncodeFunctions());
     if (def_.ByteSizeLong() > INT_MAX) {

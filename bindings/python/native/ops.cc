@@ -27,6 +27,12 @@ PartialTensorShape ShapeOf(nb::handle sizes) {
   Dims dims;
   for (const nb::handle size : sizes)
     dims.push_back(size.is_none() ? kUnknownDim : nb::cast<int64_t>(size));
+  for (const int64_t size : dims) {
+    if (size < kUnknownDim) {
+      throw StatusError(
+          errors::InvalidArgument("expected a size from 0, -1 or None, found ", size));
+    }
+  }
   return PartialTensorShape(dims);
 }
 
