@@ -9,6 +9,7 @@
 #include "runtime/graph/export_attr.h"
 #include "runtime/graph/export_parts.h"
 #include "runtime/graph/function_library.h"
+#include "runtime/graph/names.h"
 
 namespace graphrun {
 namespace {
@@ -85,7 +86,11 @@ class Exporter {
     for (const Node* node : graph_.nodes()) {
       // A file may have an unknown op of that name.
       if (node->op() == "_Results" && node->is_known()) continue;
-
+      // A node that was inlined from a function may have any name.
+      if (!IsValidNodeName(node->name())) {
+        return errors::InvalidArgument(
+            *node, " cannot be saved: expected a name of letters, digits and _./->");
+      }
       TF_RETURN_IF_ERROR(EncodeNode(*node, spelling, def_.add_node()));
     }
     TF_RETURN_IF_ERROR(EncodeFunctions());

@@ -58,7 +58,7 @@ class HostileNamesTest : public CliTest {
 TEST_F(HostileNamesTest, ReportsAreTextAndValidJson) {
   for (const std::string command :
        {"inspect m", "shapes m", "check m", "plan m --fetch y",
-        "bench m --fetch y --seconds 0 --profile", "grad m --of y --wrt x -o g.pb",
+        "bench m --fetch y --seconds 0 --profile", "grad m --of y --wrt x --check",
         "ops --from ops.pbtxt", "compat ops.pbtxt"}) {
     Showing(command);
     EXPECT_TRUE(nlohmann::json::accept(Showing(command + " --json").out)) << command;
@@ -92,6 +92,10 @@ TEST_F(HostileNamesTest, ANameStaysWithinItsJUnitAttribute) {
   ExpectOnlyText(xml);
   EXPECT_NE(xml.find("evil&quot;"), std::string::npos) << xml;
   EXPECT_NE(xml.find("&lt;&amp;"), std::string::npos) << xml;
+}
+
+TEST_F(HostileNamesTest, AGraphThatWouldNotLoadIsNotWritten) {
+  EXPECT_TRUE(ExitsWith(Showing("grad m --of y --wrt x -o g.pb"), 1, "cannot be saved"));
 }
 
 }  // namespace
