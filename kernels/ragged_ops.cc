@@ -9,6 +9,7 @@
 #include "kernels/row_splits.h"
 #include "kernels/type_dispatch.h"
 #include "kernels/variant_values.h"
+#include "kernels/working_memory.h"
 #include "ops/ragged_shapes.h"
 #include "ops/sequence_shapes.h"
 
@@ -92,15 +93,15 @@ Status SetRaggedOutputs(OpKernelContext* context, const RaggedTensor& ragged) {
 
 // The splits that give a list of rows the shape of `tensor`: one vector for each axis but the
 // first.
-StatusOr<std::vector<Dims>> UniformSplits(OpKernelContext* context, const Tensor& tensor) {
+StatusOr<std::vector<Dims>> UniformSplits(const Tensor& tensor) {
   std::vector<Dims> all_splits;
+  int64_t total = 0;
   for (int axis = 1; axis < tensor.dims(); ++axis) {
-    // An empty tensor may have any number of rows, so the allocator gets to refuse them.
     TF_ASSIGN_OR_RETURN(const int64_t count, AddSizes(CountElements(tensor, 0, axis), 1));
-    Tensor splits;
-    TF_RETURN_IF_ERROR(context->allocate_temp(DT_INT64, {count}, &splits));
-    for (int64_t i = 0; i < count; ++i) splits.data<int64>()[i] = i * tensor.dim_size(axis);
-    all_splits.push_back(IntegerValues(splits));
+    TF_ASSIGN_OR_RETURN(total, AddSizes(total, count));
+    TF_RETURN_IF_ERROR(CheckWorkingMemory(total, "row splits", sizeof(int64_t)));
+    Dims& splits = all_splits.emplace_back(count);
+    for (int64_t i = 0; i < count; ++i) splits[i] = i * tensor.dim_size(axis);
   }
   return all_splits;
 }
@@ -113,13 +114,19 @@ Status RaggedGather(OpKernelContext* context) {
   TF_RETURN_IF_ERROR(CheckIndexRange("indices", rows, RowsAt(params, 0)));
 
   RaggedTensor result;
-  TF_ASSIGN_OR_RETURN(result.splits, UniformSplits(context, indices));
+  TF_ASSIGN_OR_RETURN(result.splits, UniformSplits(indices));
   for (const Dims& splits : params.splits) {
-    Dims inner_rows;
     Dims& new_splits = result.splits.emplace_back(1, 0);
     for (const int64_t row : rows) {
+      TF_ASSIGN_OR_RETURN(const int64_t end,
+                          AddSizes(new_splits.back(), splits[row + 1] - splits[row]));
+      new_splits.push_back(end);
+    }
+    TF_RETURN_IF_ERROR(CheckWorkingMemory(new_splits.back(), "gathered rows", sizeof(int64_t)));
+    Dims inner_rows;
+    inner_rows.reserve(new_splits.back());
+    for (const int64_t row : rows) {
       for (int64_t i = splits[row]; i < splits[row + 1]; ++i) inner_rows.push_back(i);
-      new_splits.push_back(std::ssize(inner_rows));
     }
     rows = std::move(inner_rows);
   }
@@ -189,9 +196,10 @@ Status RaggedTensorToVariant(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(RaggedTensor ragged, ReadRagged(*context, context->num_inputs() - 1));
   if (!AttrOf(*context, "batched_input").b()) return SetVariantOutput(context, std::move(ragged));
   TF_RETURN_IF_ERROR(ExpectMinRank("a batch", ragged.values.shape(), 1));
-  TF_ASSIGN_OR_RETURN(Tensor * output, NewOutput(context, 0, Dims{RowsAt(ragged, 0)}));
-  for (int64_t row = 0; row < output->NumElements(); ++row)
-    output->data<Variant>()[row] = RaggedRow(ragged, row);
+  const int64_t rows = RowsAt(ragged, 0);
+  TF_RETURN_IF_ERROR(CheckWorkingMemory(rows, "ragged tensors", sizeof(RaggedTensor)));
+  TF_ASSIGN_OR_RETURN(Tensor * output, NewOutput(context, 0, Dims{rows}));
+  for (int64_t row = 0; row < rows; ++row) output->data<Variant>()[row] = RaggedRow(ragged, row);
   return OkStatus();
 }
 
@@ -244,7 +252,7 @@ Status RaggedTensorFromVariant(OpKernelContext* context) {
   RaggedTensor result;
   TF_ASSIGN_OR_RETURN(result.values, JoinRaggedValues(context, dtype, parts, output_rank == 0));
   if (output_rank == 0) return SetRaggedOutputs(context, result);
-  TF_ASSIGN_OR_RETURN(result.splits, UniformSplits(context, encoded));
+  TF_ASSIGN_OR_RETURN(result.splits, UniformSplits(encoded));
   Dims& outer = result.splits.emplace_back(1, 0);
   for (const RaggedTensor* part : parts) outer.push_back(outer.back() + RowsAt(*part, 0));
   for (int64_t level = 0; level < inner_rank; ++level) {

@@ -59,12 +59,15 @@ enum class Divisor { kNone, kCount, kRootOfCount };
 // Divides each row by the number of `segment_ids` that name it, or by the root of that.
 void DivideRows(Divisor divisor, DimsView segment_ids, Tensor* rows) {
   if (divisor == Divisor::kNone || rows->NumElements() == 0) return;
-  std::vector<int64_t> counts(rows->dim_size(0));
-  for (const int64_t id : segment_ids) ++counts[id];
+  Dims ids(segment_ids.begin(), segment_ids.end());
+  if (!std::ranges::is_sorted(ids)) std::ranges::sort(ids);
   const int64_t length = StrideOf(*rows, 0);
   DispatchType<ArithmeticTypes>(rows->dtype(), [&]<typename T>() {
-    for (int64_t row = 0; row < std::ssize(counts); ++row) {
-      const int64_t count = counts[row];
+    for (auto next = ids.begin(); next != ids.end();) {
+      const auto first = next;
+      const int64_t row = *first;
+      while (next != ids.end() && *next == row) ++next;
+      const int64_t count = next - first;
       if (count < 2) continue;
       const double amount = divisor == Divisor::kCount ? count : std::sqrt(count);
       for (T& value : rows->values<T>().subspan(row * length, length)) {

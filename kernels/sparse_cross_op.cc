@@ -7,6 +7,7 @@
 #include "kernels/row_splits.h"
 #include "kernels/sparse_tensor.h"
 #include "kernels/string_hash.h"
+#include "kernels/working_memory.h"
 
 namespace graphrun {
 namespace {
@@ -29,11 +30,11 @@ struct FeatureColumn {
   Dims splits;
 };
 
-// All zeros. The number of examples comes from data, so the allocator gets to refuse it first.
+// All zeros. Every column needs as many, and each has an input or more.
 StatusOr<Dims> SplitsForExamples(OpKernelContext* context, int64_t examples) {
   TF_ASSIGN_OR_RETURN(const int64_t count, AddSizes(examples, 1));
-  Tensor room;
-  TF_RETURN_IF_ERROR(context->allocate_temp(DT_INT64, {count}, &room));
+  TF_RETURN_IF_ERROR(CheckWorkingMemory(
+      examples, "examples", static_cast<double>(sizeof(int64_t)) * context->num_inputs()));
   return Dims(count, 0);
 }
 

@@ -12,6 +12,7 @@
 #include "kernels/scalars.h"
 #include "kernels/sparse_tensor.h"
 #include "kernels/via_float.h"
+#include "kernels/working_memory.h"
 #include "ops/pad_shapes.h"
 
 namespace graphrun {
@@ -99,6 +100,7 @@ Status SparseAddGrad(OpKernelContext* context) {
   for (const int side : {0, 1}) {
     TF_ASSIGN_OR_RETURN(shapes[side], SparseValuesGradShape(grad.shape(), context->input(3).shape(),
                                                             context->input(1 + side).shape()));
+    TF_RETURN_IF_ERROR(CheckWorkingMemory(shapes[side][0], "entries", 2 * sizeof(int64_t)));
   }
   const IndexUnion all(SparseIndices::Of(context->input(1)), SparseIndices::Of(context->input(2)));
   const SparseIndices kept = SparseIndices::Of(context->input(3));

@@ -4,6 +4,7 @@
 #include "kernels/formulas/binary.h"
 #include "kernels/function_kernel.h"
 #include "kernels/outputs.h"
+#include "kernels/working_memory.h"
 #include "ops/sparse_shapes.h"
 
 namespace graphrun {
@@ -23,7 +24,9 @@ class SparseToDenseOp final : public OpKernel {
     OP_REQUIRES_VALUE(Tensor * dense, context,
                       NewFilledOutput(context, 0, shape, context->input(3).data()));
     const Dims indices = IntegerValues(context->input(0));
-    const int64_t count = context->input(0).dims() == 0 ? 1 : context->input(0).dim_size(0);
+    int64_t count = context->input(0).dims() == 0 ? 1 : context->input(0).dim_size(0);
+    // Indices without coordinates take no memory, and after the second they change nothing.
+    if (shape.rank() == 0 && values.dims() == 0) count = std::min<int64_t>(count, 2);
     int64_t previous = -1;
     for (int64_t i = 0; i < count; ++i) {
       const DimsView index = DimsView(indices).subspan(i * shape.rank(), shape.rank());
@@ -112,6 +115,7 @@ class SparseFillEmptyRowsOp final : public OpKernel {
     Dims row_of(values.NumElements());
     for (int64_t i = 0; i < std::ssize(row_of); ++i) row_of[i] = indices.data<int64>()[i * rank];
     OP_REQUIRES_OK(context, CheckIndexRange("the row of indices", row_of, rows));
+    OP_REQUIRES_OK(context, CheckWorkingMemory(rows, "rows", sizeof(int64_t)));
     OP_REQUIRES_VALUE(Tensor * empty_rows, context, NewOutput(context, 2, shapes[2]));
     bool* const is_empty = empty_rows->data<bool>();
 

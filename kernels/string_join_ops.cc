@@ -4,6 +4,7 @@
 #include "kernels/function_kernel.h"
 #include "kernels/outputs.h"
 #include "kernels/row_splits.h"
+#include "kernels/working_memory.h"
 #include "ops/segment_shapes.h"
 #include "ops/string_shapes.h"
 
@@ -18,6 +19,20 @@ tstring Join(int64_t count, std::string_view separator, Piece piece) {
   return joined;
 }
 
+// The mean length of `strings`, or 0 if there are none.
+double MeanLength(absl::Span<const tstring> strings) {
+  size_t bytes = 0;
+  for (const tstring& text : strings) bytes += text.size();
+  return strings.empty() ? 0 : static_cast<double>(bytes) / static_cast<double>(strings.size());
+}
+
+// For ops that put each of `pieces` into one result, with a separator.
+Status CheckJoinedBytes(const Tensor& pieces, std::string_view separator) {
+  return CheckWorkingMemory(
+      pieces.NumElements(), "joined strings",
+      MeanLength(pieces.values<tstring>()) + static_cast<double>(separator.size()));
+}
+
 class StringJoinOp final : public OpKernel {
  public:
   explicit StringJoinOp(OpKernelConstruction* context)
@@ -28,6 +43,10 @@ class StringJoinOp final : public OpKernel {
     for (int i = 0; i < num_inputs(); ++i) shapes.emplace_back(context->input(i).shape());
     OP_REQUIRES_VALUE(const SymbolicShape shape, context, StringJoinShape(shapes));
     OP_REQUIRES_VALUE(Tensor * output, context, NewOutput(context, 0, shape));
+    double length = static_cast<double>(separator_.size()) * (num_inputs() - 1);
+    for (int i = 0; i < num_inputs(); ++i)
+      length += MeanLength(context->input(i).values<tstring>());
+    OP_REQUIRES_OK(context, CheckWorkingMemory(output->NumElements(), "joined strings", length));
     for (int64_t i = 0; i < output->NumElements(); ++i) {
       output->data<tstring>()[i] =
           Join(num_inputs(), separator_, [&](int64_t index) -> std::string_view {
@@ -56,6 +75,7 @@ class ReduceJoinOp final : public OpKernel {
     OP_REQUIRES_VALUE(const Dims axes, context, ReduceJoinAxes(context->input(1), input.dims()));
     OP_REQUIRES_VALUE(Tensor * output, context, NewOutput(context, 0, shape));
     if (input.NumElements() == 0) return;
+    OP_REQUIRES_OK(context, CheckJoinedBytes(input, separator_));
     Dims order;
     for (int axis = 0; axis < input.dims(); ++axis) {
       if (std::ranges::find(axes, axis) == axes.end()) order.push_back(axis);
@@ -88,6 +108,7 @@ Status UnsortedSegmentJoin(OpKernelContext* context) {
   TF_RETURN_IF_ERROR(CheckIndexRange("segment_ids", ids, shape[0]));
   TF_ASSIGN_OR_RETURN(Tensor * output, NewOutput(context, 0, shape));
   const std::string& separator = AttrOf(*context, "separator").s();
+  TF_RETURN_IF_ERROR(CheckJoinedBytes(input, separator));
   const int64_t length = StrideOf(*output, 0);
   const tstring* piece = input.data<tstring>();
   for (const int64_t id : ids) {
@@ -125,14 +146,21 @@ class StringNGramsOp final : public OpKernel {
     std::vector<Windows> all_windows;
     if (!splits.empty())
       OP_REQUIRES_OK(context, CheckRowSplits("data_splits", splits, data.NumElements()));
+    OP_REQUIRES_OK(context,
+                   CheckWorkingMemory(std::ssize(splits), "rows",
+                                      static_cast<double>(widths_.size() * sizeof(Windows))));
     // Padding alone makes n-grams of an empty row, but not if all rows are empty.
     for (size_t row = 0; row + 1 < splits.size() && data.NumElements() > 0; ++row) {
       const auto words = data.values<tstring>().subspan(splits[row], splits[row + 1] - splits[row]);
       OP_REQUIRES_VALUE(const int64_t count, context, AddWindows(words, &all_windows));
       OP_REQUIRES_VALUE(new_splits[row + 1], context, AddSizes(new_splits[row], count));
     }
-    OP_REQUIRES_VALUE(Tensor * ngrams, context,
-                      NewOutput(context, 0, Dims{splits.empty() ? 0 : new_splits.back()}));
+    const int64_t total = splits.empty() ? 0 : new_splits.back();
+    if (total > 0) {
+      const double length = TextBytes(all_windows) / static_cast<double>(total);
+      OP_REQUIRES_OK(context, CheckWorkingMemory(total, "n-grams", length));
+    }
+    OP_REQUIRES_VALUE(Tensor * ngrams, context, NewOutput(context, 0, Dims{total}));
     tstring* next = ngrams->data<tstring>();
     for (const Windows& windows : all_windows) {
       for (int64_t start = 0; start < windows.count(); ++start) *next++ = NGram(windows, start);
@@ -164,6 +192,23 @@ class StringNGramsOp final : public OpKernel {
       return errors::InvalidArgument("preserve_short_sequences needs ngram_widths or a pad_width");
     all->push_back({words, std::ssize(words) + 2 * int64_t{pad_width_}, pad_width_});
     return 1;
+  }
+
+  // An estimate. A word counts even if it is empty, since it takes time.
+  double TextBytes(absl::Span<const Windows> all) const {
+    const auto gap = static_cast<double>(separator_.size() + 1);
+    const auto pad = static_cast<double>(std::max(left_pad_.size(), right_pad_.size()));
+    double bytes = 0;
+    for (const Windows& windows : all) {
+      if (windows.count() == 0) continue;
+      const auto count = static_cast<double>(windows.count());
+      const auto width = static_cast<double>(windows.width);
+      const auto padding = static_cast<double>(windows.padding);
+      const double words = std::min(width, static_cast<double>(windows.words.size()));
+      bytes += count * (width * gap + words * MeanLength(windows.words));
+      bytes += 2 * padding * std::min(padding, count) * pad;
+    }
+    return bytes;
   }
 
   tstring NGram(const Windows& windows, int64_t start) const {

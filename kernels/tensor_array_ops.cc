@@ -69,6 +69,7 @@ Status ScatterArray(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(TensorArray* const array, ArrayToWrite(context, value));
   TF_ASSIGN_OR_RETURN(const TensorShape row_shape, RowShape(value));
   TF_RETURN_IF_ERROR(CheckIndexForEachRow(indices, value));
+  TF_RETURN_IF_ERROR(CheckSequenceLength(value.dim_size(0)));
   for (int64_t row = 0; row < value.dim_size(0); ++row) {
     TF_RETURN_IF_ERROR(array->Write(indices.data<int32>()[row], RowOf(value, row, row_shape)));
   }
@@ -79,6 +80,7 @@ Status Unpack(OpKernelContext* context) {
   const Tensor& value = context->input(1);
   TF_ASSIGN_OR_RETURN(TensorArray* const array, ArrayToWrite(context, value));
   TF_ASSIGN_OR_RETURN(const TensorShape row_shape, RowShape(value));
+  TF_RETURN_IF_ERROR(CheckSequenceLength(value.dim_size(0)));
   TF_RETURN_IF_ERROR(array->ExpectWhole(value.dim_size(0)));
   for (int64_t row = 0; row < value.dim_size(0); ++row) {
     TF_RETURN_IF_ERROR(array->Write(row, RowOf(value, row, row_shape)));
@@ -106,6 +108,8 @@ Status Read(OpKernelContext* context) {
 Status StackElements(OpKernelContext* context, TensorArray* array, const int32* indices,
                      int64_t count) {
   TF_RETURN_IF_ERROR(array->RefineElementShape(AttrOf(*context, "element_shape").shape()));
+  // The array remembers each element that is read.
+  TF_RETURN_IF_ERROR(CheckSequenceLength(std::min(count, array->size())));
   PartialTensorShape shape = array->element_shape();
   Tensor* output = nullptr;
   for (int64_t i = 0; i < count; ++i) {
@@ -140,6 +144,7 @@ Status Pack(OpKernelContext* context) {
 
 Status ConcatArray(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(TensorArray* const array, ArrayToRead(*context));
+  TF_RETURN_IF_ERROR(CheckSequenceLength(array->whole_size()));
   Tensor* lengths = nullptr;
   TF_RETURN_IF_ERROR(context->allocate_output(1, {array->whole_size()}, &lengths));
   PartialTensorShape row_shape = AttrOf(*context, "element_shape_except0").shape();

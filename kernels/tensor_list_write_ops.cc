@@ -56,6 +56,7 @@ Status ScatterRows(const Tensor& value, const Tensor& indices, TensorList* list)
   TF_ASSIGN_OR_RETURN(const TensorShape row_shape, RowShape(value));
   TF_RETURN_IF_ERROR(CheckIndexForEachRow(indices, value));
   TF_RETURN_IF_ERROR(list->CheckHolds(value.dtype()));
+  TF_RETURN_IF_ERROR(CheckSequenceLength(value.dim_size(0)));
   for (int64_t row = 0; row < value.dim_size(0); ++row) {
     TF_RETURN_IF_ERROR(list->Set(indices.data<int32>()[row], RowOf(value, row, row_shape)));
   }
@@ -79,6 +80,7 @@ Status FromTensor(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(TensorList list, NewList(*context, 1));
   TF_ASSIGN_OR_RETURN(const TensorShape row_shape, RowShape(value));
   TF_RETURN_IF_ERROR(CheckElementShape(list.element_shape, row_shape));
+  TF_RETURN_IF_ERROR(CheckSequenceLength(value.dim_size(0)));
   for (int64_t row = 0; row < value.dim_size(0); ++row) {
     TF_RETURN_IF_ERROR(list.Set(row, RowOf(value, row, row_shape)));
   }
@@ -145,6 +147,8 @@ Status ConcatLists(OpKernelContext* context) {
     if (start + tail->size > std::numeric_limits<int32>::max()) {
       return errors::InvalidArgument("the lists have too many elements together");
     }
+    TF_RETURN_IF_ERROR(
+        CheckSequenceLength(std::ssize(lists[i]->elements) + std::ssize(tail->elements)));
     for (const auto& [index, element] : tail->elements) {
       TF_RETURN_IF_ERROR(lists[i]->Set(start + index, element));
     }

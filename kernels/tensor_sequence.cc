@@ -1,6 +1,7 @@
 #include "kernels/tensor_sequence.h"
 
 #include "kernels/cpu/strided_copy.h"
+#include "kernels/working_memory.h"
 #include "runtime/core/gpu.h"
 #include "runtime/registry/kernel_runner.h"
 
@@ -42,6 +43,11 @@ StatusOr<PartialTensorShape> WithoutFirstDim(const PartialTensorShape& shape) {
   if (shape.unknown_rank()) return shape;
   if (shape.dims() == 0) return errors::InvalidArgument("the elements must not be scalars");
   return PartialTensorShape(shape.dim_sizes().subspan(1));
+}
+
+Status CheckSequenceLength(int64_t count) {
+  // The hash map that holds them has spare room.
+  return CheckWorkingMemory(count, "elements", 2 * sizeof(Tensor));
 }
 
 Status AllocateZeros(BufferPool* buffers, DataType dtype, const TensorShape& shape, Tensor* out) {
@@ -97,6 +103,7 @@ StatusOr<std::vector<Tensor>> SplitRows(const Tensor& value, const Tensor& lengt
     return errors::InvalidArgument(
         "the lengths must not be negative, and must add up to the value's ", rows, " rows");
   };
+  TF_RETURN_IF_ERROR(CheckSequenceLength(lengths.NumElements()));
   std::vector<Tensor> pieces;
   int64_t start = 0;
   for (const int64_t length : lengths.values<int64>()) {

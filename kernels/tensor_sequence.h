@@ -21,6 +21,10 @@ StatusOr<TensorShape> KnownElementShape(const PartialTensorShape& shape);
 // The shape without its first dimension. A scalar has none to lose, which is an error.
 StatusOr<PartialTensorShape> WithoutFirstDim(const PartialTensorShape& shape);
 
+// Fails if a sequence cannot keep this many elements, each of which takes memory even if it is
+// empty.
+Status CheckSequenceLength(int64_t count);
+
 Status AllocateZeros(BufferPool* buffers, DataType dtype, const TensorShape& shape, Tensor* out);
 
 // The sum of two tensors of one dtype and shape, as AddN has it.

@@ -4,6 +4,7 @@
 #include "kernels/elements.h"
 #include "kernels/outputs.h"
 #include "kernels/via_float.h"
+#include "kernels/working_memory.h"
 #include "ops/search_shapes.h"
 
 namespace graphrun {
@@ -42,6 +43,7 @@ class UniqueOp final : public OpKernel {
         UniqueAxis(x.shape(), num_inputs() > 1 ? context->input(1) : IndexOperand(Dims{0}, {})));
     const Slices slices = {x, CountElements(x, 0, axis), x.dim_size(axis), StrideOf(x, axis)};
 
+    OP_REQUIRES_OK(context, CheckWorkingMemory(slices.size, "slices", sizeof(int64_t)));
     absl::flat_hash_map<std::string, int64_t> group_of_key;
     std::vector<int64_t> groups(slices.size);
     std::vector<int64_t> firsts;

@@ -4,6 +4,7 @@
 #include "kernels/elements.h"
 #include "kernels/function_kernel.h"
 #include "kernels/outputs.h"
+#include "kernels/working_memory.h"
 #include "ops/unravel_shapes.h"
 
 namespace graphrun {
@@ -20,6 +21,8 @@ Status UnravelIndex(OpKernelContext* context) {
     return errors::InvalidArgument("the product of dims ", sizes, " does not fit in int32");
   TF_RETURN_IF_ERROR(CheckIndexRange("indices", positions, sizes.num_elements()));
 
+  TF_RETURN_IF_ERROR(
+      CheckWorkingMemory(sizes.dims() * std::ssize(positions), "coordinates", sizeof(int64_t)));
   Dims coordinates(sizes.dims() * positions.size());
   for (int axis = sizes.dims() - 1; axis >= 0; --axis) {
     for (size_t i = 0; i < positions.size(); ++i) {

@@ -9,6 +9,8 @@
 #include <unsupported/Eigen/FFT>
 #include <vector>
 
+#include "kernels/working_memory.h"
+
 namespace graphrun {
 namespace {
 
@@ -24,8 +26,16 @@ bool HasLargePrimeFactor(int64_t length) {
 
 class FourierTransform::Plan {
  public:
-  explicit Plan(int64_t length) : spectrum_(length) {
-    if (HasLargePrimeFactor(length)) PrepareConvolution(length);
+  explicit Plan(int64_t length) {
+    const bool convolves = HasLargePrimeFactor(length);
+    // Eigen keeps a table for each direction, and a convolution has at least twice the length.
+    const double copies = convolves ? 11 : 2;
+    OrThrow(CheckWorkingMemory(length, "values in one transform", copies * sizeof(complex128)));
+    if (convolves) {
+      PrepareConvolution(length);
+    } else {
+      spectrum_.resize(length);
+    }
   }
 
   void Run(complex128* values) {

@@ -13,7 +13,7 @@ class FourierTransform {
  public:
   static constexpr int64_t kMaxLength = int64_t{1} << 28;
 
-  // `length` is in [1, kMaxLength].
+  // `length` is in [1, kMaxLength]. Throws if the scratch memory would be above the limit.
   explicit FourierTransform(int64_t length);
   ~FourierTransform();
 

@@ -7,6 +7,7 @@
 #include "kernels/cpu/for_each_index.h"
 #include "kernels/elements.h"
 #include "kernels/type_dispatch.h"
+#include "kernels/working_memory.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
@@ -38,6 +39,9 @@ StatusOr<Tensor> ResampleAxis(OpKernelContext* context, const Resampling& resamp
   std::fill_n(static_cast<char*>(result.data()), result.TotalBytes(), 0);
   if (images.NumElements() == 0 || result.NumElements() == 0) return result;
 
+  // No filter has more than four taps for each pixel on its longer side.
+  TF_RETURN_IF_ERROR(CheckWorkingMemory(std::max(size, images.dim_size(axis)),
+                                        "pixels along one axis", 4 * sizeof(ResampleTap)));
   std::vector<ResampleTap> taps;
   if (resampling.is_adjoint) {
     taps = resampling.filter(size, images.dim_size(axis), resampling.alignment);

@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "tests/support/op_test.h"
+#include "tests/support/scarce_memory.h"
 
 namespace graphrun::test {
 namespace {
@@ -77,6 +78,13 @@ TEST(RfftTest, CropsButDoesNotPad) {
 TEST(RfftTest, AnEmptySignalHasAZeroSpectrum) {
   EXPECT_TENSOR(RunOp("RFFT", {Iota({0}), Vector({2})}), Vector<complex64>({0, 0}));
   EXPECT_TENSOR(RunOp("RFFT", {Iota({3}), Vector({0})}), Iota({0}, DT_COMPLEX64));
+}
+
+TEST(FftTest, ScratchKeepsToTheLimitOnMemory) {
+  constexpr int64_t kPrime = 1000003;
+  const Tensor signal = Iota({kPrime}, DT_COMPLEX128);
+  const ScarceMemory scarce;
+  EXPECT_ERROR(OpStatus("FFT", {signal}), ResourceExhausted, "1000003 values");
 }
 
 }  // namespace

@@ -71,5 +71,15 @@ TEST(RaggedVariantTest, TakesRowsApartAndJoinsThem) {
                "no ragged");
 }
 
+TEST(RaggedGatherTest, RefusesCountlessEmptyRows) {
+  constexpr int64_t kHuge = int64_t{1} << 58;
+  EXPECT_ERROR(OpStatus("RaggedGather", {RowSplits({0, kHuge}), Iota({kHuge, 0}), Vector({0})},
+                        {{"OUTPUT_RAGGED_RANK", 1}}),
+               ResourceExhausted, "gathered rows");
+  EXPECT_ERROR(OpStatus("RaggedGather", RaggedExample({Iota({kHuge, 0}, DT_INT32)}),
+                        {{"OUTPUT_RAGGED_RANK", 3}}),
+               ResourceExhausted, "row splits");
+}
+
 }  // namespace
 }  // namespace graphrun::test

@@ -3,6 +3,7 @@
 #include "runtime/core/parallel.h"
 #include "tests/support/naive_array.h"
 #include "tests/support/op_test.h"
+#include "tests/support/scarce_memory.h"
 
 namespace graphrun::test {
 namespace {
@@ -137,6 +138,12 @@ TEST(ResizeGradientTest, ChecksSizes) {
                InvalidArgument, "grads must have shape");
   EXPECT_ERROR(OpStatus("ResizeNearestNeighborGrad", {Iota({1, 3, 3, 1}), Vector({0, 2})}),
                InvalidArgument, "at least 1");
+}
+
+TEST(ResizeOpTest, WeightsKeepToTheLimitOnMemory) {
+  const ScarceMemory scarce;
+  EXPECT_ERROR(OpStatus("ResizeBicubic", {Iota({1, 1, 1, 1}), Vector({1 << 21, 1})}),
+               ResourceExhausted, "2097152 pixels");
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "tests/support/op_test.h"
+#include "tests/support/scarce_memory.h"
 
 namespace graphrun::test {
 namespace {
@@ -83,6 +84,12 @@ TEST(NearestNeighborsTest, TakesTheFirstOfCountlessCentersWithoutCoordinates) {
                                     {Iota({1, 0}), Iota({int64_t{1} << 40, 0}), Scalar<int64>(2)});
   EXPECT_TENSOR(results[0], Values<int64>({1, 2}, {0, 1}));
   EXPECT_TENSOR(results[1], Values<float>({1, 2}, {0, 0}));
+}
+
+TEST(UniqueTest, RefusesCountlessEmptySlices) {
+  const ScarceMemory scarce;
+  EXPECT_ERROR(OpStatus("UniqueV2", {Iota({1 << 25, 0}), Vector({0})}), ResourceExhausted,
+               "33554432 slices");
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "tests/support/op_test.h"
+#include "tests/support/scarce_memory.h"
 
 namespace graphrun::test {
 namespace {
@@ -252,6 +253,22 @@ TEST(SetOperationTest, GivesSortedDistinctMembers) {
   EXPECT_TENSOR(run("union")[2], Longs({2, 3}));
   EXPECT_ERROR(OpStatus("DenseToDenseSetOperation", sets, {{"set_operation", "xor"}}),
                InvalidArgument, "set_operation");
+}
+
+TEST(SparseSizeTest, CountlessIndicesWithoutCoordinatesTakeNoTime) {
+  const Tensor countless = Iota({int64_t{1} << 58, 0}, DT_INT64);
+  const std::vector inputs = {countless, Iota({0}, DT_INT64), Scalar(7), Scalar(0)};
+  EXPECT_TENSOR(RunOp("SparseToDense", inputs, {{"validate_indices", false}}), Scalar(7));
+  EXPECT_ERROR(OpStatus("SparseToDense", inputs), InvalidArgument, "repeated");
+  EXPECT_ERROR(OpStatus("SparseAddGrad", {Iota({0}), countless, countless, Iota({0, 0}, DT_INT64)}),
+               ResourceExhausted, "entries");
+}
+
+TEST(SparseSizeTest, RowsToFillKeepToTheLimitOnMemory) {
+  const ScarceMemory scarce;
+  EXPECT_ERROR(OpStatus("SparseFillEmptyRows",
+                        {Pairs({0, 0}), Vector({1}), Vector<int64>({1 << 25, 1}), Scalar(0)}),
+               ResourceExhausted, "33554432 rows");
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "tests/support/op_test.h"
+#include "tests/support/scarce_memory.h"
 
 namespace graphrun::test {
 namespace {
@@ -166,6 +167,20 @@ TEST(DecodeRawTest, ReadsEitherByteOrder) {
                 Values<uint16>({2, 1}, {0x100, 0x102}));
   EXPECT_ERROR(OpStatus("DecodeRaw", {Text("abc")}, big), InvalidArgument, "divisible by 2");
   EXPECT_ERROR(OpStatus("DecodeRaw", {Texts({"ab", "abcd"})}, big), InvalidArgument, "one length");
+}
+
+TEST(StringSizeTest, JoinedTextKeepsToTheLimitOnMemory) {
+  const ScarceMemory scarce;
+  const tstring text(1 << 16, 'a');
+  const Tensor blanks(DT_STRING, {1 << 12});
+  EXPECT_ERROR(OpStatus("StringJoin", {blanks, Text(text)}), ResourceExhausted, "joined strings");
+  EXPECT_ERROR(OpStatus("ReduceJoin", {blanks, Scalar(0)}, {{"separator", text}}),
+               ResourceExhausted, "joined strings");
+  const AttrMap wide = {{"separator", ""}, {"ngram_widths", Ints{1 << 20}},
+                        {"left_pad", ""},  {"right_pad", ""},
+                        {"pad_width", -1}, {"preserve_short_sequences", false}};
+  EXPECT_ERROR(OpStatus("StringNGrams", {Texts({"a"}), Vector<int64>({0, 1})}, wide),
+               ResourceExhausted, "n-grams");
 }
 
 }  // namespace

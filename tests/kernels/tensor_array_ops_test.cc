@@ -1,4 +1,5 @@
 // TensorArray and Stack, whose ops need a run around them.
+#include "tests/support/scarce_memory.h"
 #include "tests/support/test_control_flow.h"
 
 namespace graphrun::test {
@@ -175,6 +176,13 @@ TEST(Stack, KeepsToItsSize) {
   const std::string stack = g.Op("StackV2", {g.Const(Scalar(0))}, {{"elem_type", DT_FLOAT}});
   EXPECT_ERROR(g.Run({}, {g.Op("StackPushV2", {stack, g.Const(Scalar(1.F))})}).status(),
                InvalidArgument, "is full");
+}
+
+TEST_P(TensorArrays, RefuseToReadCountlessEmptyElements) {
+  const ScarceMemory scarce;
+  Create(1 << 22, {{"element_shape", TensorShape({0})}});
+  Read("Concat");
+  EXPECT_ERROR(Outcome(), ResourceExhausted, "4194304 elements");
 }
 
 }  // namespace

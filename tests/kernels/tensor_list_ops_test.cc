@@ -175,5 +175,10 @@ TEST(FakeParam, HasItsShapeWithNothingForUnknownSizes) {
                 Iota({0, 2}));
 }
 
+TEST(TensorList, RefusesCountlessEmptyElements) {
+  EXPECT_ERROR(Try("TensorListFromTensor", {Iota({int64_t{1} << 58, 0}), AnyShape()}).status(),
+               ResourceExhausted, "elements");
+}
+
 }  // namespace
 }  // namespace graphrun::test
