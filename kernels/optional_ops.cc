@@ -16,7 +16,11 @@ StatusOr<const OptionalTensors*> InputOptional(const OpKernelContext& context) {
 
 Status FromValue(OpKernelContext* context) {
   OptionalTensors optional;
-  for (int i = 0; i < context->num_inputs(); ++i) optional.components.push_back(context->input(i));
+  for (int i = 0; i < context->num_inputs(); ++i) {
+    TF_ASSIGN_OR_RETURN(const int needed, NestingAround(context->input(i)));
+    optional.nesting = std::max(optional.nesting, needed);
+    optional.components.push_back(context->input(i));
+  }
   return SetVariantOutput(context, std::move(optional));
 }
 

@@ -174,7 +174,7 @@ Status RaggedTensorToSparse(OpKernelContext* context) {
 
 // It shares the values.
 RaggedTensor RaggedRow(const RaggedTensor& ragged, int64_t row) {
-  RaggedTensor result;
+  RaggedTensor result = {.nesting = ragged.nesting};
   int64_t begin = row;
   int64_t end = row + 1;
   for (size_t level = 0; level < ragged.splits.size(); ++level) {
@@ -194,6 +194,7 @@ RaggedTensor RaggedRow(const RaggedTensor& ragged, int64_t row) {
 
 Status RaggedTensorToVariant(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(RaggedTensor ragged, ReadRagged(*context, context->num_inputs() - 1));
+  TF_ASSIGN_OR_RETURN(ragged.nesting, NestingAround(ragged.values));
   if (!AttrOf(*context, "batched_input").b()) return SetVariantOutput(context, std::move(ragged));
   TF_RETURN_IF_ERROR(ExpectMinRank("a batch", ragged.values.shape(), 1));
   const int64_t rows = RowsAt(ragged, 0);

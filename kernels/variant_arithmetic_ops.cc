@@ -15,6 +15,7 @@ Status AddOptional(const OptionalTensors& term, OptionalTensors* sum) {
     return errors::InvalidArgument("cannot add optionals of ", sum->components.size(), " and ",
                                    term.components.size(), " components");
   }
+  sum->nesting = std::max(sum->nesting, term.nesting);
   for (size_t i = 0; i < term.components.size(); ++i) {
     TF_ASSIGN_OR_RETURN(sum->components[i], AddTensors(sum->components[i], term.components[i]));
   }
@@ -28,6 +29,7 @@ Status AddList(const TensorList& term, TensorList* sum) {
     return errors::InvalidArgument("cannot add lists of ", sum->size, " and ", term.size,
                                    " elements");
   }
+  sum->nesting = std::max(sum->nesting, term.nesting);
   for (const auto& [index, element] : term.elements) {
     const auto [entry, is_new] = sum->elements.try_emplace(index, element);
     if (is_new) continue;
@@ -39,6 +41,7 @@ Status AddList(const TensorList& term, TensorList* sum) {
 Status AddRagged(const RaggedTensor& term, RaggedTensor* sum) {
   if (sum->splits != term.splits)
     return errors::InvalidArgument("cannot add ragged tensors whose rows differ in length");
+  sum->nesting = std::max(sum->nesting, term.nesting);
   TF_ASSIGN_OR_RETURN(sum->values, AddTensors(sum->values, term.values));
   return OkStatus();
 }
@@ -84,7 +87,7 @@ StatusOr<Variant> ZerosLikeVariant(const Variant& variant, BufferPool* buffers) 
   if (IntegerIn(variant)) return Variant(int32{0});
   if (const auto* ragged = variant.get<RaggedTensor>()) {
     TF_ASSIGN_OR_RETURN(Tensor zeros, ZerosLikeTensor(ragged->values, buffers));
-    return Variant(RaggedTensor{ragged->splits, std::move(zeros)});
+    return Variant(RaggedTensor{ragged->splits, std::move(zeros), ragged->nesting});
   }
   if (const auto* optional = variant.get<OptionalTensors>()) {
     OptionalTensors zeros = *optional;

@@ -8,6 +8,7 @@
 
 #include "graphrun/proto/tensor.pb.h"
 #include "kernels/tensor_sequence.h"
+#include "runtime/core/limit_errors.h"
 #include "runtime/core/tensor_proto.h"
 
 namespace graphrun {
@@ -47,7 +48,23 @@ Status DecodeList(const proto::VariantTensorDataProto& stored, TensorList* list)
   return OkStatus();
 }
 
+int NestingOf(const Variant& variant) {
+  if (const auto* list = variant.get<TensorList>()) return list->nesting;
+  if (const auto* optional = variant.get<OptionalTensors>()) return optional->nesting;
+  if (const auto* ragged = variant.get<RaggedTensor>()) return ragged->nesting;
+  return 0;
+}
+
 }  // namespace
+
+StatusOr<int> NestingAround(const Tensor& tensor) {
+  if (tensor.dtype() != DT_VARIANT) return 1;
+  int inner = 0;
+  for (const Variant& variant : tensor.values<Variant>())
+    inner = std::max(inner, NestingOf(variant));
+  if (inner < GetLimit(Limit::kNesting)) return inner + 1;
+  return LimitExceeded(Limit::kNesting, "lists or other variants are nested too deeply");
+}
 
 std::optional<int32> IntegerIn(const Variant& variant) {
   if (const auto* number = variant.get<int32>()) return *number;
@@ -88,6 +105,8 @@ Status TensorList::Set(int64_t index, Tensor element) {
   if (index < 0 || index >= std::numeric_limits<int32>::max()) return CheckIndex(index);
   TF_RETURN_IF_ERROR(CheckHolds(element.dtype()));
   TF_RETURN_IF_ERROR(CheckElementShape(element_shape, element.shape()));
+  TF_ASSIGN_OR_RETURN(const int needed, NestingAround(element));
+  nesting = std::max(nesting, needed);
   elements[index] = std::move(element);
   size = std::max(size, index + 1);
   return OkStatus();

@@ -32,18 +32,25 @@ struct TensorList {
   int64_t size = 0;
   int64_t max_size = -1;  // Limits pushing. Negative for no limit.
   absl::flat_hash_map<int64_t, Tensor> elements;
+  int nesting = 1;  // See NestingAround.
 };
 
 // Absent when it has no components.
 struct OptionalTensors {
   std::vector<Tensor> components;
+  int nesting = 1;
 };
 
 // Rows of `values`, grouped by each of `splits` in turn, from the last to the first.
 struct RaggedTensor {
   std::vector<Dims> splits;
   Tensor values;
+  int nesting = 1;
 };
+
+// The `nesting` of one of these that holds `tensor`: 1 more than the most that any of its elements
+// has. Fails above the limit, since they are freed and added by recursion.
+StatusOr<int> NestingAround(const Tensor& tensor);
 
 // The number in a variant that holds a plain int, as TensorFlow's tests make them.
 std::optional<int32> IntegerIn(const Variant& variant);

@@ -1,5 +1,6 @@
 // Lists and optionals.
 #include "graphrun/proto/tensor.pb.h"
+#include "runtime/core/limits.h"
 #include "runtime/core/opaque_types.h"
 #include "runtime/registry/kernel_runner.h"
 #include "tests/support/op_test.h"
@@ -178,6 +179,16 @@ TEST(FakeParam, HasItsShapeWithNothingForUnknownSizes) {
 TEST(TensorList, RefusesCountlessEmptyElements) {
   EXPECT_ERROR(Try("TensorListFromTensor", {Iota({int64_t{1} << 58, 0}), AnyShape()}).status(),
                ResourceExhausted, "elements");
+}
+
+TEST(TensorList, NestsInListsAndOptionalsUpToTheLimit) {
+  Tensor nested = ListOf(Iota({1}));
+  for (int64_t depth = 1; depth < GetLimit(Limit::kNesting); ++depth) {
+    nested = depth % 2 == 0 ? ListOf(nested.Reshaped({1})) : Do("OptionalFromValue", {nested});
+  }
+  EXPECT_ERROR(Try("TensorListFromTensor", {nested.Reshaped({1}), AnyShape()}).status(),
+               ResourceExhausted, "nested too deeply");
+  EXPECT_ERROR(Try("OptionalFromValue", {nested}).status(), ResourceExhausted, "nested too deeply");
 }
 
 }  // namespace
