@@ -29,7 +29,8 @@ StatusOr<BadIndices> ParsePolicy(const NodeInfo& node) {
 // Has `write` change what input 0 stands for: a variable, or a tensor whose copy is the output.
 Status WriteToFirstInput(OpKernelContext* context, DataType dtype,
                          absl::FunctionRef<Status(Tensor*)> write) {
-  if (IsVariableType(context->op_kernel().input_type(0))) {
+  // An op on a resource variable has no output, unlike one on a plain tensor of handles.
+  if (IsRefType(context->op_kernel().input_type(0)) || context->num_outputs() == 0) {
     TF_ASSIGN_OR_RETURN(const auto variables, WritableVariables::Lock(context, 1, dtype));
     return write(&variables[0]);
   }

@@ -10,9 +10,6 @@
 
 namespace graphrun {
 
-// Whether an input of this type stands for a variable.
-constexpr bool IsVariableType(DataType dtype) { return IsRefType(dtype) || dtype == DT_RESOURCE; }
-
 // The cell of the variable at input `index`. A resource variable must have `dtype`.
 StatusOr<RefCell*> VariableCell(OpKernelContext* context, int index, DataType dtype);
 

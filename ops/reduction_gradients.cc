@@ -19,7 +19,7 @@ Value WithKeptDims(const ForwardOp& op, Value reduced) {
   const int rank = op.input().rank();
   if (const std::optional<Dims> axes = op.input(1).integers(); axes && rank > 0) {
     std::set<int> sorted;
-    for (const int64_t axis : *axes) sorted.insert(static_cast<int>((axis + rank) % rank));
+    for (const int64_t axis : *axes) sorted.insert(static_cast<int>((axis % rank + rank) % rank));
     if (std::ssize(sorted) == rank) return reduced;  // A scalar broadcasts as it is.
     for (const int axis : sorted) reduced = Op("ExpandDims", {reduced, axis});
     return reduced;

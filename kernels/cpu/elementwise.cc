@@ -194,6 +194,7 @@ void ForEachStretch(absl::Span<const ElementwiseInput> inputs, Tensor* output,
                     double cycles_per_element, StretchLoop loop) {
   if (inputs.size() > kMaxElementwiseInputs) ThrowLogicError("too many element-wise inputs");
   const int64_t count = output->NumElements();
+  if (count == 0) return;  // The strides of an empty tensor may overflow, in bytes.
   const bool is_flat = std::all_of(inputs.begin(), inputs.end(), [count](const auto& input) {
     return input.tensor->NumElements() == count || input.tensor->NumElements() == 1;
   });

@@ -50,6 +50,8 @@ Status FusedConvolution::Run(OpKernelContext* context, const WindowShape& shape,
 
 Status FusedConvolution::RunAfter(FusedConvolution* producer, const WindowShape& producer_shape,
                                   OpKernelContext* context, const WindowShape& shape) {
+  const TensorShape between_shape(producer_shape.OutputDims());
+  TF_RETURN_IF_ERROR(between_shape.Validate());
   const Tensor& source = context->input(0);
   Tensor* output = nullptr;
   TF_RETURN_IF_ERROR(context->allocate_output(0, TensorShape(shape.OutputDims()), &output));
@@ -59,8 +61,7 @@ Status FusedConvolution::RunAfter(FusedConvolution* producer, const WindowShape&
   const std::optional second = ChooseAlgorithm(shape, FilterPacking::kOnce);
   if (first != ConvolutionAlgorithm::kDirect || second != ConvolutionAlgorithm::kDepthwise) {
     Tensor between;
-    TF_RETURN_IF_ERROR(
-        scratch->AllocateTemporary(DT_FLOAT, TensorShape(producer_shape.OutputDims()), &between));
+    TF_RETURN_IF_ERROR(scratch->AllocateTemporary(DT_FLOAT, between_shape, &between));
     TF_RETURN_IF_ERROR(
         producer->Compute(producer_shape, first, source, nullptr, &between, scratch));
     return Compute(shape, second, between, nullptr, output, scratch);

@@ -94,5 +94,10 @@ TEST(ElementwiseTest, RejectsAResultWhoseSizeOverflows) {
   EXPECT_FALSE(OpStatus("Mul", {Iota({0, kHuge, 1}), Iota({0, 1, kHuge})}).ok());
 }
 
+TEST(ElementwiseTest, BroadcastsAnEmptyTensorWhoseStridesWouldOverflow) {
+  constexpr int64_t kHuge = int64_t{1} << 61;
+  EXPECT_TENSOR(RunOp("Mul", {Iota({1, 0, kHuge}), Iota({2, 1, 1})}), Iota({2, 0, kHuge}));
+}
+
 }  // namespace
 }  // namespace graphrun::test
