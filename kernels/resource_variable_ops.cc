@@ -1,8 +1,6 @@
 // The kernels that only resource variables have.
-#include <limits>
-
 #include "kernels/cpu/gather.h"
-#include "kernels/type_dispatch.h"
+#include "kernels/outputs.h"
 #include "kernels/variable_access.h"
 #include "ops/slice_shapes.h"
 #include "runtime/registry/resource_handle.h"
@@ -93,15 +91,7 @@ class VariableShapeOp final : public OpKernel {
     OP_REQUIRES_VALUE(Variable * variable, context, ResourceOf<Variable>(context->input(0)));
     const Tensor value = CurrentValue(variable);
     OP_REQUIRES(context, value.IsInitialized(), UninitializedError(variable->cell));
-    Tensor* output = nullptr;
-    OP_REQUIRES_OK(context, context->allocate_output(0, {value.dims()}, &output));
-    DispatchType<TypeList<int32, int64>>(output->dtype(), [&]<typename T>() {
-      for (int axis = 0; axis < value.dims(); ++axis) {
-        OP_REQUIRES(context, value.dim_size(axis) <= std::numeric_limits<T>::max(),
-                    errors::InvalidArgument("shape ", value.shape(), " does not fit in int32"));
-        output->data<T>()[axis] = static_cast<T>(value.dim_size(axis));
-      }
-    });
+    OP_REQUIRES_OK(context, SetIndexOutput(context, 0, value.shape().dim_sizes()));
   }
 };
 

@@ -4,6 +4,8 @@
 #include "kernels/cpu/run_copier.h"
 #include "kernels/cpu/strided_copy.h"
 #include "kernels/cpu/updater.h"
+#include "kernels/elements.h"
+#include "kernels/outputs.h"
 #include "kernels/variable_access.h"
 #include "ops/scatter_shapes.h"
 #include "ops/slice_shapes.h"
@@ -14,7 +16,7 @@ namespace {
 
 // The number of elements in a slice that `depth` coordinates name.
 int64_t SliceLength(const Tensor& tensor, int64_t depth) {
-  return TensorShape(tensor.shape().dim_sizes().subspan(depth)).num_elements();
+  return CountElements(tensor, static_cast<int>(depth), tensor.dims());
 }
 
 StatusOr<BadIndices> ParsePolicy(const NodeInfo& node) {
@@ -34,10 +36,7 @@ Status WriteToFirstInput(OpKernelContext* context, DataType dtype,
     TF_ASSIGN_OR_RETURN(const auto variables, WritableVariables::Lock(context, 1, dtype));
     return write(&variables[0]);
   }
-  const Tensor& input = context->input(0);
-  Tensor* output = nullptr;
-  TF_RETURN_IF_ERROR(context->forward_input_or_allocate_output({0}, 0, input.shape(), &output));
-  if (output->data() != input.data()) CopyFromView(input, StridedView(input.shape()), output);
+  TF_ASSIGN_OR_RETURN(Tensor * output, NewOutputFromInput(context, 0, 0));
   return write(output);
 }
 
@@ -46,10 +45,7 @@ StatusOr<Tensor*> ZeroOutput(OpKernelContext* context, int index) {
   const IndexOperand sizes = context->input(index);
   TF_RETURN_IF_ERROR(sizes.ExpectVector("shape"));
   TF_ASSIGN_OR_RETURN(const SymbolicShape shape, sizes.AsShape("shape"));
-  Tensor* output = nullptr;
-  TF_RETURN_IF_ERROR(context->allocate_output(0, shape.ToTensorShape(), &output));
-  FillView(nullptr, output, StridedView(output->shape()));
-  return output;
+  return NewFilledOutput(context, 0, shape);
 }
 
 Status ScatterRuns(Update update, const Tensor& updates, const Tensor& runs, int64_t depth,

@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "kernels/cpu/strided_copy.h"
+#include "kernels/elements.h"
 #include "kernels/string_hash.h"
 #include "runtime/registry/resource_handle.h"
 
@@ -11,16 +12,6 @@ namespace graphrun {
 namespace {
 
 constexpr int64_t kMaxBuckets = int64_t{1} << 40;
-
-char* RowAddress(const Tensor& tensor, int64_t row, int64_t row_length) {
-  return static_cast<char*>(tensor.data()) + row * row_length * DataTypeSize(tensor.dtype());
-}
-
-void CopyRun(const Tensor& from, int64_t from_row, int64_t to_row, int64_t length, Tensor* to) {
-  if (length == 0) return;
-  CopyElements(from.dtype(), RowAddress(from, from_row, length), RowAddress(*to, to_row, length),
-               length);
-}
 
 bool RunsAreEqual(const Tensor& a, int64_t a_row, const Tensor& b, int64_t b_row, int64_t length) {
   if (a.dtype() == DT_STRING) {
@@ -113,9 +104,9 @@ StatusOr<Tensor> Table::Find(const Tensor& keys, const Tensor& fallback,
   for (int64_t i = 0, count = KeyCount(keys); i < count; ++i) {
     const auto found = rows_.find(KeyBytes(keys, i, &storage));
     if (found == rows_.end()) {
-      CopyRun(fallback, has_one_fallback ? 0 : i, i, length, &values);
+      CopyRun(fallback, has_one_fallback ? 0 : i * length, &values, i * length, length);
     } else {
-      CopyRun(entries_.values, found->second, i, length, &values);
+      CopyRun(entries_.values, found->second * length, &values, i * length, length);
     }
   }
   return values;
@@ -187,7 +178,8 @@ StatusOr<TableEntries> Table::ExportBuckets() const {
   const int64_t key_length = spec_.key_shape.num_elements();
   TF_ASSIGN_OR_RETURN(TableEntries buckets, NewEntries(buckets_));
   FillView(nullptr, &buckets.values, StridedView(buckets.values.shape()));
-  for (int64_t i = 0; i < buckets_; ++i) CopyRun(spec_.empty_key, 0, i, key_length, &buckets.keys);
+  for (int64_t i = 0; i < buckets_; ++i)
+    CopyRun(spec_.empty_key, 0, &buckets.keys, i * key_length, key_length);
   std::vector<bool> is_taken(buckets_);
   for (int64_t row = 0; row < std::ssize(rows_); ++row) {
     uint64_t bucket = BucketHash(entries_.keys, row, key_length) % buckets_;
@@ -248,7 +240,7 @@ int64_t Table::KeyCount(const Tensor& keys) const {
 absl::string_view Table::KeyBytes(const Tensor& keys, int64_t index, std::string* storage) const {
   const int64_t length = spec_.key_shape.num_elements();
   if (keys.dtype() != DT_STRING) {
-    return absl::string_view(RowAddress(keys, index, length), length * DataTypeSize(keys.dtype()));
+    return absl::string_view(ElementAt(keys, index * length), length * DataTypeSize(keys.dtype()));
   }
   if (length == 1) return keys.data<tstring>()[index];
   storage->clear();
@@ -290,8 +282,10 @@ Status Table::Put(const TableEntries& entries) {
 
 void Table::CopyRow(const TableEntries& from, int64_t from_row, int64_t to_row,
                     TableEntries* to) const {
-  CopyRun(from.keys, from_row, to_row, spec_.key_shape.num_elements(), &to->keys);
-  CopyRun(from.values, from_row, to_row, spec_.value_shape.num_elements(), &to->values);
+  const int64_t key_length = spec_.key_shape.num_elements();
+  const int64_t value_length = spec_.value_shape.num_elements();
+  CopyRun(from.keys, from_row * key_length, &to->keys, to_row * key_length, key_length);
+  CopyRun(from.values, from_row * value_length, &to->values, to_row * value_length, value_length);
 }
 
 StatusOr<TableEntries> Table::NewEntries(int64_t rows) const {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kernels/function_kernel.h"
+#include "kernels/outputs.h"
 #include "kernels/scalars.h"
 #include "kernels/tensor_sequence.h"
 #include "kernels/variant_values.h"
@@ -21,21 +22,8 @@ Status ElementShape(OpKernelContext* context) {
   TensorList scratch;
   TF_ASSIGN_OR_RETURN(const TensorList* list, InputList(*context, 0, &scratch));
   const PartialTensorShape& shape = list->element_shape;
-  const Dims sizes =
-      shape.unknown_rank() ? Dims{-1} : Dims(shape.dim_sizes().begin(), shape.dim_sizes().end());
-  Tensor* output = nullptr;
-  TF_RETURN_IF_ERROR(context->allocate_output(
-      0, shape.unknown_rank() ? TensorShape() : TensorShape({shape.dims()}), &output));
-  if (output->dtype() == DT_INT64) {
-    std::copy(sizes.begin(), sizes.end(), output->data<int64>());
-    return OkStatus();
-  }
-  for (size_t i = 0; i < sizes.size(); ++i) {
-    if (!std::in_range<int32>(sizes[i]))
-      return errors::InvalidArgument(shape, " does not fit int32");
-    output->data<int32>()[i] = static_cast<int32>(sizes[i]);
-  }
-  return OkStatus();
+  if (shape.unknown_rank()) return SetIndexOutput(context, 0, TensorShape(), {kUnknownDim});
+  return SetIndexOutput(context, 0, shape.dim_sizes());
 }
 
 Status GetItem(OpKernelContext* context) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/symbolic_shape.h"
 #include "runtime/registry/common_shape_fns.h"
 
 namespace graphrun {
@@ -40,7 +41,7 @@ StatusOr<MatMulShape> ProductShape(const MatMulAttrs& attrs, DimsView a, DimsVie
   shape.columns = b.last(2)[attrs.transpose_b ? 0 : 1];
   shape.depth = a.last(2)[attrs.transpose_a ? 0 : 1];
   const int64_t b_depth = b.last(2)[attrs.transpose_b ? 1 : 0];
-  if (shape.depth != b_depth && shape.depth != kUnknownDim && b_depth != kUnknownDim) {
+  if (shape.depth != b_depth && IsKnownSize(shape.depth) && IsKnownSize(b_depth)) {
     return Mismatch("inner dimensions differ", a, b);
   }
 

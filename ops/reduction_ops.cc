@@ -167,15 +167,5 @@ REGISTER_OP("HistogramFixedWidth")
       return HistogramShape(c.shape(1), c.operand(2));
     }));
 
-REGISTER_OP("CumulativeLogsumexp")
-    .Input("x: T")
-    .Input("axis: Tidx")
-    .Output("out: T")
-    .Attr("exclusive: bool = false")
-    .Attr("reverse: bool = false")
-    .Attr("T: {bfloat16, half, float, double}")
-    .Attr("Tidx: {int32, int64} = DT_INT32")
-    .SetShapeFn(shape_inference::UnchangedShape);
-
 }  // namespace
 }  // namespace graphrun

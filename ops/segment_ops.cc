@@ -1,7 +1,7 @@
-// Ops that fold groups of rows: segments, prefixes or tiles.
+// Ops that fold groups of rows: segments or tiles.
 #include "ops/segment_shapes.h"
 #include "ops/symbolic_inference.h"
-#include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op.h"
 
 namespace graphrun {
 namespace {
@@ -88,20 +88,6 @@ void SparseGradSignature(OpDefBuilder& op) {
 REGISTER_OP("SparseSegmentSumGrad").Apply(SparseGradSignature);
 REGISTER_OP("SparseSegmentMeanGrad").Apply(SparseGradSignature);
 REGISTER_OP("SparseSegmentSqrtNGrad").Apply(SparseGradSignature);
-
-void ScanSignature(OpDefBuilder& op) {
-  op.Input("x: T")
-      .Input("axis: Tidx")
-      .Output("out: T")
-      .Attr("exclusive: bool = false")
-      .Attr("reverse: bool = false")
-      .Attr("T: numbertype")
-      .Attr("Tidx: {int32, int64} = DT_INT32")
-      .SetShapeFn(shape_inference::UnchangedShape);
-}
-
-REGISTER_OP("Cumsum").Apply(ScanSignature);
-REGISTER_OP("Cumprod").Apply(ScanSignature);
 
 REGISTER_OP("TileGrad")
     .Input("input: T")

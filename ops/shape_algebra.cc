@@ -1,18 +1,8 @@
 #include "ops/shape_algebra.h"
 
-#include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
 
 namespace graphrun {
-
-OpShapeInferenceFn SymbolicShapesFn(StatusOr<SymbolicShapes> (*infer)(SymbolicContext&)) {
-  return [infer](shape_inference::InferenceContext* context) -> Status {
-    SymbolicContext symbolic(context);
-    TF_ASSIGN_OR_RETURN(const SymbolicShapes shapes, infer(symbolic));
-    for (int i = 0; i < context->num_outputs(); ++i) symbolic.SetOutput(i, shapes.at(i));
-    return OkStatus();
-  };
-}
 
 Status ExpectMinRank(std::string_view name, const SymbolicShape& shape, int rank) {
   if (!shape.has_rank() || shape.rank() >= rank) return OkStatus();

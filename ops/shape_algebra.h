@@ -9,12 +9,7 @@
 
 namespace graphrun {
 
-class SymbolicContext;
-
 using SymbolicShapes = std::vector<SymbolicShape>;
-
-// Like SymbolicShapeFn, where `infer` returns a shape for each output.
-OpShapeInferenceFn SymbolicShapesFn(StatusOr<SymbolicShapes> (*infer)(SymbolicContext&));
 
 Status ExpectMinRank(std::string_view name, const SymbolicShape& shape, int rank);
 

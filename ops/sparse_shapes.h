@@ -7,6 +7,8 @@
 
 namespace graphrun {
 
+class SymbolicContext;
+
 // The three tensors that stand for a sparse one.
 struct SparseParts {
   // Those at three inputs of a node.

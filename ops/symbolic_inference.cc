@@ -64,4 +64,13 @@ OpShapeInferenceFn SymbolicShapeFn(StatusOr<SymbolicShape> (*infer)(SymbolicCont
   };
 }
 
+OpShapeInferenceFn SymbolicShapesFn(StatusOr<SymbolicShapes> (*infer)(SymbolicContext&)) {
+  return [infer](shape_inference::InferenceContext* context) -> Status {
+    SymbolicContext symbolic(context);
+    TF_ASSIGN_OR_RETURN(const SymbolicShapes shapes, infer(symbolic));
+    for (int i = 0; i < context->num_outputs(); ++i) symbolic.SetOutput(i, shapes.at(i));
+    return OkStatus();
+  };
+}
+
 }  // namespace graphrun

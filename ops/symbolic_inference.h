@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ops/shape_algebra.h"
 #include "ops/symbolic_shape.h"
 #include "runtime/registry/shape_inference.h"
 
@@ -41,6 +42,9 @@ class SymbolicContext {
 
 // A shape function that gives every output the shape that `infer` returns.
 OpShapeInferenceFn SymbolicShapeFn(StatusOr<SymbolicShape> (*infer)(SymbolicContext&));
+
+// The same, where `infer` returns a shape for each output.
+OpShapeInferenceFn SymbolicShapesFn(StatusOr<SymbolicShapes> (*infer)(SymbolicContext&));
 
 }  // namespace graphrun
 

@@ -14,8 +14,6 @@ constexpr int kBatch = 0;
 constexpr int64_t kMaxAttr = std::numeric_limits<int32_t>::max();
 constexpr int64_t kMaxInput = int64_t{1} << 61;
 
-bool IsKnown(int64_t size) { return size != kUnknownDim; }
-
 const AttrValue* DeclaredAttr(const NodeInfo& node, std::string_view name) {
   return node.registration->def.FindAttr(name) != nullptr ? &node.attrs.at(name) : nullptr;
 }
@@ -76,14 +74,14 @@ StatusOr<WindowAxis> Slide(const WindowAttrs& attrs, int dimension, int64_t inpu
   if (taps == 0 || taps > kMaxAttr || input > kMaxInput) {
     return errors::InvalidArgument("a window of ", taps, " cannot slide over a size of ", input);
   }
-  if (!IsKnown(input)) return axis;
+  if (!IsKnownSize(input)) return axis;
   const int64_t extent = (taps - 1) * axis.dilation + 1;
   if (attrs.padding == Padding::kSame) {
     axis.output = (input + axis.stride - 1) / axis.stride;
     const int64_t padding = std::max<int64_t>(0, (axis.output - 1) * axis.stride + extent - input);
     axis.pad_before = padding / 2;
     axis.pad_after = padding - axis.pad_before;
-  } else if (IsKnown(taps)) {
+  } else if (IsKnownSize(taps)) {
     // A window that is only slightly too large gives an empty output, as in TensorFlow.
     const int64_t padded = input + axis.pad_before + axis.pad_after;
     axis.output = (padded - extent + axis.stride) / axis.stride;
@@ -131,7 +129,7 @@ Status CheckChannelPooling(const WindowAttrs& attrs, int64_t channels) {
       attrs.strides[2] != 1 || attrs.padding == Padding::kExplicit) {
     return errors::Unimplemented("a window lies across pixels or across channels, not both");
   }
-  if (attrs.strides.back() != window || (IsKnown(channels) && channels % window != 0)) {
+  if (attrs.strides.back() != window || (IsKnownSize(channels) && channels % window != 0)) {
     return errors::Unimplemented("a window of ", window,
                                  " across channels must equal its stride and divide their number");
   }
@@ -207,10 +205,10 @@ StatusOr<WindowShape> ConvolutionShape(const WindowAttrs& attrs, DimsView input,
   shape.groups = 1;
   const int64_t group_size = filter[attrs.rank - 2];
   if (group_size == 0) return ChannelMismatch(input, filter);
-  if (!IsKnown(group_size) || !IsKnown(shape.in_channels)) return shape;
+  if (!IsKnownSize(group_size) || !IsKnownSize(shape.in_channels)) return shape;
   shape.groups = std::max<int64_t>(shape.in_channels / group_size, 1);
   if (shape.in_channels % group_size != 0 ||
-      (IsKnown(shape.out_channels) && shape.out_channels % shape.groups != 0)) {
+      (IsKnownSize(shape.out_channels) && shape.out_channels % shape.groups != 0)) {
     return ChannelMismatch(input, filter);
   }
   return shape;
@@ -222,8 +220,9 @@ StatusOr<WindowShape> DepthwiseShape(const WindowAttrs& attrs, DimsView input, D
     return errors::InvalidArgument("rows and columns must have the same stride, found ",
                                    attrs.strides[1], " and ", attrs.strides[2]);
   }
-  if (!IsKnown(shape.in_channels)) shape.in_channels = filter[2];
-  if (IsKnown(filter[2]) && filter[2] != shape.in_channels) return ChannelMismatch(input, filter);
+  if (!IsKnownSize(shape.in_channels)) shape.in_channels = filter[2];
+  if (IsKnownSize(filter[2]) && filter[2] != shape.in_channels)
+    return ChannelMismatch(input, filter);
   shape.groups = shape.in_channels;
   shape.out_channels = PartialTensorShape({shape.in_channels, filter[3]}).num_elements();
   return shape;
@@ -237,7 +236,7 @@ StatusOr<WindowShape> BackpropInputShape(FilterShapeFn shape_fn, const WindowAtt
   if (input.size() == 2) input = {gradient[kBatch], input[0], input[1], filter[2]};
   TF_ASSIGN_OR_RETURN(WindowShape shape, shape_fn(attrs, input, filter));
   TF_RETURN_IF_ERROR(shape.CheckOutput("the gradient", gradient));
-  if (!IsKnown(shape.batch)) shape.batch = gradient[kBatch];
+  if (!IsKnownSize(shape.batch)) shape.batch = gradient[kBatch];
   return shape;
 }
 
@@ -257,7 +256,7 @@ StatusOr<WindowShape> PoolShape(const WindowAttrs& attrs, DimsView input, bool m
   if (attrs.ksize.back() == 1) return shape;
   if (!may_pool_channels) return errors::Unimplemented("the window cannot lie across channels");
   TF_RETURN_IF_ERROR(CheckChannelPooling(attrs, shape.in_channels));
-  if (IsKnown(shape.in_channels)) shape.out_channels /= attrs.ksize.back();
+  if (IsKnownSize(shape.in_channels)) shape.out_channels /= attrs.ksize.back();
   return shape;
 }
 
