@@ -12,9 +12,13 @@ if(GRAPHRUN_SANITIZER STREQUAL address)
   # AddressSanitizer does the work of the third.
   set(sanitizer_flags -fsanitize=address,undefined -fno-sanitize=function,vptr,object-size)
   # Calls in place of inline checks halve the build. The counters guide libFuzzer; tracing
-  # comparisons as well would slow the kernels too much.
+  # comparisons as well would slow the kernels too much, so only the parsers do.
   add_compile_options(-fsanitize-address-outline-instrumentation
                       -fsanitize-coverage=inline-8bit-counters,pc-table)
+  set(parser_batches runtime_io_c runtime_io_l runtime_io_n runtime_io_t runtime_registry_o)
+  list(TRANSFORM parser_batches REPLACE ".+" "${PROJECT_BINARY_DIR}/batches/\\0.cc")
+  set_source_files_properties(${parser_batches} PROPERTIES COMPILE_OPTIONS
+                              -fsanitize-coverage=trace-cmp)
   # In unrolled vector loops and Eigen's solvers, checking each pointer's value takes minutes to
   # compile. Each access is still checked.
   file(GLOB unrolled_sources kernels/cpu/vector_*.cc kernels/cpu/winograd_transforms.cc

@@ -6,7 +6,7 @@
 
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/file_system.h"
-#include "runtime/io/mapped_file.h"
+#include "runtime/io/plain_file.h"
 
 namespace graphrun::compat {
 namespace {
@@ -157,7 +157,7 @@ StatusOr<std::string> PathInCase(const std::string& folder, const std::string& n
 
 StatusOr<Case> ReadCase(const std::string& folder) {
   TF_ASSIGN_OR_RETURN(const std::string path, PathInCase(folder, kCaseFile));
-  TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
   StatusOr<Case> spec = ParseCase(file->bytes());
   TF_RETURN_IF_ERROR(errors::WithContext(spec.status(), kCaseFile));
   return spec;

@@ -5,8 +5,8 @@
 #include "runtime/gradients/gradients.h"
 #include "runtime/io/feed_source.h"
 #include "runtime/io/file_system.h"
-#include "runtime/io/mapped_file.h"
 #include "runtime/io/npy.h"
+#include "runtime/io/plain_file.h"
 #include "runtime/training/minimize.h"
 
 namespace graphrun::compat {
@@ -28,7 +28,7 @@ StatusOr<Output> FindByNameOrKey(const Model& model,
 
 StatusOr<Tensor> ReadCaseArray(const std::string& folder, const std::string& file) {
   TF_ASSIGN_OR_RETURN(const std::string path, PathInCase(folder, file));
-  TF_ASSIGN_OR_RETURN(const auto contents, MappedFile::Open(path));
+  TF_ASSIGN_OR_RETURN(const auto contents, OpenPlainFile(path));
   StatusOr<Tensor> array = ParseNpy(contents->bytes());
   TF_RETURN_IF_ERROR(errors::WithContext(array.status(), "'", file, "'"));
   return array;

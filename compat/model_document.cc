@@ -8,9 +8,10 @@
 #include <climits>
 #include <set>
 
-#include "runtime/io/mapped_file.h"
+#include "runtime/io/binary_message.h"
 #include "runtime/io/model_kind.h"
 #include "runtime/io/model_text.h"
+#include "runtime/io/plain_file.h"
 
 namespace graphrun::compat {
 namespace {
@@ -47,7 +48,7 @@ bool HasTextExtension(std::string_view path) {
 }
 
 StatusOr<ModelDocument> ModelDocument::Read(const std::string& path, bool skips_unknown) {
-  TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
   const std::string_view bytes = file->bytes();
   if (bytes.size() > INT_MAX) return errors::ResourceExhausted("'", path, "' is larger than 2 GB");
   if (bytes.empty()) return errors::InvalidArgument("'", path, "': the file is empty");
@@ -61,10 +62,11 @@ StatusOr<ModelDocument> ModelDocument::Read(const std::string& path, bool skips_
   }
   const protobuf::LogSilencer silence;
   // Arbitrary bytes can pass for a message of unknown fields, so nodes are required.
-  if (document.ClearedRoot()->ParseFromArray(bytes.data(), static_cast<int>(bytes.size())) &&
-      !document.graphs().empty() && document.graphs()[0].graph_def().node_size() > 0) {
+  if (MergeBinary(bytes, document.ClearedRoot()) && !document.graphs().empty() &&
+      document.graphs()[0].graph_def().node_size() > 0) {
     return document;
   }
+  TF_RETURN_IF_ERROR(errors::WithContext(ExplainBinaryFailure(bytes), "'", path, "'"));
   if (!LooksLikeText(bytes)) {
     return errors::InvalidArgument("'", path,
                                    "': not a GraphDef with nodes, a MetaGraph or a "

@@ -16,8 +16,8 @@
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/graph_file.h"
-#include "runtime/io/mapped_file.h"
 #include "runtime/io/model_kind.h"
+#include "runtime/io/plain_file.h"
 #include "runtime/model/locate.h"
 #include "runtime/registry/plugin_checks.h"
 
@@ -91,8 +91,6 @@ StatusOr<OpSet> ParseOpList(std::string_view bytes) {
     return OpSet(list);
   }
   if (!LooksLikeText(bytes)) return errors::InvalidArgument("not an OpList, or a damaged one");
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
   const std::optional<TextProtoError> error = ParseTextProto(bytes, &list);
   if (!error) return OpSet(list);
   return errors::InvalidArgument("not an OpList in text format: line ", error->line, ", column ",
@@ -131,14 +129,14 @@ StatusOr<OpSet> OpSet::Read(const std::string& path) {
   if (IsFolder(path)) {
     TF_ASSIGN_OR_RETURN(location, LocateModel(path));
   }
-  TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(location.file));
+  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(location.file));
   StatusOr<OpSet> ops = OpsOfFile(location.file, file->bytes());
   TF_RETURN_IF_ERROR(errors::WithContext(ops.status(), "'", path, "'"));
   return ops;
 }
 
 StatusOr<OpSet> OpSet::ReadList(const std::string& path) {
-  TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
   StatusOr<OpSet> ops = ParseOpList(file->bytes());
   TF_RETURN_IF_ERROR(errors::WithContext(ops.status(), "'", path, "'"));
   return ops;

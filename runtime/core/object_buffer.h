@@ -30,11 +30,7 @@ class ObjectBuffer final : public TensorBuffer {
     });
   }
 
-  ~ObjectBuffer() override {
-    VisitObjectType(dtype_, [this]<typename T>(T*) {
-      std::destroy_n(static_cast<T*>(data()), size() / sizeof(T));
-    });
-  }
+  ~ObjectBuffer() override;
 
   const BufferRef& memory() const { return memory_; }
 

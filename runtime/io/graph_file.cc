@@ -1,21 +1,16 @@
 #include "runtime/io/graph_file.h"
 
-#include <google/protobuf/io/coded_stream.h>
-
-#include <climits>
-
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "graphrun/proto/meta_graph.pb.h"
 #include "runtime/core/tensor_proto.h"
+#include "runtime/io/binary_message.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/mapped_file.h"
 #include "runtime/io/model_kind.h"
 #include "runtime/io/model_text.h"
-#include "runtime/io/wire_format.h"
-#include "runtime/io/foreign_format.h"
 #include "runtime/io/plain_file.h"
-#include "runtime/core/limit_errors.h"
+#include "runtime/io/wire_format.h"
 
 namespace graphrun {
 namespace {
@@ -24,14 +19,6 @@ namespace protobuf = google::protobuf;
 
 // Tensor contents of this size or more stay in the file.
 constexpr size_t kLargeBytes = 2048;
-
-bool Merge(std::string_view bytes, protobuf::MessageLite* message) {
-  if (bytes.size() > INT_MAX) return false;
-  protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(bytes.data()),
-                                       static_cast<int>(bytes.size()));
-  input.SetRecursionLimit(static_cast<int>(GetLimit(Limit::kNesting)));
-  return message->MergeFromCodedStream(&input) && input.ConsumedEntireMessage();
-}
 
 // Merges `bytes` into `message`, except that each large occurrence of the field `number` goes to
 // `take_large` instead, in its turn.
@@ -44,17 +31,11 @@ bool MergeExceptLarge(std::string_view bytes, int number, protobuf::MessageLite*
     if (!field) return false;
     if (field->number != number || !field->payload || field->payload->size() < kLargeBytes)
       continue;
-    if (!Merge({unmerged, field_start}, message) || !take_large(*field->payload)) return false;
+    if (!MergeBinary({unmerged, field_start}, message) || !take_large(*field->payload))
+      return false;
     unmerged = bytes.data();
   }
-  return Merge({unmerged, bytes.data()}, message);
-}
-
-// Fails where there is more to say than that the bytes are no binary model.
-Status ExplainBinaryFailure(std::string_view bytes) {
-  TF_RETURN_IF_ERROR(CheckNotForeignFormat(bytes));
-  if (!IsNestedDeeperThan(bytes, GetLimit(Limit::kNesting))) return OkStatus();
-  return LimitExceeded(Limit::kNesting, "its messages are nested too deeply");
+  return MergeBinary({unmerged, bytes.data()}, message);
 }
 
 std::string_view FormatName(GraphFile::Format format) {

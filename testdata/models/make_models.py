@@ -93,6 +93,11 @@ def write_jpeg() -> None:
     np.save("noise_decoded.npy", tf.io.decode_jpeg(encoded).numpy())
 
 
+def write_keras_model() -> None:
+    """It is there to be recognised and refused."""
+    tf.keras.Sequential([tf.keras.Input([1]), tf.keras.layers.ReLU()]).save("relu.keras")
+
+
 def main() -> None:
     os.chdir(Path(__file__).parent)
     for folder in ["tf1", "tf2"]:
@@ -102,6 +107,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         write_tf2_model(Path(scratch))
     write_jpeg()
+    write_keras_model()
 
 
 if __name__ == "__main__":

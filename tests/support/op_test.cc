@@ -1,6 +1,11 @@
 #include "tests/support/op_test.h"
 
+#include <cstdlib>
+#include <fstream>
+
+#include "runtime/graph/export.h"
 #include "runtime/registry/kernel_runner.h"
+#include "tests/support/test_graph.h"
 
 namespace graphrun::test {
 namespace {
@@ -47,6 +52,24 @@ void CheckShapeFunction(const NodeInfo& node, const std::vector<Tensor>& inputs,
   }
 }
 
+// The calls that tests make are where the op fuzzer starts from. See scripts/fuzz.sh.
+void SaveForFuzzer(const NodeInfo& node, const std::vector<Tensor>& inputs) {
+  constexpr int kCallsOfEachOp = 12;
+  static const char* const folder = std::getenv("GRAPHRUN_SAVE_OP_CALLS");
+  if (folder == nullptr) return;
+  TestGraph graph;
+  std::vector<std::string> names;
+  for (const Tensor& input : inputs) {
+    if (input.NumElements() > 500) return;
+    names.push_back(graph.Const(input));
+  }
+  graph.Op(node.op, names, node.attrs);
+  const StatusOr<std::string> bytes = ExportGraph(*graph.get());
+  if (!bytes.ok()) return;
+  const size_t slot = std::hash<std::string>()(*bytes) % kCallsOfEachOp;
+  std::ofstream(StrCat(folder, "/", node.op, "-", slot), std::ios::binary) << *bytes;
+}
+
 StatusOr<std::vector<Tensor>> RunAndCheck(std::string_view op, const std::vector<Tensor>& inputs,
                                           const AttrMap& attrs) {
   DataTypeVector types;
@@ -59,6 +82,7 @@ StatusOr<std::vector<Tensor>> RunAndCheck(std::string_view op, const std::vector
     ExpectIdentical(ValueOf(EvaluateNode(node, std::move(originals))), outputs, "in place, output");
   }
   CheckShapeFunction(*node, inputs, outputs);
+  SaveForFuzzer(*node, inputs);
   return outputs;
 }
 

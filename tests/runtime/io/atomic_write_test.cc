@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <sys/resource.h>
+#include <csignal>
 #include <filesystem>
 
 #include "tests/support/scratch_folder.h"
@@ -25,6 +27,22 @@ TEST(AtomicWriteTest, ReplacesAFileAndKeepsItsPermissions) {
   EXPECT_EQ(fs::status(path).permissions(), fs::perms(0640));
   EXPECT_EQ(ReadFile(folder.PathOf("reader")), "old and long");
   EXPECT_EQ(folder.List(), (std::vector<std::string>{"file", "reader"}));
+}
+
+// Past the limit on the size of files, the system kills the process in the middle of its write.
+TEST(AtomicWriteDeathTest, AKillLeavesTheOldFile) {
+  const ScratchFolder folder;
+  const std::string path = folder.Write("file", "old");
+  const auto write_too_much = [&path] {
+    const rlimit no_core{0, 0};
+    const rlimit half{4096, 4096};
+    setrlimit(RLIMIT_CORE, &no_core);
+    setrlimit(RLIMIT_FSIZE, &half);
+    std::signal(SIGXFSZ, SIG_DFL);
+    WriteFileAtomically(path, {std::string(8192, 'n')}).IgnoreError();
+  };
+  EXPECT_EXIT(write_too_much(), ::testing::KilledBySignal(SIGXFSZ), "");
+  EXPECT_EQ(ReadFile(path), "old");
 }
 
 TEST(AtomicWriteTest, WritesThroughALink) {

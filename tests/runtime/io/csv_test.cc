@@ -9,8 +9,9 @@ namespace {
 
 TEST(CsvTest, ReadsWhatSpreadsheetsWrite) {
   for (const char* text :
-       {"1.5,2\n-3,4e1", "\uFEFF1.5, 2\r\n\r\n,\r\n-3, 40\r\n", "a;b\r1,5;2\r-3;40\r",
-        "\"x; y\",z\n\"1.5\",\"2\"\n-3,40\n", "a, b\tc\n1.5\t2\n-3\t40"}) {
+       {"1.5,2\n-3,4e1", "1.5, 2\r\n\r\n,\r\n-3, 40\r\n", "a;b\r1,5;2\r-3;40\r",
+        "\"x; y\",z\n\"1.5\",\"2\"\n-3,40\n", "a, b\tc\n1.5\t2\n-3\t40", "sep=|\n1.5|2\n-3|40",
+        "# x y\n1.5  2\n -3 40\n", "a,b,\n1.5,2,\n-3,40,\n"}) {
     EXPECT_TENSOR(ValueOf(ParseCsv(text, DT_FLOAT)), Values<float>({2, 2}, {1.5, 2, -3, 40}))
         << text;
   }
@@ -25,7 +26,16 @@ TEST(CsvTest, NamesTheCellAtFault) {
   EXPECT_ERROR(parse("1,2\r\n3,"), InvalidArgument, "line 2, column 2: the cell is empty");
   EXPECT_ERROR(parse("1.5"), InvalidArgument, "does not fit int32");
   EXPECT_ERROR(parse("a,b\n"), InvalidArgument, "no row of numbers");
-  EXPECT_ERROR(parse("\xff\xfe"), InvalidArgument, "UTF-16");
+  EXPECT_ERROR(parse("1\n#N/A"), InvalidArgument, "line 2, column 1");
+}
+
+TEST(CsvTest, NamesWhatIsAmbiguous) {
+  const auto parse = [](std::string_view text) { return ParseCsv(text, DT_FLOAT).status(); };
+  EXPECT_ERROR(parse("\"1,234\",5"), InvalidArgument, "decimals or thousands");
+  EXPECT_ERROR(parse("year,2020\n1,2"), InvalidArgument, "if it is a header");
+  std::string note;
+  EXPECT_OK(ParseCsv("0,1\n5,6", DT_FLOAT, [&](const std::string& text) { note = text; }).status());
+  EXPECT_NE(note.find("numbers the columns"), std::string::npos);
 }
 
 TEST(CsvTest, RowsTakeTheShapeOfTheInput) {
@@ -37,6 +47,7 @@ TEST(CsvTest, RowsTakeTheShapeOfTheInput) {
   EXPECT_TENSOR(ValueOf(read("0,1,2", {-1})), Iota({3}));
   EXPECT_TENSOR(ValueOf(read("0,1,2,3\n4,5,6,7", {-1, 2, 2})), Iota({2, 2, 2}));
   EXPECT_TENSOR(ValueOf(read("0,1\n2,3", {-1, 2, 2})), Iota({1, 2, 2}));
+  EXPECT_ERROR(read("1,5\n2,5", {-1, 1}).status(), InvalidArgument, "decimal commas");
   EXPECT_ERROR(read("0,1,2", {-1, 2}).status(), InvalidArgument, "has 3 columns");
 }
 

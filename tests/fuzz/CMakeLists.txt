@@ -1,0 +1,19 @@
+# The fuzzers' targets, a short sweep of them as a test, and libFuzzer where that can be had.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS *.cc)
+list(FILTER fuzz_sources EXCLUDE REGEX "_test\\.cc$")
+add_library(graphrun_fuzz_targets STATIC ${fuzz_sources})
+target_link_libraries(graphrun_fuzz_targets PUBLIC graphrun_test_support)
+graphrun_batch_sources(graphrun_fuzz_targets)
+
+add_executable(fuzz_test sweep_test.cc)
+target_link_libraries(fuzz_test PRIVATE graphrun_fuzz_targets GTest::gtest_main)
+gtest_discover_tests(fuzz_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT ${test_timeout})
+
+if(GRAPHRUN_SANITIZER STREQUAL address)
+  add_executable(fuzzer libfuzzer/main.cc)
+  target_link_libraries(fuzzer PRIVATE graphrun_fuzz_targets)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+  # The mutators are to be quick, and reaching more of their own code is no progress.
+  target_compile_options(graphrun_fuzz_targets PRIVATE -O1 -fno-sanitize=all
+                         -fno-sanitize-coverage=inline-8bit-counters,pc-table)
+endif()

@@ -1,0 +1,133 @@
+// Calls every op, with its operands known to the optimiser, hidden from it, and differentiated.
+#include <chrono>
+#include <functional>
+
+#include "runtime/executor/session.h"
+#include "runtime/gradients/gradients.h"
+#include "runtime/graph/import.h"
+#include "runtime/graph/infer_shapes.h"
+#include "tests/fuzz/mutate_program.h"
+#include "tests/fuzz/target.h"
+#include "tests/support/test_graph.h"
+
+namespace graphrun::fuzz {
+namespace {
+
+// The last node of a program need not depend on the others.
+CallSignature CallOfEverything(const Graph& graph) {
+  CallSignature call;
+  for (const Node* node : graph.nodes()) {
+    if (node->constant() != nullptr) continue;
+    call.targets.push_back(node->name());
+  }
+  const Node& last = *graph.nodes().back();
+  for (int i = 0; i < last.num_outputs(); ++i) call.fetches.push_back(last.output(i).name());
+  return call;
+}
+
+// A kernel sees what its shape function would refuse only if that is fed.
+test::Feeds FeedsForConstants(const Graph& graph, bool feeds_all, Dice& dice) {
+  test::Feeds feeds;
+  for (const Node* node : graph.nodes()) {
+    if (node->constant() == nullptr || !(feeds_all || dice.OneIn(2))) continue;
+    const StatusOr<Tensor> value = node->constant()->Load();
+    if (Succeeds(value)) feeds.emplace_back(node->name(), *value);
+  }
+  return feeds;
+}
+
+StatusOr<std::vector<Tensor>> RunBriefly(const std::shared_ptr<const Graph>& graph,
+                                         const test::Feeds& feeds, const CallSignature& call,
+                                         bool optimize) {
+  Session session(graph, {.threads = 1, .optimize = optimize, .print = [](const std::string&) {}});
+  const Cancellation deadline(std::chrono::milliseconds(200));
+  auto results = session.Run(feeds, call.fetches, call.targets, {.cancellation = &deadline});
+  Checked(results.status()).IgnoreError();
+  return results;
+}
+
+void InferWithSomeSizesHidden(const Graph& graph, Dice& dice) {
+  std::vector<std::pair<Output, PartialTensorShape>> given;
+  for (const Node* node : graph.nodes()) {
+    if (node->constant() == nullptr || dice.OneIn(2)) continue;
+    const DimsView known = node->constant()->shape().dim_sizes();
+    Dims sizes(known.begin(), known.end());
+    for (int64_t& size : sizes) size = dice.OneIn(3) ? kUnknownDim : size;
+    given.emplace_back(node->output(0),
+                       dice.OneIn(4) ? PartialTensorShape() : PartialTensorShape(sizes));
+  }
+  const StatusOr<GraphShapes> shapes = InferShapes(graph, given);
+  if (!Succeeds(shapes)) return;
+  for (const Status& conflict : shapes->conflicts) Checked(conflict).IgnoreError();
+}
+
+// Rewrites rely on inferred shapes.
+void CompareShapes(const Graph& graph, const std::vector<Tensor>& results) {
+  const GraphShapes shapes = InferCertainShapes(graph);
+  const Node& last = *graph.nodes().back();
+  for (int i = 0; i < last.num_outputs(); ++i) {
+    const PartialTensorShape inferred = shapes.Of(last.output(i));
+    if (results[i].dtype() == last.output(i).dtype() || IsRefType(last.output(i).dtype())) {
+      if (inferred.IsCompatibleWith(results[i].shape())) continue;
+    }
+    throw Finding(StrCat(last, ": output ", i, " was inferred as ", last.output(i).dtype(),
+                         inferred, ", but is ", results[i]));
+  }
+}
+
+void Differentiate(const Graph& graph, Dice& dice) {
+  const Node& last = *graph.nodes().back();
+  if (last.num_outputs() == 0) return;
+  GradientRequest request{.ys = {last.name()}, .unconnected = GradientRequest::Unconnected::kZeros};
+  for (const Node* node : graph.nodes()) {
+    if (node->constant() == nullptr) continue;
+    const DataType dtype = node->constant()->dtype();
+    if (DataTypeIsFloating(dtype) || DataTypeIsComplex(dtype)) request.xs.push_back(node->name());
+  }
+  StatusOr<GradientGraph> result = AddGradients(graph, request);
+  if (!Succeeds(result)) return;
+  CallSignature call;
+  for (const auto& gradient : result->gradients) call.fetches.push_back(gradient.values);
+  const auto extended = std::make_shared<const Graph>(std::move(result->graph));
+  RunBriefly(extended, {}, call, /*optimize=*/dice.OneIn(2)).IgnoreError();
+}
+
+Status RunOps(std::string_view input) {
+  const StatusOr<GraphFile> file = GraphFile::Parse(std::string(input));
+  TF_RETURN_IF_ERROR(Checked(file.status()));
+  StatusOr<Graph> imported = ImportGraph(*file);
+  TF_RETURN_IF_ERROR(Checked(imported.status()));
+  if (imported->num_nodes() == 0) return OkStatus();
+  const auto graph = std::make_shared<const Graph>(*std::move(imported));
+  const CallSignature call = CallOfEverything(*graph);
+  Dice dice(std::hash<std::string_view>()(input));
+
+  InferWithSomeSizesHidden(*graph, dice);
+  const auto results = RunBriefly(graph, FeedsForConstants(*graph, /*feeds_all=*/true, dice), call,
+                                  /*optimize=*/false);
+  if (!results.ok() && !dice.OneIn(4)) return results.status();
+  RunBriefly(graph, FeedsForConstants(*graph, /*feeds_all=*/false, dice), call, /*optimize=*/true)
+      .IgnoreError();
+  if (results.ok()) CompareShapes(*graph, *results);
+  if (dice.OneIn(4)) Differentiate(*graph, dice);
+  return results.status();
+}
+
+std::vector<std::string> OneCallOfEachOp() {
+  Dice dice(1);
+  std::vector<std::string> seeds;
+  for (const RegisteredOp* op : CallableOps()) seeds.push_back(EncodeProgram({{op}}, dice));
+  return seeds;
+}
+
+std::string MutateOps(std::string_view input, Dice& dice) {
+  OpProgram program = DecodeProgram(input);
+  MutateProgram(program, dice);
+  return EncodeProgram(program, dice);
+}
+
+}  // namespace
+
+const Target kOpTarget = {"ops", RunOps, OneCallOfEachOp, MutateOps};
+
+}  // namespace graphrun::fuzz
