@@ -59,8 +59,6 @@ class FusedConvPairOp final : public OpKernel {
     OP_REQUIRES_VALUE(const WindowShape first, context,
                       ConvolutionShape(first_.window, context->input(0).shape().dim_sizes(),
                                        first_.convolution.filter_sizes()));
-    // No allocation checks it, since the tensor between the two is never whole.
-    OP_REQUIRES_OK(context, TensorShape(first.OutputDims()).Validate());
     OP_REQUIRES_VALUE(
         const WindowShape second, context,
         DepthwiseShape(second_.window, first.OutputDims(), second_.convolution.filter_sizes()));

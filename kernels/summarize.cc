@@ -77,14 +77,14 @@ void AppendEnds(const Tensor& tensor, int axis, int64_t count, int64_t position,
   *text += ']';
 }
 
-int64_t Limit(const Tensor& tensor, int64_t count) {
+int64_t ShownCount(const Tensor& tensor, int64_t count) {
   return count < 0 ? tensor.NumElements() : std::min(count, tensor.NumElements());
 }
 
 }  // namespace
 
 std::string SummarizeFirst(const Tensor& tensor, int64_t count) {
-  const int64_t limit = Limit(tensor, count);
+  const int64_t limit = ShownCount(tensor, count);
   std::string text;
   int64_t next = 0;
   AppendFirst(tensor.dims() == 0 ? tensor.Reshaped({1}) : tensor, 0, limit, &next, &text);
@@ -93,7 +93,7 @@ std::string SummarizeFirst(const Tensor& tensor, int64_t count) {
 
 std::string SummarizeEnds(const Tensor& tensor, int64_t count) {
   std::string text;
-  AppendEnds(tensor, 0, Limit(tensor, count), 0, &text);
+  AppendEnds(tensor, 0, ShownCount(tensor, count), 0, &text);
   return text;
 }
 

@@ -2,7 +2,7 @@
 #ifndef GRAPHRUN_TESTS_SUPPORT_SCARCE_MEMORY_H_
 #define GRAPHRUN_TESTS_SUPPORT_SCARCE_MEMORY_H_
 
-#include "runtime/core/limits.h"
+#include "tests/support/restored_limits.h"
 #include "tests/support/test_tensors.h"
 
 namespace graphrun::test {
@@ -10,12 +10,9 @@ namespace graphrun::test {
 class ScarceMemory {
  public:
   ScarceMemory() { EXPECT_OK(SetLimit(Limit::kMemory, "128M")); }
-  ScarceMemory(const ScarceMemory&) = delete;
-  ScarceMemory& operator=(const ScarceMemory&) = delete;
-  ~ScarceMemory() { EXPECT_OK(SetLimit(Limit::kMemory, previous_)); }
 
  private:
-  int64_t previous_ = GetLimit(Limit::kMemory);
+  RestoredLimits restored_;
 };
 
 }  // namespace graphrun::test
