@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/model.h"
+#include "runtime/io/escape.h"
 
 namespace graphrun::cli {
 namespace {
@@ -34,13 +35,22 @@ StatusOr<fs::path> LibraryFolder() {
   return fs::canonical(library.dli_fname).parent_path();
 }
 
+// Quotes are a last resort, since a shell keeps them in the words of $(...).
+std::string FolderWord(const std::string& folder) {
+  if (folder.find_first_of(" \t\n") == std::string::npos) return folder;
+  ReportNote(StrCat("'", folder,
+                    "' has a space, so a shell needs: eval \"g++ ... $(graphrun config ...)\""));
+  return ShellWord(folder);
+}
+
 StatusOr<std::string> IncludeFlags(const fs::path& library_folder) {
   std::error_code absent;
   if (fs::equivalent(library_folder, GRAPHRUN_BINARY_DIR, absent)) {
-    return "-I" GRAPHRUN_SOURCE_DIR " -I" GRAPHRUN_SOURCE_DIR "/include";
+    const std::string source = FolderWord(GRAPHRUN_SOURCE_DIR);
+    return StrCat("-I", source, " -I", source, "/include");
   }
   const fs::path headers = (library_folder / GRAPHRUN_LIB_TO_INCLUDE).lexically_normal();
-  if (fs::exists(headers / "graphrun.h", absent)) return StrCat("-I", headers.string());
+  if (fs::exists(headers / "graphrun.h", absent)) return StrCat("-I", FolderWord(headers));
   return errors::NotFound("graphrun's headers are not installed in '", headers.string(), "'");
 }
 
@@ -54,9 +64,10 @@ Status DoConfig(const ConfigFlags& flags) {
     parts.push_back(StrCat("-std=c++17 ", includes, GRAPHRUN_DEPENDENCY_CFLAGS));
   }
   if (flags.libs) {
+    const std::string word = FolderWord(folder);
     // A plugin's own classes in namespace tensorflow must not give way to a real TensorFlow's.
-    parts.push_back(StrCat("-L", folder.string(), " -Wl,-rpath,", folder.string(),
-                           " -Wl,-Bsymbolic -lgraphrun ", GRAPHRUN_DEPENDENCY_LIBS));
+    parts.push_back(StrCat("-L", word, " -Wl,-rpath,", word, " -Wl,-Bsymbolic -lgraphrun ",
+                           GRAPHRUN_DEPENDENCY_LIBS));
   }
   return Print(StrJoin(parts, " ") + "\n");
 }

@@ -60,6 +60,21 @@ TEST_F(ZeroOutExampleTest, BuildsWithTheFlagsThatConfigPrints) {
   EXPECT_TRUE(ExitsWith(Graphrun("config"), 2, "--cflags, --libs or both"));
 }
 
+TEST_F(ZeroOutExampleTest, ConfigQuotesOnlyAFolderThatHasASpace) {
+  const auto config_in = [this](const std::string& name) {
+    const std::string word = ShellWord(folder_.PathOf(name));
+    return Shell(StrCat("mkdir ", word, " && cp ", ShellWord(GRAPHRUN_LIBRARY), " ", word,
+                        " && LD_LIBRARY_PATH=", word, " ", ShellWord(GraphrunBinary()),
+                        " config --libs"));
+  };
+  const CommandResult spaced = config_in("a b");
+  EXPECT_TRUE(Succeeds(spaced, "/a b' -Wl,-rpath,'"));
+  EXPECT_TRUE(ExitsWith(spaced, 0, "a shell needs: eval"));
+  const CommandResult accented = config_in("café");
+  EXPECT_TRUE(Succeeds(accented, "/café -Wl,-rpath,/"));
+  EXPECT_EQ(accented.err, "");
+}
+
 TEST_F(ZeroOutExampleTest, CompatRecognisesAPluginForTensorFlow) {
   EXPECT_TRUE(ExitsWith(Graphrun(StrCat("compat ", File("first_ops.pbtxt"), " ",
                                         ShellWord(GRAPHRUN_FOR_TENSORFLOW_PLUGIN))),
