@@ -1,4 +1,4 @@
-// What docs/embedding.md shows, through the entry header.
+// Describing, building and extending models, through the entry header.
 #include "graphrun.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_tensors.h"
