@@ -3,6 +3,9 @@
 #   make          builds build/graphrun and build/libtensorflow.so.2
 #   make test     installs what is missing, builds everything and runs the tests
 #   make test-bindings  after that, builds and tests the Python and R bindings
+#   make sanitize  runs the tests, and any CASES, under AddressSanitizer and UBSan
+#   make sanitize-threads  runs the tests of concurrency under ThreadSanitizer
+#   make fuzz     runs the fuzzers, or those in TARGETS, for MINUTES each
 #   make demo     installs what is missing, and runs a small model
 #   make install  installs under PREFIX, by default /usr/local
 #   make deb      makes a Debian package in the build folder
@@ -19,6 +22,7 @@ PREFIX ?= /usr/local
 export CMAKE_GENERATOR ?= Ninja
 
 .PHONY: all configure packages test test-bindings demo installable install deb lint format clean
+.PHONY: sanitize sanitize-threads fuzz
 .NOTPARALLEL:
 
 all: configure
@@ -36,6 +40,15 @@ test: packages configure
 
 test-bindings:
 	@BUILD=$(BUILD) scripts/test_bindings.sh
+
+sanitize:
+	@BUILD=$(BUILD) JOBS=$(JOBS) scripts/sanitize.sh address $(CASES)
+
+sanitize-threads:
+	@BUILD=$(BUILD) JOBS=$(JOBS) scripts/sanitize.sh thread
+
+fuzz:
+	@BUILD=$(BUILD) JOBS=$(JOBS) scripts/sanitize.sh fuzz $(TARGETS)
 
 demo: packages all
 	@GRAPHRUN=$(BUILD)/graphrun examples/digits/demo.sh

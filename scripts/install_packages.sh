@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian packages that are missing, and says so first.
 #
-#   scripts/install_packages.sh build|lint|python|r|deb...
+#   scripts/install_packages.sh build|lint|sanitize|python|r|deb...
 set -euo pipefail
 
 build_packages=(
@@ -23,11 +23,12 @@ for group in "$@"; do
   case $group in
     build) wanted+=("${build_packages[@]}") ;;
     lint) wanted+=("${lint_packages[@]}") ;;
+    sanitize) wanted+=(clang libclang-rt-dev libomp-dev llvm) ;;
     python) wanted+=(python3-dev python3-venv) ;;
     r) wanted+=(r-base-core r-base-dev r-cran-rcpp) ;;
     deb) wanted+=(dpkg-dev file) ;;
     *)
-      echo "usage: $0 build|lint|python|r|deb..." >&2
+      echo "usage: $0 build|lint|sanitize|python|r|deb..." >&2
       exit 2
       ;;
   esac

@@ -52,7 +52,7 @@ void CheckShapeFunction(const NodeInfo& node, const std::vector<Tensor>& inputs,
   }
 }
 
-// The calls that tests make are where the op fuzzer starts from. See scripts/fuzz.sh.
+// The calls that tests make are where the op fuzzer starts from. See scripts/sanitize.sh.
 void SaveForFuzzer(const NodeInfo& node, const std::vector<Tensor>& inputs) {
   constexpr int kCallsOfEachOp = 12;
   static const char* const folder = std::getenv("GRAPHRUN_SAVE_OP_CALLS");

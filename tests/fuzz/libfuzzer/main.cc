@@ -1,5 +1,5 @@
 // Gives libFuzzer the target that GRAPHRUN_FUZZ_TARGET names. With GRAPHRUN_FUZZ_SEEDS, it writes
-// that target's seeds to this folder instead. scripts/fuzz.sh sets both.
+// that target's seeds to this folder instead. scripts/sanitize.sh sets both.
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
