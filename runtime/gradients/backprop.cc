@@ -3,6 +3,7 @@
 #include "absl/algorithm/container.h"
 #include "runtime/gradients/branches.h"
 #include "runtime/gradients/function_gradients.h"
+#include "runtime/registry/kernel_registry.h"
 
 namespace graphrun {
 namespace {
@@ -31,6 +32,18 @@ bool BorrowsGradient(const Node& node) {
   const build::GradientFunction* function = GradientFunctionOf(node);
   return function != nullptr &&
          (!node.is_known() || function != build::OrThrow(build::FindGradient(node.op())));
+}
+
+// A gradient function may count on the inputs and attrs of its own op, and on dtypes that can run.
+Status BlameNode(const ForwardOp& op, const Status& internal) {
+  const Node& node = op.node();
+  if (BorrowsGradient(node)) {
+    return errors::InvalidArgument("its _gradient_op_type is ", op.attr("_gradient_op_type"),
+                                   ", whose gradient needs other inputs, outputs or attrs");
+  }
+  if (KernelsForOp(node.op()).empty()) return internal;
+  const Status kernel = FindKernel(*node.info(), DEVICE_CPU).status();
+  return kernel.ok() ? internal : kernel;
 }
 
 class Backprop {
@@ -77,11 +90,7 @@ class Backprop {
     const ForwardOp op(builder_, &node, std::move(incoming), std::move(wanted), sweep_.source);
     const std::vector<Output> inputs = node.inputs();  // A While gains more.
     Status status = build::Catching([&] { Distribute(op, inputs, Differentiate(op, reached)); });
-    // A gradient function may count on the inputs and attrs of its own op.
-    if (errors::IsInternal(status) && BorrowsGradient(node)) {
-      status = errors::InvalidArgument("its _gradient_op_type is ", op.attr("_gradient_op_type"),
-                                       ", whose gradient needs other inputs, outputs or attrs");
-    }
+    if (errors::IsInternal(status)) status = BlameNode(op, status);
     OrThrow(errors::WithContext(status, "cannot differentiate ", description));
   }
 

@@ -7,7 +7,15 @@ graphrun_batch_sources(graphrun_fuzz_targets)
 
 add_executable(fuzz_test sweep_test.cc)
 target_link_libraries(fuzz_test PRIVATE graphrun_fuzz_targets GTest::gtest_main)
-gtest_discover_tests(fuzz_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT ${test_timeout})
+gtest_discover_tests(fuzz_test DISCOVERY_MODE PRE_TEST
+                     PROPERTIES TIMEOUT ${test_timeout} FIXTURES_REQUIRED op_calls)
+
+# The sweep starts from the valid calls that the kernels' tests make.
+set(op_calls ${CMAKE_CURRENT_BINARY_DIR}/op_calls)
+target_compile_definitions(fuzz_test PRIVATE GRAPHRUN_OP_CALLS="${op_calls}")
+add_test(NAME SaveOpCalls COMMAND kernels_test --gtest_brief=1)
+set_tests_properties(SaveOpCalls PROPERTIES FIXTURES_SETUP op_calls TIMEOUT ${test_timeout}
+                                            ENVIRONMENT GRAPHRUN_SAVE_OP_CALLS=${op_calls})
 
 if(GRAPHRUN_SANITIZER STREQUAL address)
   add_executable(fuzzer libfuzzer/main.cc)

@@ -143,8 +143,8 @@ class Encoder {
   Output AddConstant(const Tensor& given, DataType dtype) {
     Tensor value = given;
     if (!given.IsInitialized()) {
-      if (dice_.OneIn(4)) usual_shape_ = DrawShape(dice_);
-      value = DrawTensor(dtype, dice_.OneIn(3) ? TensorShape() : usual_shape_, dice_);
+      if (!is_tame_ && dice_.OneIn(4)) usual_shape_ = DrawShape(dice_);
+      value = DrawTensor(dtype, !is_tame_ && dice_.OneIn(3) ? TensorShape() : usual_shape_, dice_);
     } else if (given.dtype() != dtype) {
       value = Refit(given, dtype, given.shape(), dice_);
     }
@@ -200,7 +200,9 @@ class Encoder {
   Dice& dice_;
   std::vector<const Node*> made_;  // For each call so far; may be null.
   const Node* last_effect_ = nullptr;
-  TensorShape usual_shape_ = DrawShape(dice_);
+  bool is_tame_ = dice_.OneIn(2);
+  TensorShape usual_shape_ =
+      is_tame_ ? TensorShape(Dims(dice_.OneOf({0, 1, 1, 2, 4}), 1)) : DrawShape(dice_);
   int names_ = 0;
 };
 

@@ -1,13 +1,16 @@
 // A short, seeded run of each fuzzer, which needs neither libFuzzer nor a sanitizer.
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <set>
 
 #include "absl/strings/escaping.h"
 #include "tests/fuzz/bytes.h"
 #include "tests/fuzz/mutate_program.h"
 #include "tests/fuzz/target.h"
+#include "tests/fuzz/values.h"
 #include "tests/support/restored_limits.h"
+#include "tests/support/scratch_folder.h"
 
 namespace graphrun::fuzz {
 namespace {
@@ -29,44 +32,62 @@ class SweepTest : public testing::TestWithParam<int> {
   test::RestoredLimits limits_;
 };
 
-std::string WithoutNumbers(std::string text) {
-  std::erase_if(
-      text, [](char c) { return std::string_view("0123456789-,").find(c) != std::string::npos; });
-  return text;
+std::vector<OpProgram> SavedCallsOf(const std::string& op) {
+  std::set<std::string> files;
+  std::error_code none;
+  for (const auto& entry : std::filesystem::directory_iterator(GRAPHRUN_OP_CALLS "/" + op, none)) {
+    files.insert(test::ReadFile(entry.path()));
+  }
+  std::vector<OpProgram> calls;
+  for (const std::string& file : files) calls.push_back(DecodeProgram(file));
+  std::erase_if(calls, std::mem_fn(&OpProgram::empty));
+  return calls;
+}
+
+// Gives another shape to the operand that an error begins with. False if there is none.
+bool HeedError(const Status& error, OpCall& call, Dice& dice) {
+  const std::vector<ArgDef>& args = call.op->def.inputs;
+  for (size_t i = 0; i < std::min(args.size(), call.operands.size()); ++i) {
+    Tensor& value = call.operands[i].constant;
+    if (!value.IsInitialized()) continue;
+    if (error.message().find("): " + args[i].name + " ") == std::string::npos) continue;
+    const TensorShape shape(Dims(dice.OneOf({0, 0, 0, 1, 1, 2, 3, 4}), 1));
+    value = Refit(value, value.dtype(), shape, dice);
+    return true;
+  }
+  return false;
 }
 
 using OpSweepTest = SweepTest;
 constexpr int kOpShards = 8;
 
-// In place of coverage, it goes on from each call that succeeds or meets a new error.
+// Until an op has had a valid call, the search goes on from the last that failed.
 TEST_P(OpSweepTest, EachCallGivesAResultOrAClearError) {
-  constexpr int kCalls = 150;
+  constexpr int kCalls = 100;
   int ops = 0;
   std::vector<std::string> never_ran;
   for (size_t i = GetParam(); i < CallableOps().size(); i += kOpShards, ++ops) {
     const RegisteredOp* op = CallableOps()[i];
     Dice dice(std::hash<std::string>()(op->def.name));
-    std::set<std::string> errors;
-    OpProgram base;
-    bool has_run = false;
+    std::vector<OpProgram> valid = SavedCallsOf(op->def.name);
+    OpProgram program;
+    Status status;
     for (int call = 0; call < kCalls; ++call) {
-      OpProgram program = base;
-      if (program.empty() || (!has_run && dice.OneIn(10))) {
-        program = {{op}};
-      } else {
+      if (!valid.empty()) {
+        program = dice.Among(valid);
         MutateArguments(program, dice);
+      } else if (program.empty() || !HeedError(status, program.back(), dice)) {
+        program = {{op}};
       }
       const std::string input = EncodeProgram(program, dice);
-      const Status status = Attempt(kOpTarget, input);
-      const OpProgram made = DecodeProgram(input);
-      if (made.empty() || made.back().op != op) continue;
-      const bool is_new = errors.insert(WithoutNumbers(status.error_message())).second;
-      if (status.ok() || (!has_run && (is_new || dice.OneIn(4)))) base = made;
-      has_run |= status.ok();
+      status = Attempt(kOpTarget, input);
+      program = DecodeProgram(input);
+      if (status.ok() && !program.empty() && program.back().op == op) valid.push_back(program);
     }
-    if (!has_run) never_ran.push_back(op->def.name);
+    if (valid.empty()) never_ran.push_back(op->def.name);
   }
-  EXPECT_LT(std::ssize(never_ran), ops / 3) << StrJoin(never_ran, " ");
+  // Some ops cannot run alone, such as those of loops and files.
+  EXPECT_LT(std::ssize(never_ran), ops / 5) << StrJoin(never_ran, " ");
 }
 
 INSTANTIATE_TEST_SUITE_P(All, OpSweepTest, testing::Range(0, kOpShards));

@@ -81,5 +81,12 @@ TEST(OddGradientsTest, BranchesCannotNestWithoutLimit) {
   EXPECT_ERROR(AddGradients(*g.get(), {{y}, {x}}).status(), ResourceExhausted, "nested too deeply");
 }
 
+TEST(OddGradientsTest, DtypesThatCannotRunHaveNoGradient) {
+  TestGraph g;
+  const std::string x = g.Placeholder("x", {}, DT_COMPLEX64);
+  const std::string y = g.Op("Real", {x}, {{"Tout", DT_DOUBLE}});
+  EXPECT_ERROR(AddGradients(*g.get(), {{y}, {x}}).status(), Unimplemented, "kernel");
+}
+
 }  // namespace
 }  // namespace graphrun::test

@@ -1,6 +1,7 @@
 #include "tests/support/op_test.h"
 
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 
 #include "runtime/graph/export.h"
@@ -52,7 +53,7 @@ void CheckShapeFunction(const NodeInfo& node, const std::vector<Tensor>& inputs,
   }
 }
 
-// The calls that tests make are where the op fuzzer starts from. See scripts/sanitize.sh.
+// The calls that tests make are where the op fuzzer and its sweep start from.
 void SaveForFuzzer(const NodeInfo& node, const std::vector<Tensor>& inputs) {
   constexpr int kCallsOfEachOp = 12;
   static const char* const folder = std::getenv("GRAPHRUN_SAVE_OP_CALLS");
@@ -67,7 +68,8 @@ void SaveForFuzzer(const NodeInfo& node, const std::vector<Tensor>& inputs) {
   const StatusOr<std::string> bytes = ExportGraph(*graph.get());
   if (!bytes.ok()) return;
   const size_t slot = std::hash<std::string>()(*bytes) % kCallsOfEachOp;
-  std::ofstream(StrCat(folder, "/", node.op, "-", slot), std::ios::binary) << *bytes;
+  std::filesystem::create_directories(StrCat(folder, "/", node.op));
+  std::ofstream(StrCat(folder, "/", node.op, "/", slot), std::ios::binary) << *bytes;
 }
 
 StatusOr<std::vector<Tensor>> RunAndCheck(std::string_view op, const std::vector<Tensor>& inputs,
