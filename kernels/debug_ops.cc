@@ -1,5 +1,7 @@
 // The kernels that check or show values. Print and PrintV2 are the only code of the library that
 // writes to the standard streams, and only in a session without a handler for them.
+#include <unistd.h>
+
 #include <atomic>
 #include <cmath>
 #include <cstdio>
@@ -11,6 +13,7 @@
 #include "kernels/type_dispatch.h"
 #include "ops/symbolic_shape.h"
 #include "runtime/core/file_access.h"
+#include "runtime/io/escape.h"
 
 namespace graphrun {
 namespace {
@@ -24,8 +27,21 @@ std::string SummarizeData(OpKernelContext* context, int64_t count, std::string_v
   return text;
 }
 
-void WriteText(const PrintHandler* handler, std::FILE* stream, const std::string& text) {
+// Lines and tabs stay.
+std::string ForTerminal(std::string_view text) {
+  std::string shown;
+  while (true) {
+    const size_t end = text.find_first_of("\n\t");
+    shown += Printable(text.substr(0, end));
+    if (end == std::string_view::npos) return shown;
+    shown += text[end];
+    text.remove_prefix(end + 1);
+  }
+}
+
+void WriteText(const PrintHandler* handler, std::FILE* stream, std::string text) {
   if (handler != nullptr && *handler) return (*handler)(text);
+  if (isatty(fileno(stream)) != 0) text = ForTerminal(text);
   std::fwrite(text.data(), 1, text.size(), stream);
   std::fflush(stream);
 }

@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cmath>
 
 #include "tests/support/op_test.h"
@@ -28,6 +31,22 @@ TEST(PrintTest, V2ChoosesItsStream) {
   EXPECT_ERROR(OpStatus("PrintV2", {text}, {{"output_stream", "file://printed.txt"}}),
                PermissionDenied, "printed.txt");
   EXPECT_ERROR(OpStatus("PrintV2", {text}, {{"output_stream", "pipe"}}), InvalidArgument, "pipe");
+}
+
+TEST(PrintTest, CannotSteerATerminal) {
+  const int screen = posix_openpt(O_RDWR | O_NOCTTY);
+  if (screen < 0 || unlockpt(screen) != 0) GTEST_SKIP() << "This system has no terminals.";
+  const int terminal = open(ptsname(screen), O_WRONLY | O_NOCTTY);
+  ASSERT_GE(terminal, 0);
+  const int original = dup(STDERR_FILENO);
+  dup2(terminal, STDERR_FILENO);
+  const Status status = OpStatus("PrintV2", {Scalar<tstring>("a\t\x1b[2J")}, {{"end", ""}});
+  dup2(original, STDERR_FILENO);
+  ASSERT_OK(status);
+  char shown[32] = {};
+  EXPECT_GT(read(screen, shown, sizeof(shown) - 1), 0);
+  EXPECT_STREQ(shown, "a\t\\x1b[2J");
+  for (const int descriptor : {original, terminal, screen}) close(descriptor);
 }
 
 TEST(StringFormatTest, ShowsBothEndsOfEachDimension) {
