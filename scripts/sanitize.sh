@@ -36,7 +36,7 @@ fuzz() {
   # A variable that holds its own handle is never freed.
   "$folder/tests/fuzz/fuzzer" "$corpus" -max_total_time=$((minutes * 60)) -max_len=16384 \
     -timeout=30 -rss_limit_mb=4096 -detect_leaks=0 -artifact_prefix="$findings/$1-" -verbosity=0 \
-    -print_funcs=0 -print_final_stats=1
+    -entropic_scale_per_exec_time=1 -print_funcs=0 -print_final_stats=1
 }
 
 case ${1:-} in

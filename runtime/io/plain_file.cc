@@ -52,13 +52,13 @@ StatusOr<std::string> Gunzip(std::string_view packed) {
   return contents;
 }
 
-// Whether `bytes` start with ASCII text in which each character has a zero byte at this offset.
-bool StartsWithWideAscii(std::string_view bytes, size_t zero_offset) {
+// Whether `bytes` start with Latin text in which each character has a zero byte at this offset.
+bool StartsWithWideLatin(std::string_view bytes, size_t zero_offset) {
   constexpr size_t kProbedBytes = 8;
   if (bytes.size() < kProbedBytes || bytes.size() % 2 != 0) return false;
   for (size_t i = 0; i < kProbedBytes; i += 2) {
-    const char character = bytes[i + 1 - zero_offset];
-    const bool is_text = absl::ascii_isgraph(character) || absl::ascii_isspace(character);
+    const unsigned char character = bytes[i + 1 - zero_offset];
+    const bool is_text = !absl::ascii_iscntrl(character) || absl::ascii_isspace(character);
     if (!is_text || bytes[i + zero_offset] != '\0') return false;
   }
   return true;
@@ -68,8 +68,8 @@ bool StartsWithWideAscii(std::string_view bytes, size_t zero_offset) {
 const char* WideEncodingOf(std::string_view bytes) {
   if (bytes.starts_with("\xff\xfe\0\0"sv) || bytes.starts_with("\0\0\xfe\xff"sv)) return "UTF-32";
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return "UTF-16";
-  if (StartsWithWideAscii(bytes, 1)) return "UTF-16LE";
-  return StartsWithWideAscii(bytes, 0) ? "UTF-16BE" : nullptr;
+  if (StartsWithWideLatin(bytes, 1)) return "UTF-16LE";
+  return StartsWithWideLatin(bytes, 0) ? "UTF-16BE" : nullptr;
 }
 
 StatusOr<std::string> ToUtf8(std::string_view text, const char* encoding) {

@@ -1,8 +1,7 @@
 // Small files that ask for much. Each command has a cap on its time, and most have one on memory.
-#include "runtime/graph/export.h"
+#include "graphrun/proto/graph.pb.h"
 #include "tests/cli/cli_fixture.h"
 #include "tests/support/sanitizers.h"
-#include "tests/support/test_graph.h"
 
 namespace graphrun::test {
 namespace {
@@ -71,12 +70,23 @@ TEST_F(LimitFlagsTest, CallsThatDoubleAtEachLevelCountAsNodes) {
 }
 
 TEST_F(LimitFlagsTest, RunsAChainOfAMillionNodes) {
-  TestGraph g;
-  std::string last = g.Placeholder("x", {});
+  proto::GraphDef graph;
+  proto::NodeDef& node = *graph.add_node();
+  node.set_op("Neg");
+  node.add_attr()->set_key("T");
+  node.mutable_attr(0)->mutable_value()->set_type(proto::DT_FLOAT);
+  WriteModel(PlaceholderText("x", "[]"));
+  ASSERT_TRUE(Succeeds(Graphrun("convert m -o m.pb")));
+  // Messages that follow each other merge.
+  std::string bytes = ReadFile(folder_.PathOf("m.pb"));
+  std::string& last = *node.add_input();
+  last = "x";
   for (int i = 1; i < (kIsSanitized ? 50'000 : 1'000'000); ++i) {
-    last = g.Add(StrCat("n", i), "Neg", {last});
+    node.set_name(StrCat("n", i));
+    graph.AppendToString(&bytes);
+    last = node.name();
   }
-  folder_.Write("m", ValueOf(ExportGraph(*g.get())));
+  folder_.Write("m", bytes);
   EXPECT_TRUE(Succeeds(Capped("run m --feed x=3 --fetch " + last), "-3"));
 }
 

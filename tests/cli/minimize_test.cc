@@ -262,7 +262,7 @@ TEST_F(MinimizeTest, ExplainsWhatIsWrong) {
   };
   EXPECT_TRUE(ExitsWith(minimize(""), 1, "no trainable variable"));
   EXPECT_TRUE(ExitsWith(minimize("--wrt 'dense/*'"), 1, "'dense/*' matches no weight"));
-  EXPECT_TRUE(ExitsWith(minimize("--wrt x"), 1, "\n  b  [2]"));
+  EXPECT_TRUE(ExitsWith(minimize("--wrt x"), 1, "\n    b  [2]"));
   EXPECT_TRUE(ExitsWith(minimize("--wrt b --beta2 1"), 1, "beta2 must be"));
   EXPECT_TRUE(ExitsWith(minimize("--wrt b --learning-rate nan"), 1, "must be positive"));
   EXPECT_TRUE(ExitsWith(minimize("--momentum 0.5"), 2, "--optimizer momentum"));

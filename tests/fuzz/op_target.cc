@@ -1,4 +1,4 @@
-// Calls every op, with its operands known to the optimiser, hidden from it, and differentiated.
+// Calls every op, with its operands unchecked, known to the optimiser, and differentiated.
 #include <chrono>
 #include <functional>
 
@@ -6,6 +6,7 @@
 #include "runtime/gradients/gradients.h"
 #include "runtime/graph/import.h"
 #include "runtime/graph/infer_shapes.h"
+#include "runtime/graph/node_copier.h"
 #include "tests/fuzz/mutate_program.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/test_graph.h"
@@ -25,11 +26,31 @@ CallSignature CallOfEverything(const Graph& graph) {
   return call;
 }
 
-// A kernel sees what its shape function would refuse only if that is fed.
-test::Feeds FeedsForConstants(const Graph& graph, bool feeds_all, Dice& dice) {
+// Only within a branch does a kernel get operands that its shape function would refuse.
+std::shared_ptr<const Graph> InABranch(const Graph& graph) {
+  const auto copy = std::make_shared<Graph>(graph.EmptyLike());
+  const auto add = [&copy](const char* op, const std::vector<Output>& inputs, AttrMap attrs) {
+    DataTypeVector types;
+    for (const Output input : inputs) types.push_back(input.dtype());
+    const std::string name = StrCat("<", copy->num_nodes(), ">");  // No file can have it.
+    return copy->AddNode(MakeNodeInfoForInputs(name, op, std::move(attrs), types).value(), inputs);
+  };
+  const Node* yes = add("Const", {}, {{"dtype", DT_BOOL}, {"value", Tensor::Scalar(true)}});
+  NodeCopier copier(copy.get());
+  for (const Node* node : graph.nodes()) {
+    if (node->constant() == nullptr) continue;
+    const Node* value = add("Const", {}, node->attrs());
+    copier.Substitute(node->output(0),
+                      add("Switch", {value->output(0), yes->output(0)}, {})->output(1));
+  }
+  copier.Copy(graph.nodes());
+  return copy;
+}
+
+test::Feeds FeedsForSomeConstants(const Graph& graph, Dice& dice) {
   test::Feeds feeds;
   for (const Node* node : graph.nodes()) {
-    if (node->constant() == nullptr || !(feeds_all || dice.OneIn(2))) continue;
+    if (node->constant() == nullptr || dice.OneIn(2)) continue;
     const StatusOr<Tensor> value = node->constant()->Load();
     if (Succeeds(value)) feeds.emplace_back(node->name(), *value);
   }
@@ -61,17 +82,26 @@ void InferWithSomeSizesHidden(const Graph& graph, Dice& dice) {
   for (const Status& conflict : shapes->conflicts) Checked(conflict).IgnoreError();
 }
 
-// Rewrites rely on inferred shapes.
-void CompareShapes(const Graph& graph, const std::vector<Tensor>& results) {
-  const GraphShapes shapes = InferCertainShapes(graph);
+// Rewrites rely on the shapes that are inferred for a call.
+void CompareShapes(const Graph& graph, const test::Feeds& feeds,
+                   const std::vector<Tensor>& results) {
+  Endpoints endpoints;
+  std::vector<PartialTensorShape> feed_shapes;
+  for (const auto& [name, value] : feeds) {
+    endpoints.feeds.push_back(graph.NodeNamed(name)->output(0));
+    feed_shapes.emplace_back(value.shape());
+  }
   const Node& last = *graph.nodes().back();
+  for (int i = 0; i < last.num_outputs(); ++i) endpoints.fetches.push_back(last.output(i));
+  const CallGraph call = ExtractCall(graph, endpoints, feed_shapes);
+  const GraphShapes shapes = InferCertainShapes(call.graph);
   for (int i = 0; i < last.num_outputs(); ++i) {
-    const PartialTensorShape inferred = shapes.Of(last.output(i));
-    if (results[i].dtype() == last.output(i).dtype() || IsRefType(last.output(i).dtype())) {
-      if (inferred.IsCompatibleWith(results[i].shape())) continue;
-    }
-    throw Finding(StrCat(last, ": output ", i, " was inferred as ", last.output(i).dtype(),
-                         inferred, ", but is ", results[i]));
+    const DataType dtype = BaseType(last.output(i).dtype());
+    const PartialTensorShape shape = shapes.Of(call.results->input(i));
+    const bool dtype_fits = dtype == DT_INVALID || results[i].dtype() == dtype;
+    if (dtype_fits && shape.IsCompatibleWith(results[i].shape())) continue;
+    throw Finding(
+        StrCat(last, ": output ", i, " was inferred as ", dtype, shape, ", but is ", results[i]));
   }
 }
 
@@ -103,12 +133,11 @@ Status RunOps(std::string_view input) {
   Dice dice(std::hash<std::string_view>()(input));
 
   InferWithSomeSizesHidden(*graph, dice);
-  const auto results = RunBriefly(graph, FeedsForConstants(*graph, /*feeds_all=*/true, dice), call,
-                                  /*optimize=*/false);
+  const auto results = RunBriefly(InABranch(*graph), {}, call, /*optimize=*/false);
   if (!results.ok() && !dice.OneIn(4)) return results.status();
-  RunBriefly(graph, FeedsForConstants(*graph, /*feeds_all=*/false, dice), call, /*optimize=*/true)
-      .IgnoreError();
-  if (results.ok()) CompareShapes(*graph, *results);
+  const test::Feeds some = FeedsForSomeConstants(*graph, dice);
+  RunBriefly(graph, some, call, /*optimize=*/true).IgnoreError();
+  if (results.ok()) CompareShapes(*graph, some, *results);
   if (dice.OneIn(4)) Differentiate(*graph, dice);
   return results.status();
 }

@@ -25,7 +25,7 @@ TEST(Tensor, NeverOwnsBorrowedMemory) {
 
 TEST(Tensor, RefusesImpossibleAllocations) {
   EXPECT_ERROR(Tensor::Allocate(DT_DOUBLE, {int64_t{1} << 61}).status(), ResourceExhausted,
-               "does not fit");
+               "the limit on memory");
   EXPECT_ERROR(Tensor::Allocate(DT_FLOAT, {-1}).status(), InvalidArgument, "negative");
   EXPECT_ERROR(Tensor::Allocate(MakeRefType(DT_FLOAT), {}).status(), InvalidArgument, "float_ref");
 }

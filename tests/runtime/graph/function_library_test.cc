@@ -108,7 +108,8 @@ TEST(FunctionLibrary, FunctionsMayCallThemselvesUpToALimit) {
                             NodeText("y", "Triangle", {"x"}, "") + Library(kTriangle);
   for (const std::string& form : {model, Exported(model)}) {
     EXPECT_TENSOR(ValueOf(Fetch(form, Scalar(100))), Scalar(5050));
-    EXPECT_ERROR(Fetch(form, Scalar(-1)).status(), ResourceExhausted, "nested more than 1000");
+    EXPECT_ERROR(Fetch(form, Scalar(-1)).status(), ResourceExhausted,
+                 "the limit on call depth is 1000");
   }
 }
 
@@ -117,7 +118,7 @@ TEST(FunctionLibrary, EndlessRecursionIsAnError) {
                                ret { key: "y" value: "again:y:0" })"),
                      Scalar(1.F))
                    .status(),
-               ResourceExhausted, "nested more than 1000");
+               ResourceExhausted, "the limit on call depth is 1000");
 }
 
 TEST(FunctionLibrary, MissingOpsInBodiesAreReportedAtOnce) {
