@@ -7,6 +7,10 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   message(FATAL_ERROR "GRAPHRUN_SANITIZER needs Clang")
 endif()
 
+# nvcc takes none of these flags.
+set(GRAPHRUN_CUDA OFF CACHE STRING "")
+set(CMAKE_CUDA_COMPILER "")
+
 if(GRAPHRUN_SANITIZER STREQUAL address)
   # The first two compare type information by address, of which each library keeps its own.
   # AddressSanitizer does the work of the third.

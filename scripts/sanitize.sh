@@ -19,14 +19,18 @@ build() {
   folder=${BUILD:-build}-$1
   scripts/install_packages.sh build sanitize
   CC=clang CXX=clang++ cmake -S . -B "$folder" -G Ninja --log-level=WARNING \
-    -DGRAPHRUN_SANITIZER="$1" -DGRAPHRUN_CUDA=OFF -DGRAPHRUN_INSTALL=OFF
+    -DGRAPHRUN_SANITIZER="$1" -DGRAPHRUN_INSTALL=OFF
   cmake --build "$folder" --parallel "$jobs" --target "${@:2}"
 }
 
 fuzz() {
   local corpus=$folder/corpus/$1 findings=$folder/findings
-  local minutes=${MINUTES:-10}
-  [[ $1 != ops ]] || minutes=${MINUTES:-45}
+  local minutes=${MINUTES:-10} schedule=-entropic_scale_per_exec_time=1
+  if [[ $1 == ops ]]; then
+    minutes=${MINUTES:-45}
+    # The ops have so many branches that weighing them would take most of the time.
+    schedule=-entropic=0
+  fi
   export GRAPHRUN_FUZZ_TARGET=$1
   if [[ ! -d $corpus ]]; then
     mkdir -p "$corpus" "$findings"
@@ -36,7 +40,7 @@ fuzz() {
   # A variable that holds its own handle is never freed.
   "$folder/tests/fuzz/fuzzer" "$corpus" -max_total_time=$((minutes * 60)) -max_len=16384 \
     -timeout=30 -rss_limit_mb=4096 -detect_leaks=0 -artifact_prefix="$findings/$1-" -verbosity=0 \
-    -entropic_scale_per_exec_time=1 -print_funcs=0 -print_final_stats=1
+    "$schedule" -print_funcs=0 -print_final_stats=1
 }
 
 case ${1:-} in

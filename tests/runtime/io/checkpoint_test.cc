@@ -185,8 +185,10 @@ TEST(CheckpointReplacementTest, AKillAtAnyMomentLeavesAWholeCheckpoint) {
   for (int trial = 0; trial < 60; ++trial) {
     const pid_t child = fork();
     ASSERT_GE(child, 0);
-    for (int i = 0; child == 0; ++i) {
-      if (!WriteCheckpoint(prefix, {Whole("a", Scalar(i))}, Anywhere()).ok()) _exit(1);
+    if (child == 0) {
+      int value = 0;
+      while (WriteCheckpoint(prefix, {Whole("a", Scalar(value))}, Anywhere()).ok()) ++value;
+      _exit(1);
     }
     usleep(1000 + 53 * trial);
     kill(child, SIGKILL);
