@@ -20,7 +20,8 @@ Status CheckDestinations(const std::vector<Fetch>& fetches) {
     if (!fetch.path) continue;
     TF_RETURN_IF_ERROR(CheckWritable(*fetch.path));
     // A stream takes one array after another.
-    if (fetch.path->starts_with("/dev/")) continue;
+    std::error_code absent;
+    if (IsStandardOutput(*fetch.path) || std::filesystem::is_other(*fetch.path, absent)) continue;
     const auto normal = std::filesystem::path(*fetch.path).lexically_normal();
     const Output first = writers.try_emplace(normal, fetch.tensor).first->second;
     if (first != fetch.tensor) {

@@ -42,12 +42,14 @@ Status CheckAbi(const PluginAbi& theirs) {
   return OkStatus();
 }
 
-// Each source of the plugin has left a note.
+// Each source of the plugin has left a note. AddressSanitizer puts zeros between them.
 Status CheckNotes(std::string_view notes) {
-  for (; notes.size() >= sizeof(PluginAbiNote); notes.remove_prefix(sizeof(PluginAbiNote))) {
+  while (notes.size() >= sizeof(PluginAbiNote)) {
     PluginAbiNote note;
     std::memcpy(&note, notes.data(), sizeof note);
-    TF_RETURN_IF_ERROR(CheckAbi(note.abi));
+    const bool is_padding = note.name_size == 0;
+    if (!is_padding) TF_RETURN_IF_ERROR(CheckAbi(note.abi));
+    notes.remove_prefix(is_padding ? sizeof note.name_size : sizeof note);
   }
   return OkStatus();
 }

@@ -44,8 +44,19 @@ bool IsStatistic(const Node& node) {
   return Mentions(node.name(), {"moving_mean", "moving_var", "running_mean", "running_var"});
 }
 
-// Freezing may lose the names of the statistics. Where batch normalisation is written out, only the
-// variance can be told, but it is the one that training could make negative.
+// Rsqrt(variance + epsilon)
+bool InvertsDeviation(const Node& node) {
+  return node.op() == "Rsqrt" && OpIs(*node.input(0).node, {"Add", "AddV2"});
+}
+
+// x * Rsqrt(variance + epsilon), or x * (Rsqrt(variance + epsilon) * scale)
+bool Normalizes(const Node& node) {
+  if (node.op() != "Mul") return false;
+  const Node& factor = *node.input(1).node;
+  return InvertsDeviation(factor.op() == "Mul" ? *factor.input(0).node : factor);
+}
+
+// Freezing may lose the names of the statistics, and batch normalisation may be written out.
 void MarkNamelessStatistics(const Graph& graph, Trainability* marks) {
   std::vector<bool> is_passed(graph.num_nodes());
   const auto mark = [&](const Node* node) {
@@ -59,8 +70,12 @@ void MarkNamelessStatistics(const Graph& graph, Trainability* marks) {
     if (OpIs(*node, {"FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"})) {
       mark(node->input(3).node);
       mark(node->input(4).node);
-    } else if (node->op() == "Rsqrt" && OpIs(*node->input(0).node, {"Add", "AddV2"})) {
+    } else if (InvertsDeviation(*node)) {
       mark(node->input(0).node->input(0).node);
+    } else if (node->op() == "Sub" && Normalizes(*node->input(1).node)) {
+      mark(node->input(1).node->input(0).node);  // offset - mean * factor
+    } else if (Normalizes(*node) && node->input(0).node->op() == "Neg") {
+      mark(node->input(0).node->input(0).node);  // -mean * factor
     }
   }
 }

@@ -60,5 +60,17 @@ TEST_F(WeightsTest, PatternsPassOverScalarsStatisticsAndWhatNoGradientReaches) {
   EXPECT_EQ(Trained("--wrt b --wrt e"), "b e ");
 }
 
+TEST_F(WeightsTest, PatternsPassOverTheMeanOfAWrittenOutNormalization) {
+  std::string nodes = NodeText("sum", "Add", {"d", "d"}) + NodeText("inverse", "Rsqrt", {"sum"}) +
+                      NodeText("factor", "Mul", {"inverse", "a"});
+  for (const char* name : {"a", "b", "c", "d"}) nodes += ConstText(name, "[2]", "float_val: 1");
+  WriteModel(nodes + NodeText("shift", "Mul", {"c", "factor"}) +
+             NodeText("y", "Sub", {"b", "shift"}));
+  EXPECT_EQ(Trained("--wrt '*'"), "a b ");
+  WriteModel(nodes + NodeText("minus", "Neg", {"c"}) +
+             NodeText("shift", "Mul", {"minus", "factor"}) + NodeText("y", "Add", {"b", "shift"}));
+  EXPECT_EQ(Trained("--wrt '*'"), "a b ");
+}
+
 }  // namespace
 }  // namespace graphrun::test
