@@ -23,6 +23,9 @@ set(cxx_options -Wall -Wextra -Wno-missing-field-initializers -fno-math-errno
 # of two with different capacities, and then reports the smaller as overrun.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   list(APPEND cxx_options -Wno-maybe-uninitialized -Wno-array-bounds)
+else()
+  # Clang reports each `omp simd` loop that it leaves scalar.
+  list(APPEND cxx_options -Wno-pass-failed)
 endif()
 if(GRAPHRUN_WERROR)
   list(APPEND cxx_options -Werror)
