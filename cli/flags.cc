@@ -1,7 +1,7 @@
 #include "cli/flags.h"
 
-#include "runtime/io/tensor_literal.h"
 #include "runtime/core/parallel.h"
+#include "runtime/io/tensor_literal.h"
 
 namespace graphrun::cli {
 namespace {

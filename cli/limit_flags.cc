@@ -55,7 +55,8 @@ void CapMemoryOfProcess(int threads) {
     getrlimit(RLIMIT_DATA, &limit);
     return limit;
   }();
-  const rlim_t cap = at_start + GetLimit(Limit::kMemory) + kMargin + std::max(threads, AvailableCores()) * ThreadStackBytes();
+  const rlim_t cap = at_start + GetLimit(Limit::kMemory) + kMargin +
+                     std::max(threads, AvailableCores()) * ThreadStackBytes();
   const rlimit capped{std::min(cap, inherited.rlim_cur), inherited.rlim_max};
   setrlimit(RLIMIT_DATA, &capped);
 }

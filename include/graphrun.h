@@ -6,7 +6,7 @@
 #ifndef GRAPHRUN_GRAPHRUN_H_
 #define GRAPHRUN_GRAPHRUN_H_
 
-#include "runtime/core/limits.h"  // SetLimit
+#include "runtime/core/limits.h"          // SetLimit
 #include "runtime/core/tensor.h"          // Tensor
 #include "runtime/executor/session.h"     // Session, Callable
 #include "runtime/gradients/gradients.h"  // AddGradients

@@ -1,5 +1,5 @@
-// Bounds on what a model may ask of the machine. They hold for the whole process. Each starts as its
-// environment variable says, such as GRAPHRUN_MAX_CALL_DEPTH. See docs/limits.md.
+// Bounds on what a model may ask of the machine. They hold for the whole process. Each starts as
+// its environment variable says, such as GRAPHRUN_MAX_CALL_DEPTH. See docs/limits.md.
 #ifndef GRAPHRUN_RUNTIME_CORE_LIMITS_H_
 #define GRAPHRUN_RUNTIME_CORE_LIMITS_H_
 

@@ -52,7 +52,8 @@ Status TensorShape::BuildTensorShape(DimsView sizes, TensorShape* out) {
 Status TensorShape::Validate() const {
   if (IsValid()) return OkStatus();
   if (HasTooManyDims(sizes_)) {
-    return errors::InvalidArgument("a shape has ", dims(), " dimensions; ", DescribeLimit(Limit::kRank));
+    return errors::InvalidArgument("a shape has ", dims(), " dimensions; ",
+                                   DescribeLimit(Limit::kRank));
   }
   if (HasNegative(sizes_)) return errors::InvalidArgument("shape ", *this, " has a negative size");
   return errors::InvalidArgument("shape ", *this, " has more than 2^63 - 1 elements");

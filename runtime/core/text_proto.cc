@@ -26,7 +26,9 @@ class FirstError : public google::protobuf::io::ErrorCollector {
 }  // namespace
 
 std::optional<TextProtoError> ParseTextProto(std::string_view text,
-                                             google::protobuf::Message* message, const google::protobuf::TextFormat::Finder* finder, bool skips_unknown) {
+                                             google::protobuf::Message* message,
+                                             const google::protobuf::TextFormat::Finder* finder,
+                                             bool skips_unknown) {
   if (text.size() > INT_MAX) return TextProtoError{.message = "the text is longer than 2 GB"};
   FirstError collector;
   google::protobuf::TextFormat::Parser parser;

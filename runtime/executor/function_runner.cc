@@ -1,8 +1,8 @@
 #include "runtime/executor/function_runner.h"
 
-#include "runtime/graph/function_library.h"
 #include "runtime/core/limit_errors.h"
 #include "runtime/core/machine.h"
+#include "runtime/graph/function_library.h"
 
 namespace graphrun {
 namespace {

@@ -1,8 +1,8 @@
 // The kernel that runs a v1 loop, once ExtractLoops has made one node of it.
 #include <utility>
 
-#include "runtime/executor/plan_compiler.h"
 #include "runtime/core/machine.h"
+#include "runtime/executor/plan_compiler.h"
 
 namespace graphrun {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "absl/algorithm/container.h"
 #include "graphrun/proto/graph.pb.h"
+#include "runtime/core/limit_errors.h"
 #include "runtime/graph/forgiven_faults.h"
 #include "runtime/graph/names.h"
 #include "runtime/graph/node_linker.h"
-#include "runtime/core/limit_errors.h"
 
 namespace graphrun {
 namespace {

@@ -1,14 +1,14 @@
 #include "runtime/inspect/plan_description.h"
 
 #include "absl/algorithm/container.h"
+#include "runtime/core/limit_errors.h"
+#include "runtime/core/machine.h"
 #include "runtime/executor/copy_kernel.h"
 #include "runtime/executor/function_runner.h"
 #include "runtime/executor/prepared_call.h"
 #include "runtime/gradients/function_gradients.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/registry/gpu_backend.h"
-#include "runtime/core/limit_errors.h"
-#include "runtime/core/machine.h"
 
 namespace graphrun {
 namespace {

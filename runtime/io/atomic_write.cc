@@ -10,8 +10,8 @@
 #include <optional>
 #include <system_error>
 
-#include "absl/strings/numbers.h"
 #include "absl/functional/function_ref.h"
+#include "absl/strings/numbers.h"
 
 namespace graphrun {
 namespace {
@@ -113,7 +113,8 @@ int WriteTemporary(const Destination& destination, Pieces pieces, fs::path* name
   if (destination.mode) fchmod(descriptor, *destination.mode & 0777);
   int error = WriteAll(descriptor, pieces);
   // Or a power cut could keep the rename, lose the contents, and so take the old file with it.
-  if (error == 0 && destination.mode && fdatasync(descriptor) != 0 && errno != EINVAL) error = errno;
+  if (error == 0 && destination.mode && fdatasync(descriptor) != 0 && errno != EINVAL)
+    error = errno;
   if (error == 0 && name->empty()) {
     const std::string self = StrCat("/proc/self/fd/", descriptor);
     const auto link_to = [&self](const char* path) {

@@ -90,7 +90,8 @@ std::string FaultOfCell(std::string_view cell, char separator, DataType dtype) {
   if (std::erase(without_commas, ',') == 0 || !ParseNumberLiteral(without_commas)) {
     return StrCat(shown, " is not a number");
   }
-  return StrCat(shown, " is ambiguous: its comma could mark decimals or thousands; write it plainly");
+  return StrCat(shown,
+                " is ambiguous: its comma could mark decimals or thousands; write it plainly");
 }
 
 // `first` is the row that sets the number of columns.

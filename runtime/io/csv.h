@@ -10,9 +10,9 @@
 namespace graphrun {
 
 // The separator is a tab if the first row has one, or else a semicolon, a comma or spaces, unless a
-// line such as "sep=;" names it. Between semicolons a comma is a decimal point. Cells may be quoted.
-// Blank rows, comments, an empty last column and a first row without any number are skipped; `note`
-// hears of the last. Errors name line and column.
+// line such as "sep=;" names it. Between semicolons a comma is a decimal point. Cells may be
+// quoted. Blank rows, comments, an empty last column and a first row without any number are
+// skipped; `note` hears of the last. Errors name line and column.
 StatusOr<Tensor> ParseCsv(std::string_view text, DataType dtype, const WarningHandler& note = {});
 
 }  // namespace graphrun

@@ -3,17 +3,17 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <optional>
 #include <array>
+#include <optional>
 
 #include "runtime/io/convert_tensor.h"
 #include "runtime/io/csv.h"
 #include "runtime/io/escape.h"
 #include "runtime/io/image/codecs.h"
-#include "runtime/io/plain_file.h"
 #include "runtime/io/model_kind.h"
 #include "runtime/io/npy.h"
 #include "runtime/io/npz.h"
+#include "runtime/io/plain_file.h"
 #include "runtime/io/tensor_literal.h"
 
 namespace graphrun {

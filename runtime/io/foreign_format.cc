@@ -38,11 +38,11 @@ bool IsOnnx(std::string_view bytes) {
 ForeignFormat FormatOfZip(std::string_view bytes) {
   const std::vector<std::string> names = ListNpzArrays(bytes).value_or(std::vector<std::string>());
   const auto has = [&names](std::string_view ending) {
-    return std::ranges::any_of(names,
-                               [ending](const std::string& name) { return name.ends_with(ending); });
+    return std::ranges::any_of(
+        names, [ending](const std::string& name) { return name.ends_with(ending); });
   };
-  if (has("config.json") && (has("model.weights.h5") || has("model.weights.npz") ||
-                             has("metadata.json"))) {
+  if (has("config.json") &&
+      (has("model.weights.h5") || has("model.weights.npz") || has("metadata.json"))) {
     return {"a Keras model", kExportFromKeras};
   }
   if (has("data.pkl")) return {"a PyTorch file", kUseOwnRuntime};
@@ -71,7 +71,10 @@ std::optional<ForeignFormat> FormatOf(std::string_view bytes) {
   if (IsOnnx(bytes)) return {{"an ONNX model", kUseOwnRuntime}};
   if (IsZip(bytes)) return FormatOfZip(bytes);
   if (HasAt(bytes, 257, "ustar")) return {{"a tar archive", kUnpack}};
-  for (const std::string_view magic : {"BZh", "\xfd" "7zXZ", "\x28\xb5\x2f\xfd", "7z\xbc\xaf"}) {
+  for (const std::string_view magic : {"BZh",
+                                       "\xfd"
+                                       "7zXZ",
+                                       "\x28\xb5\x2f\xfd", "7z\xbc\xaf"}) {
     if (bytes.starts_with(magic)) return {{"compressed otherwise than by gzip", kUnpack}};
   }
   if (bytes.starts_with("GGUF")) return {{"a GGUF model", kUseOwnRuntime}};

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <memory>
 
-#include "runtime/io/npy.h"
 #include "runtime/core/limit_errors.h"
+#include "runtime/io/npy.h"
 
 namespace graphrun {
 namespace {

@@ -7,9 +7,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "runtime/io/escape.h"
-#include "runtime/io/plain_file.h"
 #include "runtime/io/model_kind.h"
 #include "runtime/io/number.h"
+#include "runtime/io/plain_file.h"
 
 namespace graphrun {
 namespace {
@@ -54,9 +54,9 @@ bool HoldsScores(const Tensor& tensor) {
   return is_score && HoldsNumbers(dtype) && tensor.NumElements() > 0 && ClassCount(tensor) > 1;
 }
 
-std::vector<std::vector<std::vector<std::string>>> TopClasses(
-    const Tensor& scores, int64_t count, const std::vector<std::string>& lines,
-    const WarningHandler& warn) {
+std::vector<std::vector<std::vector<std::string>>> TopClasses(const Tensor& scores, int64_t count,
+                                                              const std::vector<std::string>& lines,
+                                                              const WarningHandler& warn) {
   const int64_t classes = ClassCount(scores);
   const std::vector<std::string> labels = WithoutSurplusComments(lines, classes);
   const int64_t surplus = std::ssize(labels) - classes;

@@ -21,9 +21,9 @@ bool HoldsScores(const Tensor& tensor);
 //
 // Many models have a class 0 for "background" that their labels lack, or the other way round, so
 // labels that are off by one are aligned at the end. `warn` hears of any difference in number.
-std::vector<std::vector<std::vector<std::string>>> TopClasses(
-    const Tensor& scores, int64_t count, const std::vector<std::string>& lines,
-    const WarningHandler& warn = {});
+std::vector<std::vector<std::vector<std::string>>> TopClasses(const Tensor& scores, int64_t count,
+                                                              const std::vector<std::string>& lines,
+                                                              const WarningHandler& warn = {});
 
 }  // namespace graphrun
 

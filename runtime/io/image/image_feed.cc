@@ -6,8 +6,8 @@
 #include "runtime/io/format_tensor.h"
 #include "runtime/io/image/codec_support.h"
 #include "runtime/io/image/picture.h"
-#include "runtime/io/plain_file.h"
 #include "runtime/io/number.h"
+#include "runtime/io/plain_file.h"
 
 namespace graphrun {
 namespace {
