@@ -70,12 +70,11 @@ void MarkNamelessStatistics(const Graph& graph, Trainability* marks) {
     if (OpIs(*node, {"FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"})) {
       mark(node->input(3).node);
       mark(node->input(4).node);
-    } else if (InvertsDeviation(*node)) {
-      mark(node->input(0).node->input(0).node);
+    } else if (InvertsDeviation(*node) ||
+               (Normalizes(*node) && node->input(0).node->op() == "Neg")) {
+      mark(node->input(0).node->input(0).node);  // rsqrt(variance + epsilon), or -mean * factor
     } else if (node->op() == "Sub" && Normalizes(*node->input(1).node)) {
       mark(node->input(1).node->input(0).node);  // offset - mean * factor
-    } else if (Normalizes(*node) && node->input(0).node->op() == "Neg") {
-      mark(node->input(0).node->input(0).node);  // -mean * factor
     }
   }
 }

@@ -17,9 +17,13 @@ add_test(NAME SaveOpCalls COMMAND kernels_test --gtest_brief=1)
 set_tests_properties(SaveOpCalls PROPERTIES FIXTURES_SETUP op_calls TIMEOUT ${test_timeout}
                                             ENVIRONMENT GRAPHRUN_SAVE_OP_CALLS=${op_calls})
 
+# Every build compiles this, so that it is linted and kept working.
+add_library(graphrun_libfuzzer_main OBJECT libfuzzer/main.cc)
+target_link_libraries(graphrun_libfuzzer_main PUBLIC graphrun_fuzz_targets)
+
 if(GRAPHRUN_SANITIZER STREQUAL address)
-  add_executable(fuzzer libfuzzer/main.cc)
-  target_link_libraries(fuzzer PRIVATE graphrun_fuzz_targets)
+  add_executable(fuzzer)
+  target_link_libraries(fuzzer PRIVATE graphrun_libfuzzer_main)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
   # The mutators are to be quick, and reaching more of their own code is no progress.
   target_compile_options(graphrun_fuzz_targets PRIVATE -O1 -fno-sanitize=all

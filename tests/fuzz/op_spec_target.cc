@@ -30,8 +30,8 @@ std::vector<std::string> OpSpecSeeds() {
       "aL: list({float, bool}) >= 1 = [DT_FLOAT]\nix: L\namode: {'A', \"b\\n\"} = 'A'",
       "as: shape = { dim { size: 1 } dim { size: -1 } }\nal: list(shape) = [{unknown_rank: true}]",
       "at: tensor = { dtype: DT_INT32 tensor_shape { dim { size: 2 } } int_val: 5 }",
-      "af: float = -1.5e3\nab: bool = true\nai: list(int) = [1, -2]\nag: func\nah: list(string) = "
-      "[]",
+      "af: float = -1.5e3\nab: bool = true\nai: list(int) = [1, -2]",
+      "ag: func\nah: list(string) = []",
   };
 }
 

@@ -97,6 +97,20 @@ TEST(ScatterOpsTest, UpdatesMayAliasTheRefThatTheyChange) {
   EXPECT_TENSOR(ValueOf(g.Run({}, {"reversed"}))[0], Vector<float>({2, 1, 0}));
 }
 
+TEST(ScatterOpsTest, ATensorOfHandlesIsNoVariable) {
+  TestGraph g;
+  const auto handle_of = [&](float value) {
+    const std::string handle =
+        g.Op("VarHandleOp", {}, {{"dtype", DT_FLOAT}, {"shape", TensorShape()}});
+    const std::string assign = g.Op("AssignVariableOp", {handle, g.Const(Scalar(value))});
+    return g.Op("Reshape", {handle, g.Const(Vector({1})), "^" + assign});
+  };
+  const std::string replaced =
+      g.Op("TensorScatterUpdate", {handle_of(1), g.Const(Values({1, 1}, {0})), handle_of(2)});
+  const std::string read = g.Op("ReadVariableOp", {replaced}, {{"dtype", DT_FLOAT}});
+  EXPECT_TENSOR(ValueOf(g.Run({}, {read}))[0], Scalar(2.F));
+}
+
 TEST(ScatterOpsTest, MayIgnoreBadIndices) {
   const AttrMap ignore = {{"bad_indices_policy", "IGNORE"}};
   const Tensor x = Vector<float>({5, 6});

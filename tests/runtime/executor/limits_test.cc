@@ -61,5 +61,18 @@ TEST_F(Limits, AChainOfHandlesIsFreedWithoutRecursion) {
   EXPECT_EQ(ValueOf(g.Run({}, {exits[1]}))[0].dtype(), DT_RESOURCE);
 }
 
+TEST_F(Limits, ATensorThatFusionHidesMustStillHaveAValidSize) {
+  constexpr int64_t kMost = std::numeric_limits<int32>::max();
+  const std::string x = g.Placeholder("x", PartialTensorShape());
+  const std::string padded =
+      g.Op("Conv2D", {x, g.Const(Iota({1, 1, 8, 8}))},
+           {{"strides", Ints{1, 1, 1, 1}},
+            {"padding", "EXPLICIT"},
+            {"explicit_paddings", Ints{0, 0, kMost, kMost, kMost, kMost, 0, 0}}});
+  const std::string y = g.Op("DepthwiseConv2dNative", {padded, g.Const(Iota({1, 1, 8, 1}))},
+                             {{"strides", Ints{1, kMost, kMost, 1}}, {"padding", "VALID"}});
+  EXPECT_ERROR(g.Run({{x, Iota({1, 2, 2, 8})}}, {y}).status(), InvalidArgument, "2^63");
+}
+
 }  // namespace
 }  // namespace graphrun::test
