@@ -11,8 +11,6 @@ cd "$(dirname "$0")/.."
 
 jobs=${JOBS:-$(nproc)}
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
-# OpenMP's library is not instrumented. It tells ThreadSanitizer of its barriers instead.
-export TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
 
 # build SANITIZER [TARGET...]
 build() {
@@ -51,7 +49,10 @@ case ${1:-} in
     ;;
   thread)
     build thread runtime_test
-    "$folder/tests/runtime_test" --gtest_filter='Concurrency.*:*Threads*:*Cancel*:ParallelFor.*-Process.*'
+    # OpenMP's library is not instrumented. Its tool Archer tells the sanitizer of its barriers.
+    export TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
+    OMP_TOOL_LIBRARIES=$(clang -print-resource-dir)/../../libarcher.so \
+      "$folder/tests/runtime_test" --gtest_filter='Concurrency.*:*Threads*:*Cancel*:ParallelFor.*-Process.*'
     ;;
   fuzz)
     build address fuzzer kernels_test
