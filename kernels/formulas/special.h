@@ -33,7 +33,12 @@ struct Zeta : Series {
   template <typename T>
   T operator()(T x, T q) const {
     using Eigen::numext::zeta;
-    if (x > 1 && q == std::numeric_limits<T>::infinity()) return 0;
+    using Limits = std::numeric_limits<T>;
+    if (x > 1 && q == Limits::infinity()) return 0;
+    // A pole has a sign only if x is even. Eigen would cast x to an integer, which it may not fit.
+    if (x > 1 && q <= 0 && q == std::floor(q)) {
+      return x == 2 * std::floor(x / 2) ? Limits::infinity() : Limits::quiet_NaN();
+    }
     // Eigen adds the terms below zero one by one. Many of them are better had as a difference.
     constexpr T kFarBelowZero = -1000;
     const T fraction = q - std::floor(q);

@@ -58,6 +58,11 @@ TEST(SpecialFunctionsTest, GammaDerivativesAndZeta) {
                 Doubles({pi * pi / 6 - 1, INFINITY, NAN}));
 }
 
+TEST(SpecialFunctionsTest, ZetaHasPolesForAnyExponent) {
+  EXPECT_TENSOR(RunOp("Zeta", {Doubles({2, 3, 2.5, 1e30, INFINITY}), Scalar(-1.0)}),
+                Doubles({INFINITY, NAN, NAN, INFINITY, INFINITY}));
+}
+
 TEST(SpecialFunctionsTest, ZetaTakesNoTimeFarBelowZero) {
   // Over all integers k, (k + 1/2)^-2 sums to pi^2.
   EXPECT_TENSOR(RunOp("Zeta", {Scalar(2.0), Scalar(0.5 - 1e15)}), Scalar(pi * pi));
