@@ -4,7 +4,7 @@
 #   make test     installs what is missing, builds everything and runs the tests
 #   make test-bindings  after that, builds and tests the Python and R bindings
 #   make sanitize  runs the tests, and any CASES, under AddressSanitizer and UBSan
-#   make sanitize-threads  runs the tests of concurrency under ThreadSanitizer
+#   make sanitize-threads  runs the tests of the runtime under ThreadSanitizer
 #   make fuzz     runs the fuzzers, or those in TARGETS, for MINUTES each
 #   make demo     installs what is missing, and runs a small model
 #   make install  installs under PREFIX, by default /usr/local

@@ -2,7 +2,7 @@
 # Builds with Clang's sanitizers, and runs the tests or the fuzzers. See docs/testing.md.
 #
 #   scripts/sanitize.sh address [FOLDER...]   all tests, and then the cases in these folders
-#   scripts/sanitize.sh thread                the tests that run several threads
+#   scripts/sanitize.sh thread                the tests of the runtime
 #   scripts/sanitize.sh fuzz [TARGET...]      each target for MINUTES
 #
 # The builds go beside the folder that BUILD names, by default build.
@@ -51,8 +51,9 @@ case ${1:-} in
     build thread runtime_test
     # OpenMP's library is not instrumented. Its tool Archer tells the sanitizer of its barriers.
     export TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
+    # The sanitizer cannot follow the threads that a child of fork starts.
     OMP_TOOL_LIBRARIES=$(clang -print-resource-dir)/../../libarcher.so \
-      "$folder/tests/runtime_test" --gtest_filter='Concurrency.*:*Threads*:*Cancel*:ParallelFor.*-Process.*'
+      "$folder/tests/runtime_test" --gtest_brief=1 --gtest_filter='-Process.AChildOfFork*'
     ;;
   fuzz)
     build address fuzzer kernels_test
