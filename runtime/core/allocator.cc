@@ -1,5 +1,6 @@
 #include "runtime/core/allocator.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <atomic>
@@ -55,6 +56,12 @@ Allocator* HostAllocator() {
   // Never destroyed, since tensors with static lifetime may be freed later than it would be.
   static auto* const allocator = new SystemAllocator;
   return allocator;
+}
+
+void ReturnFreeMemoryToSystem() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 }  // namespace graphrun

@@ -23,6 +23,9 @@ class Allocator {
 // It keeps to the limit on memory.
 Allocator* HostAllocator();
 
+// The C library keeps much of what is freed. This may take milliseconds.
+void ReturnFreeMemoryToSystem();
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_RUNTIME_CORE_ALLOCATOR_H_

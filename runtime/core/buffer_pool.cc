@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
 #include "runtime/core/limit_errors.h"
 #include "runtime/core/object_buffer.h"
@@ -27,7 +28,7 @@ Status BufferPool::Allocate(DataType dtype, const TensorShape& shape, Tensor* ou
   }
   BufferRef buffer = Take(bytes);
   if (!buffer) {
-    for (std::vector<BufferRef>& buffers : free_) buffers.clear();
+    Clear();
     buffer = AllocateBuffer(allocator_, bytes, TensorBuffer::Kind::kOwned);
   }
   if (!buffer) return OutOfMemoryFor(dtype, shape);
@@ -37,9 +38,11 @@ Status BufferPool::Allocate(DataType dtype, const TensorShape& shape, Tensor* ou
 
 BufferRef BufferPool::Take(size_t bytes) {
   const size_t size_class = SizeClass(bytes);
-  std::vector<BufferRef>& candidates = free_[size_class];
+  std::vector<FreeBuffer>& candidates = free_[size_class];
   if (!candidates.empty()) {
-    BufferRef buffer = std::move(candidates.back());
+    BufferRef buffer = std::move(candidates.back().buffer);
+    kept_bytes_ -= buffer->size();
+    if (candidates.back().last_run == run_) used_bytes_[run_ % kRecentRuns] -= buffer->size();
     candidates.pop_back();
     if (buffer->size() >= bytes) return buffer;
   }
@@ -61,8 +64,28 @@ void BufferPool::Keep(BufferRef buffer) {
     if (const auto* objects = dynamic_cast<ObjectBuffer*>(buffer.get())) buffer = objects->memory();
   }
   if (buffer->kind() != TensorBuffer::Kind::kPooled) return;
-  const size_t size_class = SizeClass(buffer->size());
-  free_[size_class].push_back(std::move(buffer));
+  const size_t bytes = buffer->size();
+  free_[SizeClass(bytes)].push_back({std::move(buffer), run_});
+  kept_bytes_ += bytes;
+  used_bytes_[run_ % kRecentRuns] += bytes;
+}
+
+void BufferPool::EndRun() {
+  constexpr size_t kAlwaysKeptBytes = size_t{32} << 20;
+  if (kept_bytes_ > kAlwaysKeptBytes) {
+    std::array<size_t, 2> most{};
+    std::ranges::partial_sort_copy(used_bytes_, most, std::greater());
+    if (kept_bytes_ > 2 * most[1]) {
+      Clear();
+      ReturnFreeMemoryToSystem();
+    }
+  }
+  used_bytes_[++run_ % kRecentRuns] = 0;
+}
+
+void BufferPool::Clear() {
+  for (std::vector<FreeBuffer>& buffers : free_) buffers.clear();
+  kept_bytes_ = 0;
 }
 
 }  // namespace graphrun

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <vector>
 
@@ -37,14 +38,31 @@ class BufferPool {
     for (; !temporaries_.empty(); temporaries_.pop_back()) Recycle(&temporaries_.back());
   }
 
+  // Gives up what it keeps if that is far more than recent runs have used. One large run sets no
+  // standard, so its memory goes at once; that of several goes after a few smaller ones.
+  void EndRun();
+
+  size_t kept_bytes() const { return kept_bytes_; }
+
  private:
+  struct FreeBuffer {
+    BufferRef buffer;
+    uint64_t last_run;
+  };
+
+  static constexpr size_t kRecentRuns = 8;
+
+  void Clear();
   BufferRef Take(size_t bytes);  // Null when there is no memory.
   void Keep(BufferRef buffer);
 
   Allocator* allocator_;
   size_t max_tensor_bytes_;
-  std::array<std::vector<BufferRef>, 64> free_;  // By the logarithm of their size.
+  std::array<std::vector<FreeBuffer>, 64> free_;  // By the logarithm of their size.
   std::vector<Tensor> temporaries_;
+  uint64_t run_ = 0;
+  size_t kept_bytes_ = 0;
+  std::array<size_t, kRecentRuns> used_bytes_{};  // Of those kept, by run_ % kRecentRuns.
 };
 
 }  // namespace graphrun

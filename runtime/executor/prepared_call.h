@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/core/buffer_pools.h"
 #include "runtime/executor/plan_compiler.h"
 #include "runtime/executor/session.h"
 #include "runtime/registry/resource_mgr.h"
@@ -26,7 +27,7 @@ struct SessionState {
   StatusOr<std::shared_ptr<Gpu>> gpu;
   std::shared_ptr<ResourceMgr> resources;  // Session::WithGraph shares these two.
   std::shared_ptr<WeightCache> weights;
-  FreeList<BufferPool> buffer_pools;
+  BufferPools buffer_pools;
   PlanCompiler compiler;
 };
 
