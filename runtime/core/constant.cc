@@ -18,13 +18,26 @@ Fingerprint IdOf(const Tensor& tensor) {
 
 Constant::Constant() : Constant(Tensor(DT_FLOAT, {0})) {}
 
-Constant::Constant(Tensor tensor) {
-  State state{tensor.dtype(), tensor.shape(), IdOf(tensor), nullptr};
-  state.loader = [tensor = std::move(tensor)] { return tensor; };
-  state_ = std::make_shared<State>(std::move(state));
+Constant::Constant(Tensor tensor)
+    : Constant(tensor.dtype(), tensor.shape(), IdOf(tensor), [tensor] { return tensor; }) {}
+
+Constant::Constant(DataType dtype, TensorShape shape, Fingerprint id, Loader loader, Source source)
+    : state_(new State{dtype, std::move(shape), id, std::move(loader), source}) {}
+
+StatusOr<Tensor> Constant::Load() const {
+  TF_ASSIGN_OR_RETURN(const Tensor tensor, LoadOnce());
+  if (state_->source == Source::kMemory) return tensor;
+  const std::lock_guard lock(state_->mutex);
+  if (!state_->kept.IsInitialized()) state_->kept = tensor;
+  return state_->kept;
 }
 
-Constant::Constant(DataType dtype, TensorShape shape, Fingerprint id, Loader loader)
-    : state_(std::make_shared<State>(State{dtype, std::move(shape), id, std::move(loader)})) {}
+StatusOr<Tensor> Constant::LoadOnce() const {
+  if (state_->source == Source::kFile) {
+    const std::lock_guard lock(state_->mutex);
+    if (state_->kept.IsInitialized()) return state_->kept;
+  }
+  return state_->loader();
+}
 
 }  // namespace graphrun

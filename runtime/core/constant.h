@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 
 #include "runtime/core/fingerprint.h"
 #include "runtime/core/tensor.h"
@@ -22,9 +23,13 @@ class Constant {
   // Nobody may write to `tensor` afterwards.
   explicit Constant(Tensor tensor);
 
-  // `loader` gives the same value, of this dtype and shape, at every call. Constants with the same
-  // `id` must have the same value.
-  Constant(DataType dtype, TensorShape shape, Fingerprint id, Loader loader);
+  // kFile is a source that may be gone by the next time, so Load keeps what it has read.
+  enum class Source { kMemory, kFile };
+
+  // `loader` gives the same value, of this dtype and shape, at every call, or else an error.
+  // Constants with the same `id` must have the same value.
+  Constant(DataType dtype, TensorShape shape, Fingerprint id, Loader loader,
+           Source source = Source::kMemory);
 
   DataType dtype() const { return state_->dtype; }
   const TensorShape& shape() const { return state_->shape; }
@@ -33,7 +38,10 @@ class Constant {
   const Fingerprint& id() const { return state_->id; }
 
   // The elements, not to be written. Each call may decode them anew, so keep the result.
-  StatusOr<Tensor> Load() const { return state_->loader(); }
+  StatusOr<Tensor> Load() const;
+
+  // The same, but nothing more is kept. For a caller that stores the value in another form.
+  StatusOr<Tensor> LoadOnce() const;
 
  private:
   struct State {
@@ -41,9 +49,12 @@ class Constant {
     TensorShape shape;
     Fingerprint id;
     Loader loader;
+    Source source;
+    std::mutex mutex;
+    Tensor kept;
   };
 
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace graphrun

@@ -16,7 +16,7 @@ class TensorBuffer {
   enum class Kind {
     kOwned,     // Writable by its sole holder.
     kPooled,    // The same, and made by a BufferPool, which may take it back.
-    kBorrowed,  // Someone else's memory, such as a mapped file. Never written.
+    kBorrowed,  // Someone else's memory, kept alive by an owner. Never written.
     kLent,      // The same, but valid only until the call that was given it returns.
   };
 

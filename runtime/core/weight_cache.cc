@@ -37,7 +37,7 @@ StatusOr<SharedTensor> WeightCache::FindOrCreate(const Fingerprint& key,
 StatusOr<SharedTensor> WeightCache::Load(const Constant& constant, Gpu* gpu) {
   if (gpu == nullptr) return FindOrCreate(constant.id(), [&] { return constant.Load(); });
   return FindOrCreate(constant.id().With("on the GPU"), [&]() -> StatusOr<Tensor> {
-    TF_ASSIGN_OR_RETURN(const Tensor on_host, constant.Load());
+    TF_ASSIGN_OR_RETURN(const Tensor on_host, constant.LoadOnce());
     return CopiedTo(gpu, on_host);
   });
 }

@@ -24,7 +24,7 @@ CallSignature SignatureOf(const Endpoints& endpoints) {
 
 StatusOr<std::string> EncodedMetaGraph(const GraphFile& file) {
   proto::MetaGraphDef meta_graph;
-  file.CopyMetaGraph(&meta_graph);
+  TF_RETURN_IF_ERROR(file.CopyMetaGraph(&meta_graph));
   if (meta_graph.ByteSizeLong() <= INT_MAX) return meta_graph.SerializeAsString();
   return errors::ResourceExhausted("the MetaGraphDef is larger than 2 GB");
 }

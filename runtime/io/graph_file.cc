@@ -1,42 +1,21 @@
 #include "runtime/io/graph_file.h"
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/functional/function_ref.h"
-#include "graphrun/proto/meta_graph.pb.h"
+#include <climits>
+
 #include "runtime/core/tensor_proto.h"
 #include "runtime/io/binary_message.h"
+#include "runtime/io/binary_model_parser.h"
 #include "runtime/io/file_system.h"
-#include "runtime/io/mapped_file.h"
 #include "runtime/io/model_kind.h"
 #include "runtime/io/model_text.h"
 #include "runtime/io/plain_file.h"
-#include "runtime/io/wire_format.h"
+#include "runtime/io/tensor_content.h"
 
 namespace graphrun {
 namespace {
 
-namespace protobuf = google::protobuf;
-
-// Tensor contents of this size or more stay in the file.
-constexpr size_t kLargeBytes = 2048;
-
-// Merges `bytes` into `message`, except that each large occurrence of the field `number` goes to
-// `take_large` instead, in its turn.
-bool MergeExceptLarge(std::string_view bytes, int number, protobuf::MessageLite* message,
-                      absl::FunctionRef<bool(std::string_view)> take_large) {
-  const char* unmerged = bytes.data();
-  while (!bytes.empty()) {
-    const char* const field_start = bytes.data();
-    const std::optional<WireField> field = TakeField(&bytes);
-    if (!field) return false;
-    if (field->number != number || !field->payload || field->payload->size() < kLargeBytes)
-      continue;
-    if (!MergeBinary({unmerged, field_start}, message) || !take_large(*field->payload))
-      return false;
-    unmerged = bytes.data();
-  }
-  return MergeBinary({unmerged, bytes.data()}, message);
-}
+// A smaller file is read whole, which takes a millisecond and makes its model independent of it.
+constexpr size_t kLargeFileBytes = size_t{4} << 20;
 
 std::string_view FormatName(GraphFile::Format format) {
   constexpr std::string_view kNames[] = {"GraphDef", "MetaGraph", "SavedModel"};
@@ -59,23 +38,50 @@ StatusOr<GraphFile> OnlyGraphDef(const StatusOr<std::vector<GraphFile>>& graphs)
 
 // A GraphDef or a MetaGraph is held as the only one of a SavedModel.
 struct GraphFile::Contents {
-  static StatusOr<std::vector<GraphFile>> Decode(std::shared_ptr<const MappedFile> file) {
-    TF_ASSIGN_OR_RETURN(file, MakePlain(std::move(file)));
-    const std::string_view bytes = file->bytes();
+  explicit Contents(std::shared_ptr<const InputFile> source) : file(std::move(source)) {}
+
+  static StatusOr<std::vector<GraphFile>> Decode(const std::shared_ptr<const InputFile>& file) {
+    if (file->size() >= kLargeFileBytes) {
+      const auto contents = std::make_shared<Contents>(file);
+      WireReader reader(*file);
+      if (LooksLikeSavedModel(reader)) {
+        contents->format = Format::kSavedModel;
+      } else if (LooksLikeMetaGraph(reader)) {
+        contents->format = Format::kMetaGraph;
+      }
+      if (contents->ParseBinary(reader)) return GraphsOf(contents);
+      TF_RETURN_IF_ERROR(reader.status());
+    }
+    if (file->size() > INT_MAX) {
+      TF_ASSIGN_OR_RETURN(const std::string head, file->ReadHead(kLargeFileBytes));
+      TF_RETURN_IF_ERROR(ExplainBinaryFailure(head));
+      return errors::InvalidArgument("it has more than 2 GB, and is not a sound binary graph");
+    }
+    TF_ASSIGN_OR_RETURN(std::string bytes, file->Read({0, file->size()}));
+    return Decode(std::move(bytes));
+  }
+
+  static StatusOr<std::vector<GraphFile>> Decode(std::string wrapped) {
+    TF_ASSIGN_OR_RETURN(auto plain, MakePlain(std::make_shared<MappedFile>(std::move(wrapped))));
+    const auto contents =
+        std::make_shared<Contents>(std::make_shared<InputFile>(std::string(plain->bytes())));
+    const std::string_view bytes = *contents->file->contents();
     if (bytes.empty()) return errors::InvalidArgument("the file is empty");
     TF_RETURN_IF_ERROR(CheckNotLfsPointer(bytes));
-    auto contents = std::make_shared<Contents>();
-    contents->file = std::move(file);
     if (LooksLikeSavedModel(bytes)) {
       contents->format = Format::kSavedModel;
     } else if (LooksLikeMetaGraph(bytes)) {
       contents->format = Format::kMetaGraph;
     }
-    if (!contents->ParseBinary(bytes)) {
+    WireReader reader(bytes);
+    if (!contents->ParseBinary(reader)) {
       TF_RETURN_IF_ERROR(ExplainBinaryFailure(bytes));
       TF_RETURN_IF_ERROR(contents->ParseText(bytes));
     }
+    return GraphsOf(contents);
+  }
 
+  static StatusOr<std::vector<GraphFile>> GraphsOf(const std::shared_ptr<Contents>& contents) {
     std::vector<GraphFile> graphs;
     for (const proto::MetaGraphDef& meta_graph : contents->model->meta_graphs()) {
       graphs.push_back({contents, contents->format == Format::kGraphDef ? nullptr : &meta_graph});
@@ -84,57 +90,14 @@ struct GraphFile::Contents {
     return graphs;
   }
 
-  bool ParseBinary(std::string_view bytes) {
-    if (format == Format::kSavedModel) {
-      return MergeExceptLarge(
-          bytes, proto::SavedModel::kMetaGraphsFieldNumber, model,
-          [&](std::string_view meta) { return ParseMetaGraph(meta, model->add_meta_graphs()); });
-    }
+  bool ParseBinary(WireReader& reader) {
+    BinaryModelParser parser(&reader, &large_contents);
+    if (format == Format::kSavedModel) return parser.Parse(reader.whole(), model);
     proto::MetaGraphDef* meta_graph = model->add_meta_graphs();
-    if (format == Format::kMetaGraph) return ParseMetaGraph(bytes, meta_graph);
+    if (format == Format::kMetaGraph) return parser.Parse(reader.whole(), meta_graph);
     // Arbitrary bytes can pass for a message of unknown fields, so nodes are required.
-    return ParseGraph(bytes, meta_graph->mutable_graph_def()) &&
+    return parser.Parse(reader.whole(), meta_graph->mutable_graph_def()) &&
            meta_graph->graph_def().node_size() > 0;
-  }
-
-  bool ParseMetaGraph(std::string_view bytes, proto::MetaGraphDef* meta_graph) {
-    // An Any's type that is not UTF-8 would be logged.
-    const protobuf::LogSilencer silence;
-    return MergeExceptLarge(
-        bytes, proto::MetaGraphDef::kGraphDefFieldNumber, meta_graph,
-        [&](std::string_view graph) { return ParseGraph(graph, meta_graph->mutable_graph_def()); });
-  }
-
-  bool ParseGraph(std::string_view bytes, proto::GraphDef* graph) {
-    return MergeExceptLarge(
-        bytes, proto::GraphDef::kNodeFieldNumber, graph,
-        [&](std::string_view node) { return ParseNode(node, graph->add_node()); });
-  }
-
-  bool ParseNode(std::string_view bytes, proto::NodeDef* node) {
-    return MergeExceptLarge(
-        bytes, proto::NodeDef::kAttrFieldNumber, node,
-        [&](std::string_view attr) { return ParseAttr(attr, node->add_attr()); });
-  }
-
-  bool ParseAttr(std::string_view bytes, proto::AttrEntry* attr) {
-    return MergeExceptLarge(
-        bytes, proto::AttrEntry::kValueFieldNumber, attr,
-        [&](std::string_view value) { return ParseValue(value, attr->mutable_value()); });
-  }
-
-  bool ParseValue(std::string_view bytes, proto::AttrValue* value) {
-    return MergeExceptLarge(
-        bytes, proto::AttrValue::kTensorFieldNumber, value,
-        [&](std::string_view tensor) { return ParseTensor(tensor, value->mutable_tensor()); });
-  }
-
-  bool ParseTensor(std::string_view bytes, proto::TensorProto* tensor) {
-    return MergeExceptLarge(bytes, proto::TensorProto::kTensorContentFieldNumber, tensor,
-                            [&](std::string_view content) {
-                              large_contents[tensor] = content;
-                              return true;
-                            });
   }
 
   Status ParseText(std::string_view text) {
@@ -161,20 +124,17 @@ struct GraphFile::Contents {
   StatusOr<Tensor> Load(const proto::TensorProto& tensor, const TensorShape& shape) const {
     const auto found = large_contents.find(&tensor);
     if (found == large_contents.end()) return TensorFromProto(tensor);
-    const std::string_view content = found->second;
-    // The file's pages count as the process's memory, so they go once they have been copied, or
-    // once the last tensor that points to them does.
-    const std::shared_ptr<const void> pages(
-        content.data(), [file = file, content](const void* /*data*/) { file->Evict(content); });
-    return TensorFromContent(static_cast<DataType>(tensor.dtype()), shape, content, pages);
+    TF_ASSIGN_OR_RETURN(const TensorContent content, ReadTensorContent(file, found->second));
+    return TensorFromContent(static_cast<DataType>(tensor.dtype()), shape, content.bytes,
+                             content.owner);
   }
 
-  std::shared_ptr<const MappedFile> file;
+  std::shared_ptr<const InputFile> file;
   Encoding encoding = Encoding::kBinary;
   Format format = Format::kGraphDef;
-  protobuf::Arena arena;
-  proto::SavedModel* model = protobuf::Arena::CreateMessage<proto::SavedModel>(&arena);
-  absl::flat_hash_map<const proto::TensorProto*, std::string_view> large_contents;
+  google::protobuf::Arena arena;
+  proto::SavedModel* model = google::protobuf::Arena::CreateMessage<proto::SavedModel>(&arena);
+  LargeContents large_contents;
 };
 
 StatusOr<GraphFile> GraphFile::Read(const std::string& path) try {
@@ -190,22 +150,23 @@ StatusOr<GraphFile> GraphFile::Read(const std::string& path) try {
 }
 
 StatusOr<GraphFile> GraphFile::Parse(std::string contents) try {
-  return OnlyGraphDef(Contents::Decode(std::make_shared<const MappedFile>(std::move(contents))));
+  return OnlyGraphDef(Contents::Decode(std::move(contents)));
 } catch (...) {
   return errors::FromCurrentException();
 }
 
 StatusOr<GraphFile> GraphFile::ParseBinary(std::string contents) {
-  auto parsed = std::make_shared<Contents>();
-  parsed->file = std::make_shared<const MappedFile>(std::move(contents));
-  const std::string_view bytes = parsed->file->bytes();
+  auto parsed = std::make_shared<Contents>(std::make_shared<InputFile>(std::move(contents)));
+  const std::string_view bytes = *parsed->file->contents();
   if (LooksLikeSavedModel(bytes)) {
     return errors::InvalidArgument("this is a SavedModel, not a GraphDef");
   }
   if (LooksLikeMetaGraph(bytes)) {
     return errors::InvalidArgument("this is a MetaGraph, not a GraphDef");
   }
-  if (!parsed->ParseGraph(bytes, parsed->model->add_meta_graphs()->mutable_graph_def())) {
+  WireReader reader(bytes);
+  proto::GraphDef* const graph = parsed->model->add_meta_graphs()->mutable_graph_def();
+  if (!BinaryModelParser(&reader, &parsed->large_contents).Parse(reader.whole(), graph)) {
     TF_RETURN_IF_ERROR(CheckNotLfsPointer(bytes));
     TF_RETURN_IF_ERROR(ExplainBinaryFailure(bytes));
     return errors::InvalidArgument("not a binary GraphDef, or a damaged or truncated one");
@@ -214,8 +175,8 @@ StatusOr<GraphFile> GraphFile::ParseBinary(std::string contents) {
 }
 
 StatusOr<std::vector<GraphFile>> GraphFile::ReadAll(const std::string& path) try {
-  TF_ASSIGN_OR_RETURN(std::shared_ptr<const MappedFile> file, MappedFile::Open(path));
-  StatusOr<std::vector<GraphFile>> graphs = Contents::Decode(std::move(file));
+  TF_ASSIGN_OR_RETURN(const auto file, InputFile::Open(path));
+  StatusOr<std::vector<GraphFile>> graphs = Contents::Decode(file);
   TF_RETURN_IF_ERROR(errors::WithContext(graphs.status(), "'", path, "'"));
   return graphs;
 } catch (...) {
@@ -234,11 +195,15 @@ StatusOr<Constant> GraphFile::MakeConstant(const proto::TensorProto& tensor) con
   const auto dtype = static_cast<DataType>(tensor.dtype());
   if (!DataTypeIsValid(dtype)) return errors::InvalidArgument("a tensor cannot hold ", dtype);
   TF_ASSIGN_OR_RETURN(const TensorShape shape, ShapeFromProto(tensor.tensor_shape()));
-  return Constant(dtype, shape, Fingerprint::Unique(),
-                  [contents = contents_, &tensor, shape] { return contents->Load(tensor, shape); });
+  const bool is_on_disk =
+      !contents_->file->contents() && contents_->large_contents.contains(&tensor);
+  return Constant(
+      dtype, shape, Fingerprint::Unique(),
+      [contents = contents_, &tensor, shape] { return contents->Load(tensor, shape); },
+      is_on_disk ? Constant::Source::kFile : Constant::Source::kMemory);
 }
 
-void GraphFile::CopyMetaGraph(proto::MetaGraphDef* out) const {
+Status GraphFile::CopyMetaGraph(proto::MetaGraphDef* out) const {
   *out = *meta_graph_;
   for (int node = 0; node < def().node_size(); ++node) {
     const auto& attrs = def().node(node).attr();
@@ -246,9 +211,11 @@ void GraphFile::CopyMetaGraph(proto::MetaGraphDef* out) const {
       const auto found = contents_->large_contents.find(&attrs[i].value().tensor());
       if (found == contents_->large_contents.end()) continue;
       proto::AttrEntry* copy = out->mutable_graph_def()->mutable_node(node)->mutable_attr(i);
-      copy->mutable_value()->mutable_tensor()->set_tensor_content(std::string(found->second));
+      TF_ASSIGN_OR_RETURN(*copy->mutable_value()->mutable_tensor()->mutable_tensor_content(),
+                          contents_->file->Read(found->second));
     }
   }
+  return OkStatus();
 }
 
 }  // namespace graphrun

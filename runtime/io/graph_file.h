@@ -44,11 +44,11 @@ class GraphFile {
   const proto::GraphDef& def() const;
 
   // `tensor` is part of def(). Its dtype and shape are checked now, and its elements when they are
-  // loaded. The result keeps the file open.
+  // loaded. The result keeps a large file open, and fails to load once that has changed.
   StatusOr<Constant> MakeConstant(const proto::TensorProto& tensor) const;
 
   // Makes `out` a copy of meta_graph(), which must not be null, with its large tensors.
-  void CopyMetaGraph(proto::MetaGraphDef* out) const;
+  Status CopyMetaGraph(proto::MetaGraphDef* out) const;
 
  private:
   struct Contents;

@@ -3,22 +3,22 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "runtime/io/wire_format.h"
 
 namespace graphrun {
 namespace {
 
 // Descends through the first message field of each of these numbers in turn.
-std::optional<std::string_view> FieldAt(std::string_view bytes, std::initializer_list<int> path) {
+std::optional<std::string_view> FieldAt(WireReader& reader, std::initializer_list<int> path) {
+  Extent bytes = reader.whole();
   for (const int number : path) {
-    std::optional<WireField> field;
+    std::optional<WireReader::Field> field;
     do {
-      field = TakeField(&bytes);
+      field = reader.TakeField(&bytes);
       if (!field) return std::nullopt;
     } while (field->number != number || !field->payload);
     bytes = *field->payload;
   }
-  return bytes;
+  return reader.View(bytes);
 }
 
 bool IsOpName(std::optional<std::string_view> text) {
@@ -42,17 +42,29 @@ constexpr int kGraphDef = 2;
 constexpr int kNode = 1;
 constexpr int kOp = 2;
 
+constexpr size_t kLongestLfsPointer = 1024;
+
 }  // namespace
 
 bool LooksLikeMetaGraph(std::string_view bytes) {
+  WireReader reader(bytes);
   return StartsWithField(bytes, {"meta_info_def", "graph_def", "saver_def", "collection_def",
                                  "signature_def"}) ||
-         IsOpName(FieldAt(bytes, {kGraphDef, kNode, kOp}));
+         LooksLikeMetaGraph(reader);
 }
 
 bool LooksLikeSavedModel(std::string_view bytes) {
+  WireReader reader(bytes);
   return StartsWithField(bytes, {"saved_model_schema_version", "meta_graphs"}) ||
-         IsOpName(FieldAt(bytes, {kMetaGraphs, kGraphDef, kNode, kOp}));
+         LooksLikeSavedModel(reader);
+}
+
+bool LooksLikeMetaGraph(WireReader& reader) {
+  return IsOpName(FieldAt(reader, {kGraphDef, kNode, kOp}));
+}
+
+bool LooksLikeSavedModel(WireReader& reader) {
+  return IsOpName(FieldAt(reader, {kMetaGraphs, kGraphDef, kNode, kOp}));
 }
 
 bool LooksLikeText(std::string_view bytes) {
@@ -62,9 +74,16 @@ bool LooksLikeText(std::string_view bytes) {
 }
 
 Status CheckNotLfsPointer(std::string_view bytes) {
-  if (bytes.size() > 1024 || !bytes.starts_with("version https://git-lfs")) return OkStatus();
+  if (bytes.size() > kLongestLfsPointer || !bytes.starts_with("version https://git-lfs"))
+    return OkStatus();
   return errors::DataLoss(
       "this is a Git LFS pointer, not the file itself; run 'git lfs pull' in its repository");
+}
+
+Status CheckNotLfsPointer(const InputFile& file) {
+  if (file.size() > kLongestLfsPointer) return OkStatus();
+  TF_ASSIGN_OR_RETURN(const std::string bytes, file.ReadHead(kLongestLfsPointer));
+  return CheckNotLfsPointer(bytes);
 }
 
 }  // namespace graphrun

@@ -8,16 +8,15 @@
 
 namespace graphrun {
 
-std::optional<WireField> TakeField(std::string_view* bytes) {
+std::optional<WireHeader> ParseWireHeader(std::string_view start, size_t available) {
   enum WireType { kVarint = 0, kFixed64 = 1, kLengthDelimited = 2, kFixed32 = 5 };
-  constexpr size_t kLongestHeader = 15;  // A tag and a varint.
   google::protobuf::io::CodedInputStream header(
-      reinterpret_cast<const uint8_t*>(bytes->data()),
-      static_cast<int>(std::min(bytes->size(), kLongestHeader)));
+      reinterpret_cast<const uint8_t*>(start.data()),
+      static_cast<int>(std::min(start.size(), kLongestWireHeader)));
   const uint32_t tag = header.ReadTag();
   const uint32_t type = tag & 7;
-  WireField field{static_cast<int>(tag >> 3)};
-  if (field.number == 0) return std::nullopt;
+  const auto number = static_cast<int>(tag >> 3);
+  if (number == 0) return std::nullopt;
 
   uint64_t length = type == kFixed64 ? 8 : 4;
   if (type == kVarint || type == kLengthDelimited) {
@@ -26,10 +25,17 @@ std::optional<WireField> TakeField(std::string_view* bytes) {
   } else if (type != kFixed32 && type != kFixed64) {
     return std::nullopt;
   }
-  const std::string_view rest = bytes->substr(header.CurrentPosition());
-  if (length > rest.size()) return std::nullopt;
-  if (type == kLengthDelimited) field.payload = rest.substr(0, length);
-  *bytes = rest.substr(length);
+  const auto size = static_cast<size_t>(header.CurrentPosition());
+  if (length > available - size) return std::nullopt;
+  return WireHeader{number, type == kLengthDelimited, size, length};
+}
+
+std::optional<WireField> TakeField(std::string_view* bytes) {
+  const std::optional<WireHeader> header = ParseWireHeader(*bytes, bytes->size());
+  if (!header) return std::nullopt;
+  WireField field{header->number};
+  if (header->has_payload) field.payload = bytes->substr(header->size, header->following);
+  bytes->remove_prefix(header->size + header->following);
   return field;
 }
 

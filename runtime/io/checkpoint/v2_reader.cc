@@ -11,6 +11,7 @@
 #include "runtime/io/file_system.h"
 #include "runtime/io/little_endian.h"
 #include "runtime/io/model_kind.h"
+#include "runtime/io/tensor_content.h"
 
 namespace graphrun {
 namespace {
@@ -24,14 +25,14 @@ class Shards {
   int count() const { return count_; }
   std::string Path(int shard) const { return ShardName(prefix_ + ".data", shard, count_); }
 
-  StatusOr<std::shared_ptr<const MappedFile>> Open(int shard) {
+  StatusOr<std::shared_ptr<const InputFile>> Open(int shard) {
     const std::lock_guard lock(mutex_);
     if (const auto found = files_.find(shard); found != files_.end()) return found->second;
     const std::string path = Path(shard);
     TF_RETURN_IF_ERROR(CheckCheckpointRead(access_, path));
     if (!IsFile(path)) return errors::NotFound("the checkpoint's shard '", path, "' is missing");
-    TF_ASSIGN_OR_RETURN(auto file, MappedFile::Open(path));
-    TF_RETURN_IF_ERROR(errors::WithContext(CheckNotLfsPointer(file->bytes()), "'", path, "'"));
+    TF_ASSIGN_OR_RETURN(auto file, InputFile::Open(path));
+    TF_RETURN_IF_ERROR(errors::WithContext(CheckNotLfsPointer(*file), "'", path, "'"));
     return files_[shard] = std::move(file);
   }
 
@@ -40,7 +41,7 @@ class Shards {
   const int count_;
   const FileAccess access_;
   std::mutex mutex_;
-  std::map<int, std::shared_ptr<const MappedFile>> files_;
+  std::map<int, std::shared_ptr<const InputFile>> files_;
 };
 
 // The lengths as varints, a checksum of them, and then the bytes. Checksums count each length as a
@@ -74,22 +75,21 @@ StatusOr<Tensor> Load(Shards& shards, const proto::BundleEntryProto& entry, Data
     return errors::Unimplemented("cannot restore a tensor of dtype ", dtype);
   }
   TF_ASSIGN_OR_RETURN(const auto file, shards.Open(entry.shard_id()));
-  const int64_t file_size = std::ssize(file->bytes());
+  const auto file_size = static_cast<int64_t>(file->size());
   if (entry.size() > file_size - entry.offset()) {
     return errors::DataLoss("'", shards.Path(entry.shard_id()), "' is truncated: it has ",
                             file_size, " bytes, and the tensor takes ", entry.size(),
                             " from offset ", entry.offset());
   }
-  const std::string_view bytes = file->bytes().substr(entry.offset(), entry.size());
-  // The pages leave the process's memory once they have been copied, or are no longer used.
-  const std::shared_ptr<const void> pages(
-      bytes.data(), [file, bytes](const void* /*data*/) { file->Evict(bytes); });
+  const Extent part = {static_cast<size_t>(entry.offset()), static_cast<size_t>(entry.size())};
+  TF_ASSIGN_OR_RETURN(const TensorContent content, ReadTensorContent(file, part));
+  const std::string_view bytes = content.bytes;
 
   std::optional<uint32_t> crc;
   if (dtype != DT_STRING) crc = Crc32c(bytes);
   TF_ASSIGN_OR_RETURN(Tensor result, dtype == DT_STRING
                                          ? DecodeStrings(bytes, shape, &crc)
-                                         : TensorFromContent(dtype, shape, bytes, pages));
+                                         : TensorFromContent(dtype, shape, bytes, content.owner));
   if (crc && MaskCrc(*crc) == entry.crc32c()) return result;
   return errors::DataLoss("'", shards.Path(entry.shard_id()),
                           "' is corrupt, or belongs to another checkpoint: the checksum differs");

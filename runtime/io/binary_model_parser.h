@@ -1,0 +1,40 @@
+// Parses the binary form of a graph, and leaves the contents of its large tensors unread.
+#ifndef GRAPHRUN_RUNTIME_IO_BINARY_MODEL_PARSER_H_
+#define GRAPHRUN_RUNTIME_IO_BINARY_MODEL_PARSER_H_
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "graphrun/proto/meta_graph.pb.h"
+#include "runtime/io/wire_reader.h"
+
+namespace graphrun {
+
+// Where in the file each `tensor_content` lies that was left out.
+using LargeContents = absl::flat_hash_map<const proto::TensorProto*, Extent>;
+
+// Each method merges these bytes into a message, and returns false if they are malformed.
+class BinaryModelParser {
+ public:
+  BinaryModelParser(WireReader* reader, LargeContents* large_contents)
+      : reader_(reader), large_contents_(large_contents) {}
+
+  bool Parse(Extent bytes, proto::SavedModel* model);
+  bool Parse(Extent bytes, proto::MetaGraphDef* meta_graph);
+  bool Parse(Extent bytes, proto::GraphDef* graph);
+
+ private:
+  bool Parse(Extent bytes, proto::NodeDef* node);
+  bool Parse(Extent bytes, proto::AttrEntry* attr);
+  bool Parse(Extent bytes, proto::AttrValue* value);
+  bool Parse(Extent bytes, proto::TensorProto* tensor);
+
+  bool MergeExceptLarge(Extent bytes, int number, google::protobuf::MessageLite* message,
+                        absl::FunctionRef<bool(Extent)> take_large);
+
+  WireReader* reader_;
+  LargeContents* large_contents_;
+};
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_RUNTIME_IO_BINARY_MODEL_PARSER_H_
