@@ -34,7 +34,8 @@ target_compile_features(graphrun PUBLIC cxx_std_17)
 target_link_libraries(graphrun PUBLIC ${public_libraries} PRIVATE graphrun_proto ${private_libraries})
 target_link_libraries(graphrun PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(graphrun SYSTEM PRIVATE ${HIGHWAYHASH_INCLUDE_DIR})
-target_link_options(graphrun PRIVATE LINKER:-Bsymbolic-functions
+# The library is never unloaded, since the threads of its pool sleep in its code.
+target_link_options(graphrun PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 file(STRINGS runtime/registry/plugin_abi.h abi_line REGEX "define GRAPHRUN_ABI_VERSION")
 string(REGEX MATCH "[0-9]+$" GRAPHRUN_ABI_VERSION "${abi_line}")

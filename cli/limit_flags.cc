@@ -56,7 +56,7 @@ void CapMemoryOfProcess(int threads) {
     return limit;
   }();
   const rlim_t cap = at_start + GetLimit(Limit::kMemory) + kMargin +
-                     std::max(threads, AvailableCores()) * ThreadStackBytes();
+                     std::max(threads, DefaultThreadCount()) * ThreadStackBytes();
   const rlimit capped{std::min(cap, inherited.rlim_cur), inherited.rlim_max};
   setrlimit(RLIMIT_DATA, &capped);
 }

@@ -17,8 +17,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 # No -march: instruction sets are chosen at run time. No -ffast-math: NaN and infinity matter.
+# -fopenmp-simd only honours the hints that a loop may be vectorised; it brings no OpenMP library.
 set(cxx_options -Wall -Wextra -Wno-missing-field-initializers -fno-math-errno
-                -fno-semantic-interposition)
+                -fno-semantic-interposition -fopenmp-simd)
 # GCC reports the unused capacity of an absl::InlinedVector as uninitialised. It also merges the code
 # of two with different capacities, and then reports the smaller as overrun.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)

@@ -11,7 +11,7 @@ find_library(RE2_LIBRARY re2 REQUIRED)
 find_library(FARMHASH_LIBRARY farmhash REQUIRED)
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
 find_path(HIGHWAYHASH_INCLUDE_DIR highwayhash/sip_hash.h REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 # Unlike libzip, it does not bring OpenSSL into every start.
 pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
@@ -27,6 +27,6 @@ set(public_libraries absl::status absl::statusor absl::inlined_vector absl::flat
 set(public_packages absl_statusor absl_inlined_vector absl_flat_hash_map absl_strings eigen3)
 
 # What only the library's own code links.
-set(private_libraries protobuf::libprotobuf DNNL::dnnl hwy::hwy OpenMP::OpenMP_CXX PkgConfig::xxhash
+set(private_libraries protobuf::libprotobuf DNNL::dnnl hwy::hwy Threads::Threads PkgConfig::xxhash
     PkgConfig::minizip ZLIB::ZLIB ${CMAKE_DL_LIBS} PkgConfig::snappy PNG::PNG JPEG::JPEG GIF::GIF
     ${RE2_LIBRARY} ${FARMHASH_LIBRARY} ${UNISTRING_LIBRARY})

@@ -8,6 +8,7 @@
 
 #include "runtime/core/limits.h"          // SetLimit
 #include "runtime/core/tensor.h"          // Tensor
+#include "runtime/core/thread_pool.h"     // SetThreadPool
 #include "runtime/executor/session.h"     // Session, Callable
 #include "runtime/gradients/gradients.h"  // AddGradients
 #include "runtime/graph/builder.h"        // BuildGraph, ExtendGraph

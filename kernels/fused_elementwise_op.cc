@@ -4,9 +4,10 @@
 
 #include "absl/container/fixed_array.h"
 #include "absl/container/flat_hash_map.h"
+#include "kernels/ceil_divide.h"
 #include "kernels/cpu/elementwise.h"
-#include "kernels/cpu/tasks.h"
 #include "kernels/cpu/vector_math.h"
+#include "runtime/core/parallel.h"
 #include "runtime/registry/common_shape_fns.h"
 
 namespace graphrun {

@@ -13,17 +13,14 @@ build_packages=(
   libre2-dev libfarmhash-dev libhighwayhash-dev libunistring-dev
   libgtest-dev libgmock-dev
 )
-lint_packages=(
-  git shellcheck python3-venv clang-format clang-tidy
-  libomp-dev # clang-tidy cannot read GCC's omp.h.
-)
+lint_packages=(git shellcheck python3-venv clang-format clang-tidy)
 
 wanted=()
 for group in "$@"; do
   case $group in
     build) wanted+=("${build_packages[@]}") ;;
     lint) wanted+=("${lint_packages[@]}") ;;
-    sanitize) wanted+=(clang libclang-rt-dev libomp-dev llvm) ;;
+    sanitize) wanted+=(clang libclang-rt-dev llvm) ;;
     python) wanted+=(python3-dev python3-venv) ;;
     r) wanted+=(r-base-core r-base-dev r-cran-rcpp) ;;
     deb) wanted+=(dpkg-dev file) ;;

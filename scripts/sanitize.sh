@@ -49,11 +49,10 @@ case ${1:-} in
     ;;
   thread)
     build thread runtime_test
-    # OpenMP's library is not instrumented. Its tool Archer tells the sanitizer of its barriers.
+    # oneDNN is not instrumented.
     export TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
     # The sanitizer cannot follow the threads that a child of fork starts.
-    OMP_TOOL_LIBRARIES=$(clang -print-resource-dir)/../../libarcher.so \
-      "$folder/tests/runtime_test" --gtest_brief=1 --gtest_filter='-Process.AChildOfFork*'
+    "$folder/tests/runtime_test" --gtest_brief=1 --gtest_filter='-Process.AChildOfFork*'
     ;;
   fuzz)
     build address fuzzer kernels_test

@@ -81,26 +81,20 @@ StatusOr<bool> PackAndConvolve(const WindowShape& given, Convolver::Direction di
     view.tap_step = -view.tap_step;
     if (given.groups == 1) std::swap(view.input_step, view.output_step);
   }
-  for (std::optional algorithm = ChooseAlgorithm(*shape, FilterPacking::kAtEachCall); algorithm;
-       algorithm = ConvolutionAlgorithm::kDirect) {
+  const std::optional algorithm = ChooseAlgorithm(*shape, FilterPacking::kAtEachCall);
+  if (!algorithm) return false;
+  const auto pack = [&](ConvolutionAlgorithm form) -> StatusOr<const float*> {
     Tensor packed;
-    TF_RETURN_IF_ERROR(
-        scratch->AllocateTemporary(DT_FLOAT, {PackedFloats(*algorithm, *shape)}, &packed));
-    PackFilter(*algorithm, *shape, view, packed.data<float>());
-    const ConvolutionOperands operands{
-        .source = source, .filter = packed.data<float>(), .result = result};
-    TF_ASSIGN_OR_RETURN(const bool is_done, Convolve(*algorithm, *shape, operands, scratch));
-    if (is_done) return true;
-  }
-  return false;
+    TF_RETURN_IF_ERROR(scratch->AllocateTemporary(DT_FLOAT, {PackedFloats(form, *shape)}, &packed));
+    PackFilter(form, *shape, view, packed.data<float>());
+    return packed.data<float>();
+  };
+  TF_RETURN_IF_ERROR(
+      Convolve(*algorithm, *shape, {.source = source, .result = result}, pack, scratch));
+  return true;
 }
 
 }  // namespace
-
-int ThreadsFor(const WindowShape& shape) {
-  constexpr double kProductsPerCycle = 8;
-  return IsWorthSharing(MultiplyAddsOf(shape) / kProductsPerCycle) ? ThreadCount() : 1;
-}
 
 Status Convolver::Run(const WindowShape& shape, const Tensor& source, const Tensor& filter,
                       Tensor* result, BufferPool* scratch) {
@@ -110,9 +104,8 @@ Status Convolver::Run(const WindowShape& shape, const Tensor& source, const Tens
                         PackAndConvolve(shape, direction_, source.data<float>(),
                                         filter.data<float>(), result->data<float>(), scratch));
     if (is_done) return OkStatus();
-    const ScopedThreadCount threads(ThreadsFor(shape));
     TF_ASSIGN_OR_RETURN(const auto primitive, primitives_.Get(shape, [&] {
-      return onednn::Convolution(shape, direction_);
+      return LibraryConvolution(shape, direction_);
     }));
     Tensor packed;
     TF_RETURN_IF_ERROR(scratch->AllocateTemporary(DT_UINT8, {primitive->PackedBytes()}, &packed));
@@ -138,9 +131,8 @@ Status FilterCorrelator::Run(const WindowShape& shape, const Tensor& input, cons
                              Tensor* result, BufferPool* scratch) {
   if (result->NumElements() == 0) return OkStatus();
   if (input.dtype() == DT_FLOAT && onednn::Supports(shape)) {
-    const ScopedThreadCount threads(ThreadsFor(shape));
     TF_ASSIGN_OR_RETURN(const auto primitive,
-                        primitives_.Get(shape, [&] { return onednn::FilterGradient(shape); }));
+                        primitives_.Get(shape, [&] { return LibraryFilterGradient(shape); }));
     return primitive->Run(input.data<float>(), gradient.data<float>(), result->data<float>(),
                           scratch);
   }

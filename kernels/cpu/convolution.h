@@ -3,7 +3,7 @@
 #define GRAPHRUN_KERNELS_CPU_CONVOLUTION_H_
 
 #include "kernels/cpu/convolution_algorithms.h"
-#include "kernels/cpu/onednn.h"
+#include "kernels/cpu/library_convolution.h"
 #include "kernels/cpu/primitive_cache.h"
 #include "kernels/cpu/sliding_window.h"
 #include "kernels/type_dispatch.h"
@@ -12,13 +12,10 @@ namespace graphrun {
 
 using ConvolutionTypes = TypeList<float, double, int32>;
 
-// The threads that are worth using for a convolution of this shape.
-int ThreadsFor(const WindowShape& shape);
-
 // Thread-safe.
 class Convolver {
  public:
-  using Direction = onednn::Convolution::Direction;
+  using Direction = LibraryConvolution::Direction;
 
   explicit Convolver(Direction direction) : direction_(direction) {}
 
@@ -29,7 +26,7 @@ class Convolver {
 
  private:
   Direction direction_;
-  PrimitiveCache<onednn::Convolution> primitives_;
+  PrimitiveCache<LibraryConvolution> primitives_;
 };
 
 // Computes the gradient of a convolution's filter. Thread-safe.
@@ -39,7 +36,7 @@ class FilterCorrelator {
              BufferPool* scratch);
 
  private:
-  PrimitiveCache<onednn::FilterGradient> primitives_;
+  PrimitiveCache<LibraryFilterGradient> primitives_;
 };
 
 }  // namespace graphrun

@@ -21,6 +21,15 @@ double CyclesWithWeights(const Algorithm& algorithm, FilterPacking packing) {
   return algorithm.Cycles() + per_weight * static_cast<double>(algorithm.PackedFloats());
 }
 
+Status RunWithFallback(const WinogradConvolution& winograd, const WindowShape& shape,
+                       ConvolutionOperands operands, PackedFilterFn packed_filter,
+                       BufferPool* scratch) {
+  TF_ASSIGN_OR_RETURN(const std::vector<Interval> doubtful, winograd.Run(operands, scratch));
+  if (doubtful.empty()) return OkStatus();
+  TF_ASSIGN_OR_RETURN(operands.filter, packed_filter(ConvolutionAlgorithm::kDirect));
+  return DirectConvolution(shape).RunOn(doubtful, operands, scratch);
+}
+
 }  // namespace
 
 std::optional<ConvolutionAlgorithm> ChooseAlgorithm(const WindowShape& shape,
@@ -58,17 +67,21 @@ void PackFilter(ConvolutionAlgorithm algorithm, const WindowShape& shape, const 
   VisitAlgorithm(algorithm, shape, [&](const auto& chosen) { chosen.Pack(filter, packed); });
 }
 
-StatusOr<bool> Convolve(ConvolutionAlgorithm algorithm, const WindowShape& shape,
-                        const ConvolutionOperands& operands, BufferPool* scratch) {
-  return VisitAlgorithm(algorithm, shape,
-                        [&]<typename Algorithm>(const Algorithm& chosen) -> StatusOr<bool> {
-                          if constexpr (std::is_same_v<Algorithm, WinogradConvolution>) {
-                            return chosen.Run(operands, scratch);
-                          } else {
-                            TF_RETURN_IF_ERROR(chosen.Run(operands, scratch));
-                            return true;
-                          }
-                        });
+void UnpackFilter(ConvolutionAlgorithm algorithm, const WindowShape& shape, const float* packed,
+                  float* filter) {
+  VisitAlgorithm(algorithm, shape, [&](const auto& chosen) { chosen.Unpack(packed, filter); });
+}
+
+Status Convolve(ConvolutionAlgorithm algorithm, const WindowShape& shape,
+                ConvolutionOperands operands, PackedFilterFn packed_filter, BufferPool* scratch) {
+  TF_ASSIGN_OR_RETURN(operands.filter, packed_filter(algorithm));
+  return VisitAlgorithm(algorithm, shape, [&]<typename Algorithm>(const Algorithm& chosen) {
+    if constexpr (std::is_same_v<Algorithm, WinogradConvolution>) {
+      return RunWithFallback(chosen, shape, operands, packed_filter, scratch);
+    } else {
+      return chosen.Run(operands, scratch);
+    }
+  });
 }
 
 }  // namespace graphrun

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "absl/functional/function_ref.h"
 #include "kernels/cpu/convolution_operands.h"
 #include "runtime/core/buffer_pool.h"
 
@@ -23,10 +24,17 @@ int64_t PackedFloats(ConvolutionAlgorithm algorithm, const WindowShape& shape);
 void PackFilter(ConvolutionAlgorithm algorithm, const WindowShape& shape, const FilterView& filter,
                 float* packed);
 
-// False where Winograd's algorithm has met NaN or an infinity, so that kDirect has to give the
-// result.
-StatusOr<bool> Convolve(ConvolutionAlgorithm algorithm, const WindowShape& shape,
-                        const ConvolutionOperands& operands, BufferPool* scratch);
+// The inverse, to TensorFlow's order, with any scale left in. Exact but for Winograd's algorithm.
+void UnpackFilter(ConvolutionAlgorithm algorithm, const WindowShape& shape, const float* packed,
+                  float* filter);
+
+// Gives the filter as it is packed for an algorithm.
+using PackedFilterFn = absl::FunctionRef<StatusOr<const float*>(ConvolutionAlgorithm)>;
+
+// `packed_filter` stands for the filter of `operands`. It is asked for kDirect's as well if the
+// range of values is too wide for Winograd's algorithm somewhere.
+Status Convolve(ConvolutionAlgorithm algorithm, const WindowShape& shape,
+                ConvolutionOperands operands, PackedFilterFn packed_filter, BufferPool* scratch);
 
 }  // namespace graphrun
 

@@ -172,6 +172,10 @@ void DepthwiseConvolution::Pack(const FilterView& filter, float* packed) const {
   }
 }
 
+void DepthwiseConvolution::Unpack(const float* packed, float* filter) const {
+  std::copy_n(packed, PackedFloats(), filter);
+}
+
 Status DepthwiseConvolution::Run(const ConvolutionOperands& operands, Producer* producer,
                                  BufferPool* scratch) const {
   const WindowAxis& rows = shape_.axes[0];

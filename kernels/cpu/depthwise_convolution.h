@@ -24,6 +24,7 @@ class DepthwiseConvolution {
 
   int64_t PackedFloats() const;
   void Pack(const FilterView& filter, float* packed) const;
+  void Unpack(const float* packed, float* filter) const;
 
   Status Run(const ConvolutionOperands& operands, BufferPool* scratch) const {
     return Run(operands, nullptr, scratch);

@@ -1,6 +1,7 @@
 #include "kernels/cpu/direct_convolution.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "kernels/cpu/packed_product.h"
 #include "kernels/cpu/sliding_window.h"
@@ -79,6 +80,16 @@ void DirectConvolution::Pack(const FilterView& filter, float* packed) const {
                 PackOutputs(filter, {begin * panel, std::min(end * panel, shape_.out_channels)},
                             packed + begin * panel * depth_);
               });
+}
+
+void DirectConvolution::Unpack(const float* packed, float* filter) const {
+  const int64_t panel = packed::PanelColumns();
+  const int64_t outputs = shape_.out_channels;
+  for (int64_t first = 0; first < outputs; first += panel) {
+    for (int64_t row = 0; row < depth_; ++row, packed += panel) {
+      std::copy_n(packed, std::min(panel, outputs - first), filter + row * outputs + first);
+    }
+  }
 }
 
 void DirectConvolution::PackOutputs(const FilterView& filter, Interval outputs,
@@ -180,6 +191,16 @@ void DirectConvolution::Compute(const ConvolutionOperands& operands, int64_t fir
   }
 }
 
+// There are at most packed::kMaxRows of the pixels.
+void DirectConvolution::ComputeInPlace(const ConvolutionOperands& operands, Interval pixels,
+                                       Interval channels) const {
+  float* results[packed::kMaxRows];
+  for (int64_t r = 0; r < pixels.size(); ++r) {
+    results[r] = operands.result + (pixels.begin + r) * shape_.out_channels + channels.begin;
+  }
+  Compute(operands, pixels.begin, channels, absl::MakeSpan(results, pixels.size()));
+}
+
 Status DirectConvolution::Run(ConvolutionOperands operands, BufferPool* scratch) const {
   TF_RETURN_IF_ERROR(PadSource(&operands, scratch));
   const int64_t pixels = OutputPixels(shape_);
@@ -208,13 +229,28 @@ Status DirectConvolution::Run(ConvolutionOperands operands, BufferPool* scratch)
   }
   RunTasks(blocks * slices, workers, [&](int64_t task, int /*worker*/) {
     const Interval rows = PieceOf(pixels, blocks, task % blocks, packed::kTileRows);
-    const Interval columns = PieceOf(channels, slices, task / blocks, unit);
     if (rows.size() <= 0) return;
-    float* results[packed::kMaxRows];
-    for (int64_t r = 0; r < rows.size(); ++r) {
-      results[r] = operands.result + (rows.begin + r) * channels + columns.begin;
+    ComputeInPlace(operands, rows, PieceOf(channels, slices, task / blocks, unit));
+  });
+  return OkStatus();
+}
+
+Status DirectConvolution::RunOn(absl::Span<const Interval> pixels, ConvolutionOperands operands,
+                                BufferPool* scratch) const {
+  TF_RETURN_IF_ERROR(PadSource(&operands, scratch));
+  std::vector<Interval> blocks;
+  for (const Interval run : pixels) {
+    for (int64_t first = run.begin; first < run.end; first += packed::kMaxRows) {
+      blocks.push_back({first, std::min(first + packed::kMaxRows, run.end)});
     }
-    Compute(operands, rows.begin, columns, absl::MakeSpan(results, rows.size()));
+  }
+  const int workers = WorkersFor(Cycles());
+  const int64_t panel = packed::PanelColumns();
+  const int64_t slices = std::min(CeilDivide(shape_.out_channels, panel),
+                                  CeilDivide(kTasksPerWorker * workers, std::ssize(blocks)));
+  RunTasks(std::ssize(blocks) * slices, workers, [&](int64_t task, int /*worker*/) {
+    ComputeInPlace(operands, blocks[task / slices],
+                   PieceOf(shape_.out_channels, slices, task % slices, panel));
   });
   return OkStatus();
 }

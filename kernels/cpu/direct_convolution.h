@@ -2,9 +2,10 @@
 #ifndef GRAPHRUN_KERNELS_CPU_DIRECT_CONVOLUTION_H_
 #define GRAPHRUN_KERNELS_CPU_DIRECT_CONVOLUTION_H_
 
+#include "kernels/ceil_divide.h"
 #include "kernels/cpu/convolution_operands.h"
-#include "kernels/cpu/tasks.h"
 #include "runtime/core/buffer_pool.h"
+#include "runtime/core/parallel.h"
 
 namespace graphrun {
 
@@ -22,12 +23,17 @@ class DirectConvolution {
   // The packed filter depends on the filter's shape alone.
   int64_t PackedFloats() const { return depth_ * PaddedToPanels(shape_.out_channels); }
   void Pack(const FilterView& filter, float* packed) const;
+  void Unpack(const float* packed, float* filter) const;
 
   // Writes only the panels of these outputs, which start at a panel, on the calling thread.
   void PackOutputs(const FilterView& filter, Interval outputs, float* panels) const;
 
   // The addend may be the result.
   Status Run(ConvolutionOperands operands, BufferPool* scratch) const;
+
+  // The same for these pixels of the result alone, of which there are some.
+  Status RunOn(absl::Span<const Interval> pixels, ConvolutionOperands operands,
+               BufferPool* scratch) const;
 
   // For a consumer that wants the result piece by piece. First PadSource, whose result lasts as
   // long as the temporaries of `scratch`. Then Compute writes some `channels`, which start at a
@@ -42,6 +48,8 @@ class DirectConvolution {
  private:
   void FindWindows(const float* source, int64_t first_pixel,
                    absl::Span<const float*> windows) const;
+  void ComputeInPlace(const ConvolutionOperands& operands, Interval pixels,
+                      Interval channels) const;
 
   const WindowShape& shape_;
   int64_t depth_;

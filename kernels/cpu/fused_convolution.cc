@@ -66,8 +66,10 @@ Status FusedConvolution::RunAfter(FusedConvolution* producer, const WindowShape&
         producer->Compute(producer_shape, first, source, nullptr, &between, scratch));
     return Compute(shape, second, between, nullptr, output, scratch);
   }
-  TF_ASSIGN_OR_RETURN(ConvolutionOperands before, producer->OperandsFor(*first, producer_shape));
-  TF_ASSIGN_OR_RETURN(ConvolutionOperands operands, OperandsFor(*second, shape));
+  ConvolutionOperands before = producer->Operands();
+  ConvolutionOperands operands = Operands();
+  TF_ASSIGN_OR_RETURN(before.filter, producer->PackedFilter(*first, producer_shape));
+  TF_ASSIGN_OR_RETURN(operands.filter, PackedFilter(*second, shape));
   before.source = source.data<float>();
   operands.result = output->data<float>();
   const DirectConvolution direct(producer_shape);
@@ -79,13 +81,13 @@ Status FusedConvolution::Compute(const WindowShape& shape,
                                  std::optional<ConvolutionAlgorithm> algorithm,
                                  const Tensor& source, const float* addend, Tensor* result,
                                  BufferPool* scratch) {
-  for (; algorithm; algorithm = ConvolutionAlgorithm::kDirect) {
-    TF_ASSIGN_OR_RETURN(ConvolutionOperands operands, OperandsFor(*algorithm, shape));
+  if (algorithm) {
+    ConvolutionOperands operands = Operands();
     operands.source = source.data<float>();
     operands.addend = addend;
     operands.result = result->data<float>();
-    TF_ASSIGN_OR_RETURN(const bool is_done, Convolve(*algorithm, shape, operands, scratch));
-    if (is_done) return OkStatus();
+    const auto filter = [&](ConvolutionAlgorithm form) { return PackedFilter(form, shape); };
+    return Convolve(*algorithm, shape, operands, filter, scratch);
   }
   if (result->NumElements() == 0) return OkStatus();
   TF_RETURN_IF_ERROR(ConvolveWithLibrary(shape, source, result, scratch));
@@ -106,39 +108,60 @@ Status FusedConvolution::Compute(const WindowShape& shape,
   return OkStatus();
 }
 
-// Without the images.
-StatusOr<ConvolutionOperands> FusedConvolution::OperandsFor(ConvolutionAlgorithm algorithm,
-                                                            const WindowShape& shape) {
-  const std::atomic<const float*>& packed = packed_data_[static_cast<int>(algorithm)];
-  if (packed.load(std::memory_order_acquire) == nullptr) TF_RETURN_IF_ERROR(Pack(algorithm, shape));
-  return ConvolutionOperands{.filter = packed.load(std::memory_order_acquire),
-                             .bias = bias_.data(),
-                             .activation = activation_};
+StatusOr<const float*> FusedConvolution::PackedFilter(ConvolutionAlgorithm algorithm,
+                                                      const WindowShape& shape) {
+  const auto index = static_cast<int>(algorithm);
+  if (const float* const packed = packed_data_[index].load(std::memory_order_acquire)) {
+    return packed;
+  }
+  const std::lock_guard lock(packing_);
+  const auto pack = [&] { return Pack(algorithm, shape); };
+  if (packed_[index] == nullptr) {
+    TF_ASSIGN_OR_RETURN(packed_[index],
+                        weights_->FindOrCreate(scaled_filter_id_.With(index), pack));
+    packed_data_[index].store(packed_[index]->data<float>(), std::memory_order_release);
+  }
+  return packed_[index]->data<float>();
 }
 
-Status FusedConvolution::Pack(ConvolutionAlgorithm algorithm, const WindowShape& shape) {
-  const auto index = static_cast<int>(algorithm);
-  const auto create = [&]() -> StatusOr<Tensor> {
-    TF_ASSIGN_OR_RETURN(const Tensor filter, filter_.Load());
-    FilterView view = FilterView::OutputsLast(filter.data<float>(), shape);
+StatusOr<Tensor> FusedConvolution::Pack(ConvolutionAlgorithm algorithm,
+                                        const WindowShape& shape) const {
+  StatusOr<Tensor> filter = filter_.LoadOnce();
+  FilterView view;
+  if (filter.ok()) {
+    view = FilterView::OutputsLast(filter->data<float>(), shape);
     if (order_ == FilterOrder::kOutputsFirst) view = {view.data, 0, 1, shape.in_channels};
     view.scale = scale_.data();
-    TF_ASSIGN_OR_RETURN(Tensor packed,
-                        Tensor::Allocate(DT_FLOAT, {PackedFloats(algorithm, shape)}));
-    PackFilter(algorithm, shape, view, packed.data<float>());
-    return packed;
-  };
-  const std::lock_guard lock(packing_);
-  if (packed_[index] != nullptr) return OkStatus();
-  TF_ASSIGN_OR_RETURN(packed_[index],
-                      weights_->FindOrCreate(scaled_filter_id_.With(index), create));
-  packed_data_[index].store(packed_[index]->data<float>(), std::memory_order_release);
-  return OkStatus();
+  } else {
+    TF_ASSIGN_OR_RETURN(filter, RecoverScaledFilter(shape, filter.status()));
+    view = FilterView::OutputsLast(filter->data<float>(), shape);
+  }
+  TF_ASSIGN_OR_RETURN(Tensor packed, Tensor::Allocate(DT_FLOAT, {PackedFloats(algorithm, shape)}));
+  PackFilter(algorithm, shape, view, packed.data<float>());
+  return packed;
 }
 
-// Only a filter with its outputs last comes this way.
-StatusOr<Tensor> FusedConvolution::LoadScaledFilter() const {
-  TF_ASSIGN_OR_RETURN(const Tensor filter, filter_.Load());
+// A filter is in memory in its packed forms alone. Once its file has changed, one of those must
+// give any other that a new shape or a fallback needs. The exact ones come first.
+StatusOr<Tensor> FusedConvolution::RecoverScaledFilter(const WindowShape& shape,
+                                                       const Status& why) const {
+  for (int index = 0; index < kConvolutionAlgorithms; ++index) {
+    const SharedTensor packed = weights_->Find(scaled_filter_id_.With(index));
+    if (packed == nullptr) continue;
+    TF_ASSIGN_OR_RETURN(Tensor filter, Tensor::Allocate(DT_FLOAT, filter_.shape()));
+    UnpackFilter(static_cast<ConvolutionAlgorithm>(index), shape, packed->data<float>(),
+                 filter.data<float>());
+    return filter;
+  }
+  return why;
+}
+
+// Only a filter with its outputs last comes this way. The plain one is kept, since oneDNN's layouts
+// differ from shape to shape.
+StatusOr<Tensor> FusedConvolution::LoadScaledFilter(const WindowShape& shape) const {
+  const StatusOr<Tensor> loaded = filter_.Load();
+  if (!loaded.ok()) return RecoverScaledFilter(shape, loaded.status());
+  const Tensor& filter = *loaded;
   TF_ASSIGN_OR_RETURN(Tensor scaled, Tensor::Allocate(DT_FLOAT, filter.shape()));
   const int64_t channels = std::ssize(scale_);
   for (int64_t done = 0; done < filter.NumElements(); done += channels) {
@@ -152,25 +175,24 @@ Status FusedConvolution::ConvolveWithLibrary(const WindowShape& shape, const Ten
                                              Tensor* result, BufferPool* scratch) {
   constexpr auto kForward = Convolver::Direction::kForward;
   if (!onednn::Supports(shape)) {
-    TF_ASSIGN_OR_RETURN(const Tensor filter, LoadScaledFilter());
+    TF_ASSIGN_OR_RETURN(const Tensor filter, LoadScaledFilter(shape));
     return Convolver(kForward).Run(shape, source, filter, result, scratch);
   }
-  const ScopedThreadCount threads(ThreadsFor(shape));
-  const auto prepare = [&]() -> StatusOr<LibraryConvolution> {
-    onednn::Convolution primitive(shape, kForward);
+  const auto prepare = [&]() -> StatusOr<PackedForLibrary> {
+    LibraryConvolution convolution(shape, kForward);
     const auto create = [&]() -> StatusOr<Tensor> {
-      TF_ASSIGN_OR_RETURN(const Tensor filter, LoadScaledFilter());
-      TF_ASSIGN_OR_RETURN(Tensor packed, Tensor::Allocate(DT_UINT8, {primitive.PackedBytes()}));
-      primitive.Pack(filter.data<float>(), packed.data());
+      TF_ASSIGN_OR_RETURN(const Tensor filter, LoadScaledFilter(shape));
+      TF_ASSIGN_OR_RETURN(Tensor packed, Tensor::Allocate(DT_UINT8, {convolution.PackedBytes()}));
+      convolution.Pack(filter.data<float>(), packed.data());
       return packed;
     };
-    const Fingerprint key = scaled_filter_id_.With(primitive.PackedLayout());
+    const Fingerprint key = scaled_filter_id_.With(convolution.PackedLayout());
     TF_ASSIGN_OR_RETURN(SharedTensor packed, weights_->FindOrCreate(key, create));
-    return LibraryConvolution{std::move(primitive), std::move(packed)};
+    return PackedForLibrary{std::move(convolution), std::move(packed)};
   };
   TF_ASSIGN_OR_RETURN(const auto prepared, library_.Get(shape, prepare));
-  return prepared->primitive.Run(source.data<float>(), prepared->packed_filter->data(),
-                                 result->data<float>(), scratch);
+  return prepared->convolution.Run(source.data<float>(), prepared->packed_filter->data(),
+                                   result->data<float>(), scratch);
 }
 
 }  // namespace graphrun

@@ -34,17 +34,18 @@ class FusedConvolution {
                   OpKernelContext* context, const WindowShape& shape);
 
  private:
-  struct LibraryConvolution {
-    onednn::Convolution primitive;
+  struct PackedForLibrary {
+    LibraryConvolution convolution;
     SharedTensor packed_filter;
   };
 
   Status Compute(const WindowShape& shape, std::optional<ConvolutionAlgorithm> algorithm,
                  const Tensor& source, const float* addend, Tensor* result, BufferPool* scratch);
-  StatusOr<ConvolutionOperands> OperandsFor(ConvolutionAlgorithm algorithm,
-                                            const WindowShape& shape);
-  Status Pack(ConvolutionAlgorithm algorithm, const WindowShape& shape);
-  StatusOr<Tensor> LoadScaledFilter() const;
+  ConvolutionOperands Operands() const { return {.bias = bias_.data(), .activation = activation_}; }
+  StatusOr<const float*> PackedFilter(ConvolutionAlgorithm algorithm, const WindowShape& shape);
+  StatusOr<Tensor> Pack(ConvolutionAlgorithm algorithm, const WindowShape& shape) const;
+  StatusOr<Tensor> RecoverScaledFilter(const WindowShape& shape, const Status& why) const;
+  StatusOr<Tensor> LoadScaledFilter(const WindowShape& shape) const;
   Status ConvolveWithLibrary(const WindowShape& shape, const Tensor& source, Tensor* result,
                              BufferPool* scratch);
 
@@ -61,7 +62,7 @@ class FusedConvolution {
   std::array<SharedTensor, kConvolutionAlgorithms> packed_;
   std::array<std::atomic<const float*>, kConvolutionAlgorithms> packed_data_{};
 
-  PrimitiveCache<LibraryConvolution> library_;
+  PrimitiveCache<PackedForLibrary> library_;
 };
 
 }  // namespace graphrun

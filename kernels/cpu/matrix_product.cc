@@ -48,12 +48,41 @@ void MultiplyRows(const T* a, const T* b, T* c, int64_t rows, int64_t depth, int
   }
 }
 
+// Each worker gets a block of the result, and reads the rows and columns that meet in it. So the
+// blocks are as nearly square as they can be.
+void MultiplyFloats(const MatMulAttrs& attrs, const MatMulShape& shape, const float* a,
+                    const float* b, float* c) {
+  constexpr int64_t kColumnUnit = 16;  // A cache line.
+  const int workers = WorkersFor(ProductCycles(shape));
+  const auto largest_block = [&](int down) {
+    const int64_t rows = PieceOf(shape.rows, down, 0).size();
+    const int64_t columns = PieceOf(shape.columns, workers / down, 0, kColumnUnit).size();
+    constexpr int64_t kProductsPerRead = 16;
+    return rows * columns + kProductsPerRead * (rows + columns);
+  };
+  int down = 1;
+  for (int candidate = 2; candidate <= workers; ++candidate) {
+    if (largest_block(candidate) <= largest_block(down)) down = candidate;
+  }
+  const int across = workers / down;
+  const int64_t a_stride = attrs.transpose_a ? shape.rows : shape.depth;
+  const int64_t b_stride = attrs.transpose_b ? shape.depth : shape.columns;
+  RunTasks(int64_t{down} * across, workers, [&](int64_t block, int /*worker*/) {
+    const Interval rows = PieceOf(shape.rows, down, block / across);
+    const Interval columns = PieceOf(shape.columns, across, block % across, kColumnUnit);
+    if (rows.size() <= 0 || columns.size() <= 0) return;
+    onednn::Gemm(
+        rows.size(), shape.depth, columns.size(),
+        {a + rows.begin * (attrs.transpose_a ? 1 : a_stride), a_stride, attrs.transpose_a},
+        {b + columns.begin * (attrs.transpose_b ? b_stride : 1), b_stride, attrs.transpose_b},
+        c + rows.begin * shape.columns + columns.begin, shape.columns);
+  });
+}
+
 template <typename T>
 void Multiply(const MatMulAttrs& attrs, const MatMulShape& shape, const T* a, const T* b, T* c) {
   if constexpr (std::is_same_v<T, float>) {
-    const ScopedThreadCount threads(IsWorthSharing(ProductCycles(shape)) ? ThreadCount() : 1);
-    onednn::Gemm(attrs.transpose_a, attrs.transpose_b, shape.rows, shape.depth, shape.columns, a, b,
-                 c);
+    MultiplyFloats(attrs, shape, a, b, c);
   } else {
     std::vector<T> a_storage;
     std::vector<T> b_storage;

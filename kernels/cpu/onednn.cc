@@ -1,5 +1,8 @@
 #include "kernels/cpu/onednn.h"
 
+#include <dlfcn.h>
+
+#include <array>
 #include <dnnl.hpp>
 #include <limits>
 
@@ -13,6 +16,36 @@ using Desc = dnnl::memory::desc;
 using Sizes = dnnl::memory::dims;
 using Tag = dnnl::memory::format_tag;
 constexpr auto kFloat = dnnl::memory::data_type::f32;
+
+// Keeps oneDNN to the calling thread while it lives, and must surround each call that plans or runs
+// anything. Where oneDNN is built on OpenMP, it cuts its work up for the team that it asks for, and
+// leaves some undone, or hangs, if it gets a smaller one.
+class ScopedNoTeam {
+ public:
+  ScopedNoTeam() : previous_(Functions().get_count != nullptr ? Functions().get_count() : 1) {
+    if (previous_ != 1) Functions().set_count(1);
+  }
+  ScopedNoTeam(const ScopedNoTeam&) = delete;
+  ScopedNoTeam& operator=(const ScopedNoTeam&) = delete;
+  ~ScopedNoTeam() {
+    if (previous_ != 1) Functions().set_count(previous_);
+  }
+
+ private:
+  // Those of the OpenMP library that oneDNN has brought. The count is the calling thread's own.
+  struct TeamFunctions {
+    int (*get_count)() = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_max_threads"));
+    void (*set_count)(int) = reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT,
+                                                                   "omp_set_num_threads"));
+  };
+
+  static const TeamFunctions& Functions() {
+    static const TeamFunctions functions;
+    return functions;
+  }
+
+  int previous_;
+};
 
 const dnnl::engine& Engine() {
   static const auto* const engine = new dnnl::engine(dnnl::engine::kind::cpu, 0);
@@ -53,6 +86,7 @@ Desc UnpackedFilterDesc(const WindowShape& shape) {
 }
 
 void Reorder(const Desc& from_desc, const void* from_data, const Desc& to_desc, void* to_data) {
+  const ScopedNoTeam no_team;
   dnnl::memory from(from_desc, Engine(), const_cast<void*>(from_data));
   dnnl::memory to(to_desc, Engine(), to_data);
   dnnl::reorder(from, to).execute(Stream(), from, to);
@@ -87,9 +121,6 @@ typename Kind::primitive_desc DescribeBackward(
 #endif
 }
 
-// What a convolution primitive computes.
-enum class Result { kOutput, kInputGradient, kFilterGradient };
-
 dnnl::primitive_desc DescribeConvolution(const WindowShape& shape, Result result) {
   const Desc input = ImageDesc(shape.InputDims());
   const Desc output = ImageDesc(shape.OutputDims());
@@ -114,42 +145,49 @@ dnnl::primitive_desc DescribeConvolution(const WindowShape& shape, Result result
                                                               output, strides, gaps, before, after);
 }
 
+// oneDNN's numbers for the arguments of Convolution::Run, in their order.
+using ArgumentNumbers = std::array<int, 4>;
+
+ArgumentNumbers ArgumentsFor(Result result) {
+  if (result == Result::kOutput) {
+    return {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST, DNNL_ARG_SCRATCHPAD};
+  }
+  if (result == Result::kInputGradient) {
+    return {DNNL_ARG_DIFF_DST, DNNL_ARG_WEIGHTS, DNNL_ARG_DIFF_SRC, DNNL_ARG_SCRATCHPAD};
+  }
+  return {DNNL_ARG_SRC, DNNL_ARG_DIFF_DST, DNNL_ARG_DIFF_WEIGHTS, DNNL_ARG_SCRATCHPAD};
+}
+
 }  // namespace
 
-class Primitive {
+class Convolution::Primitive {
  public:
-  // `arguments` are oneDNN's numbers for those that Execute may be given, in its order.
-  Primitive(const dnnl::primitive_desc& desc, std::vector<int> arguments)
-      : desc_(desc),
-        primitive_(desc),
-        arguments_(std::move(arguments)),
-        scratchpad_bytes_(static_cast<int64_t>(desc.scratchpad_desc().get_size())) {
-    arguments_.push_back(DNNL_ARG_SCRATCHPAD);
-  }
+  Primitive(const WindowShape& shape, Result result)
+      : desc_(DescribeConvolution(shape, result)),
+        primitive_(desc_),
+        arguments_(ArgumentsFor(result)),
+        filter_(result == Result::kFilterGradient ? desc_.diff_weights_desc()
+                                                  : desc_.weights_desc()),
+        scratchpad_bytes_(static_cast<int64_t>(desc_.scratchpad_desc().get_size())) {}
 
-  Desc filter() const { return desc_.weights_desc(); }
-  Desc filter_gradient() const { return desc_.diff_weights_desc(); }
+  const Desc& filter() const { return filter_; }
+  int64_t scratchpad_bytes() const { return scratchpad_bytes_; }
 
-  Status Execute(std::initializer_list<const void*> data, BufferPool* scratch) const {
-    Tensor scratchpad;
-    TF_RETURN_IF_ERROR(scratch->AllocateTemporary(DT_UINT8, {scratchpad_bytes_}, &scratchpad));
+  void Execute(const std::array<const void*, 4>& data) const {
+    const size_t count = scratchpad_bytes_ > 0 ? data.size() : data.size() - 1;
     std::unique_ptr<Bindings> bindings = idle_bindings_.Take();
-    size_t bound = 0;
-    for (size_t i = 0; i < arguments_.size(); ++i) {
-      const void* address = i < data.size() ? data.begin()[i] : scratchpad.data();
-      if (address == nullptr) continue;
-      if (bound == bindings->memories.size()) {
+    for (size_t i = 0; i < count; ++i) {
+      if (i == bindings->memories.size()) {
         bindings->memories.emplace_back(DescOf(arguments_[i]), Engine(), nullptr);
         bindings->arguments.push_back({arguments_[i], bindings->memories.back().get()});
       }
-      bindings->memories[bound++].set_data_handle(const_cast<void*>(address));
+      bindings->memories[i].set_data_handle(const_cast<void*>(data[i]));
     }
     dnnl::error::wrap_c_api(
-        dnnl_primitive_execute(primitive_.get(), Stream().get(), static_cast<int>(bound),
+        dnnl_primitive_execute(primitive_.get(), Stream().get(), static_cast<int>(count),
                                bindings->arguments.data()),
         "oneDNN could not run a primitive");
     idle_bindings_.GiveBack(std::move(bindings));
-    return OkStatus();
   }
 
  private:
@@ -163,7 +201,8 @@ class Primitive {
 
   dnnl::primitive_desc desc_;
   dnnl::primitive primitive_;
-  std::vector<int> arguments_;
+  ArgumentNumbers arguments_;
+  Desc filter_;
   int64_t scratchpad_bytes_;
   mutable FreeList<Bindings> idle_bindings_;
 };
@@ -182,21 +221,18 @@ bool Supports(const WindowShape& shape) {
   return fits(shape.InputDims()) && fits(shape.OutputDims()) && fits(padded_image);
 }
 
-Convolution::Convolution(const WindowShape& shape, Direction direction) : shape_(shape) {
-  const bool is_forward = direction == Direction::kForward;
-  primitive_ = std::make_shared<Primitive>(
-      DescribeConvolution(shape, is_forward ? Result::kOutput : Result::kInputGradient),
-      std::vector<int>{is_forward ? DNNL_ARG_SRC : DNNL_ARG_DIFF_DST, DNNL_ARG_WEIGHTS,
-                       is_forward ? DNNL_ARG_DST : DNNL_ARG_DIFF_SRC});
+Convolution::Convolution(const WindowShape& shape, Result result) : shape_(shape) {
+  const ScopedNoTeam no_team;
+  primitive_ = std::make_shared<Primitive>(shape, result);
 }
 
-Fingerprint Convolution::PackedLayout() const {
+Fingerprint Convolution::FilterLayout() const {
   Fingerprint layout;
   const auto add = [&layout](DimsView values) {
     layout = layout.With(std::ssize(values));
     for (const int64_t value : values) layout = layout.With(value);
   };
-  const Desc filter = primitive_->filter();
+  const Desc& filter = primitive_->filter();
   add(FilterSizes(shape_));
 #if DNNL_VERSION_MAJOR >= 3
   add(filter.get_strides());
@@ -208,44 +244,34 @@ Fingerprint Convolution::PackedLayout() const {
   add(DimsView(blocking.inner_blks, blocking.inner_nblks));
   add(DimsView(blocking.inner_idxs, blocking.inner_nblks));
 #endif
-  return layout.With(PackedBytes());
+  return layout.With(FilterBytes());
 }
 
-int64_t Convolution::PackedBytes() const {
+int64_t Convolution::FilterBytes() const {
   return static_cast<int64_t>(primitive_->filter().get_size());
 }
 
-void Convolution::Pack(const float* filter, void* packed) const {
+void Convolution::PackFilter(const float* filter, void* packed) const {
   Reorder(UnpackedFilterDesc(shape_), filter, primitive_->filter(), packed);
 }
 
-Status Convolution::Run(const float* source, const void* packed_filter, float* result,
-                        BufferPool* scratch) const {
-  return primitive_->Execute({source, packed_filter, result}, scratch);
+void Convolution::UnpackFilter(const void* packed, float* filter) const {
+  Reorder(primitive_->filter(), packed, UnpackedFilterDesc(shape_), filter);
 }
 
-FilterGradient::FilterGradient(const WindowShape& shape)
-    : shape_(shape),
-      primitive_(std::make_shared<Primitive>(
-          DescribeConvolution(shape, Result::kFilterGradient),
-          std::vector<int>{DNNL_ARG_SRC, DNNL_ARG_DIFF_DST, DNNL_ARG_DIFF_WEIGHTS})) {}
+int64_t Convolution::ScratchpadBytes() const { return primitive_->scratchpad_bytes(); }
 
-Status FilterGradient::Run(const float* input, const float* output_gradient, float* result,
-                           BufferPool* scratch) const {
-  const Desc layout = primitive_->filter_gradient();
-  Tensor packed;
-  TF_RETURN_IF_ERROR(
-      scratch->AllocateTemporary(DT_UINT8, {static_cast<int64_t>(layout.get_size())}, &packed));
-  TF_RETURN_IF_ERROR(primitive_->Execute({input, output_gradient, packed.data()}, scratch));
-  Reorder(layout, packed.data(), UnpackedFilterDesc(shape_), result);
-  return OkStatus();
+void Convolution::Run(const void* first, const void* second, void* result, void* scratchpad) const {
+  const ScopedNoTeam no_team;
+  primitive_->Execute({first, second, result, scratchpad});
 }
 
-void Gemm(bool transpose_a, bool transpose_b, int64_t rows, int64_t depth, int64_t columns,
-          const float* a, const float* b, float* c) {
+void Gemm(int64_t rows, int64_t depth, int64_t columns, GemmOperand a, GemmOperand b, float* c,
+          int64_t c_row_stride) {
+  const ScopedNoTeam no_team;
   dnnl::error::wrap_c_api(
-      dnnl_sgemm(transpose_a ? 'T' : 'N', transpose_b ? 'T' : 'N', rows, columns, depth, 1, a,
-                 transpose_a ? rows : depth, b, transpose_b ? depth : columns, 0, c, columns),
+      dnnl_sgemm(a.is_transposed ? 'T' : 'N', b.is_transposed ? 'T' : 'N', rows, columns, depth, 1,
+                 a.data, a.row_stride, b.data, b.row_stride, 0, c, c_row_stride),
       "oneDNN could not multiply two matrices");
 }
 

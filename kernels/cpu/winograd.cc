@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/fixed_array.h"
 #include "kernels/cpu/packed_product.h"
 #include "runtime/core/parallel.h"
 
@@ -41,8 +43,9 @@ struct WinogradConvolution::Workspace {
   int64_t input_stride;
   float* products;  // [plane, tile, kChannelsAtOnce]
   int64_t product_stride;
-  const float* zeros;  // A pixel of padding.
-  float* discarded;    // Takes the pixels of a tile that are outside the result.
+  const float* zeros;       // A pixel of padding.
+  float* discarded;         // Takes the pixels of a tile that are outside the result.
+  uint8_t* doubtful_bands;  // A flag for each row of tiles, which all workers share.
 };
 
 bool WinogradConvolution::Applies(const WindowShape& shape, int tile) {
@@ -91,8 +94,37 @@ void WinogradConvolution::Pack(const FilterView& filter, float* packed) const {
               pack);
 }
 
-StatusOr<bool> WinogradConvolution::Run(const ConvolutionOperands& operands,
-                                        BufferPool* scratch) const {
+void WinogradConvolution::Unpack(const float* packed, float* filter) const {
+  const int taps = form_.axes == 1 ? form_.taps : form_.taps * form_.taps;
+  std::vector<float> shares(static_cast<size_t>(taps) * form_.planes());
+  for (int tap = 0; tap < taps; ++tap) {
+    winograd::SharesOfTap(form_, tap, &shares[static_cast<size_t>(tap) * form_.planes()]);
+  }
+  const int64_t panel = packed::PanelColumns();
+  const int64_t weights = shape_.in_channels * shape_.out_channels;
+  for (int64_t weight = 0; weight < weights; ++weight) {
+    const int64_t input = weight / shape_.out_channels;
+    const int64_t output = weight % shape_.out_channels;
+    const float* const first =
+        packed + (output / panel * shape_.in_channels + input) * panel + output % panel;
+    for (int tap = 0; tap < taps; ++tap) {
+      double sum = 0;
+      double magnitude = 0;
+      for (int plane = 0; plane < form_.planes(); ++plane) {
+        const double term =
+            double{shares[tap * form_.planes() + plane]} * first[plane * plane_floats_];
+        sum += term;
+        magnitude += std::abs(term);
+      }
+      constexpr double kRounding = 1e-6;
+      filter[tap * weights + weight] =
+          std::abs(sum) < kRounding * magnitude ? 0 : static_cast<float>(sum);
+    }
+  }
+}
+
+StatusOr<std::vector<Interval>> WinogradConvolution::Run(const ConvolutionOperands& operands,
+                                                         BufferPool* scratch) const {
   const int64_t tiles = shape_.batch * tiles_down_ * tiles_across_;
   const int64_t channels = shape_.out_channels;
   const int workers = WorkersFor(Cycles());
@@ -118,18 +150,35 @@ StatusOr<bool> WinogradConvolution::Run(const ConvolutionOperands& operands,
   float* const zeros = memory.data<float>() + workers * floats;
   std::fill_n(zeros, shape_.in_channels, 0.F);
 
-  std::atomic<bool> is_finite = true;
+  absl::FixedArray<uint8_t> doubtful_bands(shape_.batch * tiles_down_, 0);
   RunTasks(blocks * slices, workers, [&](int64_t task, int worker) {
     float* const inputs = memory.data<float>() + worker * floats;
     float* const products = inputs + form_.planes() * input_stride;
-    const Workspace space{inputs,         input_stride, products,
-                          product_stride, zeros,        products + form_.planes() * product_stride};
-    if (is_finite && !RunBlock(operands, PieceOf(tiles, blocks, task % blocks, packed::kTileRows),
-                               PieceOf(channels, slices, task / blocks, unit), space)) {
-      is_finite = false;
-    }
+    RunBlock(operands, PieceOf(tiles, blocks, task % blocks, packed::kTileRows),
+             PieceOf(channels, slices, task / blocks, unit),
+             {.inputs = inputs,
+              .input_stride = input_stride,
+              .products = products,
+              .product_stride = product_stride,
+              .zeros = zeros,
+              .discarded = products + form_.planes() * product_stride,
+              .doubtful_bands = doubtful_bands.data()});
   });
-  return is_finite.load();
+  return PixelsOf(doubtful_bands);
+}
+
+std::vector<Interval> WinogradConvolution::PixelsOf(
+    absl::Span<const uint8_t> doubtful_bands) const {
+  const auto& [rows, columns] = shape_.axes;
+  std::vector<Interval> pixels;
+  for (int64_t band = 0; band < std::ssize(doubtful_bands); ++band) {
+    if (doubtful_bands[band] == 0) continue;
+    const Tile first = TileAt(band * tiles_across_);
+    const int64_t begin = (first.image * rows.output + first.row) * columns.output;
+    if (pixels.empty() || pixels.back().end != begin) pixels.push_back({begin, begin});
+    pixels.back().end += std::min<int64_t>(tile_rows_, rows.output - first.row) * columns.output;
+  }
+  return pixels;
 }
 
 WinogradConvolution::Tile WinogradConvolution::TileAt(int64_t index) const {
@@ -137,7 +186,7 @@ WinogradConvolution::Tile WinogradConvolution::TileAt(int64_t index) const {
           index % tiles_across_ * tile_columns_};
 }
 
-bool WinogradConvolution::RunBlock(const ConvolutionOperands& operands, Interval tiles,
+void WinogradConvolution::RunBlock(const ConvolutionOperands& operands, Interval tiles,
                                    Interval channels, const Workspace& space) const {
   for (int64_t i = 0; i < tiles.size(); ++i) {
     Scatter(TileAt(tiles.begin + i), operands.source, space, space.inputs + i * shape_.in_channels);
@@ -147,10 +196,12 @@ bool WinogradConvolution::RunBlock(const ConvolutionOperands& operands, Interval
     Multiply(operands.filter, tiles.size(), some, space);
     for (int64_t i = 0; i < tiles.size(); ++i) {
       const float* const planes = space.products + i * kChannelsAtOnce;
-      if (!Gather(TileAt(tiles.begin + i), planes, some, space, operands)) return false;
+      if (!Gather(TileAt(tiles.begin + i), planes, some, space, operands)) {
+        std::atomic_ref(space.doubtful_bands[(tiles.begin + i) / tiles_across_])
+            .store(1, std::memory_order_relaxed);
+      }
     }
   }
-  return true;
 }
 
 void WinogradConvolution::Scatter(const Tile& tile, const float* source, const Workspace& space,
@@ -208,14 +259,14 @@ bool WinogradConvolution::Gather(const Tile& tile, const float* planes, Interval
                             : space.discarded;
     }
   }
-  const bool is_finite =
+  const bool is_sound =
       winograd::TransformOutput(form_, planes, space.product_stride,
                                 operands.bias != nullptr ? operands.bias + channels.begin : nullptr,
-                                operands.EarlyClamp(), channels.size(), pixels);
+                                operands.EarlyClamp(), channels.size(), pixels, space.discarded);
   for (int i = 0; i < count && operands.NeedsFinish(); ++i) {
     if (pixels[i] != space.discarded) operands.Finish(pixels[i] - operands.result, channels.size());
   }
-  return is_finite;
+  return is_sound;
 }
 
 }  // namespace graphrun

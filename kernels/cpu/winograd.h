@@ -4,6 +4,8 @@
 #ifndef GRAPHRUN_KERNELS_CPU_WINOGRAD_H_
 #define GRAPHRUN_KERNELS_CPU_WINOGRAD_H_
 
+#include <vector>
+
 #include "kernels/cpu/direct_convolution.h"
 #include "kernels/cpu/winograd_transforms.h"
 
@@ -21,9 +23,14 @@ class WinogradConvolution {
   int64_t PackedFloats() const { return form_.planes() * plane_floats_; }
   void Pack(const FilterView& filter, float* packed) const;
 
-  // False, with the result undefined, if the convolution met NaN or an infinity: the transforms
-  // would put NaN where the direct algorithm does not.
-  StatusOr<bool> Run(const ConvolutionOperands& operands, BufferPool* scratch) const;
+  // Right up to rounding. A weight that rounding cannot tell from zero is zero.
+  void Unpack(const float* packed, float* filter) const;
+
+  // The transforms spread the rounding error of a large value, and any NaN or infinity, to outputs
+  // whose windows exclude it. Returns the pixels for which that may matter, in whole rows and in
+  // order. They are left to the direct algorithm.
+  StatusOr<std::vector<Interval>> Run(const ConvolutionOperands& operands,
+                                      BufferPool* scratch) const;
 
   double Cycles() const;
 
@@ -37,7 +44,8 @@ class WinogradConvolution {
   struct Workspace;
 
   Tile TileAt(int64_t index) const;
-  bool RunBlock(const ConvolutionOperands& operands, Interval tiles, Interval channels,
+  std::vector<Interval> PixelsOf(absl::Span<const uint8_t> doubtful_bands) const;
+  void RunBlock(const ConvolutionOperands& operands, Interval tiles, Interval channels,
                 const Workspace& space) const;
   void Scatter(const Tile& tile, const float* source, const Workspace& space, float* planes) const;
   void Multiply(const float* filter, int64_t tiles, Interval channels,

@@ -1,6 +1,7 @@
 #include "kernels/cpu/winograd_transforms.h"
 
 #include <array>
+#include <cmath>
 #include <iterator>
 
 #include "kernels/cpu/vector_targets.h"
@@ -18,6 +19,9 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 using vector_math::HWY_NAMESPACE::Clamped;
 using vector_math::HWY_NAMESPACE::WithDividingVectors;
+
+// The most that a tile's products may be larger than one of its pixels.
+constexpr float kMaxRatioOfSizes = 256;
 
 // The points are 0, then each of these and its negative, and infinity. They were chosen by a search
 // for the least rounding, which is several times less than with small integers.
@@ -184,24 +188,40 @@ struct Transforms {
     }
   }
 
+  // Sizes are measured by sums of squares over the channels, of which one may be small by chance.
   static HWY_FLATTEN HWY_NOINLINE bool Output(const float* planes, int64_t stride,
                                               const float* bias, Clamp clamp, int64_t channels,
-                                              float* const* pixels) {
-    Vector poison = hn::Zero(kTag);
+                                              float* const* pixels, const float* discarded) {
+    constexpr size_t kPixels = kForm.axes == 1 ? kForm.tile : kForm.tile * kForm.tile;
+    std::array<Vector, 2> of_products{};  // Two, so that a sum does not wait for the one before.
+    std::array<Vector, kPixels> of_pixels{};
+    for (Vector& squares : of_products) squares = hn::Zero(kTag);
+    for (Vector& squares : of_pixels) squares = hn::Zero(kTag);
     for (int64_t c = 0; c < channels; c += hn::Lanes(kTag)) {
       const Vector shift = bias != nullptr ? hn::LoadU(kTag, bias + c) : hn::Zero(kTag);
-      Vector sum = hn::Zero(kTag);
       Transform<kForm.axes>(
           Along::Outputs,
-          [=](int64_t plane) HWY_ATTR { return hn::LoadU(kTag, planes + plane * stride + c); },
-          [=, &sum](int64_t pixel, Vector x) HWY_ATTR {
-            sum = hn::Add(sum, x);
+          [=, &of_products](int64_t plane) HWY_ATTR {
+            const Vector x = hn::LoadU(kTag, planes + plane * stride + c);
+            of_products[plane % 2] = hn::MulAdd(x, x, of_products[plane % 2]);
+            return x;
+          },
+          [=, &of_pixels](int64_t pixel, Vector x) HWY_ATTR {
+            of_pixels[pixel] = hn::MulAdd(x, x, of_pixels[pixel]);
             hn::StoreU(Clamped(kTag, hn::Add(x, shift), clamp.low, clamp.high), kTag,
                        pixels[pixel] + c);
           });
-      poison = Along::Plus(poison, 0, sum);
     }
-    return hn::AllFalse(kTag, hn::IsNaN(poison));
+    const float total = hn::GetLane(hn::SumOfLanes(kTag, hn::Add(of_products[0], of_products[1])));
+    if (!std::isfinite(total)) return false;
+    const float least = total / (kMaxRatioOfSizes * kMaxRatioOfSizes);
+    for (size_t pixel = 0; pixel < kPixels; ++pixel) {
+      // Nearly always one lane is enough by itself.
+      if (!hn::AllTrue(kTag, hn::Lt(of_pixels[pixel], hn::Set(kTag, least)))) continue;
+      if (pixels[pixel] == discarded) continue;
+      if (hn::GetLane(hn::SumOfLanes(kTag, of_pixels[pixel])) < least) return false;
+    }
+    return true;
   }
 };
 
@@ -228,9 +248,9 @@ void InputPlanes(Form form, const float* const* pixels, int64_t channels, float*
 }
 
 bool OutputPixels(Form form, const float* planes, int64_t stride, const float* bias, Clamp clamp,
-                  int64_t channels, float* const* pixels) {
+                  int64_t channels, float* const* pixels, const float* discarded) {
   return WithTransforms(form, channels, [=](auto chosen) HWY_ATTR {
-    return chosen.Output(planes, stride, bias, clamp, channels, pixels);
+    return chosen.Output(planes, stride, bias, clamp, channels, pixels, discarded);
   });
 }
 
@@ -252,8 +272,26 @@ void TransformInput(Form form, const float* const* pixels, int64_t channels, flo
 }
 
 bool TransformOutput(Form form, const float* planes, int64_t plane_stride, const float* bias,
-                     Clamp clamp, int64_t channels, float* const* pixels) {
-  return GRAPHRUN_DISPATCH(OutputPixels)(form, planes, plane_stride, bias, clamp, channels, pixels);
+                     Clamp clamp, int64_t channels, float* const* pixels, const float* discarded) {
+  return GRAPHRUN_DISPATCH(OutputPixels)(form, planes, plane_stride, bias, clamp, channels, pixels,
+                                         discarded);
+}
+
+// A tap is the first output of a patch that is 1 under it and 0 elsewhere. That output is the sum
+// of the products at all points but infinity, which is the last along each axis.
+void SharesOfTap(Form form, int tap, float* shares) {
+  const std::array<float, kChannelMultiple> zeros{};
+  const std::array<float, kChannelMultiple> one = {1};
+  std::array<const float*, kMaxPlanes> patch{};
+  patch.fill(zeros.data());
+  patch[tap / form.taps * form.points() + tap % form.taps] = one.data();
+  float planes[kMaxPlanes][kChannelMultiple];
+  TransformInput(form, patch.data(), kChannelMultiple, planes[0], kChannelMultiple);
+  const int last = form.points() - 1;
+  for (int plane = 0; plane < form.planes(); ++plane) {
+    const bool is_at_infinity = plane % form.points() == last || plane / form.points() == last;
+    shares[plane] = is_at_infinity ? 0 : planes[plane][0];
+  }
 }
 
 }  // namespace graphrun::winograd

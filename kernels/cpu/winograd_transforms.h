@@ -39,9 +39,13 @@ void TransformInput(Form form, const float* const* pixels, int64_t channels, flo
                     int64_t plane_stride);
 
 // Writes the pixels of a tile, row by row, with `bias` added unless it is null, and clamped.
-// Returns whether the products were all finite.
+// Returns whether they are sound: the products are finite, and not so much larger than a pixel that
+// their rounding errors would show in it. Pixels that go to `discarded` do not count.
 bool TransformOutput(Form form, const float* planes, int64_t plane_stride, const float* bias,
-                     Clamp clamp, int64_t channels, float* const* pixels);
+                     Clamp clamp, int64_t channels, float* const* pixels, const float* discarded);
+
+// Writes a factor for each plane, by which a transformed filter sums to this tap.
+void SharesOfTap(Form form, int tap, float* shares);
 
 }  // namespace graphrun::winograd
 

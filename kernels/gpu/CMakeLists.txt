@@ -50,9 +50,11 @@ graphrun_batch_sources(graphrun_gpu eigen_device)
 target_include_directories(graphrun_gpu SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}
                                                        ${CUDNN_INCLUDE_DIR})
 # Fused multiply-adds would round otherwise than the CPU does, and resizing would read other pixels.
+# Denormal floats are flushed, as on the CPU.
 target_compile_options(
   graphrun_gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda
-                       --expt-relaxed-constexpr --fmad=false -Werror=cross-execution-space-call>)
+                       --expt-relaxed-constexpr --fmad=false --ftz=true
+                       -Werror=cross-execution-space-call>)
 # CUDA's runtime is linked statically. cuBLAS and cuDNN are opened when needed, first from where the
 # toolkit has them.
 target_link_libraries(graphrun_gpu PRIVATE ${CMAKE_DL_LIBS})

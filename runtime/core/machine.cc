@@ -1,25 +1,41 @@
 #include "runtime/core/machine.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <fstream>
-#include <string>
+#include <vector>
 
 namespace graphrun {
 namespace {
 
-// The least of `bound` and the numbers that `file` holds in this group and in those above it.
-int64_t LeastOfGroups(int64_t bound, const std::string& root, std::string group,
-                      const std::string& file) {
-  while (true) {
-    int64_t bytes = 0;
-    if (std::ifstream(StrCat(root, group, "/", file)) >> bytes) bound = std::min(bound, bytes);
-    const size_t slash = group.rfind('/');
-    if (slash == std::string::npos) return bound;
-    group.resize(slash);
+// The folders of the process's control groups and of all above them, in version 2's hierarchy and
+// in version 1's for `controller`.
+std::vector<std::string> ControlGroupFolders(const std::string& root, std::string_view controller) {
+  std::vector<std::string> folders;
+  std::ifstream groups(root + "/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    // ID:CONTROLLER,...:GROUP
+    const size_t first = line.find(':') + 1;
+    const size_t second = line.find(':', first);
+    const std::string controllers = line.substr(first, second - first);
+    std::string mount = root + "/sys/fs/cgroup";
+    if (!controllers.empty()) {
+      if (StrCat(",", controllers, ",").find(StrCat(",", controller, ",")) == std::string::npos)
+        continue;
+      mount = StrCat(mount, "/", controller);
+    }
+    for (std::string group = line.substr(second + 1); group.starts_with('/');) {
+      folders.push_back(StrCat(mount, group, "/"));
+      group.resize(group.rfind('/'));
+    }
+    folders.push_back(mount + "/");
   }
+  return folders;
 }
 
 struct StackRange {
@@ -41,16 +57,44 @@ StackRange StackOfThisThread() {
 
 int64_t MachineMemory() {
   int64_t bytes = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const std::string group = line.substr(line.find(':', line.find(':') + 1) + 1);
-    if (line.starts_with("0::")) {
-      bytes = LeastOfGroups(bytes, "/sys/fs/cgroup", group, "memory.max");
-    } else if (line.find(":memory:") != std::string::npos) {
-      bytes = LeastOfGroups(bytes, "/sys/fs/cgroup/memory", group, "memory.limit_in_bytes");
+  for (const std::string& folder : ControlGroupFolders("", "memory")) {
+    for (const char* const file : {"memory.max", "memory.limit_in_bytes"}) {
+      int64_t allowed = 0;
+      if (std::ifstream(folder + file) >> allowed) bytes = std::min(bytes, allowed);
     }
   }
   return bytes;
+}
+
+int MachineCores() {
+  static const std::optional<int> quota = CpuQuota();
+  std::array<cpu_set_t, 8> allowed{};  // Linux has at most 8192.
+  sched_getaffinity(0, sizeof(allowed), allowed.data());
+  const int cores = std::max(1, CPU_COUNT_S(sizeof(allowed), allowed.data()));
+  return std::min(cores, quota.value_or(cores));
+}
+
+std::optional<int> CpuQuota(const std::string& root) {
+  std::optional<int> least;
+  for (const std::string& folder : ControlGroupFolders(root, "cpu")) {
+    double quota = 0;  // Where there is none, the files say "max" or -1.
+    double period = 0;
+    if (!(std::ifstream(folder + "cpu.max") >> quota >> period)) {
+      std::ifstream(folder + "cpu.cfs_quota_us") >> quota;
+      std::ifstream(folder + "cpu.cfs_period_us") >> period;
+    }
+    if (quota <= 0 || period <= 0) continue;
+    const auto cores = static_cast<int>(std::clamp(std::round(quota / period), 1.0, 1e6));
+    least = std::min(cores, least.value_or(cores));
+  }
+  return least;
+}
+
+std::chrono::nanoseconds TimeSpentWaitingForCore() {
+  int64_t running = 0;
+  int64_t waiting = 0;
+  std::ifstream("/proc/thread-self/schedstat") >> running >> waiting;
+  return std::chrono::nanoseconds(waiting);
 }
 
 Status CheckStackSpace() {

@@ -1,73 +1,123 @@
 #include "runtime/core/parallel.h"
 
-#include <omp.h>
-#include <pthread.h>
-
-#include <algorithm>
+#include <atomic>
+#include <cstdlib>
 #include <exception>
+#include <utility>
+
+#include "absl/container/fixed_array.h"
+#include "runtime/core/machine.h"
+#include "runtime/core/process_threads.h"
 
 namespace graphrun {
 namespace {
 
-// A child inherits OpenMP's record of the forking thread's team but none of its threads, and would
-// wait for them for ever.
-void EndTeamOfThisThread() { omp_pause_resource_all(omp_pause_soft); }
+constexpr int kNoThreadCount = 0;
+constexpr int kNoWorker = -1;
 
-[[maybe_unused]] const int kForkIsHandled = pthread_atfork(EndTeamOfThisThread, nullptr, nullptr);
+thread_local int thread_count = kNoThreadCount;
+thread_local int this_worker = kNoWorker;
+
+// The tasks of one call of RunTasks, in a share for each worker.
+class TaskShares {
+ public:
+  TaskShares(int64_t count, int workers, absl::FunctionRef<void(int64_t, int)> work)
+      : shares_(workers), work_(work) {
+    for (int worker = 0; worker < workers; ++worker) {
+      const Interval tasks = PieceOf(count, workers, worker);
+      shares_[worker].next.store(tasks.begin, std::memory_order_relaxed);
+      shares_[worker].end = tasks.end;
+    }
+  }
+
+  // Returns when no task is left to begin.
+  void Work(int worker) {
+    const int outer_worker = std::exchange(this_worker, worker);
+    for (size_t step = 0; step < shares_.size(); ++step) {
+      Share& share = shares_[(worker + step) % shares_.size()];
+      while (share.next.load(std::memory_order_relaxed) < share.end) {
+        const int64_t task = share.next.fetch_add(1, std::memory_order_relaxed);
+        if (task < share.end) Perform(task, worker);
+      }
+    }
+    this_worker = outer_worker;
+  }
+
+  void RethrowFailure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  struct alignas(64) Share {
+    std::atomic<int64_t> next;
+    int64_t end;
+  };
+
+  void Perform(int64_t task, int worker) {
+    try {
+      work_(task, worker);
+    } catch (...) {
+      if (!has_failed_.exchange(true)) failure_ = std::current_exception();
+    }
+  }
+
+  absl::FixedArray<Share, 32> shares_;
+  absl::FunctionRef<void(int64_t, int)> work_;
+  std::atomic<bool> has_failed_ = false;
+  std::exception_ptr failure_;
+};
 
 }  // namespace
 
-int AvailableCores() { return omp_get_num_procs(); }
-
-int ThreadCount() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); }
-
-int ThreadIndex() { return omp_get_thread_num(); }
-
-ScopedThreadCount::ScopedThreadCount(int count) : previous_(omp_get_max_threads()) {
-  omp_set_num_threads(std::min(count, kMaxThreadCount));
+int DefaultThreadCount() {
+  // Job schedulers tell a program its share of a machine by it. A list starts with the outer count.
+  const char* const variable = std::getenv("OMP_NUM_THREADS");
+  const int64_t asked = variable != nullptr ? std::strtoll(variable, nullptr, 10) : 0;
+  const int cores = std::min(MachineCores(), kMaxThreadCount);
+  return asked > 0 && asked < cores ? static_cast<int>(asked) : cores;
 }
 
-ScopedThreadCount::~ScopedThreadCount() { omp_set_num_threads(previous_); }
+int ThreadCount() { return this_worker != kNoWorker ? 1 : std::max(thread_count, 1); }
+
+int ThreadIndex() { return std::max(this_worker, 0); }
+
+ScopedThreadCount::ScopedThreadCount(int count)
+    : previous_(std::exchange(thread_count, std::clamp(count, 1, kMaxThreadCount))) {}
+
+ScopedThreadCount::~ScopedThreadCount() {
+  thread_count = previous_;
+  if (previous_ == kNoThreadCount) StopSharingWork();
+}
 
 bool IsWorthSharing(double cycles) {
-  // Starting and joining a team of spinning threads takes a few thousand cycles.
+  // Handing work to spinning threads, and hearing back from them, takes a few thousand cycles.
   constexpr double kMinimumCycles = 12'000;
   return cycles >= kMinimumCycles;
+}
+
+int WorkersFor(double cycles) { return IsWorthSharing(cycles) ? ThreadCount() : 1; }
+
+void RunTasks(int64_t count, int workers, absl::FunctionRef<void(int64_t, int)> work) {
+  workers = static_cast<int>(std::min<int64_t>({count, workers, ThreadCount()}));
+  if (workers <= 1) {
+    for (int64_t task = 0; task < count; ++task) work(task, 0);
+    return;
+  }
+  TaskShares shares(count, workers, work);
+  ShareWork(workers, [&shares](int worker) { shares.Work(worker); });
+  shares.RethrowFailure();
 }
 
 void ParallelFor(int64_t count, double cycles_per_item,
                  absl::FunctionRef<void(int64_t, int64_t)> work) {
   if (count <= 0) return;
-  if (count == 1 || !IsWorthSharing(static_cast<double>(count) * cycles_per_item) ||
-      ThreadCount() == 1) {
-    work(0, count);
-    return;
-  }
-  std::exception_ptr failure;
-  // Always the whole team: libgomp ends the threads that a smaller team leaves out.
-#pragma omp parallel default(none) shared(count, work, failure)
-  {
-    const int64_t threads = omp_get_num_threads();
-    const int64_t thread = omp_get_thread_num();
-    const int64_t begin = thread * (count / threads) + std::min(thread, count % threads);
-    const int64_t end = begin + count / threads + (thread < count % threads ? 1 : 0);
-    try {
-      if (begin < end) work(begin, end);
-    } catch (...) {
-#pragma omp critical(graphrun_parallel_for)
-      failure = std::current_exception();
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
-}
-
-void OnEachThread(absl::FunctionRef<void()> work) {
-  if (ThreadCount() == 1) {
-    work();
-    return;
-  }
-#pragma omp parallel default(none) shared(work)
-  work();
+  const int workers = WorkersFor(static_cast<double>(count) * cycles_per_item);
+  const int64_t ranges = std::min<int64_t>(count, workers);
+  if (ranges == 1) return work(0, count);
+  RunTasks(ranges, workers, [&](int64_t index, int /*worker*/) {
+    const Interval range = PieceOf(count, ranges, index);
+    work(range.begin, range.end);
+  });
 }
 
 }  // namespace graphrun

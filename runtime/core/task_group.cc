@@ -11,8 +11,8 @@
 namespace graphrun {
 namespace {
 
-// OpenMP's own tasks will not do: it may run one at once within another, which would overwrite the
-// blocks that Eigen's contraction keeps for each thread.
+// No task runs within another, which would overwrite the blocks that Eigen's contraction keeps for
+// each thread.
 class TaskGroup {
  public:
   static TaskGroup*& OfThisThread() {
@@ -28,7 +28,7 @@ class TaskGroup {
   }
 
   void Run() {
-    OnEachThread([this] {
+    RunTasks(ThreadCount(), ThreadCount(), [this](int64_t /*task*/, int /*worker*/) {
       OfThisThread() = this;
       while (const std::function<void()> task = Take()) Perform(task);
       OfThisThread() = nullptr;

@@ -2,6 +2,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "runtime/core/float_mode.h"
 #include "runtime/core/gpu.h"
 #include "runtime/core/parallel.h"
 #include "runtime/executor/caller_buffers.h"
@@ -88,7 +89,7 @@ SessionState::SessionState(std::shared_ptr<const Graph> session_graph,
                 .print = &options.print},
                graph->functions(),
                {options.optimize, {options.device == DeviceKind::kGpu, options.soft_placement}}) {
-  if (options.threads <= 0) options.threads = AvailableCores();
+  if (options.threads <= 0) options.threads = DefaultThreadCount();
 }
 
 StatusOr<std::shared_ptr<PreparedCall>> PreparedCall::Create(std::shared_ptr<SessionState> session,
@@ -133,6 +134,7 @@ Status PreparedCall::RunInto(absl::Span<const Tensor> feeds, absl::Span<const Te
 Status PreparedCall::RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Tensor>* results,
                                   const RunOptions& options, absl::Span<Destination> destinations) {
   const ScopedThreadCount threads(session_->options.threads);
+  const ScopedFloatMode float_mode(KernelFloatMode());
   TF_ASSIGN_OR_RETURN(Executor* const executor, ExecutorFor(feeds));
   std::unique_ptr<BufferPool> buffers = session_->buffer_pools.Take();
   RunState run{buffers.get(), options.cancellation, options.observer};

@@ -23,8 +23,8 @@ class StepObserver;
 enum class DeviceKind { kCpu, kGpu };
 
 struct SessionOptions {
-  // The threads that one run may use, its caller included. 0 means one for each core. With 1, no
-  // thread is ever created.
+  // The threads that one run may use, its caller included. 0 means one for each core that the
+  // process's affinity, its CPU quota and OMP_NUM_THREADS allow. With 1, no thread is ever created.
   int threads = 0;
 
   // False runs the graph as written: no folding and no fusion.

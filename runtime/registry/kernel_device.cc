@@ -66,7 +66,7 @@ void WorkerThreads::ParallelFor(int64_t count, int64_t cycles_per_item,
 void WorkerThreads::ParallelForWithWorkerId(
     int64_t count, int64_t cycles_per_item,
     const std::function<void(int64_t, int64_t, int)>& work) const {
-  // A run that was itself started from one of the host's OpenMP threads has just that one.
+  // A run that was itself started from within parallel work has just one thread.
   const bool is_alone = NumThreads() == 1;
   ParallelFor(count, cycles_per_item,
               [&](int64_t begin, int64_t end) { work(begin, end, is_alone ? 0 : ThreadIndex()); });

@@ -1,5 +1,6 @@
 #include "runtime/registry/kernel_runner.h"
 
+#include "runtime/core/float_mode.h"
 #include "runtime/core/weight_cache.h"
 #include "runtime/registry/resource_mgr.h"
 
@@ -7,6 +8,7 @@ namespace graphrun {
 
 StatusOr<std::vector<Tensor>> RunKernel(OpKernel* kernel, std::vector<Tensor> inputs,
                                         BufferPool* buffers) {
+  const ScopedFloatMode float_mode(KernelFloatMode());
   const int input_count = static_cast<int>(inputs.size());
   std::vector<Slot> slots(input_count + kernel->num_outputs());
   std::vector<InputBinding> bindings;

@@ -9,7 +9,7 @@
 #include "kernels/cpu/winograd.h"
 #include "runtime/core/parallel.h"
 #include "tests/support/instruction_sets.h"
-#include "tests/support/test_tensors.h"
+#include "tests/support/op_test.h"
 
 namespace graphrun::test {
 namespace {
@@ -65,6 +65,19 @@ struct Layer {
             output.data<float>(), activation};
   }
 
+  // Returns whether the direct algorithm had to help.
+  bool Run(Algorithm algorithm, BufferPool* scratch) {
+    Layer direct = *this;
+    bool has_fallen_back = false;
+    const ConvolutionOperands operands = Pack(algorithm);
+    const auto packed_for = [&](Algorithm form) -> StatusOr<const float*> {
+      has_fallen_back |= form != algorithm;
+      return form == algorithm ? operands.filter : direct.Pack(form).filter;
+    };
+    EXPECT_OK(Convolve(algorithm, shape, operands, packed_for, scratch));
+    return has_fallen_back;
+  }
+
   WindowShape shape;
   Tensor source, filter, scale, bias, addend, packed, output;
   Activation activation;
@@ -89,9 +102,27 @@ class OwnConvolutionTest : public InstructionSetTest {
   void ExpectRight(Algorithm algorithm, const WindowShape& shape) {
     const ScopedThreadCount threads(static_cast<int>(Pick(1, 3)));
     Layer layer(random_, shape);
-    ASSERT_TRUE(ValueOf(Convolve(algorithm, shape, layer.Pack(algorithm), &scratch_)));
+    layer.Run(algorithm, &scratch_);
     EXPECT_TENSOR(layer.output, layer.Naive())
         << layer.source.DebugString() << layer.filter.DebugString();
+
+    Tensor unpacked(DT_FLOAT, layer.filter.shape());
+    UnpackFilter(algorithm, shape, layer.packed.data<float>(), unpacked.data<float>());
+    EXPECT_TENSOR(unpacked, RunOp("Mul", {layer.filter, layer.scale}));
+  }
+
+  // Two images of a few tiles, which the padding hardly reaches.
+  static WindowShape ShapeFor(winograd::Form form) {
+    const WindowAxis rows{10 + form.taps - 2, 10, form.taps, 1, 1, 1, 0};
+    const WindowAxis single{3, 3};
+    return {.batch = 2,
+            .axes = {rows, form.axes == 2 ? rows : single},
+            .in_channels = 8,
+            .out_channels = 16};
+  }
+
+  static Algorithm AlgorithmFor(winograd::Form form) {
+    return form.tile == 4 ? Algorithm::kWinograd4 : Algorithm::kWinograd2;
   }
 
   std::mt19937 random_{3};
@@ -128,19 +159,43 @@ TEST_P(OwnConvolutionTest, WinogradInEachForm) {
                         .out_channels = 8 * Pick(1, trial == 0 ? 3 : 18)};
       if (trial % 2 == 1) std::swap(shape.axes[0], shape.axes[1]);
       ASSERT_TRUE(WinogradConvolution::Applies(shape, form.tile));
-      ExpectRight(form.tile == 4 ? Algorithm::kWinograd4 : Algorithm::kWinograd2, shape);
+      ExpectRight(AlgorithmFor(form), shape);
     }
   }
 }
 
-TEST_P(OwnConvolutionTest, WinogradGivesUpOnAnyNumberThatIsNotFinite) {
-  const WindowShape shape{
-      .axes = {WindowAxis{7, 5, 3}, WindowAxis{7, 5, 3}}, .in_channels = 8, .out_channels = 8};
-  for (const Algorithm algorithm : {Algorithm::kWinograd2, Algorithm::kWinograd4}) {
-    for (int64_t pixel = 0; pixel < 49; ++pixel) {
-      Layer layer(random_, shape);
-      layer.source.data<float>()[pixel * 8 + pixel % 8] = pixel % 2 == 0 ? NAN : -INFINITY;
-      EXPECT_FALSE(ValueOf(Convolve(algorithm, shape, layer.Pack(algorithm), &scratch_))) << pixel;
+TEST_P(OwnConvolutionTest, WinogradNeedsNoHelpWithOrdinaryValues) {
+  for (const winograd::Form form : winograd::kForms) {
+    EXPECT_FALSE(Layer(random_, ShapeFor(form)).Run(AlgorithmFor(form), &scratch_));
+  }
+}
+
+TEST_P(OwnConvolutionTest, WinogradKeepsAnOutlierWithinItsWindows) {
+  for (const winograd::Form form : winograd::kForms) {
+    const WindowShape shape = ShapeFor(form);
+    for (const float outlier : {300.F, -9999.F, 1e6F, 1e12F, 1e20F, -3e38F, -INFINITY, NAN}) {
+      for (int trial = 0; trial < 4; ++trial) {
+        const ScopedThreadCount threads(static_cast<int>(Pick(1, 3)));
+        Layer layer(random_, shape);
+        // With one tap, the outlier may reach no output of a tile, and yet be in its products.
+        if (trial == 0) {
+          const int64_t others =
+              layer.filter.NumElements() - shape.in_channels * shape.out_channels;
+          std::fill_n(layer.filter.data<float>(), others, 0.F);
+        }
+        const Tensor clean = layer.Naive();
+        layer.source.data<float>()[Pick(0, layer.source.NumElements() - 1)] = outlier;
+        const Tensor want = layer.Naive();
+        layer.Run(AlgorithmFor(form), &scratch_);
+        float worst = 0;
+        for (int64_t i = 0; i < want.NumElements(); ++i) {
+          const float got = layer.output.data<float>()[i];
+          ASSERT_EQ(std::isnan(got), std::isnan(want.data<float>()[i])) << outlier;
+          if (want.data<float>()[i] != clean.data<float>()[i]) continue;
+          worst = std::max(worst, std::abs(got - clean.data<float>()[i]));
+        }
+        EXPECT_LT(worst, 2e-5) << outlier << " with " << form.taps << " taps";
+      }
     }
   }
 }

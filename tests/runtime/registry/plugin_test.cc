@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "runtime/core/thread_pool.h"
 #include "runtime/graph/gradient.h"
 #include "runtime/registry/kernel_registry.h"
 #include "runtime/registry/plugin_abi.h"
@@ -135,6 +136,7 @@ TEST_F(TensorFlowApiTest, EigenContractsOnTheSessionsThreads) {
 TEST_F(TensorFlowApiTest, WorkersAreTheSessionsThreads) {
   for (const char* through : {"Shard", "Schedule"}) {
     const auto count = [through](int threads, int32 limit) {
+      SetThreadPool(nullptr);  // A new pool does not yet know how busy the machine is.
       TestGraph g;
       g.Add("y", "Test>CountThreads", {g.Const(Scalar(limit))}, {{"through", through}});
       return *ValueOf(g.Run({}, {"y"}, {.threads = threads}))[0].data<int32>();
