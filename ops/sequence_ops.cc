@@ -28,8 +28,8 @@ REGISTER_OP("Range")
     .Input("delta: Tidx")
     .Output("output: Tidx")
     .Attr(
-        "Tidx: {bfloat16, half, float, double, int8, int16, int32, int64, uint16, uint32} = "
-        "DT_INT32")
+        "Tidx: {bfloat16, half, float, double, int8, int16, int32, int64, uint16, uint32, "
+        "uint64} = DT_INT32")
     .SetShapeFn(RangeShape);
 
 REGISTER_OP("LinSpace")

@@ -11,7 +11,7 @@ namespace {
 template <typename T>
 Status CheckDirection(T start, T limit, T delta) {
   if (delta == 0) return errors::InvalidArgument("delta must not be 0");
-  if ((delta > 0 && start <= limit) || (delta < 0 && start >= limit)) return OkStatus();
+  if ((delta > 0 && start <= limit) || (delta < T() && start >= limit)) return OkStatus();
   return errors::InvalidArgument("steps of ", delta, " do not lead from ", start, " to ", limit);
 }
 
@@ -21,9 +21,10 @@ Status TooLong(T start, T limit, T delta) {
                                  limit);
 }
 
-StatusOr<int64_t> IntegerLength(int64_t start, int64_t limit, int64_t delta) {
+template <typename T>
+StatusOr<int64_t> IntegerLength(T start, T limit, T delta) {
   TF_RETURN_IF_ERROR(CheckDirection(start, limit, delta));
-  const auto distance = [](int64_t a, int64_t b) {
+  const auto distance = [](T a, T b) {
     return static_cast<uint64_t>(std::max(a, b)) - static_cast<uint64_t>(std::min(a, b));
   };
   const uint64_t span = distance(start, limit);
@@ -50,6 +51,9 @@ StatusOr<int64_t> RangeLength(const Tensor& start, const Tensor& limit, const Te
   TF_RETURN_IF_ERROR(CheckRangeOperand("start", start.shape()));
   TF_RETURN_IF_ERROR(CheckRangeOperand("limit", limit.shape()));
   TF_RETURN_IF_ERROR(CheckRangeOperand("delta", delta.shape()));
+  if (start.dtype() == DT_UINT64) {
+    return IntegerLength(*start.data<uint64>(), *limit.data<uint64>(), *delta.data<uint64>());
+  }
   if (DataTypeIsInteger(start.dtype())) {
     return IntegerLength(IntegerValues(start)[0], IntegerValues(limit)[0], IntegerValues(delta)[0]);
   }

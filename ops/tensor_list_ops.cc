@@ -182,9 +182,10 @@ REGISTER_OP("TensorListElementShape")
 REGISTER_OP("TensorListGetItem")
     .Input("input_handle: variant")
     .Input("index: int32")
-    .Input("element_shape: int32")
+    .Input("element_shape: Tshape")
     .Output("item: element_dtype")
     .Apply(Elements)
+    .Attr("Tshape: {int32, int64} = DT_INT32")
     .SetShapeFn([](InferenceContext* c) {
       ShapeHandle element;
       TF_RETURN_IF_ERROR(ElementShape(c, 2, &element));

@@ -30,6 +30,24 @@ TEST_F(OldSignatureTest, ADtypeThatWasOnceAllowedLoadsAndLacksOnlyAKernel) {
   }
 }
 
+TEST_F(OldSignatureTest, TensorListGetItemTakesAShapeOfEitherType) {
+  const std::string list =
+      ConstText("any", "[]", "int_val: -1", "DT_INT32") +
+      ConstText("zero", "[]", "int_val: 0", "DT_INT32") +
+      ConstText("one", "[]", "int_val: 1", "DT_INT32") +
+      NodeText("list", "TensorListReserve", {"any", "one"},
+               "element_dtype=DT_FLOAT shape_type=DT_INT32") +
+      ConstText("narrow", "[1]", "int_val: 2", "DT_INT32") +
+      ConstText("wide", "[1]", "int64_val: 3", "DT_INT64") +
+      NodeText("old", "TensorListGetItem", {"list", "zero", "narrow"}, "element_dtype=DT_FLOAT") +
+      NodeText("new", "TensorListGetItem", {"list", "zero", "wide"},
+               "element_dtype=DT_FLOAT Tshape=DT_INT64");
+  Session session(std::make_shared<Graph>(ValueOf(test::ImportText(list, {.strict = true}))));
+  const std::vector<Tensor> items = ValueOf(session.Run({}, {"old", "new"}));
+  EXPECT_EQ(StrJoin(items[0].values<float>(), " "), "0 0");
+  EXPECT_EQ(StrJoin(items[1].values<float>(), " "), "0 0 0");
+}
+
 TEST_F(OldSignatureTest, AnOldListOpRunsInAFunction) {
   const std::string body =
       ConstText("shape", "[0]", "", "DT_INT32") +

@@ -22,6 +22,12 @@ TEST(RangeTest, TheSpanMayExceedTheType) {
                 Numbers(DT_INT64, {4}, {-0x1p63, -0x1p62, 0, 0x1p62}));
 }
 
+TEST(RangeTest, Uint64GoesBeyondInt64) {
+  constexpr uint64 kHalf = uint64{1} << 63;
+  EXPECT_TENSOR(RunOp("Range", {Scalar(kHalf - 1), Scalar(kHalf + 2), Scalar<uint64>(2)}),
+                Vector<uint64>({kHalf - 1, kHalf + 1}));
+}
+
 TEST(RangeTest, LengthHasTheRoundingErrorsOfTheType) {
   // A half's 0.1 is a little less than a tenth, so exact arithmetic would take an eleventh step.
   EXPECT_EQ(RunOp("Range", Operands(DT_HALF, 0, 1, 0.1)).NumElements(), 10);
