@@ -67,30 +67,38 @@ REGISTER_GRADIENT("SquaredDifference", [](const ForwardOp& op) {
   return Both(op, for_x, -for_x);
 });
 
+Value HasLog(Value x) { return Op(DataTypeIsComplex(x.dtype()) ? "NotEqual" : "Greater", {x, 0.}); }
+
 REGISTER_GRADIENT("Pow", [](const ForwardOp& op) {
   const Value x = op.input(0);
   const Value y = op.input(1);
   // Where x has no logarithm, the exponent is taken to have no effect.
-  const Value has_log = Op(DataTypeIsComplex(x.dtype()) ? "NotEqual" : "Greater", {x, 0.});
-  const Value log = Op("Log", {Where(has_log, x, Like(1, x))});
-  return Both(op, op.grad() * Conj(y * Op("Pow", {x, y - 1})), op.grad() * Conj(op.output() * log));
+  const Value log = Op("Log", {Where(HasLog(x), x, Like(1, x))});
+  // x^0 is flat, also at zero, where x^-1 is infinite.
+  const Value is_flat = Op("LogicalAnd", {Op("Equal", {x, 0.}), Op("Equal", {y, 0.})});
+  const Value slope = y * Op("Pow", {x, Unmasked(is_flat, y - 1)});
+  return Both(op, op.grad() * Conj(slope), op.grad() * Conj(op.output() * log));
 });
 
-// 1 where x is not zero. Where it is, the ops that start with X take it to have no effect.
-Value IsNonzero(Value x) { return Cast(Op("NotEqual", {x, 0.}), x.dtype()); }
+// The ops that start with X give x f(y), or zero where x is zero. This is 0 where x is zero and
+// f(y) is not a finite number, so that there is no slope, and otherwise 1.
+Value HasSlope(Value x, Value is_finite) {
+  return Cast(Op("LogicalOr", {Op("NotEqual", {x, 0.}), is_finite}), x.dtype());
+}
 
 REGISTER_GRADIENT("Xdivy", [](const ForwardOp& op) {
   const Value x = op.input(0);
   const Value y = op.input(1);
-  return Both(op, op.grad() * Conj(Op("Xdivy", {IsNonzero(x), y})),
+  return Both(op, op.grad() * Conj(Op("Xdivy", {HasSlope(x, Op("NotEqual", {y, 0.})), y})),
               op.grad() * Conj(Op("Xdivy", {-x, y * y})));
 });
 
 REGISTER_GRADIENTS({"Xlogy", "Xlog1py"}, [](const ForwardOp& op) {
   const Value x = op.input(0);
   const Value y = op.input(1);
-  return Both(op, op.grad() * Conj(Op(op.type(), {IsNonzero(x), y})),
-              op.grad() * Conj(Op("Xdivy", {x, op.type() == "Xlogy" ? y : y + 1})));
+  const Value argument = op.type() == "Xlogy" ? y : y + 1;
+  return Both(op, op.grad() * Conj(Op(op.type(), {HasSlope(x, HasLog(argument)), y})),
+              op.grad() * Conj(Op("Xdivy", {x, argument})));
 });
 
 REGISTER_GRADIENT("Atan2", [](const ForwardOp& op) {
@@ -118,18 +126,22 @@ REGISTER_GRADIENTS({"Igamma", "Igammac"}, [](const ForwardOp& op) {
   return Both(op, gradient * slope_in_a, gradient * density);
 });
 
-// As in TensorFlow, only the last input of these three gets a gradient.
+// No op computes the derivatives of these three by any but their last input.
 
 REGISTER_GRADIENT("Zeta", [](const ForwardOp& op) -> Gradients {
+  RefuseIfWanted(op, 0);
   const Value x = op.input(0);
   return {{}, Unbroadcast(op, 1, op.grad() * -x * Op("Zeta", {x + 1, op.input(1)}))};
 });
 
 REGISTER_GRADIENT("Polygamma", [](const ForwardOp& op) -> Gradients {
+  RefuseIfWanted(op, 0);
   return {{}, Unbroadcast(op, 1, op.grad() * Op("Polygamma", {op.input(0) + 1, op.input(1)}))};
 });
 
 REGISTER_GRADIENT("Betainc", [](const ForwardOp& op) -> Gradients {
+  RefuseIfWanted(op, 0);
+  RefuseIfWanted(op, 1);
   const Value a = op.input(0);
   const Value b = op.input(1);
   const Value x = op.input(2);

@@ -32,9 +32,5 @@ REGISTER_GRADIENT("QuantizeAndDequantizeV4Grad", [](const ForwardOp& op) -> Grad
           ZerosLike(op.input(1))};
 });
 
-REGISTER_NOT_DIFFERENTIABLE("FakeQuantWithMinMaxArgsGradient");
-REGISTER_NOT_DIFFERENTIABLE("FakeQuantWithMinMaxVarsGradient");
-REGISTER_NOT_DIFFERENTIABLE("FakeQuantWithMinMaxVarsPerChannelGradient");
-
 }  // namespace
 }  // namespace graphrun::build

@@ -55,6 +55,22 @@ Value SumOverCopies(Value gradient, Value x, absl::FunctionRef<Value(Value)> mov
   return Op("Reshape", {Op("UnsortedSegmentSum", {gradient, origins, count}), shape});
 }
 
+Value WithoutOverwritten(Value rows, Value indices) {
+  const Value distinct = Op("Unique", {indices});
+  const Value place = distinct.sibling(1);
+  const Value turn = Op("Range", {0, Op("Size", {indices}), 1});
+  const Value last_turn = Op("UnsortedSegmentMax", {turn, place, Op("Size", {distinct})});
+  return Op("Select",
+            {Op("Equal", {Op("GatherV2", {last_turn, place, 0}), turn}), rows, ZerosLike(rows)});
+}
+
+void RefuseIfWanted(const ForwardOp& op, int input) {
+  if (!op.wants(input)) return;
+  throw BuildError(errors::Unimplemented(
+      "there is no gradient for its input ", input, ", '", op.input(input).output().name(),
+      "'; to treat that as a constant, put it through StopGradient"));
+}
+
 bool RegisterGradients(std::initializer_list<std::string_view> ops,
                        const GradientFunction& function) {
   for (const std::string_view op : ops) RegisterGradient(op, function);

@@ -33,6 +33,13 @@ Value RowShape(Value x);
 // `move` does the same to a tensor of serial numbers, which shows where each came from.
 Value SumOverCopies(Value gradient, Value x, absl::FunctionRef<Value(Value)> move);
 
+// `rows` has a row for each element of the vector `indices`. Those whose index comes again become
+// zeros, as befits the gradient for rows that later ones overwrite.
+Value WithoutOverwritten(Value rows, Value indices);
+
+// Throws if a gradient is wanted for this input, which affects the result but has no gradient.
+void RefuseIfWanted(const ForwardOp& op, int input);
+
 // Returns true, so that it can initialise a static variable.
 bool RegisterGradients(std::initializer_list<std::string_view> ops,
                        const GradientFunction& function);

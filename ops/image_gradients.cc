@@ -1,14 +1,18 @@
-// The gradients of cropping and warping images, and of changing their colours.
+// The gradients of cropping images, and of changing their colours.
 #include "ops/gradient_terms.h"
 
 namespace graphrun::build {
 namespace {
 
-// As in TensorFlow, the boxes get the gradient of the bilinear method, whichever was used.
+// The nearest pixel stays the same while a box moves a little.
+Value ForBoxes(const ForwardOp& op, Value for_crops, Value image) {
+  if (op.attr("method").s() == "nearest") return ZerosLike(op.input(1));
+  return Op("CropAndResizeGradBoxes", {for_crops, image, op.input(1), op.input(2)});
+}
+
 REGISTER_GRADIENT("CropAndResize", [](const ForwardOp& op) -> Gradients {
   const Value image = op.input(0);
-  const Value for_boxes =
-      Op("CropAndResizeGradBoxes", {op.grad(), image, op.input(1), op.input(2)});
+  const Value for_boxes = ForBoxes(op, op.grad(), image);
   if (!op.wants(0)) return {{}, for_boxes};  // It may be of integers.
   return {
       Op("CropAndResizeGradImage", {op.grad(), op.input(1), op.input(2), Shape(image)}, op.attrs()),
@@ -18,7 +22,7 @@ REGISTER_GRADIENT("CropAndResize", [](const ForwardOp& op) -> Gradients {
 REGISTER_GRADIENT("CropAndResizeGradImage", [](const ForwardOp& op) -> Gradients {
   const Value crop_size = Op("Slice", {Shape(op.input(0)), Ints{1}, Ints{2}});
   return {Op("CropAndResize", {op.grad(), op.input(1), op.input(2), crop_size}, op.attrs()),
-          Op("CropAndResizeGradBoxes", {op.input(0), op.grad(), op.input(1), op.input(2)})};
+          ForBoxes(op, op.input(0), op.grad())};
 });
 
 // The op is linear and symmetric in the images.
@@ -55,23 +59,24 @@ REGISTER_GRADIENT("RGBToHSV", [](const ForwardOp& op) -> Gradients {
           ChannelsAt(op.grad(), {2}) * is_high};
 });
 
-REGISTER_NOT_DIFFERENTIABLE("HSVToRGB");
-
-// As in TensorFlow, the gradient is warped back. That is exact only where the map moves whole
-// pixels.
-Gradients ProjectiveTransformGradient(const ForwardOp& op) {
-  const Value padded =
-      Op("PadV2", {op.input(1), Tensor::FromValues<int32>({2, 2}, {0, 0, 0, 1}), 1.});
-  const Value matrices = Op("MatrixInverse", {Op("Reshape", {padded, Ints{-1, 3, 3}})});
-  const Value rows = Op("Reshape", {matrices, Ints{-1, 9}});
-  const Value inverses =
-      Op("Slice", {rows, Ints{0, 0}, Ints{-1, 8}}) / Op("Slice", {rows, Ints{0, 8}, Ints{-1, 1}});
-  const Value size = Op("Slice", {Shape(op.input(0)), Ints{1}, Ints{2}});
-  return {Op("ImageProjectiveTransformV2", {op.grad(), inverses, size}, op.attrs())};
-}
-
-REGISTER_GRADIENTS({"ImageProjectiveTransformV2", "ImageProjectiveTransformV3"},
-                   ProjectiveTransformGradient);
+// A channel is value (1 - saturation (1 - share)). Its share is a clamped tent over the hue.
+REGISTER_GRADIENT("HSVToRGB", [](const ForwardOp& op) -> Gradients {
+  const Value hsv = op.input();
+  const auto by_channel = [&](const std::vector<double>& numbers) {
+    return Cast(op.builder().Constant(Tensor::FromValues<double>({3}, numbers)), hsv.dtype());
+  };
+  const Value saturation = ChannelsAt(hsv, {1});
+  const Value value = ChannelsAt(hsv, {2});
+  const Value offset = 6 * ChannelsAt(hsv, {0}) - by_channel({3, 2, 4});
+  const Value direction = by_channel({1, -1, -1});
+  const Value tent = direction * Op("Abs", {offset}) + by_channel({-1, 2, 2});
+  const Value share = Op("Minimum", {Op("Maximum", {tent, 0.}), 1.});
+  const Value share_slope =
+      Cast(Op("Equal", {share, tent}), hsv.dtype()) * 6 * direction * Op("Sign", {offset});
+  return {Op("ConcatV2", {SumOverChannels(op.grad() * share_slope) * saturation * value,
+                          SumOverChannels(op.grad() * (share - 1)) * value,
+                          SumOverChannels(op.grad() * (1 - saturation * (1 - share))), -1})};
+});
 
 }  // namespace
 }  // namespace graphrun::build

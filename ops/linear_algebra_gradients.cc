@@ -31,7 +31,7 @@ Value AsColumn(Value vectors) { return Op("ExpandDims", {vectors, -1}); }
 // 1 / (x[j] - x[i]) at (i, j), and zero where they are equal.
 Value InverseGaps(Value x) { return Op("DivNoNan", {Like(1, x), AsRow(x) - AsColumn(x)}); }
 
-// It is symmetric, as if the op read both triangles.
+// The op is defined on symmetric matrices, so its gradient is one.
 Gradients CholeskyGradient(const ForwardOp& op) {
   const auto solve = [&op](Value b) {
     return Op("MatrixTriangularSolve", {op.output(), b}, {{"adjoint", true}});
@@ -52,10 +52,14 @@ Gradients DeterminantGradient(const ForwardOp& op) {
           Op("MatrixInverse", {op.input()}, {{"adjoint", true}})};
 }
 
-// As in TensorFlow, the sign passes on no gradient. The logarithm is real, whatever its dtype.
+// The logarithm is real, whatever its dtype. The sign of a complex determinant turns with it.
 Gradients LogDeterminantGradient(const ForwardOp& op) {
-  return {AsColumn(AsColumn(0.5 * (op.grad(1) + Conj(op.grad(1))))) *
-          Op("MatrixInverse", {op.input()}, {{"adjoint", true}})};
+  Value weight = 0.5 * (op.grad(1) + Conj(op.grad(1)));
+  if (op.incoming(0) && DataTypeIsComplex(weight.dtype())) {
+    const Value turn = op.grad(0) * Conj(op.output(0));
+    weight = weight + 0.5 * (turn - Conj(turn));
+  }
+  return {AsColumn(AsColumn(weight)) * Op("MatrixInverse", {op.input()}, {{"adjoint", true}})};
 }
 
 Value Columns(Value x, const Operand& begin, const Operand& end) {
@@ -132,9 +136,13 @@ Gradients LeastSquaresGradient(const ForwardOp& op) {
 
   const Value gram = TimesAdjoint(wide, wide);
   const Value for_wide_b = solve(gram, Product(wide, op.grad()));
-  const Value for_wide = TimesAdjoint(solve(gram, b), op.grad() - AdjointTimes(wide, for_wide_b)) -
-                         TimesAdjoint(for_wide_b, x);
-  return {Op("Merge", {for_tall, for_wide}), Op("Merge", {for_tall_b, for_wide_b})};
+  const Value dual = solve(gram, b);
+  const Value for_wide =
+      TimesAdjoint(dual, op.grad() - AdjointTimes(wide, for_wide_b)) - TimesAdjoint(for_wide_b, x);
+
+  const Value shrinkage = Op("Merge", {SumAll(Conj(z) * x), SumAll(Conj(for_wide_b) * dual)});
+  return {Op("Merge", {for_tall, for_wide}), Op("Merge", {for_tall_b, for_wide_b}),
+          -Cast(shrinkage, op.input(2).dtype())};
 }
 
 // The op reads the lower triangle alone.
@@ -209,10 +217,25 @@ class Diagonals {
   std::string version_;
 };
 
-Gradients DiagGradient(const ForwardOp& op) { return {Diagonals(op, 1).Get(op.grad())}; }
+// From their second versions on, these two ops take a padding value last.
+Gradients WithGradientForPadding(const ForwardOp& op, Value for_input) {
+  const int last = op.num_inputs() - 1;
+  if (last == 0 || !op.wants(last)) return {for_input};
+  std::vector<Operand> inputs = {ZerosLike(op.input(0))};
+  for (int i = 1; i < last; ++i) inputs.emplace_back(op.input(i));
+  inputs.emplace_back(1.);
+  Gradients gradients(op.num_inputs());
+  gradients.front() = for_input;
+  gradients.back() = SumAll(op.grad() * Op(op.type(), inputs, op.attrs()));
+  return gradients;
+}
+
+Gradients DiagGradient(const ForwardOp& op) {
+  return WithGradientForPadding(op, Diagonals(op, 1).Get(op.grad()));
+}
 
 Gradients DiagPartGradient(const ForwardOp& op) {
-  return {Diagonals(op, 1).Set(ZerosLike(op.input()), op.grad())};
+  return WithGradientForPadding(op, Diagonals(op, 1).Set(ZerosLike(op.input()), op.grad()));
 }
 
 Gradients SetDiagGradient(const ForwardOp& op) {

@@ -1,6 +1,5 @@
 // The gradients of the cross entropies. Their second output is softmax(logits) - labels, which is
-// the gradient of the loss where the labels sum to 1. As in TensorFlow, it stands for it
-// everywhere.
+// the gradient of the loss where the labels sum to 1.
 #include "ops/gradient_terms.h"
 
 namespace graphrun::build {
@@ -24,16 +23,20 @@ REGISTER_GRADIENT("SoftmaxCrossEntropyWithLogits", [](const ForwardOp& op) -> Gr
   Value for_labels = LossGradientColumn(op) * -Op("LogSoftmax", {logits});
   // TensorFlow leaves out this term, and so gets mixed second derivatives wrong.
   if (op.incoming(1)) for_labels = for_labels - op.grad(1);
-  return {Unbroadcast(op, 0, ForLogits(op, logits)), Unbroadcast(op, 1, for_labels)};
+  // TensorFlow leaves out this one too, which is zero for labels that sum to 1.
+  const Value labels = Op("BroadcastTo", {op.input(1), Shape(op.output(1))});
+  const Value excess = Op("Sum", {labels, -1}, {{"keep_dims", true}}) - 1;
+  const Value for_logits =
+      ForLogits(op, logits) + LossGradientColumn(op) * excess * (op.output(1) + labels);
+  return {Unbroadcast(op, 0, for_logits), Unbroadcast(op, 1, for_labels)};
 });
 
+// Its second output is the gradient of its first.
 REGISTER_GRADIENT("CTCLoss", [](const ForwardOp& op) -> Gradients {
-  return {LossGradientColumn(op) *
-          Op("PreventGradient", {op.output(1)}, {{"message", "CTCLoss has no second derivative"}})};
+  constexpr const char* kLimit = "CTCLoss has no second derivative";
+  if (op.incoming(1)) throw BuildError(errors::Unimplemented(kLimit));
+  return {LossGradientColumn(op) * Op("PreventGradient", {op.output(1)}, {{"message", kLimit}})};
 });
-
-REGISTER_NOT_DIFFERENTIABLE("CTCGreedyDecoder");
-REGISTER_NOT_DIFFERENTIABLE("CTCBeamSearchDecoder");
 
 }  // namespace
 }  // namespace graphrun::build

@@ -40,8 +40,50 @@ class Channels {
   Ints other_axes_;
 };
 
-// As in TensorFlow, no gradient comes from the statistics that the op puts out, and none goes to
-// those that it takes in.
+// The means and variances that a batch normalisation takes in and puts out.
+enum StatisticsInput { kGivenMean = 3, kGivenVariance };
+enum StatisticsOutput { kRunningMean = 1, kRunningVariance, kUsedMean, kUsedVariance };
+
+// Adds to the gradients for x, scale and offset what involves the statistics. In inference they are
+// given, and are put out as they are.
+Gradients WithGivenStatistics(const ForwardOp& op, Gradients gradients) {
+  const Value r = Op("Rsqrt", {op.input(kGivenVariance) + op.attr("epsilon").f()});
+  const Value for_mean = -op.input(1) * r * gradients[2].values();
+  const Value for_variance = -0.5 * op.input(1) * r * r * gradients[1].values();
+  gradients.push_back(Sum({for_mean, op.incoming(kRunningMean), op.incoming(kUsedMean)}));
+  gradients.push_back(
+      Sum({for_variance, op.incoming(kRunningVariance), op.incoming(kUsedVariance)}));
+  return gradients;
+}
+
+// In training they are those of x. The running ones blend them with the given ones, and the running
+// variance is the unbiased estimate.
+Gradients WithMeasuredStatistics(const ForwardOp& op, const Channels& channels,
+                                 Gradients gradients) {
+  const double factor = op.attr("exponential_avg_factor").f();
+  const auto scaled = [&op](StatisticsOutput output, Value weight) {
+    return op.incoming(output) ? Gradient(op.grad(output) * weight) : Gradient();
+  };
+  const Value x = Cast(op.input(0), DT_FLOAT);
+  const Value count = Cast(Op("Size", {x}, {{"out_type", DT_INT64}}), DT_FLOAT) /
+                      Cast(Op("Size", {op.input(1)}), DT_FLOAT);
+  const Value correction = count / Op("Maximum", {count - 1, 1.});
+  const auto add_for_x = [&](Value term) {
+    gradients[0] = gradients[0].values() + Cast(term / count, op.input(0).dtype());
+  };
+  if (const Gradient mean = Sum({scaled(kRunningMean, Like(factor, x)), op.incoming(kUsedMean)})) {
+    add_for_x(channels.Along(mean.Dense()));
+  }
+  if (const Gradient variance =
+          Sum({scaled(kRunningVariance, factor * correction), op.incoming(kUsedVariance)})) {
+    add_for_x(2 * channels.Along(variance.Dense()) * (x - channels.Mean(x)));
+  }
+  if (factor == 1) return gradients;
+  gradients.push_back(scaled(kRunningMean, Like(1 - factor, x)));
+  gradients.push_back(scaled(kRunningVariance, Like(1 - factor, x)));
+  return gradients;
+}
+
 GradientFunction OfFusedBatchNorm(const char* gradient_op) {
   return [gradient_op](const ForwardOp& op) -> Gradients {
     const Channels channels(op.attr("data_format").s());
@@ -56,7 +98,10 @@ GradientFunction OfFusedBatchNorm(const char* gradient_op) {
     for (const int i : {3, 4}) inputs.emplace_back(is_training ? op.output(i) : op.input(i));
     if (op.num_outputs() > 5) inputs.emplace_back(op.output(5));
     const Value for_x = Op(gradient_op, inputs, attrs);
-    return {moves ? channels.MoveBack(for_x) : for_x, for_x.sibling(1), for_x.sibling(2)};
+    const Gradients gradients = {moves ? channels.MoveBack(for_x) : for_x, for_x.sibling(1),
+                                 for_x.sibling(2)};
+    return is_training ? WithMeasuredStatistics(op, channels, gradients)
+                       : WithGivenStatistics(op, gradients);
   };
 }
 
@@ -94,7 +139,11 @@ Gradients FusedBatchNormGradGradient(const ForwardOp& op) {
     for_x = for_x - scale * r * (r * project(cross) + z * channels.Mean(scale_terms));
   }
   const DataType dtype = op.input(1).dtype();
-  return {Cast(for_dy, dtype), Cast(for_x, dtype), channels.Sum(scale_terms)};
+  Gradients gradients = {Cast(for_dy, dtype), Cast(for_x, dtype), channels.Sum(scale_terms)};
+  if (is_training) return gradients;
+  gradients.emplace_back(-channels.Sum(for_x));
+  gradients.emplace_back(-0.5 * channels.Sum(r * r * (scale * scale_terms + of_dscale * dy * z)));
+  return gradients;
 }
 
 REGISTER_GRADIENT("FusedBatchNormGrad", FusedBatchNormGradGradient);

@@ -68,7 +68,5 @@ REGISTER_GRADIENT("RaggedTensorFromVariant", [](const ForwardOp& op) -> Gradient
   return {rank > 1 ? ReshapeLike(encoded, op.input()) : encoded};
 });
 
-REGISTER_NOT_DIFFERENTIABLE("RaggedRange");
-
 }  // namespace
 }  // namespace graphrun::build

@@ -1,5 +1,5 @@
 // The gradients of the fused recurrent ops. Those of the single cells are made of ordinary ops, so
-// that they have gradients in turn. As in TensorFlow, they take no account of clipping.
+// that they have gradients in turn.
 #include "ops/gradient_terms.h"
 
 namespace graphrun::build {
@@ -35,6 +35,14 @@ namespace lstm {
 enum Input { kX, kCsPrev, kHPrev, kW, kWci, kWcf, kWco };
 enum Result { kI, kCs, kF, kO, kCi, kCo, kH };
 
+// `value`, but zero where the cell's state was clipped.
+Value UnlessClipped(const ForwardOp& op, Value value) {
+  const double limit = op.attr("cell_clip").f();
+  if (limit <= 0) return value;
+  return Op("SelectV2",
+            {Op("GreaterEqual", {Op("Abs", {op.output(kCs)}), limit}), Like(0, value), value});
+}
+
 Gradients CellGradient(const ForwardOp& op) {
   const bool peeps = op.attr("use_peephole").b();
   const auto before = [&op](const char* gradient_op, Result result, Value gradient) {
@@ -44,6 +52,7 @@ Gradients CellGradient(const ForwardOp& op) {
   const Value o = before("SigmoidGrad", kO, op.grad(kH) * op.output(kCo));
   Value cs = PlusIncoming(op, kCs, before("TanhGrad", kCo, op.grad(kH) * op.output(kO)));
   if (peeps) cs = cs + o * op.input(kWco);
+  cs = UnlessClipped(op, cs);
   const Value i = before("SigmoidGrad", kI, cs * op.output(kCi));
   const Value f = before("SigmoidGrad", kF, cs * cs_prev);
   const Value ci = before("TanhGrad", kCi, cs * op.output(kI));
@@ -65,12 +74,19 @@ Gradients CellGradient(const ForwardOp& op) {
           gates.for_b};
 }
 
-// As in TensorFlow, gradients come from cs and h only.
+// The gradient op knows nothing of clipping. But all that it carries back from a state is
+// multiplied by the gate i or f, so it is told that these were shut where the state was clipped.
 GradientFunction SequenceGradient(const char* gradient_op) {
   return [gradient_op](const ForwardOp& op) {
     std::vector<Operand> inputs;
     for (int i = 0; i < op.num_inputs(); ++i) inputs.emplace_back(op.input(i));
-    for (int i = 0; i < op.num_outputs(); ++i) inputs.emplace_back(op.output(i));
+    for (int i = 0; i < op.num_outputs(); ++i) {
+      if (i != kCs && i != kH && op.incoming(i)) {
+        throw BuildError(errors::Unimplemented(
+            "only its outputs cs and h pass on a gradient, but output ", i, " has one"));
+      }
+      inputs.emplace_back(i == kI || i == kF ? UnlessClipped(op, op.output(i)) : op.output(i));
+    }
     inputs.insert(inputs.end(), {op.grad(kCs), op.grad(kH)});
     const Value first = Op(gradient_op, inputs, op.attrs());
     Gradients gradients(1);  // For seq_len_max.

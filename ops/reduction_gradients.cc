@@ -1,5 +1,4 @@
-// The gradients of reductions and scans.
-#include <cmath>
+// The gradients of reductions.
 #include <set>
 
 #include "ops/gradient_terms.h"
@@ -48,8 +47,6 @@ REGISTER_GRADIENT("EuclideanNorm", [](const ForwardOp& op) -> Gradients {
   return {op.input() * WithKeptDims(op, 0.5 * (op.grad() + Conj(op.grad())) / op.output())};
 });
 
-REGISTER_NOT_DIFFERENTIABLE("LinSpace");
-
 // Elements that tie share the gradient.
 Gradients ExtremeGradient(const ForwardOp& op) {
   const Value is_extreme =
@@ -68,22 +65,10 @@ REGISTER_GRADIENT("NthElement", [](const ForwardOp& op) -> Gradients {
 });
 
 // For each element of a matrix, the product of the others in its column: of those before it and
-// those after, which needs no division. Cumprod has no gradient at a zero, so zeros are kept out of
-// it, and enter as a factor that is right to first order.
+// those after, which needs no division.
 Value ProductsOfOthers(Value x) {
-  const auto where = [](Value condition, Value a, Value b) {
-    return Op("SelectV2", {condition, a, b});
-  };
-  const auto sum_of_others = [](Value terms) { return Op("Sum", {terms, 0}) - terms; };
-  const Value is_zero = Op("Equal", {x, 0.});
-  const Value factors = where(is_zero, Like(1, x), x);
-  const Value before = Op("Cumprod", {factors, 0}, {{"exclusive", true}});
-  const Value after = Op("Cumprod", {factors, 0}, {{"exclusive", true}, {"reverse", true}});
-  const Value zero_count = sum_of_others(Cast(is_zero, DT_INT32));
-  const Value lone_zero = sum_of_others(where(is_zero, x, Like(0, x)));
-  return before * after *
-         where(Op("Equal", {zero_count, 1}), lone_zero,
-               Cast(Op("Equal", {zero_count, 0}), x.dtype()));
+  return Op("Cumprod", {x, 0}, {{"exclusive", true}}) *
+         Op("Cumprod", {x, 0}, {{"exclusive", true}, {"reverse", true}});
 }
 
 REGISTER_GRADIENT("Prod", [](const ForwardOp& op) -> Gradients {
@@ -99,31 +84,6 @@ REGISTER_GRADIENT("Prod", [](const ForwardOp& op) -> Gradients {
   const Value others = Op("Transpose", {ReshapeLike(ProductsOfOthers(columns), moved),
                                         Op("InvertPermutation", {order})});
   return {ReshapeLike(WithKeptDims(op, op.grad()) * Conj(others), x)};
-});
-
-Value SumBackwards(const ForwardOp& op, Value terms, std::string_view scan = "Cumsum") {
-  return Op(scan, {terms, op.input(1)},
-            {{"exclusive", op.attr("exclusive")}, {"reverse", !op.attr("reverse").b()}});
-}
-
-REGISTER_GRADIENT("Cumsum",
-                  [](const ForwardOp& op) -> Gradients { return {SumBackwards(op, op.grad())}; });
-
-// As in TensorFlow, an element that is zero gets zero.
-REGISTER_GRADIENT("Cumprod", [](const ForwardOp& op) -> Gradients {
-  return {Op("DivNoNan", {SumBackwards(op, op.grad() * Conj(op.output())), Conj(op.input())})};
-});
-
-// The sum of grad * exp(x - y) over all y that x is part of. It is taken in logarithms, so that it
-// cannot overflow, and hence apart for the gradient's positive and negative elements.
-REGISTER_GRADIENT("CumulativeLogsumexp", [](const ForwardOp& op) -> Gradients {
-  const auto of_positive = [&op](Value gradient) {
-    const Value counts = Op("Greater", {gradient, 0.});
-    const Value log = Op("Log", {Op("SelectV2", {counts, gradient, Like(1, gradient)})});
-    const Value terms = Op("SelectV2", {counts, log - op.output(), Like(-INFINITY, log)});
-    return Op("Exp", {SumBackwards(op, terms, op.type()) + op.input()});
-  };
-  return {of_positive(op.grad()) - of_positive(-op.grad())};
 });
 
 REGISTER_GRADIENT("L2Loss",

@@ -1,5 +1,5 @@
-// The gradients of ops that put elements at given indices. As in TensorFlow, an update that a later
-// one overwrites still gets the gradient for its place.
+// The gradients of ops that put elements at given indices. An update that a later one overwrites
+// has no effect, and gets zeros.
 #include "ops/gradient_terms.h"
 
 namespace graphrun::build {
@@ -21,9 +21,12 @@ REGISTER_GRADIENT("TensorScatterSub", [](const ForwardOp& op) -> Gradients {
 });
 
 REGISTER_GRADIENT("TensorScatterUpdate", [](const ForwardOp& op) -> Gradients {
-  return {Op("TensorScatterUpdate", {op.grad(), op.input(1), ZerosLike(op.input(2))}),
+  const auto update = [&op](Value numbers) {
+    return Op(op.type(), {Op("Fill", {Shape(op.input(0)), -1}), op.input(1), numbers});
+  };
+  return {Op(op.type(), {op.grad(), op.input(1), ZerosLike(op.input(2))}),
           {},
-          AtIndices(op, op.grad())};
+          SumOverCopies(op.grad(), op.input(2), update)};
 });
 
 // Elements that tie share the gradient.
@@ -45,9 +48,19 @@ REGISTER_GRADIENT("TensorStridedSliceUpdate", [](const ForwardOp& op) -> Gradien
 
 REGISTER_GRADIENTS({"DynamicStitch", "ParallelDynamicStitch"}, [](const ForwardOp& op) {
   const int count = op.num_inputs() / 2;
+  std::vector<Operand> pieces;
+  std::vector<Operand> sizes;
+  for (int i = 0; i < count; ++i) {
+    pieces.emplace_back(Op("Reshape", {op.input(i), Ints{-1}}));
+    sizes.emplace_back(Op("Size", {op.input(i)}));
+  }
+  pieces.emplace_back(0);
+  const Value indices = count == 1 ? std::get<Value>(pieces[0].contents) : Op("ConcatV2", pieces);
+  const Value rows = WithoutOverwritten(Op("GatherV2", {op.grad(), indices, 0}), indices);
+  const Value parts = Op("SplitV", {rows, Op("Pack", sizes), 0}, {{"num_split", count}});
   Gradients gradients(count);
   for (int i = 0; i < count; ++i)
-    gradients.emplace_back(Op("GatherV2", {op.grad(), op.input(i), 0}));
+    gradients.emplace_back(ReshapeLike(parts.sibling(i), op.input(count + i)));
   return gradients;
 });
 

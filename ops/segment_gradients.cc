@@ -46,15 +46,25 @@ Gradients ExtremeGradient(const ForwardOp& op) {
   return {is_extreme * segments.Spread(op.grad() / ties)};
 }
 
+// The product of a segment's other elements. Zeros are kept out of the division, and enter as a
+// factor of their own.
 Gradients ProductGradient(const ForwardOp& op) {
   const Segments segments(op);
+  const auto where = [](Value condition, Value a, Value b) {
+    return Op("SelectV2", {condition, a, b});
+  };
+  const auto sum_of_others = [&segments](Value terms) {
+    return segments.Spread(segments.Reduce("Sum", terms)) - terms;
+  };
   const Value x = op.input();
-  const Value is_zero = Cast(Op("Equal", {x, 0.}), x.dtype());
-  const Value nonzero = x + is_zero;
-  const Value other_zeros = segments.Spread(segments.Reduce("Sum", is_zero)) - is_zero;
+  const Value is_zero = Op("Equal", {x, 0.});
+  const Value nonzero = where(is_zero, Like(1, x), x);
   const Value others = segments.Spread(segments.Reduce("Prod", nonzero)) / nonzero;
+  const Value zero_count = sum_of_others(Cast(is_zero, DT_INT32));
+  const Value lone_zero = sum_of_others(where(is_zero, x, Like(0, x)));
+  const Value with_zeros = where(Op("Equal", {zero_count, 1}), others * lone_zero, Like(0, x));
   return {segments.Spread(op.grad()) *
-          Conj(Op("SelectV2", {Op("Equal", {other_zeros, 0.}), others, Like(0, x)}))};
+          Conj(where(Op("Equal", {zero_count, 0}), others, with_zeros))};
 }
 
 REGISTER_GRADIENTS({"SegmentSum", "UnsortedSegmentSum"}, SumGradient);

@@ -95,8 +95,29 @@ REGISTER_GRADIENT("ResourceGatherNd", GatherNdGradient);
 
 REGISTER_NOT_DIFFERENTIABLE("ZerosLike");
 REGISTER_NOT_DIFFERENTIABLE("OnesLike");
-REGISTER_NOT_DIFFERENTIABLE("OneHot");
-REGISTER_NOT_DIFFERENTIABLE("Range");
+
+REGISTER_GRADIENT("OneHot", [](const ForwardOp& op) -> Gradients {
+  const Value g = op.grad();
+  const Value is_on = Op("OneHot", {op.input(0), op.input(1), Like(1, g), Like(0, g)}, op.attrs());
+  return {{}, {}, SumAll(g * is_on), SumAll(g * (1 - is_on))};
+});
+
+// The sum of i g[i], for a vector.
+Value FirstMoment(Value g) {
+  return SumAll(g * Cast(Op("Range", {0, SizeAlong(g, 0), 1}), g.dtype()));
+}
+
+REGISTER_GRADIENT("Range", [](const ForwardOp& op) -> Gradients {
+  return {ReshapeLike(SumAll(op.grad()), op.input(0)), ZerosLike(op.input(1)),
+          ReshapeLike(FirstMoment(op.grad()), op.input(2))};
+});
+
+REGISTER_GRADIENT("LinSpace", [](const ForwardOp& op) -> Gradients {
+  const Value g = op.grad();
+  const Value steps = Op("Maximum", {SizeAlong(g, 0) - 1, 1});
+  const Value for_stop = FirstMoment(g) / Cast(steps, g.dtype());
+  return {SumAll(g) - for_stop, for_stop};
+});
 
 }  // namespace
 }  // namespace graphrun::build

@@ -5,9 +5,10 @@ namespace graphrun::build {
 namespace {
 
 REGISTER_GRADIENT("SparseToDense", [](const ForwardOp& op) -> Gradients {
-  const Value indices = Op("Reshape", {op.input(0), Op("Pack", {-1, Op("Size", {op.input(1)})})});
-  const Value for_values = Op("GatherNd", {op.grad(), indices});
-  return {{}, {}, SumLike(for_values, op.input(2)), SumAll(op.grad()) - SumAll(for_values)};
+  const Value for_values = SumOverCopies(op.grad(), op.input(2), [&op](Value numbers) {
+    return Op(op.type(), {op.input(0), op.input(1), numbers, -1}, op.attrs());
+  });
+  return {{}, {}, for_values, SumAll(op.grad()) - SumAll(for_values)};
 });
 
 REGISTER_GRADIENT("SparseFillEmptyRows", [](const ForwardOp& op) -> Gradients {
@@ -98,8 +99,27 @@ REGISTER_GRADIENT("SparseTensorDenseMatMul", [](const ForwardOp& op) -> Gradient
           like_b(WithEntries(op.type(), op, op.input(1), op.grad(), {{"adjoint_a", !adjoint_a}}))};
 });
 
-// As in TensorFlow.
-REGISTER_GRADIENTS({"SparseConcat", "SparseAddGrad"}, nullptr);
+// The inputs are all the indices, then all the values, then all the shapes.
+REGISTER_GRADIENT("SparseConcat", [](const ForwardOp& op) {
+  const int count = op.num_inputs() / 3;
+  std::vector<Operand> inputs;
+  for (int i = 0; i < op.num_inputs(); ++i) inputs.emplace_back(op.input(i));
+  std::vector<Operand> sizes;
+  Value total = op.builder().Scalar(0, DT_INT32);
+  for (int i = count; i < 2 * count; ++i) {
+    const Value size = Op("Size", {op.input(i)});
+    inputs[i] = Op("Range", {0, size, 1}) + total;
+    sizes.emplace_back(size);
+    total = total + size;
+  }
+  const Value origins = Op(op.type(), inputs, op.attrs()).sibling(1);
+  const Value parts =
+      Op("SplitV", {Op("UnsortedSegmentSum", {op.grad(1), origins, total}), Op("Pack", sizes), 0},
+         {{"num_split", count}});
+  Gradients gradients(count);
+  for (int i = 0; i < count; ++i) gradients.emplace_back(parts.sibling(i));
+  return gradients;
+});
 
 }  // namespace
 }  // namespace graphrun::build

@@ -14,7 +14,8 @@ Value UnsetLike(const ForwardOp& op) {
 
 // The rows of the op's input `rows` went to `indices`.
 Value GatherRows(const ForwardOp& op, int rows, Value indices) {
-  return Op("TensorListGather", {op.grad(), indices, RowShape(op.input(rows))}, op.attrs());
+  return WithoutOverwritten(
+      Op("TensorListGather", {op.grad(), indices, RowShape(op.input(rows))}, op.attrs()), indices);
 }
 
 REGISTER_GRADIENT("TensorListPushBack", [](const ForwardOp& op) -> Gradients {

@@ -35,7 +35,13 @@ REGISTER_GRADIENT("Erf", WithSlope([](Value x, Value) { return ErfSlope(x); }));
 REGISTER_GRADIENT("Erfc", WithSlope([](Value x, Value) { return -ErfSlope(x); }));
 REGISTER_GRADIENT("Softplus", WithSlope([](Value x, Value) { return Op("Sigmoid", {x}); }));
 
-REGISTER_GRADIENT("Sign", [](const ForwardOp& op) -> Gradients { return {ZerosLike(op.input())}; });
+// The sign of a complex number turns with it.
+REGISTER_GRADIENT("Sign", [](const ForwardOp& op) -> Gradients {
+  if (!DataTypeIsComplex(op.input().dtype())) return {ZerosLike(op.input())};
+  const Value y = op.output();
+  return {Op("DivNoNan", {op.grad() - y * y * Conj(op.grad()), 2 * op.input() * Conj(y)})};
+});
+
 REGISTER_NOT_DIFFERENTIABLE("Floor");
 REGISTER_NOT_DIFFERENTIABLE("Ceil");
 REGISTER_NOT_DIFFERENTIABLE("Round");

@@ -146,9 +146,9 @@ const GradientCases kLoops(
                           {loop.Value(1), g.Op("Gather", {loop.Invariant(in[0]), loop.Value(0)})})};
            });
          }},
-        {"InnerTensorArrays", {X({2})}, WithInnerTensorArrays, {.order = 1}},
-        {"TensorArraysV2", {X({3, 2}), X({2})}, OverTensorArrays("V2"), {.order = 1}},
-        {"TensorArraysV3", {X({3, 2}), X({2})}, OverTensorArrays("V3"), {.order = 1}},
+        {"InnerTensorArrays", {X({2})}, WithInnerTensorArrays},
+        {"TensorArraysV2", {X({3, 2}), X({2})}, OverTensorArrays("V2")},
+        {"TensorArraysV3", {X({3, 2}), X({2})}, OverTensorArrays("V3")},
     });
 
 // Of (x, w): op(x * w), where w is a tensor or a variable.
@@ -277,8 +277,7 @@ const GradientCases kContainers(
            const std::string array = g.Op("TensorArray", {Int(g, 2)}, {{"dtype", DT_DOUBLE}});
            const std::string flow = g.Op("TensorArrayUnpack", {array, in[0], g.Const(Scalar(0.F))});
            return {g.Op("TensorArrayPack", {array, flow}, {{"dtype", DT_DOUBLE}})};
-         },
-         {.order = 1}},
+         }},
         {"PushAndPop",
          {X({2, 3}), X({3})},
          [](TestGraph& g, const Names& in) -> Names {
@@ -306,6 +305,12 @@ const GradientCases kContainers(
                g.Op("TensorListScatterV2", {rows, swap, Int(g, -1), Int(g, 3)});
            return Stacked(g, g.Op("TensorListScatterIntoExistingList",
                                   {second, in[0], g.Const(Vector({3, 1}))}));
+         }},
+        {"ScatterTwiceToOnePlace",
+         {X({3, 2})},
+         [](TestGraph& g, const Names& in) -> Names {
+           const std::string places = g.Const(Vector({1, 0, 1}));
+           return Stacked(g, g.Op("TensorListScatter", {in[0], places, Int(g, -1)}));
          }},
         {"SplitAndConcat",
          {X({3, 2})},

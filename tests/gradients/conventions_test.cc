@@ -56,6 +56,40 @@ TEST(GradientConventionsTest, AnExponentHasNoEffectWhereTheBaseHasNoLogarithm) {
   EXPECT_TENSOR(ValueOf(GradientFor(1, "Pow", {Floats({0, -2}), Floats({2, 2})})), Floats({0, 0}));
 }
 
+TEST(GradientConventionsTest, ThePowerOfZeroIsFlatEvenAtZero) {
+  EXPECT_TENSOR(ValueOf(GradientFor(0, "Pow", {Floats({0, 3}), Floats({0, 0})})), Floats({0, 0}));
+}
+
+TEST(GradientConventionsTest, XlogyIsFlatWhereNeitherFactorCounts) {
+  EXPECT_TENSOR(ValueOf(GradientFor(0, "Xlogy", {Floats({0, 0}), Floats({0, -1})})),
+                Floats({0, 0}));
+}
+
+TEST(GradientConventionsTest, CumprodGivesAZeroItsTrueGradient) {
+  EXPECT_TENSOR(ValueOf(GradientFor(0, "Cumprod", {Floats({2, 0, 5}), Scalar(0)})),
+                Floats({1, 12, 0}));
+}
+
+TEST(GradientConventionsTest, AnInputThatMattersButHasNoGradientIsAnError) {
+  const Tensor two = Floats({2});
+  EXPECT_ERROR(GradientFor(0, "Zeta", {two, two}).status(), Unimplemented, "its input 0");
+  EXPECT_ERROR(GradientFor(0, "Polygamma", {two, two}).status(), Unimplemented, "its input 0");
+  for (const int input : {0, 1}) {
+    EXPECT_ERROR(GradientFor(input, "Betainc", {two, two, Floats({0.5})}).status(), Unimplemented,
+                 "StopGradient");
+  }
+}
+
+TEST(GradientConventionsTest, AGateOfBlockLstmPassesOnNoGradient) {
+  const Tensor state = Iota({1, 1});
+  const Tensor peephole = Iota({1});
+  EXPECT_ERROR(GradientFor(1, "BlockLSTM",
+                           {Scalar<int64>(1), Iota({1, 1, 1}), state, state, Iota({2, 4}), peephole,
+                            peephole, peephole, Iota({4})})
+                   .status(),
+               Unimplemented, "only its outputs cs and h");
+}
+
 TEST(GradientConventionsTest, DivNoNanIsFlatAtZero) {
   for (const int input : {0, 1})
     EXPECT_TENSOR(ValueOf(GradientFor(input, "DivNoNan", {Floats({3}), Floats({0})})), Floats({0}));

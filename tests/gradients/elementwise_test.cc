@@ -107,6 +107,7 @@ const X kFraction({2, 3}, 0.1, 0.9);
 const GradientCases kTranscendental(
     "Transcendental", kRealAndComplex,
     {
+        {"Sign", {kAny}},
         {"Expm1", {kAny}},
         {"Tan", {kSmall}},
         {"Asin", {kSmall}},
@@ -125,6 +126,13 @@ const GradientCases kTranscendental(
 
 const GradientCases kSpecial("Special", kReal,
                              {
+                                 {"Xdivy", {X({3}).Holding({0, 1, 0}), kRow}},
+                                 {"Xlogy", {X({3}).Holding({0, 1, 0}), kRow}},
+                                 {"Xlog1py", {X({3}).Holding({0, 1, 0}), kRow}},
+                                 {"OneHot", {Ints{2, -1, 0}, 3, kScalar, kScalar}, {{"axis", 0}}},
+                                 {"Range", {X({}, 0, 0.1), X({}, 3.6, 3.7), X({}, 0.95, 1.05)}},
+                                 {"LinSpace", {kScalar, X({}, 3, 4), 4}},
+                                 {"LinSpace", {kScalar, X({}, 3, 4), 1}},
                                  {"Atan2", {kColumn, kRow}},
                                  {"NextAfter", {kColumn, kRow}},
                                  {"Cross", {kAny, kPositive}},

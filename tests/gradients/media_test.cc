@@ -26,7 +26,8 @@ const GradientCases kImageOps(
          {kPhotos.As(DT_DOUBLE), kBoxes.Fixed(), kBoxImages, Ints{3, 2}},
          {{"extrapolation_value", 2.f}}},
         {"CropAndResize",
-         {kPhotos, kBoxes.Fixed(), kBoxImages, Ints{3, 2}},
+         {kPhotos, X({2, 4}).Holding({0.1, 0.15, 0.8, 0.93, 0.9, -0.2, 0.2, 0.57}), kBoxImages,
+          Ints{3, 2}},
          {{"method", "nearest"}}},
         {"CropAndResizeGradImage",
          {X({2, 3, 2, 2}), kBoxes, kBoxImages, Ints{2, 4, 5, 2}},
@@ -73,17 +74,42 @@ const GradientCases kTransforms("Fourier", kComplex,
                                     {"IRFFT3D", {kSignal, Ints{3, 2, 4}}, kWide},
                                 });
 
-// The gradient of a warp is exact for a map that moves whole pixels.
-const Tensor kWholePixelMap = Values<float>({1, 8}, {0, 1, 1, -1, 0, 2, 0, 0});
+// Some samples are outside the image on each side, and none is near a pixel's centre or edge.
+const X kMaps = X({2, 8}).Holding({3.05, 1.1, -1.8, 0.05, 3.1, -0.85, 0.001, 0.002,  //
+                                   -4.05, 0.1, 6.25, 1.05, -2.1, 3.25, -0.001, 0.001});
+const Tensor kSharedMap = Values<float>({1, 8}, {0.9, 2.4, -6.5, -3.3, 0.7, 9.1, -0.5, 0.1});
+
+GradientCase Warp(const char* interpolation, const char* fill_mode) {
+  return {"ImageProjectiveTransformV3",
+          {kPhotos, kMaps, Ints{2, 3}, X({})},
+          {{"interpolation", interpolation}, {"fill_mode", fill_mode}}};
+}
+
+// This map reaches far outside, and has a point at infinity.
+GradientCase FarWarp(const char* interpolation, const char* fill_mode) {
+  return {"ImageProjectiveTransformV2",
+          {kPhotos, kSharedMap, Ints{4, 6}},
+          {{"interpolation", interpolation}, {"fill_mode", fill_mode}}};
+}
 
 const GradientCases kWarps("Image", kFloat,
                            {
-                               {"ImageProjectiveTransformV2",
-                                {kPhotos, kWholePixelMap, Ints{3, 4}},
-                                {{"interpolation", "NEAREST"}}},
-                               {"ImageProjectiveTransformV3",
-                                {kPhotos, kWholePixelMap, Ints{3, 4}, Scalar(2.0f)},
-                                {{"interpolation", "BILINEAR"}}},
+                               Warp("NEAREST", "CONSTANT"),
+                               Warp("NEAREST", "NEAREST"),
+                               Warp("NEAREST", "REFLECT"),
+                               Warp("NEAREST", "WRAP"),
+                               Warp("BILINEAR", "CONSTANT"),
+                               Warp("BILINEAR", "NEAREST"),
+                               Warp("BILINEAR", "REFLECT"),
+                               Warp("BILINEAR", "WRAP"),
+                               FarWarp("NEAREST", "CONSTANT"),
+                               FarWarp("NEAREST", "NEAREST"),
+                               FarWarp("NEAREST", "REFLECT"),
+                               FarWarp("NEAREST", "WRAP"),
+                               FarWarp("BILINEAR", "CONSTANT"),
+                               FarWarp("BILINEAR", "NEAREST"),
+                               FarWarp("BILINEAR", "REFLECT"),
+                               FarWarp("BILINEAR", "WRAP"),
                            });
 
 const X kLowLimits({2}, -0.3, -0.2);
@@ -94,6 +120,7 @@ const GradientCases kColorsAndLevels(
     "Media", kReal,
     {
         {"RGBToHSV", {X({2, 4, 3}, 0.1, 1)}},
+        {"HSVToRGB", {X({2, 4, 3}, 0.02, 1)}},
         {"QuantizeAndDequantize", {kPartlyClamped}, {{"num_bits", 60}}},
         {"QuantizeAndDequantizeV2",
          {X({3, 2}, -0.2, 0.2), kLowLimits.Fixed(), kHighLimits.Fixed()},

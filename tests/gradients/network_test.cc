@@ -6,12 +6,13 @@ namespace {
 const X kActivations({2, 3, 2, 3}, -2, 2);
 const X kVector({3}, 0.5, 2);
 
-// Its statistics get no gradient and give none.
 GradientCase BatchNorm(const char* op, const X& x, const char* format, bool is_training) {
   return {op,
-          {x, kVector, kVector, kVector.Fixed(), kVector.Fixed()},
-          {{"data_format", format}, {"is_training", is_training}, {"epsilon", 0.1f}},
-          {.outputs = {0}}};
+          {x, kVector, kVector, kVector, kVector},
+          {{"data_format", format},
+           {"is_training", is_training},
+           {"epsilon", 0.1f},
+           {"exponential_avg_factor", format[1] == 'C' ? 0.25f : 1.f}}};
 }
 
 const AttrMap kLrn = {{"depth_radius", 1}, {"bias", 1.5f}, {"alpha", 0.6f}, {"beta", 0.75f}};
@@ -54,6 +55,7 @@ const GradientCases kLosses("Loss", kReal,
                                 {"SoftmaxCrossEntropyWithLogits", {X({1, 3}), kLabels}},
                                 {"SoftmaxCrossEntropyWithLogits",
                                  {kLogits, X({1, 3}).Holding({0.1, 0.2, 0.7})}},
+                                {"SoftmaxCrossEntropyWithLogits", {kLogits, X({2, 3}, 0, 2)}},
                                 {"SparseSoftmaxCrossEntropyWithLogits", {kLogits, Ints{2, 0}}},
                             });
 
@@ -67,12 +69,18 @@ const std::vector<CaseInput> kSequence = {Scalar<int64>(2), X({3, 2, 4}), kState
                                           kPeephole,        kPeephole,    X({12})};
 const CaseOptions kStatesOnly = {.outputs = {1, 6}, .order = 1};
 
+// It clips some of the states, and none is near it.
+const AttrMap kClipped = {{"cell_clip", 0.3f}, {"use_peephole", true}};
+
 const GradientCases kRecurrent("Recurrent", kFloat,
                                {
                                    {"LSTMBlockCell", kCell},
                                    {"LSTMBlockCell", kCell, {{"use_peephole", true}}},
                                    {"BlockLSTM", kSequence, {{"use_peephole", true}}, kStatesOnly},
                                    {"BlockLSTMV2", kSequence, {}, kStatesOnly},
+                                   {"LSTMBlockCell", kCell, kClipped},
+                                   {"BlockLSTM", kSequence, kClipped, kStatesOnly},
+                                   {"BlockLSTMV2", kSequence, kClipped, kStatesOnly},
                                    {"GRUBlockCell",
                                     {X({2, 4}), kState, X({7, 6}), X({7, 3}), X({6}), X({3})}},
                                });

@@ -32,6 +32,26 @@ const GradientCases kReductions(
         {"Cumprod", {kBlock, -2}, {{"exclusive", true}}},
     });
 
+// Its rows have from one zero to four.
+const X kZerosInRows = X({3, 5}).Holding({2, 0, 1.5, -1, 3, 0, 2, 0, 0.5, 0, 0, 0, 2, 0, 0});
+
+Names GradientOfCumprod(TestGraph& graph, const Names& in) {
+  return {graph.Op("SymbolicGradient", {in[0], graph.Const(Scalar(0)), in[1]},
+                   {{"f", NameAttrList{"Cumprod", {{"T", DT_DOUBLE}}}},
+                    {"Tout", DataTypeVector{DT_DOUBLE, DT_INT32}}})};
+}
+
+const GradientCases kProductsOfZeros(
+    "ProductOfZeros", kReal,
+    {
+        {"Cumprod", {kZerosInRows, 1}},
+        {"Cumprod", {kZerosInRows, 0}, {{"exclusive", true}}},
+        {"Cumprod", {kZerosInRows, -1}, {{"reverse", true}}},
+        {"Cumprod", {kZerosInRows, 1}, {{"exclusive", true}, {"reverse", true}}},
+        {"Cumprod", {X({2, 0}), 1}, {{"exclusive", true}}},
+        {"CumprodToThirdOrder", {X({4}).Holding({0, 2, 0, 0}), X({4})}, GradientOfCumprod},
+    });
+
 const GradientCases kRealReductions("Reduction", kReal,
                                     {
                                         {"Max", {kBlock, Ints{0, -1}}},

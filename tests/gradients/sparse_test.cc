@@ -32,6 +32,10 @@ const GradientCases kSparseArithmetic(
 const GradientCases kRealSparseArithmetic(
     "RealSparseArithmetic", kReal,
     {
+        {"SparseConcat",
+         {SortedEntries(), Values<int64>({2, 2}, {0, 2, 1, 0}), X({3}), X({2}), TwoByThree(),
+          TwoByThree()},
+         {{"N", 2}, {"concat_dim", 1}}},
         {"SparseSoftmax", {SortedEntries(), X({3}), TwoByThree()}},
         {"SparseAdd",
          {SortedEntries(), X({3}), TwoByThree(), Values<int64>({2, 2}, {0, 2, 1, 0}), X({2}),

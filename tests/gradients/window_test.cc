@@ -85,15 +85,13 @@ const GradientCases kResizes(
         {"ResizeNearestNeighbor", {kFeatureMaps, Ints{8, 3}}, {{"half_pixel_centers", true}}},
     });
 
-const AttrMap kPatches = {{"ksizes", Ints{1, 2, 3, 1}},
-                          {"strides", Ints{1, 1, 2, 1}},
-                          {"rates", Ints{1, 2, 1, 1}},
-                          {"padding", "SAME"}};
+const AttrMap kPatches = {
+    {"strides", Ints{1, 1, 2, 1}}, {"rates", Ints{1, 2, 1, 1}}, {"padding", "SAME"}};
 
 const GradientCases kPatchOps(
     "Patch", kReal,
     {
-        {"ExtractImagePatches", {kFeatureMaps}, kPatches},
+        {"ExtractImagePatches", {kFeatureMaps}, With(kPatches, {{"ksizes", Ints{1, 2, 3, 1}}})},
         {"ExtractVolumePatches", {kVolumes}, With(kStrided3D, {{"ksizes", Ints{1, 2, 3, 1, 1}}})},
         // The weights are too small to bring two sums close.
         {"Dilation2D", {kFeatureMaps, X({2, 3, 2}, 0, 0.005)}, kPatches, {.order = 1}},

@@ -38,8 +38,8 @@ def resize_gradient(d: Draw) -> Call:
     return d.call(gradient, x, **alignment(d, x))
 
 
-# The gradient inverts the map in float.
-@draws("ImageProjectiveTransformV2", "ImageProjectiveTransformV3", rtol=1e-5)
+# TensorFlow's gradient warps back by the inverse map, which is not the adjoint.
+@draws("ImageProjectiveTransformV2", "ImageProjectiveTransformV3", rtol=1e-5, gradient=False)
 def warp(d: Draw) -> Call:
     x = images(d, "dtype")
     spread = np.array([0.5, 0.5, 9, 0.5, 0.5, 9, 0.05, 0.05])

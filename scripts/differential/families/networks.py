@@ -56,7 +56,9 @@ def cross_entropy(d: Draw) -> Results:
     shape = [d.choice(0, 2, 3, 4), d.size(2)]
     logits = d.tensor(d.dtype(), shape)
     if d.flip(0.7):
-        call = d.call(logits, d.uniform(d.dtype(), shape, 0, 1))
+        # TensorFlow's gradient is right only for labels that sum to 1.
+        labels = d.uniform(d.dtype(), shape, 0.1, 1)
+        call = d.call(logits, labels / labels.sum(axis=1, keepdims=True))
         # Through the second output, TensorFlow gives the labels no gradient.
         return call.output(0), Call("StopGradient", call.output(1))
     # TensorFlow's gradient does not undo broadcasting.

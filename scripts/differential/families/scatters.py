@@ -116,9 +116,7 @@ def partition(d: Draw) -> Call:
 
 
 # Every row is named, since TensorFlow leaves the others uninitialised.
-# The latest TensorFlow, unlike graphrun, gives no gradient to a row that another overwrites.
-@draws("ParallelDynamicStitch")
-@draws("DynamicStitch", gradient=False)
+@draws("DynamicStitch", "ParallelDynamicStitch")
 def stitch(d: Draw) -> Call:
     shapes = [d.shape(0, 2) for _ in range(d.integer(1, 3))]
     counts = [int(np.prod(shape)) for shape in shapes]
