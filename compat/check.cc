@@ -16,9 +16,10 @@ namespace {
 
 using NeededNames = std::set<std::string>;
 
+// CheckNodes reports the unknown attrs.
 StatusOr<Model> ImportForCheck(const GraphFile& file, const std::string& path) {
   Model model{.path = path, .file = file};
-  TF_ASSIGN_OR_RETURN(Graph graph, ImportGraph(file));
+  TF_ASSIGN_OR_RETURN(Graph graph, ImportGraph(file, {.ignores_unknown_attrs = true}));
   model.graph = std::make_shared<const Graph>(std::move(graph));
   TF_RETURN_IF_ERROR(ReadMetaGraph(model));
   return model;
@@ -150,9 +151,12 @@ Status CheckGraph(const GraphFile& file, const std::string& path, const CheckOpt
   if (model.ok() && is_here) {
     TF_ASSIGN_OR_RETURN(needed, FindNeeded(*model, options, findings));
   }
-  const NodeCheck check{is_here ? ours : *options.against, producer_ops, is_here,
+  const NodeCheck check{is_here ? ours : *options.against,
+                        producer_ops,
+                        is_here,
                         is_here && !options.strict ? Severity::kWarning : Severity::kError,
-                        needed ? &*needed : nullptr};
+                        needed ? &*needed : nullptr,
+                        options.ignores_unknown_attrs};
   const int errors_before = findings.Count(Severity::kError);
   CheckNodes(file.def(), check, findings);
   const bool has_errors = findings.Count(Severity::kError) > errors_before;

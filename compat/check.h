@@ -8,6 +8,7 @@
 
 #include "compat/findings.h"
 #include "compat/op_set.h"
+#include "runtime/graph/import.h"
 #include "runtime/io/graph_file.h"
 
 namespace graphrun::compat {
@@ -27,6 +28,8 @@ struct CheckOptions {
   std::vector<std::string> inputs;
   std::vector<std::string> fetches;
   std::vector<std::string> targets;
+
+  bool ignores_unknown_attrs = IgnoresUnknownAttrsByDefault();  // As in ImportOptions.
 };
 
 // `path` is what LoadModel takes. The model works if no finding is an error. The result itself is

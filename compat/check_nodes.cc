@@ -4,6 +4,7 @@
 
 #include "compat/changed_answers.h"
 #include "compat/node_defs.h"
+#include "runtime/graph/attr_rules.h"
 #include "runtime/graph/forgiven_faults.h"
 #include "runtime/graph/import_old_forms.h"
 #include "runtime/graph/names.h"
@@ -12,6 +13,9 @@ namespace graphrun::compat {
 namespace {
 
 using FunctionSet = std::set<const proto::FunctionDef*>;
+
+// That of TensorFlow 2.19, the first that is known to pass over an unknown attr.
+constexpr int kFirstVersionToIgnoreAttrs = 2129;
 
 // Appends the names of the functions in `value`, and in their own attrs.
 void AddFunctionNames(const proto::AttrValue& value, std::vector<std::string>& names) {
@@ -199,13 +203,14 @@ class NodeChecker {
         if (!status.ok()) Refuse(at, "invalid-attr", StrCat(subject(), ": ", status.message()));
         continue;
       }
-      if (!attr.has_default_value()) {
+      const proto::AttrValue* meant = FindDefault(check_.producer_ops.Find(op.name()), attr.name());
+      const bool takes_producers = check_.is_here && meant != nullptr;
+      if (!attr.has_default_value() && !takes_producers) {
         Refuse(at, "missing-attr", subject() + " is missing and has no default");
         continue;
       }
       filled.push_back(attr.name());
-      const proto::AttrValue* meant = FindDefault(check_.producer_ops.Find(op.name()), attr.name());
-      if (meant == nullptr || SameValue(*meant, attr.default_value())) continue;
+      if (meant == nullptr || takes_producers || SameValue(*meant, attr.default_value())) continue;
       Add(at, Severity::kWarning, "other-default",
           StrCat(subject(), " takes the default ", ValueText(attr.default_value()),
                  ", but the producer's was ", ValueText(*meant)));
@@ -216,16 +221,24 @@ class NodeChecker {
   }
 
   void CheckUnknownAttrs(const Place& at, const proto::OpDef& op) {
-    const bool is_ignored = !check_.is_here && check_.ops.graph_version >= kGraphDefVersion;
+    const bool is_ignored =
+        !check_.is_here && check_.ops.graph_version >= kFirstVersionToIgnoreAttrs;
     for (const proto::AttrEntry& entry : at.node.attr()) {
       if (entry.key().starts_with('_') || FindAttrDef(op, entry.key()) != nullptr) continue;
       const proto::AttrValue* standard =
           FindDefault(check_.producer_ops.Find(op.name()), entry.key());
       const bool is_default = standard != nullptr && SameValue(*standard, entry.value());
-      const char* remark =
-          is_default ? ", but it has its default value" : ", and ignoring it may change results";
-      Add(at, is_ignored ? Severity::kWarning : check_.forgiven, "unknown-attr",
-          StrCat(op.name(), " has no attr '", entry.key(), "'", remark));
+      const bool is_harmless = is_default || (check_.is_here && IsBlank(entry.value()));
+      const char* remark = is_default    ? ", but it has its default value"
+                           : is_harmless ? ", but it is empty, zero or false"
+                                         : ", and ignoring it may change results";
+      const std::string message = StrCat(op.name(), " has no attr '", entry.key(), "'", remark);
+      if (check_.is_here && !is_harmless && !check_.ignores_unknown_attrs &&
+          check_.forgiven != Severity::kError) {
+        AddIfRun(at, "unknown-attr", message);
+      } else {
+        Add(at, is_ignored ? Severity::kWarning : check_.forgiven, "unknown-attr", message);
+      }
     }
   }
 

@@ -105,8 +105,10 @@ StatusOr<Findings> ConvertModel(const std::string& path, const ConvertOptions& o
   TF_RETURN_IF_ERROR(
       SettleUnknownFields(document, destination.encoding, options.drops_unknown, findings));
   for (proto::MetaGraphDef& graph : document.graphs()) {
-    if (options.upgrade)
-      TF_RETURN_IF_ERROR(errors::WithContext(UpgradeGraph(graph, findings), "'", path, "'"));
+    if (options.upgrade) {
+      const Status status = UpgradeGraph(graph, options.ignores_unknown_attrs, findings);
+      TF_RETURN_IF_ERROR(errors::WithContext(status, "'", path, "'"));
+    }
     if (!options.target) continue;
     TF_RETURN_IF_ERROR(DowngradeGraph(graph, *options.target, findings));
     TF_RETURN_IF_ERROR(FindObstacles(graph.graph_def(), *options.target, findings));

@@ -7,6 +7,7 @@
 
 #include "compat/findings.h"
 #include "compat/op_set.h"
+#include "runtime/graph/import.h"
 #include "runtime/io/graph_file.h"
 
 namespace graphrun::compat {
@@ -24,6 +25,9 @@ struct ConvertOptions {
 
   // Goes on, with a warning, where fields that graphrun does not know would be lost.
   bool drops_unknown = false;
+
+  // Upgrading drops unknown attrs, with a warning, even where that may change results.
+  bool ignores_unknown_attrs = IgnoresUnknownAttrsByDefault();
 };
 
 // `path` is what LoadModel takes. The findings are what changed and, as errors, what still stands

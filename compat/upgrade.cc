@@ -8,6 +8,7 @@
 #include "compat/model_document.h"
 #include "compat/upgrade_ops.h"
 #include "runtime/core/tensor_proto.h"
+#include "runtime/graph/attr_rules.h"
 #include "runtime/graph/dependencies.h"
 #include "runtime/graph/forgiven_faults.h"
 #include "runtime/graph/import.h"
@@ -137,21 +138,37 @@ bool HasDefaultValue(const proto::NodeDef& node, const std::string& attr, const 
   return standard != nullptr && SameValue(*standard, *FindNodeAttr(node, attr));
 }
 
-void RepairAttrs(ScopeEditor& editor, proto::NodeDef& node, const proto::OpDef& op,
-                 const proto::OpDef* producer_op) {
-  const std::set<std::string> undeclared = UndeclaredAttrs(node, op);
-  for (const std::string& name : undeclared) {
-    const bool is_default = HasDefaultValue(node, name, producer_op);
-    editor.Report(
-        is_default ? Severity::kNote : Severity::kWarning, "unknown-attr",
-        StrCat("dropped the unknown attr '", name, "' of ", node.op(),
-               is_default ? ", which had its default value" : ", which may change results"),
-        node);
+void DropUnknownAttrs(ScopeEditor& editor, proto::NodeDef& node, const proto::OpDef& op,
+                      const proto::OpDef* producer_op, bool drops_all) {
+  std::set<std::string> dropped;
+  for (const std::string& name : UndeclaredAttrs(node, op)) {
+    const auto report = [&](Severity severity, const char* action, std::string_view remark) {
+      editor.Report(severity, "unknown-attr",
+                    StrCat(action, " the unknown attr '", name, "' of ", node.op(), remark), node);
+    };
+    if (HasDefaultValue(node, name, producer_op)) {
+      report(Severity::kNote, "dropped", ", which had its default value");
+    } else if (IsBlank(*FindNodeAttr(node, name))) {
+      report(Severity::kNote, "dropped", ", which was empty, zero or false");
+    } else if (drops_all) {
+      report(Severity::kWarning, "dropped", ", which may change results");
+    } else {
+      report(Severity::kError, "kept", StrCat(". ", kWayPastUnknownAttrs));
+      continue;
+    }
+    dropped.insert(name);
   }
-  EraseNodeAttrs(node, undeclared);
+  EraseNodeAttrs(node, dropped);
+}
+
+// An omitted attr means the producer's default, where the model says what that was.
+void FillInDefaults(ScopeEditor& editor, proto::NodeDef& node, const proto::OpDef& op,
+                    const proto::OpDef* producer_op) {
   for (const AttrProto& attr : op.attr()) {
-    if (!attr.has_default_value() || FindNodeAttr(node, attr.name()) != nullptr) continue;
-    SetNodeAttr(node, attr.name(), attr.default_value());
+    const proto::AttrValue* meant = FindDefault(producer_op, attr.name());
+    if (meant == nullptr) meant = FindDefault(&op, attr.name());
+    if (meant == nullptr || FindNodeAttr(node, attr.name()) != nullptr) continue;
+    SetNodeAttr(node, attr.name(), *meant);
     editor.Report(Severity::kNote, "defaults", "filled in defaults", node);
   }
 }
@@ -209,7 +226,7 @@ void RefreshOpList(proto::MetaGraphDef& model, const OpSet& ours, const OpSet& p
 
 }  // namespace
 
-Status UpgradeGraph(proto::MetaGraphDef& model, Findings& changes) {
+Status UpgradeGraph(proto::MetaGraphDef& model, bool ignores_unknown_attrs, Findings& changes) {
   TF_ASSIGN_OR_RETURN(const OpSet ours, OpSet::Registered());
   const OpSet producer_ops(model.meta_info_def().stripped_op_list());
   proto::GraphDef& graph = *model.mutable_graph_def();
@@ -223,7 +240,9 @@ Status UpgradeGraph(proto::MetaGraphDef& model, Findings& changes) {
       RepairPlacement(editor, node);
       ReportIfDeprecated(editor, node, producer);
       if (const proto::OpDef* op = ours.Find(node.op())) {
-        RepairAttrs(editor, node, *op, producer_ops.Find(node.op()));
+        const proto::OpDef* producer_op = producer_ops.Find(node.op());
+        DropUnknownAttrs(editor, node, *op, producer_op, ignores_unknown_attrs);
+        FillInDefaults(editor, node, *op, producer_op);
       }
     }
   });

@@ -11,8 +11,9 @@ namespace graphrun::compat {
 // Both keep the names of all nodes, and the graph's versions. `changes` hears of what they do: as a
 // warning where results may change.
 
-// Fills in defaults, replaces deprecated ops and repairs the faults that graphrun forgives.
-Status UpgradeGraph(proto::MetaGraphDef& model, Findings& changes);
+// Fills in defaults, replaces deprecated ops and repairs the faults that graphrun forgives. An
+// unknown attr that may change results stays, as an error, unless it is to be ignored.
+Status UpgradeGraph(proto::MetaGraphDef& model, bool ignores_unknown_attrs, Findings& changes);
 
 // Strips the attrs that `target` does not know, where they have their default values, and spells
 // out the defaults that it does not share.

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "absl/functional/function_ref.h"
+#include "runtime/graph/saved_gradients.h"
 
 namespace graphrun {
 namespace {
@@ -13,7 +14,7 @@ using Visit = absl::FunctionRef<void(Output)>;
 
 bool BlocksGradients(const Node& node) {
   const build::GradientFunction* function = GradientFunctionOf(node);
-  return function != nullptr && *function == nullptr;
+  return function != nullptr && *function == nullptr && !NamesCustomGradient(node);
 }
 
 // Breadth first. `expand` visits the tensors next to one.
@@ -52,11 +53,16 @@ bool CarriesGradients(DataType dtype) {
 }
 
 const build::GradientFunction* GradientFunctionOf(const Node& node) {
-  const AttrValue* other = node.attrs().Find("_gradient_op_type");
+  const AttrValue* other = node.attrs().Find(kGradientTypeAttr);
   if (other != nullptr && other->Is(AttrKind::kString, false)) {
     if (const auto* function = build::OrThrow(build::FindGradient(other->s()))) return function;
   }
   return node.is_known() ? build::OrThrow(build::FindGradient(node.op())) : nullptr;
+}
+
+bool NamesCustomGradient(const Node& node) {
+  const std::string_view type = GradientTypeOf(node);
+  return !type.empty() && build::OrThrow(build::FindGradient(type)) == nullptr;
 }
 
 Activity::Activity(const Graph& graph, absl::Span<const Output> xs, absl::Span<const Output> ys) {

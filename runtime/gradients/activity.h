@@ -16,6 +16,9 @@ bool CarriesGradients(DataType dtype);
 // one. Null when it has none. Throws BuildError.
 const build::GradientFunction* GradientFunctionOf(const Node& node);
 
+// Whether its `_gradient_op_type` names a gradient that is not registered. Throws BuildError.
+bool NamesCustomGradient(const Node& node);
+
 // A path runs through tensors that carry gradients, and through no op that is marked as not
 // differentiable. Within a node, each input is taken to reach each output.
 class Activity {

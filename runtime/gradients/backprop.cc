@@ -1,7 +1,9 @@
 #include "runtime/gradients/backprop.h"
 
 #include "absl/algorithm/container.h"
+#include "runtime/gradients/assignments.h"
 #include "runtime/gradients/branches.h"
+#include "runtime/gradients/custom_gradients.h"
 #include "runtime/gradients/function_gradients.h"
 #include "runtime/registry/kernel_registry.h"
 
@@ -53,7 +55,14 @@ class Backprop {
       : builder_(builder),
         sweep_(sweep),
         activity_(builder->graph(), xs, YsOf(seeds)),
+        assigned_(FindAssignedInputs(builder->graph(), xs, activity_)),
         branches_(builder->graph()) {
+    // Only the sweep itself shows whether a gradient reaches those inputs.
+    if (!assigned_.state.empty()) {
+      std::vector<Output> watched = xs;
+      absl::c_copy(assigned_.state, std::back_inserter(watched));
+      activity_ = Activity(builder->graph(), watched, YsOf(seeds));
+    }
     for (const Seed& seed : seeds) terms_[seed.y].push_back(seed.gradient);
   }
 
@@ -95,6 +104,13 @@ class Backprop {
   }
 
   Gradients Differentiate(const ForwardOp& op, Output reached) const {
+    if (const std::string attrs = RefusedAttrsOf(op.node()); !attrs.empty()) {
+      throw BuildError(
+          errors::Unimplemented("it has the unknown attr ", attrs, ". ", kWayPastUnknownAttrs));
+    }
+    if (NamesCustomGradient(op.node())) {
+      if (std::optional<Gradients> custom = CustomGradientsOf(op, sweep_)) return *custom;
+    }
     if (const build::GradientFunction* function = GradientFunctionOf(op.node())) {
       return *function != nullptr ? (*function)(op) : Gradients();
     }
@@ -112,6 +128,7 @@ class Backprop {
     }
     for (int i = 0; i < std::ssize(gradients); ++i) {
       if (!gradients[i] || !op.wants(i)) continue;
+      CheckIsNotAssigned(op.node(), i);
       const Value input(builder_, inputs[i]);
       CheckGradient(gradients[i], input, i);
       // A branch that is not taken adds nothing to a tensor that it reads from outside itself.
@@ -121,9 +138,19 @@ class Backprop {
     }
   }
 
+  void CheckIsNotAssigned(const Node& node, int input) const {
+    const auto found = assigned_.assigners.find(std::pair(&node, input));
+    if (found == assigned_.assigners.end()) return;
+    throw BuildError(errors::Unimplemented(
+        "it reads what ", *found->second,
+        " assigns, and no gradient flows through an assignment; use the assigned value itself or, "
+        "to treat it as a constant, put it through StopGradient"));
+  }
+
   build::Builder* builder_;
   const Sweep& sweep_;
   Activity activity_;
+  AssignedInputs assigned_;
   Branches branches_;
   absl::flat_hash_map<Output, Gradients> terms_;
 };
@@ -145,7 +172,7 @@ Sweep Sweep::Into(const Graph& body) const {
         "counted for each place of call, the functions on the way exceed ", kMaxBodyNodes,
         " nodes or ", kMaxBodyNodes / kLeastNodes, " bodies"));
   }
-  return {source, depth + 1, allowance};
+  return {source, ignores_missing_gradients, depth + 1, allowance};
 }
 
 Gradients Backpropagate(build::Builder* builder, const std::vector<Seed>& seeds,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/gradients/activity.h"
+#include "runtime/gradients/gradients.h"
 #include "runtime/graph/gradient.h"
 
 namespace graphrun {
@@ -26,6 +27,7 @@ struct Sweep {
   Sweep Into(const Graph& body) const;
 
   std::string source;  // See ForwardOp::source. It is also the scope of the new nodes.
+  bool ignores_missing_gradients = IgnoresMissingGradientsByDefault();
   int depth = 0;
   // The nodes that further bodies may have. All sweeps of one differentiation share it.
   std::shared_ptr<int64_t> allowance = std::make_shared<int64_t>(kMaxBodyNodes);

@@ -247,8 +247,9 @@ Gradients DifferentiateFunctions(const ForwardOp& op, const Sweep& sweep) {
 }
 
 std::optional<NameAttrList> OwnGradientOf(const Node& call) {
-  if (FunctionUseOf(*call.info()) != FunctionUse::kCall) return std::nullopt;
-  return OwnGradient(call.attrs().at("f").func(), call.functions());
+  std::string name = DeclaredGradientOf(call);
+  if (name.empty()) return std::nullopt;
+  return NameAttrList{std::move(name), call.attrs().at("f").func().attrs};
 }
 
 StatusOr<NameAttrList> SymbolicGradientOf(const NodeInfo& node, const FunctionLibrary* library) {

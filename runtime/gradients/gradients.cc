@@ -1,11 +1,14 @@
 #include "runtime/gradients/gradients.h"
 
+#include <cstdlib>
+
 #include "absl/algorithm/container.h"
 #include "runtime/gradients/backprop.h"
 #include "runtime/gradients/prepare.h"
 #include "runtime/graph/frames.h"
 #include "runtime/graph/node_copier.h"
 #include "runtime/graph/scopes.h"
+#include "runtime/passes/bind_gradients.h"
 
 namespace graphrun {
 namespace {
@@ -35,6 +38,7 @@ class Differentiation {
     absl::c_copy_if(call_.graph.nodes(), std::back_inserter(kept),
                     [&depths](const Node* node) { return depths[node->id()] == 0; });
     call_.SetResults(ys, kept);
+    OrThrow(BindSavedGradients(&call_, NeededNodes(call_.graph, {.fetches = ys}), original_));
     PrepareForGradients(&call_, [&xs](const CallGraph&) { return xs; });
 
     GradientGraph result{call_.graph.EmptyLike()};
@@ -95,7 +99,8 @@ class Differentiation {
     std::vector<Seed> seeds;
     for (size_t i = 0; i < ys.size(); ++i)
       seeds.push_back({ys[i], InitialGradient(i, {&builder, ys[i]})});
-    build::Gradients gradients = Backpropagate(&builder, seeds, xs, {scope_});
+    build::Gradients gradients =
+        Backpropagate(&builder, seeds, xs, {scope_, request_.ignores_missing_gradients});
 
     for (size_t i = 0; i < xs.size(); ++i) {
       builder.set_scope(StrCat(scope_, "/", xs[i].node->name()));
@@ -139,6 +144,11 @@ class Differentiation {
 };
 
 }  // namespace
+
+bool IgnoresMissingGradientsByDefault() {
+  const char* const value = std::getenv("GRAPHRUN_IGNORE_MISSING_GRADIENTS");
+  return value != nullptr && std::string_view(value) == "1";
+}
 
 StatusOr<GradientGraph> AddGradients(const Graph& graph, const GradientRequest& request) try {
   const size_t given = request.initial_gradients.size();

@@ -11,6 +11,9 @@
 
 namespace graphrun {
 
+// Whether the environment has GRAPHRUN_IGNORE_MISSING_GRADIENTS=1.
+bool IgnoresMissingGradientsByDefault();
+
 // Asks for the gradient of the sum of all elements of all `ys`, for each of the `xs`. Tensors are
 // named "node:1", or "node" for output 0.
 struct GradientRequest {
@@ -30,6 +33,10 @@ struct GradientRequest {
   // The names of new nodes begin with "scope/". The default is "gradients", or a variant of that
   // which the graph does not use.
   std::string scope;
+
+  // Where a node names a custom gradient that the file lacks, takes the gradient of what the graph
+  // computes. Otherwise that is an error, if a gradient has to flow through the node.
+  bool ignores_missing_gradients = IgnoresMissingGradientsByDefault();
 };
 
 struct GradientGraph {

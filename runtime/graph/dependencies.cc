@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "runtime/core/limits.h"
+#include "runtime/graph/attr_rules.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/registry/kernel_registry.h"
 
@@ -83,6 +84,10 @@ std::vector<const Node*> WithFunctionBodies(std::vector<const Node*> nodes) {
 std::vector<MissingOp> FindMissingOps(const std::vector<const Node*>& nodes, bool has_gpu) {
   std::map<std::pair<std::string, std::string>, std::vector<const Node*>> groups;
   for (const Node* node : WithFunctionBodies(nodes)) {
+    if (const std::string attrs = RefusedAttrsOf(*node); !attrs.empty()) {
+      groups[{node->op(), StrCat(node->op(), " with the unknown attr ", attrs)}].push_back(node);
+      continue;
+    }
     if (node->is_loop_boundary()) continue;  // These have no kernels of their own.
     if (has_gpu && FindKernel(*node->info(), DEVICE_GPU).ok()) continue;
     const Status status = FindKernel(*node->info(), DEVICE_CPU).status();
@@ -90,7 +95,10 @@ std::vector<MissingOp> FindMissingOps(const std::vector<const Node*>& nodes, boo
       groups[{node->op(), status.error_message()}].push_back(node);
   }
   std::vector<MissingOp> missing;
-  for (auto& [key, group] : groups) missing.push_back({key.first, key.second, std::move(group)});
+  for (auto& [key, group] : groups) {
+    const bool lacks_attr = !RefusedAttrsOf(*group.front()).empty();
+    missing.push_back({key.first, key.second, std::move(group), lacks_attr});
+  }
   return missing;
 }
 

@@ -32,11 +32,13 @@ std::vector<const Node*> NeededNodes(const Graph& graph, const Endpoints& endpoi
 // is passed over: that is an error when it runs.
 std::vector<const Node*> WithFunctionBodies(std::vector<const Node*> nodes);
 
-// An op that is unknown, or that has no CPU kernel for the dtypes in use.
+// An op that is unknown, that has no CPU kernel for the dtypes in use, or that lacks an attr in
+// use.
 struct MissingOp {
   std::string op;
   std::string reason;  // "unknown op Foo", "no CPU kernel for Relu with T=qint8"
   std::vector<const Node*> nodes;
+  bool lacks_attr = false;
 };
 
 // Those of `nodes`, and of their functions, that cannot run, grouped by reason and sorted by op.

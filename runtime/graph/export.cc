@@ -77,7 +77,7 @@ class Exporter {
   StatusOr<std::string> Export() && {
     def_.mutable_versions()->set_producer(graph_.producer_version());
     if (!options_.is_bare && graph_.functions() != nullptr) {
-      *def_.mutable_library() = graph_.functions()->file().def().library();
+      TF_RETURN_IF_ERROR(graph_.functions()->CopyDefinitions(def_.mutable_library()));
       for (const proto::FunctionDef& function : def_.library().function()) {
         function_names_.insert(function.signature().name());
       }
@@ -138,7 +138,9 @@ class Exporter {
       return EncodeReference(function, encoded);
     };
     for (const auto& [name, value] : attrs) {
-      if (options_.is_bare && name.starts_with('_') && name != "_kernel") continue;
+      const bool is_dispensable =
+          name.starts_with('_') && name != "_kernel" && !BoundGradient::IsHeldIn(name);
+      if (options_.is_bare && is_dispensable) continue;
       proto::AttrEntry* entry = out->Add();
       entry->set_key(name);
       const Status status = AttrValueToProto(value, encode_function, entry->mutable_value());
@@ -168,6 +170,23 @@ class Exporter {
       functions_.push_back({std::move(name), std::move(body)});
     }
     out->set_name(functions_[entry->second].name);
+    if (is_new && function.body == nullptr) undeclared_.emplace_back(out->name(), function);
+    return OkStatus();
+  }
+
+  // Keeps the gradient that the library declares for a function that is now called `name`. One that
+  // cannot be written is still named, so that asking for it is an error.
+  Status DeclareGradient(const std::string& name, const NameAttrList& original) {
+    const NameAttrList gradient{graph_.functions()->GradientOf(original.name), original.attrs};
+    if (gradient.name.empty()) return OkStatus();
+    proto::NameAttrList encoded;
+    encoded.set_name(gradient.name);
+    if (IsFullyKnown(gradient, graph_.functions())) {
+      TF_RETURN_IF_ERROR(EncodeReference(gradient, &encoded));
+    }
+    proto::GradientDef* link = def_.mutable_library()->add_gradient();
+    link->set_function_name(name);
+    link->set_gradient_func(encoded.name());
     return OkStatus();
   }
 
@@ -178,6 +197,9 @@ class Exporter {
       TF_RETURN_IF_ERROR(
           errors::WithContext(EncodeFunction(function, def_.mutable_library()->add_function()),
                               "function '", function.name, "'"));
+      for (; !undeclared_.empty(); undeclared_.pop_front()) {
+        TF_RETURN_IF_ERROR(DeclareGradient(undeclared_.front().first, undeclared_.front().second));
+      }
     }
     return OkStatus();
   }
@@ -225,6 +247,7 @@ class Exporter {
   ExportOptions options_;
   proto::GraphDef def_;
   std::deque<Function> functions_;
+  std::deque<std::pair<std::string, NameAttrList>> undeclared_;  // Waiting for DeclareGradient.
   absl::flat_hash_map<const CallGraph*, size_t> function_of_;
   absl::flat_hash_set<std::string> function_names_;
 };

@@ -9,8 +9,9 @@
 namespace graphrun {
 
 struct ExportOptions {
-  // Drops devices, annotations, and the functions that no node reaches. The others are then written
-  // anew, once for each set of attrs, which cannot be done for one that has an unknown op.
+  // Drops devices, the annotations that concern neither kernels nor gradients, and the functions
+  // that no node reaches. The others are then written anew, once for each set of attrs, which
+  // cannot be done for one that has an unknown op.
   bool is_bare = false;
 };
 

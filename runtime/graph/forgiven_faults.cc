@@ -7,6 +7,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "graphrun/proto/graph.pb.h"
+#include "runtime/graph/function_library.h"
 #include "runtime/graph/infer_shapes.h"
 
 namespace graphrun {
@@ -24,15 +26,28 @@ struct Fault {
   std::optional<bool> only_if_has_gpu;
 };
 
-Findings UnknownAttrs(const Graph& graph) {
-  Findings found;
-  for (const Node* node : graph.nodes()) {
-    if (!node->is_known()) continue;
-    for (const auto& [name, value] : node->attrs()) {
-      if (name.starts_with('_') || node->info()->registration->def.FindAttr(name) != nullptr)
-        continue;
-      found.insert(StrCat("'", name, "' of ", node->op()));
+struct UnknownAttrs {
+  Findings harmless;
+  Findings others;
+};
+
+// The graph has lost some of them, and its functions have yet to be decoded, so this reads the
+// file.
+UnknownAttrs FindUnknownAttrs(const FunctionLibrary& library) {
+  UnknownAttrs found;
+  const auto look_at = [&](const proto::NodeDef& node) {
+    const RegisteredOp* op = FindOp(node.op()).value_or(nullptr);
+    if (op == nullptr || op->is_internal) return;
+    for (const proto::AttrEntry& attr : node.attr()) {
+      if (attr.key().starts_with('_') || op->def.FindAttr(attr.key()) != nullptr) continue;
+      const bool is_harmless = library.attr_rules().IsHarmless(node.op(), attr.key(), attr.value());
+      (is_harmless ? found.harmless : found.others)
+          .insert(StrCat("'", attr.key(), "' of ", node.op()));
     }
+  };
+  absl::c_for_each(library.file().def().node(), look_at);
+  for (const proto::FunctionDef& function : library.file().def().library().function()) {
+    absl::c_for_each(function.node_def(), look_at);
   }
   return found;
 }
@@ -102,8 +117,6 @@ Findings StaleHints(const Graph& graph) {
 }
 
 constexpr Fault kFaults[] = {
-    {"unknown attrs", "they are ignored, which may change results", UnknownAttrs,
-     StatusCode::kInvalidArgument, /*most_listed=*/SIZE_MAX},
     {"ops used after their deprecation", "they run as they used to", DeprecatedOps<true>,
      StatusCode::kUnimplemented},
     {"ops that have since been deprecated", "they run as they used to", DeprecatedOps<false>,
@@ -129,6 +142,27 @@ std::string List(const Findings& findings, size_t most) {
   return StrCat(StrJoin(items, ", "), " and ", findings.size() - most, " more");
 }
 
+Status Report(const Fault& fault, const Findings& findings, const ImportOptions& options) {
+  if (findings.empty()) return OkStatus();
+  const std::string description =
+      StrCat("the graph has ", fault.what, ": ", List(findings, fault.most_listed));
+  if (options.strict && fault.strict_code != StatusCode::kOk) {
+    return {fault.strict_code, description};
+  }
+  if (options.warn) options.warn(StrCat(description, "; ", fault.consequence));
+  return OkStatus();
+}
+
+Status ReportUnknownAttrs(const FunctionLibrary& library, const ImportOptions& options) {
+  const UnknownAttrs found = FindUnknownAttrs(library);
+  Fault fault{.what = "unknown attrs", .most_listed = SIZE_MAX};
+  fault.consequence = options.ignores_unknown_attrs ? "they are ignored, which may change results"
+                                                    : "a run that needs their nodes is refused";
+  TF_RETURN_IF_ERROR(Report(fault, found.others, options));
+  fault.consequence = "they are empty, zero, false or the producer's default, and are ignored";
+  return Report(fault, found.harmless, options);
+}
+
 }  // namespace
 
 bool IsLocalCpu(const std::string& device) {
@@ -141,18 +175,13 @@ bool IsLocalCpu(const std::string& device) {
       parts, [](const std::string& part) { return absl::c_linear_search(kFitting, part); });
 }
 
-Status CheckForgivenFaults(const Graph& graph, const ImportOptions& options) {
+Status CheckForgivenFaults(const Graph& graph, const FunctionLibrary& library,
+                           const ImportOptions& options) {
   if (!options.strict && !options.warn) return OkStatus();
+  TF_RETURN_IF_ERROR(ReportUnknownAttrs(library, options));
   for (const Fault& fault : kFaults) {
     if (fault.only_if_has_gpu == !options.has_gpu) continue;
-    const Findings findings = fault.find(graph);
-    if (findings.empty()) continue;
-    const std::string description =
-        StrCat("the graph has ", fault.what, ": ", List(findings, fault.most_listed));
-    if (options.strict && fault.strict_code != StatusCode::kOk) {
-      return {fault.strict_code, description};
-    }
-    if (options.warn) options.warn(StrCat(description, "; ", fault.consequence));
+    TF_RETURN_IF_ERROR(Report(fault, fault.find(graph), options));
   }
   return OkStatus();
 }

@@ -9,8 +9,9 @@ namespace graphrun {
 
 // Looks for unknown attrs, deprecated ops, absent devices, dangling colocation constraints, ref
 // inputs fed by plain tensors and stale shape hints. Warns once for each kind found or, under
-// `options.strict`, fails.
-Status CheckForgivenFaults(const Graph& graph, const ImportOptions& options);
+// `options.strict`, fails. `library` is that of the graph's file.
+Status CheckForgivenFaults(const Graph& graph, const FunctionLibrary& library,
+                           const ImportOptions& options);
 
 // Whether the one CPU device of this process fits a request such as "/job:ps/device:CPU:*".
 bool IsLocalCpu(const std::string& device);

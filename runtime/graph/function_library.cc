@@ -1,6 +1,9 @@
 #include "runtime/graph/function_library.h"
 
+#include <algorithm>
+
 #include "graphrun/proto/graph.pb.h"
+#include "runtime/graph/export_attr.h"
 #include "runtime/graph/import_function.h"
 #include "runtime/registry/op_def_proto.h"
 
@@ -11,15 +14,58 @@ Status NoSuchFunction(std::string_view name) {
   return errors::NotFound("the graph's library has no function '", name, "'");
 }
 
+using AttrEntries = google::protobuf::RepeatedPtrField<proto::AttrEntry>;
+
+void EraseAttrEntry(const std::string& name, AttrEntries* entries) {
+  const auto is_named = [&name](const proto::AttrEntry& entry) { return entry.key() == name; };
+  entries->erase(std::remove_if(entries->begin(), entries->end(), is_named), entries->end());
+}
+
+Status SetAttrEntry(const AttrMap::Entry& attr, AttrEntries* entries) {
+  EraseAttrEntry(attr.first, entries);
+  proto::AttrEntry* entry = entries->Add();
+  entry->set_key(attr.first);
+  return AttrValueToProto(attr.second, entry->mutable_value());
+}
+
+Status ApplyAttrRules(const AttrRules& rules, proto::NodeDef* node) {
+  const RegisteredOp* op = FindOp(node->op()).value_or(nullptr);
+  if (op == nullptr || op->is_internal) return OkStatus();
+  const AttrRules::Changes changes = rules.ChangesFor(*node, op->def);
+  for (const std::string& name : changes.dropped) EraseAttrEntry(name, node->mutable_attr());
+  for (const AttrMap::Entry& attr : changes.added) {
+    TF_RETURN_IF_ERROR(SetAttrEntry(attr, node->mutable_attr()));
+  }
+  return OkStatus();
+}
+
 }  // namespace
 
-FunctionLibrary::FunctionLibrary(GraphFile file) : file_(std::move(file)) {
+FunctionLibrary::FunctionLibrary(GraphFile file, bool ignores_unknown_attrs)
+    : file_(std::move(file)), attr_rules_(file_, ignores_unknown_attrs) {
   for (const proto::FunctionDef& def : file_.def().library().function()) {
     entries_.try_emplace(def.signature().name(), Entry{&def});
   }
   for (const proto::GradientDef& gradient : file_.def().library().gradient()) {
     gradients_.try_emplace(gradient.function_name(), gradient.gradient_func());
   }
+}
+
+Status FunctionLibrary::CopyDefinitions(proto::FunctionDefLibrary* out) const {
+  *out = file_.def().library();
+  absl::flat_hash_map<std::string_view, const SavedGradient*> described;
+  for (const auto& [type, gradient] : saved_gradients()) described[gradient.function] = &gradient;
+  for (proto::FunctionDef& function : *out->mutable_function()) {
+    for (proto::NodeDef& node : *function.mutable_node_def()) {
+      TF_RETURN_IF_ERROR(ApplyAttrRules(attr_rules_, &node));
+    }
+    const auto found = described.find(function.signature().name());
+    if (found == described.end()) continue;
+    for (const AttrMap::Entry& attr : found->second->Description()) {
+      TF_RETURN_IF_ERROR(SetAttrEntry(attr, function.mutable_attr()));
+    }
+  }
+  return OkStatus();
 }
 
 StatusOr<const RegisteredOp*> FunctionLibrary::Signature(std::string_view name) const {
@@ -60,11 +106,37 @@ std::string FunctionLibrary::GradientOf(std::string_view name) const {
   return found == gradients_.end() ? "" : std::string(found->second);
 }
 
+const SavedGradients& FunctionLibrary::saved_gradients() const {
+  const std::lock_guard lock(mutex_);
+  if (!saved_gradients_) saved_gradients_ = ReadSavedGradients(file_);
+  return *saved_gradients_;
+}
+
+StatusOr<CallGraph> FunctionLibrary::InstantiateKeeping(
+    const NameAttrList& function, const std::vector<std::string>& nodes) const {
+  const std::lock_guard lock(mutex_);
+  TF_ASSIGN_OR_RETURN(const RegisteredOp* signature, Signature(function.name));
+  if (signature == nullptr) return NoSuchFunction(function.name);
+  const proto::FunctionDef& def = *entries_.find(function.name)->second.def;
+  return ImportFunction(def, *signature, function.attrs, *this, nodes);
+}
+
 StatusOr<std::shared_ptr<const CallGraph>> BodyOf(const NameAttrList& function,
                                                   const FunctionLibrary* library) {
   if (function.body != nullptr) return function.body;
   if (library == nullptr) return NoSuchFunction(function.name);
   return library->Instantiate(function);
+}
+
+bool IsFullyKnown(const NameAttrList& function, const FunctionLibrary* library) {
+  const auto body = BodyOf(function, library).value_or(nullptr);
+  if (body == nullptr) return false;
+  return std::ranges::all_of(WithFunctionBodies(body->graph.nodes()), [](const Node* node) {
+    const auto loads = [node](const NameAttrList* inner) {
+      return BodyOf(*inner, node->functions()).ok();
+    };
+    return node->is_known() && std::ranges::all_of(FunctionsOf(*node->info()), loads);
+  });
 }
 
 Status CheckSignature(const std::string& name, const CallGraph& body, DataTypeSlice argument_types,
@@ -100,6 +172,12 @@ FunctionUse FunctionUseOf(const NodeInfo& node) {
   if (op == "Case" || op == "StatelessCase") return FunctionUse::kCase;
   if (op == "While" || op == "StatelessWhile") return FunctionUse::kWhile;
   return FunctionUse::kNone;
+}
+
+std::string DeclaredGradientOf(const Node& node) {
+  if (FunctionUseOf(*node.info()) != FunctionUse::kCall || node.functions() == nullptr) return "";
+  const NameAttrList& function = node.attrs().at("f").func();
+  return function.body != nullptr ? "" : node.functions()->GradientOf(function.name);
 }
 
 bool PassesOnArgument(const CallGraph& body, int index) {

@@ -4,25 +4,36 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "runtime/graph/attr_rules.h"
 #include "runtime/graph/call_graph.h"
+#include "runtime/graph/import.h"
+#include "runtime/graph/saved_gradients.h"
 #include "runtime/io/graph_file.h"
 
 namespace graphrun {
 
 namespace proto {
 class FunctionDef;
+class FunctionDefLibrary;
 }  // namespace proto
 
 // A function is decoded when it is first needed, so one that no run reaches costs nothing and
 // cannot make a run fail. Thread-safe.
 class FunctionLibrary : public std::enable_shared_from_this<FunctionLibrary> {
  public:
-  explicit FunctionLibrary(GraphFile file);
+  explicit FunctionLibrary(GraphFile file,
+                           bool ignores_unknown_attrs = IgnoresUnknownAttrsByDefault());
 
   const GraphFile& file() const { return file_; }
+  const AttrRules& attr_rules() const { return attr_rules_; }
+
+  // The file's library, to stand in a GraphDef. What a MetaGraph says about it is written into it:
+  // the producer's defaults, and what saved gradients capture and return.
+  Status CopyDefinitions(proto::FunctionDefLibrary* out) const;
 
   // The function's signature, as that of an op. Null when there is no such function.
   StatusOr<const RegisteredOp*> Signature(std::string_view name) const;
@@ -34,6 +45,13 @@ class FunctionLibrary : public std::enable_shared_from_this<FunctionLibrary> {
   // The function that the library declares as the gradient of this one. Empty when there is none.
   std::string GradientOf(std::string_view name) const;
 
+  // Those that a node's `_gradient_op_type` may name.
+  const SavedGradients& saved_gradients() const;
+
+  // A body of the caller's own, in which these nodes are targets too, as far as it has them.
+  StatusOr<CallGraph> InstantiateKeeping(const NameAttrList& function,
+                                         const std::vector<std::string>& nodes) const;
+
  private:
   struct Entry {
     const proto::FunctionDef* def = nullptr;
@@ -43,9 +61,11 @@ class FunctionLibrary : public std::enable_shared_from_this<FunctionLibrary> {
   };
 
   GraphFile file_;
+  AttrRules attr_rules_;
   absl::flat_hash_map<std::string_view, std::string_view> gradients_;  // By function.
   mutable std::recursive_mutex mutex_;  // Decoding a body asks for the signatures that it calls.
   mutable absl::flat_hash_map<std::string_view, Entry> entries_;
+  mutable std::optional<SavedGradients> saved_gradients_;
 };
 
 // For a graph that the library, or something else that holds it, outlives.
@@ -56,6 +76,9 @@ inline std::shared_ptr<const FunctionLibrary> UnownedPointer(const FunctionLibra
 // The body that an attr refers to: its own, or the one in `library`, which may be null.
 StatusOr<std::shared_ptr<const CallGraph>> BodyOf(const NameAttrList& function,
                                                   const FunctionLibrary* library);
+
+// Whether the function, and all that it runs, can be decoded and has no unknown op.
+bool IsFullyKnown(const NameAttrList& function, const FunctionLibrary* library);
 
 // Fails unless the body takes and returns these types.
 Status CheckSignature(const std::string& name, const CallGraph& body, DataTypeSlice argument_types,
@@ -71,6 +94,10 @@ std::vector<const NameAttrList*> FunctionsOf(const NodeInfo& node);
 enum class FunctionUse { kNone, kCall, kIf, kCase, kWhile };
 
 FunctionUse FunctionUseOf(const NodeInfo& node);
+
+// The name of the function that the library declares as the gradient of the one that this node
+// calls. Empty when there is none, or the node is no call.
+std::string DeclaredGradientOf(const Node& node);
 
 // The inputs before this one choose the branch, and the rest are its arguments.
 inline int FirstArgument(FunctionUse use) {

@@ -1,5 +1,7 @@
 #include "runtime/graph/import.h"
 
+#include <cstdlib>
+
 #include "absl/algorithm/container.h"
 #include "graphrun/proto/graph.pb.h"
 #include "runtime/core/limit_errors.h"
@@ -39,8 +41,8 @@ Status CheckNodeCount(const proto::GraphDef& def) {
   return LimitExceeded(Limit::kNodes, StrCat("the graph has ", count, " nodes"));
 }
 
-StatusOr<Graph> ImportNodes(const GraphFile& file) {
-  const auto functions = std::make_shared<FunctionLibrary>(file);
+StatusOr<Graph> ImportNodes(const std::shared_ptr<const FunctionLibrary>& functions) {
+  const GraphFile& file = functions->file();
   // The library keeps the file open.
   const bool has_functions = file.def().library().function_size() > 0;
   Graph graph(file.def().versions().producer(), has_functions ? functions : nullptr);
@@ -63,13 +65,20 @@ StatusOr<Graph> ImportNodes(const GraphFile& file) {
 
 }  // namespace
 
+bool IgnoresUnknownAttrsByDefault() {
+  const char* const value = std::getenv("GRAPHRUN_IGNORE_UNKNOWN_ATTRS");
+  return value != nullptr && std::string_view(value) == "1";
+}
+
 StatusOr<Graph> ImportGraph(const GraphFile& file, const ImportOptions& options) try {
   const proto::VersionDef& versions = file.def().versions();
   TF_RETURN_IF_ERROR(CheckLimitVariables());
   TF_RETURN_IF_ERROR(CheckVersions(versions));
   TF_RETURN_IF_ERROR(CheckNodeCount(file.def()));
-  StatusOr<Graph> graph = ImportNodes(file);
-  const Status status = graph.ok() ? CheckForgivenFaults(*graph, options) : Status(graph.status());
+  const auto library = std::make_shared<FunctionLibrary>(file, options.ignores_unknown_attrs);
+  StatusOr<Graph> graph = ImportNodes(library);
+  const Status status =
+      graph.ok() ? CheckForgivenFaults(*graph, *library, options) : Status(graph.status());
   if (status.ok()) return graph;
   if (versions.producer() - kGraphDefVersion <= kForwardCompatibilityWindow) return status;
   return Status(status.code(),

@@ -8,6 +8,9 @@
 
 namespace graphrun {
 
+// Whether the environment has GRAPHRUN_IGNORE_UNKNOWN_ATTRS=1.
+bool IgnoresUnknownAttrsByDefault();
+
 struct ImportOptions {
   // Refuse the faults that are otherwise forgiven with a warning.
   bool strict = false;
@@ -17,6 +20,10 @@ struct ImportOptions {
 
   // The graph is to run on a GPU, so a request for the first one is no fault.
   bool has_gpu = false;
+
+  // Drop the attrs that an op does not have, although that may change results. Otherwise a run that
+  // needs a node with one is refused, unless it is empty, zero, false or the producer's default.
+  bool ignores_unknown_attrs = IgnoresUnknownAttrsByDefault();
 };
 
 // Checks versions, names, attrs, edges and cycles, and fills in attr defaults. An op that is not

@@ -36,7 +36,7 @@ class FunctionImporter {
         body_{Graph(library.file().def().versions().producer(), UnownedPointer(&library))},
         linker_(&body_.graph, library, &call.attrs) {}
 
-  StatusOr<CallGraph> Import() && {
+  StatusOr<CallGraph> Import(const std::vector<std::string>& kept_nodes) && {
     TF_RETURN_IF_ERROR(AddArguments());
     for (const proto::NodeDef& node : def_.node_def()) TF_RETURN_IF_ERROR(linker_.Declare(node));
     TF_RETURN_IF_ERROR(linker_.Link([this](std::string_view text, std::vector<Source>* sources) {
@@ -44,6 +44,9 @@ class FunctionImporter {
     }));
     TF_ASSIGN_OR_RETURN(std::vector<Output> results, Results());
     TF_ASSIGN_OR_RETURN(std::vector<const Node*> targets, Targets());
+    for (const std::string& name : kept_nodes) {
+      if (const int node = linker_.Find(name); node >= 0) targets.push_back(linker_.Linked(node));
+    }
     body_.SetResults(std::move(results), std::move(targets));
     return std::move(body_);
   }
@@ -165,9 +168,10 @@ class FunctionImporter {
 }  // namespace
 
 StatusOr<CallGraph> ImportFunction(const proto::FunctionDef& def, const RegisteredOp& signature,
-                                   const AttrMap& attrs, const FunctionLibrary& library) {
+                                   const AttrMap& attrs, const FunctionLibrary& library,
+                                   const std::vector<std::string>& kept_nodes) {
   TF_ASSIGN_OR_RETURN(const NodeInfoPtr call, MakeNodeInfo(signature.def.name, signature, attrs));
-  return FunctionImporter(def, *call, library).Import();
+  return FunctionImporter(def, *call, library).Import(kept_nodes);
 }
 
 }  // namespace graphrun

@@ -7,10 +7,12 @@
 namespace graphrun {
 
 // `signature` is that of `def`, and `attrs` give its attrs their values. The body's targets are the
-// function's control outputs or, if it declares none, as the oldest do not, its stateful nodes. The
-// result refers to `library` without owning it.
+// function's control outputs or, if it declares none, as the oldest do not, its stateful nodes.
+// Those of `kept_nodes` that it has are targets too. The result refers to `library` without owning
+// it.
 StatusOr<CallGraph> ImportFunction(const proto::FunctionDef& def, const RegisteredOp& signature,
-                                   const AttrMap& attrs, const FunctionLibrary& library);
+                                   const AttrMap& attrs, const FunctionLibrary& library,
+                                   const std::vector<std::string>& kept_nodes = {});
 
 }  // namespace graphrun
 

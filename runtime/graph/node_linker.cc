@@ -70,6 +70,11 @@ Status NodeLinker::Decode(PendingNode* node) const {
   TF_RETURN_IF_ERROR(errors::WithContext(attrs.status(), "node '", def.name(), "'"));
 
   TF_ASSIGN_OR_RETURN(const Callee callee, FindCallee(def.op(), &library_));
+  if (callee.op != nullptr && !callee.is_function) {
+    const AttrRules::Changes changes = library_.attr_rules().ChangesFor(def, callee.op->def);
+    for (const std::string& name : changes.dropped) attrs->Erase(name);
+    for (const auto& [name, value] : changes.added) attrs->Set(name, value);
+  }
   if (callee.op != nullptr) {
     TF_ASSIGN_OR_RETURN(node->signature, MakeNodeInfo(def.name(), *callee.op, *std::move(attrs)));
     TF_ASSIGN_OR_RETURN(node->info, RunnableForm(callee, node->signature));

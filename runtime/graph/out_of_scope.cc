@@ -4,6 +4,7 @@
 #include <set>
 
 #include "absl/container/flat_hash_set.h"
+#include "runtime/graph/attr_rules.h"
 
 namespace graphrun {
 namespace {
@@ -69,10 +70,12 @@ std::string WaysPastMissingOps(const Graph& graph, const Endpoints& endpoints,
   const bool has_excluded = !sentences.empty();
   if (const std::set<std::string> names = TensorsToFeed(graph, endpoints); !names.empty())
     sentences.push_back(StrCat("To get past them, feed '", StrJoin(names, "', '"), "' (--feed)"));
-  if (std::ranges::count(missing, nullptr, kind_of) > 0) {
+  const auto with_attrs = std::ranges::count(missing, true, &MissingOp::lacks_attr);
+  if (std::ranges::count(missing, nullptr, kind_of) > with_attrs) {
     sentences.push_back(StrCat("Load a plugin that has ", has_excluded ? "the others" : "them",
                                " (--plugin), or feed their outputs so that they need not run"));
   }
+  if (with_attrs > 0) sentences.emplace_back(kWayPastUnknownAttrs);
   return StrJoin(sentences, ". ");
 }
 

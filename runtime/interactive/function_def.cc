@@ -119,7 +119,9 @@ std::vector<FunctionDef> FunctionDef::AllOf(const EditableGraph& graph) {
   std::vector<FunctionDef> functions;
   const Graph context = graph.EmptyLike();
   if (context.functions() == nullptr) return functions;
-  for (const proto::FunctionDef& def : context.functions()->file().def().library().function()) {
+  proto::FunctionDefLibrary library;
+  OrThrow(context.functions()->CopyDefinitions(&library));
+  for (const proto::FunctionDef& def : library.function()) {
     *functions.emplace_back(FunctionDef()).library_->add_function() = def;
   }
   return functions;

@@ -2,9 +2,11 @@
 
 #include "absl/algorithm/container.h"
 #include "runtime/graph/export.h"
+#include "runtime/graph/function_library.h"
 #include "runtime/graph/names.h"
 #include "runtime/graph/node_copier.h"
 #include "runtime/model/embed_state.h"
+#include "runtime/passes/bind_gradients.h"
 #include "runtime/passes/freeze_variables.h"
 #include "runtime/passes/passes.h"
 #include "runtime/registry/variable.h"
@@ -67,6 +69,15 @@ StatusOr<CallGraph> Cut(const Graph& graph, const FreezeOptions& options, Frozen
   return call;
 }
 
+Status InlineCallsWithoutOwnGradient(CallGraph* call) {
+  return InlineCalls(call, [call] {
+    std::vector<bool> chosen;
+    for (const Node* node : call->graph.nodes())
+      chosen.push_back(DeclaredGradientOf(*node).empty());
+    return chosen;
+  });
+}
+
 // State that a function declares for itself is out of reach.
 Status CheckFunctionsHaveNoState(const Graph& graph) {
   const std::vector<const Node*> nodes = WithFunctionBodies(graph.nodes());
@@ -105,7 +116,8 @@ StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options) t
   TF_ASSIGN_OR_RETURN(std::vector<std::string> inits, UnembedState(&call.graph));
   inits.insert(inits.begin(), options.inits.begin(), options.inits.end());
   call.Prune();
-  TF_RETURN_IF_ERROR(InlineCalls(&call));
+  TF_RETURN_IF_ERROR(BindSavedGradients(&call, std::vector(call.graph.nodes()), *model.graph));
+  TF_RETURN_IF_ERROR(InlineCallsWithoutOwnGradient(&call));
   TF_RETURN_IF_ERROR(CheckFunctionsHaveNoState(call.graph));
 
   std::vector<const Node*> tables;

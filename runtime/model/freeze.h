@@ -38,7 +38,7 @@ struct FrozenModel {
 };
 
 // Restores the model in a session of its own. Calls are inlined, and devices and annotations are
-// dropped.
+// dropped, but custom gradients stay.
 StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options);
 
 }  // namespace graphrun

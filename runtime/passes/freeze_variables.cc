@@ -56,6 +56,7 @@ class Retyper {
       attrs.Erase(stale);
     }
     if (node.runs_functions()) TF_RETURN_IF_ERROR(RetypeFunctions(node, changed, &attrs));
+    TF_RETURN_IF_ERROR(RetypeGradient(node, &attrs));
     if (const std::string_view plain = PlainFormOfRead(op); !plain.empty()) {
       op = plain;
       attrs = {};
@@ -107,6 +108,20 @@ class Retyper {
       }
       attrs->Set("output_shapes", std::move(shapes));
     }
+    return OkStatus();
+  }
+
+  Status RetypeGradient(const Node& node, AttrMap* attrs) {
+    std::optional<BoundGradient> bound = BoundGradient::Of(node);
+    if (!bound) return OkStatus();
+    TF_ASSIGN_OR_RETURN(const auto body, BodyOf(bound->function, node.functions()));
+    DataTypeVector types = body->feed_types;
+    types.resize(types.size() - bound->captures.size());
+    for (const int64_t input : bound->captures) {
+      types.push_back(BaseType(node.input(static_cast<int>(input)).dtype()));
+    }
+    TF_ASSIGN_OR_RETURN(bound->function.body, WithArguments(*body, types));
+    bound->WriteTo(attrs);
     return OkStatus();
   }
 

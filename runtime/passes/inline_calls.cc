@@ -1,4 +1,5 @@
 #include "absl/algorithm/container.h"
+#include "runtime/graph/attr_rules.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/node_copier.h"
 #include "runtime/passes/passes.h"
@@ -180,6 +181,7 @@ StatusOr<bool> InlineOneLevel(Graph* graph, CallChooser choose, BodySurvey* surv
   for (const Node* node : nodes) {
     if (graph->num_nodes() > kMaxNodes) break;
     if (!is_call(node) || !chosen[node->id()] || conditional[node->id()]) continue;
+    if (!RefusedAttrsOf(*node).empty()) continue;
     const NameAttrList function = node->attrs().at("f").func();
     const StatusOr<std::shared_ptr<const CallGraph>> body = BodyOf(function, node->functions());
     TF_RETURN_IF_ERROR(errors::WithContext(body.status(), *node));

@@ -49,7 +49,7 @@ std::optional<VariableUses::Aliases> VariableUses::Trace(const CallGraph& call, 
     unexpanded.pop_back();
     if (found == uses.end()) continue;
     for (const auto [node, input] : found->second) {
-      if (!node->is_known()) return std::nullopt;
+      if (!node->is_known() || !RefusedAttrsOf(*node).empty()) return std::nullopt;
       if (IsRefType(source.dtype()) && !IsRefType(node->info()->input_types[input])) continue;
       const std::vector<Output> forwarded = ForwardedOutputs(*node, input);
       bool is_harmless = !forwarded.empty();
@@ -60,7 +60,7 @@ std::optional<VariableUses::Aliases> VariableUses::Trace(const CallGraph& call, 
       } else if (!PlainFormOfRead(node->op()).empty()) {
         is_harmless = node->op() == "VariableShape" || node->output(0).dtype() == dtype;
       }
-      if (!is_harmless) return std::nullopt;
+      if (!is_harmless || !GradientOnlyReads(*node, input, dtype)) return std::nullopt;
       for (const Output output : forwarded) {
         if (aliases.insert(output).second) unexpanded.push_back(output);
       }
@@ -80,6 +80,8 @@ bool VariableUses::FunctionsOnlyRead(const Node& caller, int input, DataType dty
   const FunctionUse use = FunctionUseOf(info);
   const int first = FirstArgument(use);
   if (use == FunctionUse::kNone || input < first) return false;
+  // The gradient that is declared for a function takes the same handle.
+  if (!DeclaredGradientOf(caller).empty()) return false;
   return absl::c_all_of(FunctionsOf(info), [&](const NameAttrList* function) {
     const auto body = BodyOf(*function, caller.functions()).value_or(nullptr);
     if (body == nullptr ||
@@ -90,6 +92,21 @@ bool VariableUses::FunctionsOnlyRead(const Node& caller, int input, DataType dty
         use == FunctionUse::kWhile && function == &info.attrs.at("body").func();
     return BodyOnlyReads(*body, input - first, dtype, is_loop_body);
   });
+}
+
+bool VariableUses::GradientOnlyReads(const Node& node, int input, DataType dtype) {
+  const std::optional<BoundGradient> bound = BoundGradient::Of(node);
+  if (!bound) return true;
+  const auto body = BodyOf(bound->function, node.functions()).value_or(nullptr);
+  if (body == nullptr || body->feed_types.size() < bound->captures.size()) return false;
+  int argument = static_cast<int>(body->feed_types.size() - bound->captures.size());
+  for (const int64_t capture : bound->captures) {
+    if (capture == input && !BodyOnlyReads(*body, argument, dtype, /*must_return=*/false)) {
+      return false;
+    }
+    ++argument;
+  }
+  return true;
 }
 
 bool VariableUses::BodyOnlyReads(const CallGraph& body, int argument, DataType dtype,

@@ -43,6 +43,7 @@ class VariableUses {
                                int may_return);
 
   bool FunctionsOnlyRead(const Node& caller, int input, DataType dtype);
+  bool GradientOnlyReads(const Node& node, int input, DataType dtype);
   bool BodyOnlyReads(const CallGraph& body, int argument, DataType dtype, bool must_return);
   const Uses& UsesIn(const CallGraph& call);
 

@@ -71,11 +71,12 @@ Output AddObjective(Value objective, std::optional<LossKind> kind, TrainingGraph
 
 // `forward` has the loss, and all the `weights` are variables in it.
 void AddStep(const Graph& forward, const Names& weights, const Names& initializers,
-             const OptimizerOptions& options, TrainingGraph* training) {
+             const MinimizeOptions& options, TrainingGraph* training) {
   GradientRequest request{.ys = {training->loss},
                           .xs = weights,
                           .unconnected = GradientRequest::Unconnected::kNone,
-                          .keeps_sparse = true};
+                          .keeps_sparse = true,
+                          .ignores_missing_gradients = options.ignores_missing_gradients};
   GradientGraph backward = OrThrow(AddGradients(forward, request));
   Graph& graph = training->graph = std::move(backward.graph);
   Builder builder(&graph);
@@ -92,7 +93,8 @@ void AddStep(const Graph& forward, const Names& weights, const Names& initialize
   }
   std::vector<const Node*> inits;
   for (const std::string& name : initializers) inits.push_back(OrThrow(graph.FindNode(name)));
-  const OptimizerNodes nodes = AddOptimizer(find(training->loss), gradients, inits, options);
+  const OptimizerNodes nodes =
+      AddOptimizer(find(training->loss), gradients, inits, options.optimizer);
   training->init = nodes.init->name();
   training->train = nodes.train->name();
   training->learning_rate = nodes.learning_rate->name();
@@ -110,7 +112,7 @@ TrainingGraph BuildTraining(const Model& model, const MinimizeOptions& options) 
     weights.push_back(node->name());
     if (node->constant() != nullptr) initializers.push_back(ThawConstant(&builder, *node)->name());
   }
-  AddStep(forward, weights, initializers, options.optimizer, &training);
+  AddStep(forward, weights, initializers, options, &training);
   return training;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/gradients/gradients.h"
 #include "runtime/model/freeze.h"
 #include "runtime/training/loss.h"
 #include "runtime/training/optimizer.h"
@@ -24,6 +25,8 @@ struct MinimizeOptions {
 
   // How a model that needs restoring is restored, and what is kept of it besides the objective.
   FreezeOptions restoring;
+
+  bool ignores_missing_gradients = IgnoresMissingGradientsByDefault();  // As in GradientRequest.
 };
 
 struct TrainingGraph {

@@ -8,6 +8,7 @@
 #include "graphrun/proto/meta_graph.pb.h"
 #include "runtime/gradients/activity.h"
 #include "runtime/graph/names.h"
+#include "runtime/graph/saved_variables.h"
 #include "runtime/inspect/graph_view.h"
 #include "runtime/registry/variable.h"
 
@@ -31,11 +32,16 @@ std::set<std::string> ListedAsTrainable(const proto::MetaGraphDef& meta) {
   return names;
 }
 
-// TensorFlow 2 marks its variables, by shared name, in the object graph.
-Trainability MarksOfObjects(const proto::MetaGraphDef& meta) {
+// TensorFlow 2 marks its variables in the object graph. The result is by shared name.
+Trainability MarksOfObjects(const GraphFile& file) {
   Trainability marks;
-  for (const proto::SavedObject& object : meta.object_graph_def().nodes()) {
-    if (object.has_variable()) marks[object.variable().name()] |= object.variable().trainable();
+  const std::map<int, std::string> shared_names = VariablesOfObjects(file);
+  const auto& objects = file.meta_graph()->object_graph_def().nodes();
+  for (int id = 0; id < objects.size(); ++id) {
+    if (!objects[id].has_variable()) continue;
+    const proto::SavedVariable& variable = objects[id].variable();
+    const auto found = shared_names.find(id);
+    marks[found != shared_names.end() ? found->second : variable.name()] |= variable.trainable();
   }
   return marks;
 }
@@ -56,7 +62,8 @@ bool Normalizes(const Node& node) {
   return InvertsDeviation(factor.op() == "Mul" ? *factor.input(0).node : factor);
 }
 
-// Freezing may lose the names of the statistics, and batch normalisation may be written out.
+// Freezing may lose the names of the statistics, and batch normalisation may be written out. The
+// defaults of features are no weights either.
 void MarkNamelessStatistics(const Graph& graph, Trainability* marks) {
   std::vector<bool> is_passed(graph.num_nodes());
   const auto mark = [&](const Node* node) {
@@ -70,6 +77,8 @@ void MarkNamelessStatistics(const Graph& graph, Trainability* marks) {
     if (OpIs(*node, {"FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"})) {
       mark(node->input(3).node);
       mark(node->input(4).node);
+    } else if (node->is_known() && node->op().starts_with("Parse")) {
+      for (const Output input : node->inputs()) mark(input.node);
     } else if (InvertsDeviation(*node) ||
                (Normalizes(*node) && node->input(0).node->op() == "Neg")) {
       mark(node->input(0).node->input(0).node);  // rsqrt(variance + epsilon), or -mean * factor
@@ -132,7 +141,7 @@ Trainability FindTrainability(const Model& model) {
   const proto::MetaGraphDef* meta = model.file.meta_graph();
   const std::set<std::string> listed =
       meta != nullptr ? ListedAsTrainable(*meta) : std::set<std::string>();
-  const Trainability marks = meta != nullptr ? MarksOfObjects(*meta) : Trainability();
+  const Trainability marks = meta != nullptr ? MarksOfObjects(model.file) : Trainability();
   Trainability variables;
   for (const Node* node : model.graph->nodes()) {
     if (!DeclaresVariable(*node->info())) continue;

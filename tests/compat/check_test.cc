@@ -13,7 +13,7 @@ TEST_F(CheckTest, ReportsAllFindingsAtOnce) {
   const std::string graph = x_ + PlaceholderText("z", "[3]") + NodeText("a", "Foo", {"x"}) +
                             NodeText("b", "Foo", {"x"}) + NodeText("c", "Add", {"x", "z"}) +
                             NodeText("d", "TopK", {"x"}, "T=DT_FLOAT k=1") +
-                            NodeText("e", "Relu", {"x"}, "T=DT_FLOAT extra=1") +
+                            NodeText("e", "Relu", {"x"}, "T=DT_FLOAT extra=0") +
                             WithFields(NodeText("f", "Relu", {"x"}, "T=DT_FLOAT"),
                                        "attr { key: '_kernel' value { s: 'none' } }") +
                             VersionText(27);
@@ -22,6 +22,13 @@ TEST_F(CheckTest, ReportsAllFindingsAtOnce) {
             "error missing-kernel; error missing-op; error shape-conflict; warning deprecated-op; "
             "warning unknown-attr; note defaults; note scope");
   EXPECT_EQ(findings.Sorted()[1].DebugString(), "unknown op Foo (node 'a' and 1 more)");
+}
+
+TEST_F(CheckTest, AnUnknownAttrThatMayMatterIsAnErrorWhereARunNeedsIt) {
+  const std::string graph = x_ + NodeText("y", "Relu", {"x"}, "T=DT_FLOAT extra=1");
+  EXPECT_EQ(KindsOf(Check(graph)), "error unknown-attr");
+  EXPECT_EQ(KindsOf(Check(graph, {.fetches = {"x"}})), "warning unknown-attr");
+  EXPECT_EQ(KindsOf(Check(graph, {.ignores_unknown_attrs = true})), "warning unknown-attr");
 }
 
 TEST_F(CheckTest, GoesOnPastWhatStopsTheImporter) {

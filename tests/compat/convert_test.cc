@@ -43,17 +43,26 @@ TEST_F(ConvertTest, RepairsEveryForgivenFault) {
   const std::string graph =
       values_ +
       WithFields(
-          NodeText("y", "Relu", {"c"}, "T=DT_FLOAT extra=1"),
+          NodeText("y", "Relu", {"c"}, "T=DT_FLOAT extra=0"),
           "device: '/job:ps' attr { key: '_class' value { list { s: ['loc:@gone', 'loc:@c'] } } } "
           "attr { key: '_output_shapes' value { list { shape {} } } }") +
       ConstText("p", "[]", "bool_val: true", "DT_BOOL") + NodeText("s", "RefSwitch", {"c", "p"}) +
       NodeText("i", "RefIdentity", {"s:1"}) + NodeText("update", "AssignSub", {"i", "y"}) +
       NodeText("top", "TopK", {"i"}, "T=DT_FLOAT k=1") + VersionText(27);
-  EXPECT_EQ(KindsOf(Convert(graph)), "warning unknown-attr");
+  EXPECT_EQ(KindsOf(Convert(graph)), "");
   EXPECT_EQ(KindsOf(ValueOf(CheckModel(out_, {.strict = true})), Severity::kNote), "");
   EXPECT_TRUE(ResultHas("loc:@c"));
   EXPECT_EQ(CompareWithStored(Fetch(out_, "top"), Tensor::FromValues<float>({1, 1, 2, 1}, {4, 3})),
             "");
+}
+
+TEST_F(ConvertTest, KeepsAnUnknownAttrThatMayMatterUnlessItIsToBeIgnored) {
+  const std::string graph = values_ + NodeText("y", "Inv", {"c"}, "T=DT_FLOAT extra=1");
+  EXPECT_EQ(KindsOf(Convert(graph)), "error unknown-attr");
+  EXPECT_TRUE(ResultHas("extra"));
+  EXPECT_EQ(KindsOf(Convert(graph, {.upgrade = true, .ignores_unknown_attrs = true})),
+            "warning unknown-attr");
+  EXPECT_FALSE(ResultHas("extra"));
 }
 
 TEST_F(ConvertTest, ReplacesOpsInFunctions) {

@@ -137,8 +137,9 @@ TEST(Import, AScalarPlaceholderIsOfUnknownShapeUpToProducer21) {
   EXPECT_EQ(rank_at(22), 0);
 }
 
-TEST(Import, ForgivesAnUnknownAttr) {
+TEST(Import, WarnsOfAnUnknownAttr) {
   ExpectForgiven(N("p", "Placeholder", Attr("novel", "b: true")), "'novel' of Placeholder");
+  ExpectForgiven(N("p", "Placeholder", Attr("novel", "b: false")), "'novel' of Placeholder");
 }
 
 TEST(Import, ForgivesDeprecatedOps) {
