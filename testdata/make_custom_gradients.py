@@ -16,19 +16,19 @@ POINT = [[1.0, -2.0]]
 Function = Callable[..., Any]
 
 
-def doubled(gradient: Function) -> Function:
+def doubled(gradient: Function) -> Any:
     """Doubles its argument, but has this gradient."""
     return tf.custom_gradient(lambda x: (x * 2, gradient))
 
 
-@tf.custom_gradient
+@tf.custom_gradient  # type: ignore[untyped-decorator]
 def capturing(x: Any) -> Any:
     """Its gradient reads its argument, and a tensor that nothing else needs."""
     slope = tf.cos(x)
     return tf.round(x), lambda g: g * slope * x
 
 
-class Module(tf.Module):
+class Module(tf.Module):  # type: ignore[misc]
     """Its variables all have the same name."""
 
     def __init__(self) -> None:

@@ -38,7 +38,7 @@ def quantile(d: Draw) -> Call:
 
 
 @draws("Add", "AddV2", "Sub", "Mul", "MulNoNan", "DivNoNan", "Maximum", "Minimum", "Atan2")
-@draws("SquaredDifference", "Xdivy", "NextAfter", "Less", "LessEqual")
+@draws("SquaredDifference", "NextAfter", "Less", "LessEqual")
 @draws(
     "Greater", "GreaterEqual", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "LeftShift", "RightShift"
 )
@@ -46,10 +46,10 @@ def binary(d: Draw) -> Call:
     return d.call(*operands(d))
 
 
-@draws("Xlogy", "Xlog1py")
-def guarded_logarithm(d: Draw) -> Call:
+@draws("Xlogy", "Xlog1py", "Xdivy")
+def guarded_product(d: Draw) -> Call:
     x, y = operands(d)
-    # Releases differ in the gradient for an x of zero.
+    # TensorFlow does not always give an x of zero its slope.
     return d.call(x, y) if x.all() else Call("StopGradient", d.call(x, y))
 
 

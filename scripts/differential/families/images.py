@@ -81,7 +81,9 @@ def crop(d: Draw) -> Call:
         return d.call(gradient, x, *boxes)
     if d.op == "CropAndResizeGradImage":
         return d.call(gradient, *boxes, x.shape, T=d.dtype(), method=method)
-    return d.call(x, *boxes, size, method=method, extrapolation_value=d.real(-1, 1))
+    call = d.call(x, *boxes, size, method=method, extrapolation_value=d.real(-1, 1))
+    # TensorFlow gives the boxes the gradient of the bilinear method, whichever was used.
+    return call if method == "bilinear" else Call("StopGradient", call)
 
 
 @draws(*(f"NonMaxSuppression{version}" for version in ("", "V2", "V3", "V4", "V5", "WithOverlaps")))

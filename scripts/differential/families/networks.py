@@ -27,8 +27,9 @@ def batch_norm(d: Draw) -> Results:
     if attrs["is_training"] and factor == 1 and d.flip():
         vectors[2:] = [array([], "float32")] * 2
     call = d.call(x, *vectors, exponential_avg_factor=factor, **attrs)
-    # What the reserved outputs hold is up to the implementation.
-    return tuple(call.output(i) for i in range(3))
+    # What the reserved outputs hold is up to the implementation. TensorFlow passes no gradient
+    # through the statistics.
+    return call.output(0), *(Call("StopGradient", call.output(i)) for i in (1, 2))
 
 
 @draws("FusedBatchNormGrad", "FusedBatchNormGradV2", "FusedBatchNormGradV3", gradient=False)
@@ -127,11 +128,11 @@ def sequences(d: Draw) -> tuple[Array, Array]:
 
 # Here and in the beam search, TensorFlow adds logarithms in float, also for double.
 @draws("CTCLoss", rtol=1e-6)
-def ctc_loss(d: Draw) -> Call:
+def ctc_loss(d: Draw) -> Results:
     logits, lengths = sequences(d)
     indices = [[b, i] for b in range(len(lengths)) for i in range(d.integer(1, 3))]
     labels = d.integers([len(indices)], 0, logits.shape[2] - d.choice(2, 2, 2, 1))
-    return d.call(
+    call = d.call(
         logits,
         np.array(indices),
         labels,
@@ -140,6 +141,8 @@ def ctc_loss(d: Draw) -> Call:
         ctc_merge_repeated=d.flip(),
         ignore_longer_outputs_than_inputs=d.flip(),
     )
+    # TensorFlow passes no gradient through the second output, and graphrun refuses to.
+    return call.output(0), Call("StopGradient", call.output(1))
 
 
 @draws("CTCGreedyDecoder")

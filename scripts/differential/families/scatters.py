@@ -89,7 +89,12 @@ def scatter_slices(d: Draw) -> Call:
     updates = values(d, dtype_of(x), shape)
     if d.op == "ScatterNd":
         return d.call(indices, updates, d.index(x.shape, "Tindices"))
-    return d.call(held(d, x), indices, updates)
+    call = d.call(held(d, x), indices, updates)
+    if d.op != "TensorScatterUpdate":
+        return call
+    # TensorFlow gives a gradient to an update that a later one overwrites.
+    places = np.reshape(indices, [-1, np.shape(indices)[-1]])
+    return call if len(np.unique(places, axis=0)) == len(places) else Call("StopGradient", call)
 
 
 @draws("StridedSliceAssign", "ResourceStridedSliceAssign", "TensorStridedSliceUpdate")
