@@ -11,8 +11,8 @@
 
 namespace graphrun {
 
-// The newest GraphDef version whose rules graphrun knows: that of TensorFlow 2.19.
-inline constexpr int kGraphDefVersion = 2129;
+// The newest GraphDef version whose rules graphrun knows: that of TensorFlow 2.22.
+inline constexpr int kGraphDefVersion = 2474;
 
 // The positions that one named argument takes among a node's inputs or outputs.
 struct ArgRange {
