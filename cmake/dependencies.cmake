@@ -16,6 +16,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 # Unlike libzip, it does not bring OpenSSL into every start.
 pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
 pkg_check_modules(snappy REQUIRED IMPORTED_TARGET snappy)
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 find_package(ZLIB REQUIRED)
 find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
@@ -29,4 +30,4 @@ set(public_packages absl_statusor absl_inlined_vector absl_flat_hash_map absl_st
 # What only the library's own code links.
 set(private_libraries protobuf::libprotobuf DNNL::dnnl hwy::hwy OpenMP::OpenMP_CXX PkgConfig::xxhash
     PkgConfig::minizip ZLIB::ZLIB ${CMAKE_DL_LIBS} PkgConfig::snappy PNG::PNG JPEG::JPEG GIF::GIF
-    ${RE2_LIBRARY} ${FARMHASH_LIBRARY} ${UNISTRING_LIBRARY})
+    ${RE2_LIBRARY} ${FARMHASH_LIBRARY} ${UNISTRING_LIBRARY} PkgConfig::isal)

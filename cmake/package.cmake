@@ -13,5 +13,5 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "libabsl-dev, libeigen3-dev")
 # What linking the static library needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "libprotobuf-dev, libdnnl-dev, libhwy-dev, libxxhash-dev, libminizip-dev, libsnappy-dev, \
-libpng-dev, libjpeg-dev, libgif-dev, libre2-dev, libfarmhash-dev, libunistring-dev")
+libpng-dev, libjpeg-dev, libgif-dev, libre2-dev, libfarmhash-dev, libunistring-dev, libisal-dev")
 include(CPack)

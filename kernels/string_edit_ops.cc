@@ -82,6 +82,7 @@ class Unit {
   }
 
  private:
+  // TensorFlow does not decode here: it counts these bytes, in malformed text too.
   static bool StartsCharacter(char byte) { return (byte & 0xc0) != 0x80; }
 
   static size_t BytesOfCharacters(std::string_view text, int64_t count) {

@@ -1,7 +1,8 @@
 #include "runtime/io/escape.h"
 
+#include <unistr.h>
+
 #include <algorithm>
-#include <bit>
 
 #include "absl/strings/ascii.h"
 #include "runtime/core/strings.h"
@@ -12,23 +13,15 @@ namespace {
 bool IsPrintable(char32_t code) {
   const bool is_control = code < 0x20 || (code >= 0x7f && code < 0xa0);
   const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  const bool is_surrogate = code >= 0xd800 && code < 0xe000;
-  return !is_control && !reorders && !is_surrogate && code <= 0x10ffff;
+  return !is_control && !reorders;
 }
 
 // The length of the printable UTF-8 character that `bytes` starts with, or 0.
 size_t PrintableLength(std::string_view bytes) {
-  const auto lead = static_cast<unsigned char>(bytes.front());
-  const size_t length = std::countl_one(lead);
-  if (length == 0) return IsPrintable(lead) ? 1 : 0;
-  if (length == 1 || length > 4 || length > bytes.size()) return 0;
-  char32_t code = lead & (0x7f >> length);
-  for (const char next : bytes.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return 0;
-    code = code << 6 | (next & 0x3f);
-  }
-  constexpr char32_t kLeastOfLength[] = {0, 0, 0x80, 0x800, 0x10000};
-  return code >= kLeastOfLength[length] && IsPrintable(code) ? length : 0;
+  ucs4_t code = 0;
+  const int length =
+      u8_mbtoucr(&code, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+  return length > 0 && IsPrintable(code) ? length : 0;
 }
 
 std::string EscapeSequence(unsigned char byte) {

@@ -1,14 +1,13 @@
 #include "runtime/io/plain_file.h"
 
-#include <iconv.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <climits>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/strings/ascii.h"
 #include "runtime/core/limit_errors.h"
+#include "runtime/io/utf8.h"
 
 namespace graphrun {
 namespace {
@@ -52,45 +51,13 @@ StatusOr<std::string> Gunzip(std::string_view packed) {
   return contents;
 }
 
-// Whether `bytes` start with Latin text in which each character has a zero byte at this offset.
-bool StartsWithWideLatin(std::string_view bytes, size_t zero_offset) {
-  constexpr size_t kProbedBytes = 8;
-  if (bytes.size() < kProbedBytes || bytes.size() % 2 != 0) return false;
-  for (size_t i = 0; i < kProbedBytes; i += 2) {
-    const unsigned char character = bytes[i + 1 - zero_offset];
-    const bool is_text = !absl::ascii_iscntrl(character) || absl::ascii_isspace(character);
-    if (!is_text || bytes[i + zero_offset] != '\0') return false;
-  }
-  return true;
-}
-
-// iconv's name for it; null for anything but wide text.
-const char* WideEncodingOf(std::string_view bytes) {
-  if (bytes.starts_with("\xff\xfe\0\0"sv) || bytes.starts_with("\0\0\xfe\xff"sv)) return "UTF-32";
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return "UTF-16";
-  if (StartsWithWideLatin(bytes, 1)) return "UTF-16LE";
-  return StartsWithWideLatin(bytes, 0) ? "UTF-16BE" : nullptr;
-}
-
-StatusOr<std::string> ToUtf8(std::string_view text, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1) {
-    return errors::Unimplemented("this system cannot convert ", encoding, "; save it as UTF-8");
-  }
-  const absl::Cleanup close_converter = [converter] { iconv_close(converter); };
-  std::string result(text.size() / 2 * 3, '\0');
-  char* in = const_cast<char*>(text.data());
-  char* out = result.data();
-  size_t in_left = text.size();
-  size_t out_left = result.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
-  if (in_left > 0) {
-    return errors::InvalidArgument("it starts as ", encoding, " text, but byte ",
-                                   text.size() - in_left, " is not");
-  }
-  result.resize(result.size() - out_left);
-  return result;
-}
+// The mark of UTF-32LE starts with that of UTF-16LE, and so comes before it.
+constexpr std::pair<std::string_view, const char*> kByteOrderMarks[] = {
+    {"\xef\xbb\xbf", "UTF-8"},
+    {"\xff\xfe\0\0"sv, "UTF-32LE"},
+    {"\0\0\xfe\xff"sv, "UTF-32BE"},
+    {"\xff\xfe", "UTF-16LE"},
+    {"\xfe\xff", "UTF-16BE"}};
 
 }  // namespace
 
@@ -99,13 +66,12 @@ StatusOr<std::shared_ptr<const MappedFile>> MakePlain(std::shared_ptr<const Mapp
     TF_ASSIGN_OR_RETURN(std::string contents, Gunzip(file->bytes()));
     file = std::make_shared<const MappedFile>(std::move(contents));
   }
-  if (const char* const encoding = WideEncodingOf(file->bytes())) {
-    TF_ASSIGN_OR_RETURN(std::string text, ToUtf8(file->bytes(), encoding));
-    file = std::make_shared<const MappedFile>(std::move(text));
+  for (const auto& [mark, encoding] : kByteOrderMarks) {
+    if (!file->bytes().starts_with(mark)) continue;
+    TF_ASSIGN_OR_RETURN(std::string text, ToUtf8(file->bytes().substr(mark.size()), encoding));
+    return std::make_shared<const MappedFile>(std::move(text));
   }
-  constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
-  if (!file->bytes().starts_with(kUtf8Mark)) return file;
-  return std::make_shared<const MappedFile>(std::string(file->bytes().substr(kUtf8Mark.size())));
+  return file;
 }
 
 StatusOr<std::shared_ptr<const MappedFile>> OpenPlainFile(const std::string& path) {

@@ -44,7 +44,8 @@ StatusOr<std::vector<std::string>> ReadLabels(const std::string& path) {
   for (std::string& label : labels) absl::StripAsciiWhitespace(&label);
   while (!labels.empty() && labels.back().empty()) labels.pop_back();
   if (!labels.empty() && LooksLikeText(text)) return labels;
-  return errors::InvalidArgument("'", path, "' is not text with a label on each line");
+  return errors::InvalidArgument("'", path, "' is not text with a label on each line; ",
+                                 kTextEncodings);
 }
 
 bool HoldsScores(const Tensor& tensor) {

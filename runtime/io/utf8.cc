@@ -1,0 +1,36 @@
+#include "runtime/io/utf8.h"
+
+#include <iconv.h>
+#include <unistr.h>
+
+#include "absl/cleanup/cleanup.h"
+
+namespace graphrun {
+
+size_t FindInvalidUtf8(std::string_view text) {
+  const auto* const start = reinterpret_cast<const uint8_t*>(text.data());
+  const uint8_t* const fault = u8_check(start, text.size());
+  return fault == nullptr ? std::string_view::npos : fault - start;
+}
+
+StatusOr<std::string> ToUtf8(std::string_view text, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<intptr_t>(converter) == -1) {
+    return errors::Unimplemented("this system cannot convert ", encoding, "; save it as UTF-8");
+  }
+  const absl::Cleanup close_converter = [converter] { iconv_close(converter); };
+  std::string result(text.size() + text.size() / 2, '\0');
+  char* in = const_cast<char*>(text.data());
+  char* out = result.data();
+  size_t in_left = text.size();
+  size_t out_left = result.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  if (in_left > 0) {
+    return errors::InvalidArgument("it starts as ", encoding, " text, but byte ",
+                                   text.size() - in_left, " of that is not");
+  }
+  result.resize(result.size() - out_left);
+  return result;
+}
+
+}  // namespace graphrun
