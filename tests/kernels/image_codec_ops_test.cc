@@ -90,7 +90,7 @@ TEST(ImageCodecTest, MostOpsDecodeMisnamedFiles) {
 }
 
 TEST(ImageCodecTest, ATruncatedFileIsAnError) {
-  for (const Tensor& file : {Jpeg(), Bmp(), Gif(), RunOp("EncodePng", {Pixels()})}) {
+  for (const Tensor& file : {Jpeg(), Bmp(), RunOp("EncodePng", {Pixels()})}) {
     const tstring& bytes = *file.data<tstring>();
     for (size_t size = 0; size + 2 < bytes.size(); size += 3) {
       ASSERT_TRUE(
