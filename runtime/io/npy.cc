@@ -1,10 +1,13 @@
 #include "runtime/io/npy.h"
 
+#include <unistr.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/convert_tensor.h"
+#include "runtime/io/little_endian.h"
 #include "runtime/io/npy_header.h"
 #include "runtime/io/number.h"
 
@@ -13,7 +16,7 @@ namespace {
 
 // The size of the units whose bytes the byte order applies to.
 int64_t WordSize(const NpyHeader& header) {
-  if (header.dtype == DT_STRING) return header.is_unicode ? sizeof(char32_t) : 1;
+  if (header.dtype == DT_STRING) return header.text == NpyText::kUnicode ? sizeof(char32_t) : 1;
   return DataTypeIsComplex(header.dtype) ? header.item_size / 2 : header.item_size;
 }
 
@@ -55,59 +58,75 @@ StatusOr<std::string> Utf32ToUtf8(std::string_view item) {
   for (; !item.empty(); item.remove_prefix(sizeof(char32_t))) {
     uint32_t code = 0;
     std::memcpy(&code, item.data(), sizeof(code));
-    if (code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) {
+    uint8_t units[4];
+    const int count = u8_uctomb(units, code, sizeof(units));
+    if (count < 0) {
       return errors::InvalidArgument("a string holds the number ", code,
                                      ", which is not a Unicode character");
     }
-    constexpr uint32_t kLeadBits[] = {0, 0xc0, 0xe0, 0xf0};
-    const int more_bytes = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    out += static_cast<char>(kLeadBits[more_bytes] | code >> (6 * more_bytes));
-    for (int i = more_bytes - 1; i >= 0; --i) {
-      out += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
-    }
+    out.append(units, units + count);
   }
   return out;
 }
 
+StatusOr<std::string> DecodeStringItem(std::string_view item, NpyText form) {
+  if (form == NpyText::kWhole) return std::string(item);
+  if (form == NpyText::kSized) {
+    const size_t room = item.size() - sizeof(uint64_t);
+    const auto size = LoadFixed<uint64_t>(item.data() + room);
+    if (size <= room) return std::string(item.substr(0, size));
+    return errors::DataLoss("a string claims ", size, " bytes, and has room for ", room);
+  }
+  TF_ASSIGN_OR_RETURN(std::string text,
+                      form == NpyText::kUnicode ? Utf32ToUtf8(item) : std::string(item));
+  text.erase(text.find_last_not_of('\0') + 1);
+  return text;
+}
+
 Status DecodeStrings(std::string_view data, const NpyHeader& header, Tensor& tensor) {
   for (tstring& element : tensor.values<tstring>()) {
-    const std::string_view item = data.substr(0, header.item_size);
-    data.remove_prefix(item.size());
-    if (header.is_unicode) {
-      TF_ASSIGN_OR_RETURN(element, Utf32ToUtf8(item));
-    } else {
-      element = item;
-    }
-    element.erase(element.find_last_not_of('\0') + 1);
+    TF_ASSIGN_OR_RETURN(element, DecodeStringItem(data.substr(0, header.item_size), header.text));
+    data.remove_prefix(header.item_size);
   }
   return OkStatus();
 }
 
 Status WriteItems(const std::string& path, const Tensor& tensor, int64_t item_size,
-                  std::string_view items) {
+                  std::string_view items, NpyText form = NpyText::kPadded) {
   const StatusOr<std::string> header =
-      EncodeNpyHeader(Unquantized(tensor.dtype()), item_size, tensor.shape());
+      EncodeNpyHeader(Unquantized(tensor.dtype()), item_size, tensor.shape(), form);
   TF_RETURN_IF_ERROR(errors::WithContext(header.status(), "cannot write '", path, "'"));
   return WriteFileAtomically(path, {*header, items});
 }
 
-Status WriteStrings(const std::string& path, const Tensor& tensor, const WarningHandler& warn) {
+// The plainest that loses nothing.
+NpyText FormOfStrings(absl::Span<const tstring> strings) {
+  const auto ends_in_zero = [](const tstring& text) { return text.ends_with('\0'); };
+  if (std::ranges::none_of(strings, ends_in_zero)) return NpyText::kPadded;
+  const auto is_like_first = [&](const tstring& text) { return text.size() == strings[0].size(); };
+  return std::ranges::all_of(strings, is_like_first) ? NpyText::kWhole : NpyText::kSized;
+}
+
+Status WriteStrings(const std::string& path, const Tensor& tensor, const WarningHandler& note) {
+  const NpyText form = FormOfStrings(tensor.values<tstring>());
   int64_t width = 1;
-  bool loses_zeros = false;
   for (const tstring& element : tensor.values<tstring>()) {
     width = std::max<int64_t>(width, std::ssize(element));
-    loses_zeros |= element.ends_with('\0');
   }
-  if (loses_zeros && warn) {
-    warn(StrCat("NumPy will drop the zero bytes that end some strings in '", path, "'"));
-  }
-  TF_ASSIGN_OR_RETURN(Tensor items, Tensor::Allocate(DT_UINT8, {tensor.NumElements(), width}));
+  const int64_t item_size = form == NpyText::kSized ? width + int64_t{sizeof(uint64_t)} : width;
+  TF_ASSIGN_OR_RETURN(Tensor items, Tensor::Allocate(DT_UINT8, {tensor.NumElements(), item_size}));
   uint8* item = items.data<uint8>();
   for (const tstring& element : tensor.values<tstring>()) {
     std::fill(std::copy(element.begin(), element.end(), item), item + width, 0);
-    item += width;
+    if (form == NpyText::kSized)
+      std::ranges::copy(FixedBytes<uint64_t>(element.size()), item + width);
+    item += item_size;
   }
-  return WriteItems(path, tensor, width, items.tensor_data());
+  if (note && form != NpyText::kPadded) {
+    note(StrCat("strings end in zero bytes, which NumPy's dtype S would drop, so '", path, "' has ",
+                form == NpyText::kWhole ? "dtype V" : "the fields 'bytes' and 'size'"));
+  }
+  return WriteItems(path, tensor, item_size, items.tensor_data(), form);
 }
 
 }  // namespace
@@ -144,8 +163,8 @@ DataType NpyStorageType(DataType dtype) {
   return dtype == DT_BFLOAT16 ? DT_FLOAT : Unquantized(dtype);
 }
 
-Status WriteNpy(const std::string& path, const Tensor& tensor, const WarningHandler& warn) {
-  if (tensor.dtype() == DT_STRING) return WriteStrings(path, tensor, warn);
+Status WriteNpy(const std::string& path, const Tensor& tensor, const WarningHandler& note) {
+  if (tensor.dtype() == DT_STRING) return WriteStrings(path, tensor, note);
   TF_ASSIGN_OR_RETURN(const Tensor stored, ConvertTensor(tensor, NpyStorageType(tensor.dtype())));
   return WriteItems(path, stored, DataTypeSize(stored.dtype()), stored.tensor_data());
 }

@@ -21,9 +21,9 @@ StatusOr<Tensor> ParseNpy(std::string_view bytes);
 // quantised type, and otherwise itself.
 DataType NpyStorageType(DataType dtype);
 
-// Writes atomically. Strings take NumPy's dtype S, which drops their trailing zero bytes; `warn`
-// hears of it if there are any.
-Status WriteNpy(const std::string& path, const Tensor& tensor, const WarningHandler& warn = {});
+// Writes atomically. Strings take NumPy's dtype S, unless that would drop zero bytes at their ends;
+// then they take another form of NpyText, and `note` hears which.
+Status WriteNpy(const std::string& path, const Tensor& tensor, const WarningHandler& note = {});
 
 }  // namespace graphrun
 

@@ -32,6 +32,7 @@ struct Fields {
   std::optional<bool> fortran_order;
   std::optional<Dims> shape;
   bool is_structured = false;
+  bool has_sizes = false;  // See NpyText::kSized. `descr` is then that of the bytes.
 };
 
 StatusOr<Dims> TakeSizes(LiteralScanner& scanner) {
@@ -46,6 +47,23 @@ StatusOr<Dims> TakeSizes(LiteralScanner& scanner) {
   return sizes;
 }
 
+// Takes "('name', 'descr')", and returns the descr; an empty one for anything else.
+std::string TakeFieldNamed(std::string_view name, LiteralScanner& scanner) {
+  if (!scanner.Accept('(') || scanner.TakeString().value_or("") != name || !scanner.Accept(',')) {
+    return "";
+  }
+  const std::string descr = scanner.TakeString().value_or("");
+  return scanner.Accept(')') ? descr : "";
+}
+
+// The descr of the bytes, if the list of fields is that of NpyText::kSized.
+std::optional<std::string> TakeSizedDescr(LiteralScanner& scanner) {
+  const std::string bytes = TakeFieldNamed("bytes", scanner);
+  const bool is_sized = bytes.starts_with("|V") && scanner.Accept(',') &&
+                        TakeFieldNamed("size", scanner) == "<i8" && scanner.Accept(']');
+  return is_sized ? std::optional(bytes) : std::nullopt;
+}
+
 StatusOr<Fields> ParseFields(std::string_view text) {
   LiteralScanner scanner(text);
   Fields fields;
@@ -53,8 +71,11 @@ StatusOr<Fields> ParseFields(std::string_view text) {
   while (!scanner.Accept('}')) {
     TF_ASSIGN_OR_RETURN(const std::string key, scanner.TakeString());
     TF_RETURN_IF_ERROR(scanner.Expect(':'));
-    if (key == "descr") {
-      if (scanner.At('[')) return Fields{.is_structured = true};
+    if (key == "descr" && scanner.Accept('[')) {
+      fields.descr = TakeSizedDescr(scanner);
+      if (!fields.descr) return Fields{.is_structured = true};
+      fields.has_sizes = true;
+    } else if (key == "descr") {
       TF_ASSIGN_OR_RETURN(fields.descr, scanner.TakeString());
     } else if (key == "fortran_order") {
       const std::string_view word = scanner.TakeWord();
@@ -87,12 +108,13 @@ Status ParseDescr(const std::string_view descr, NpyHeader* header) {
     header->item_size = DataTypeSize(numeric->dtype);
     return OkStatus();
   }
-  header->is_unicode = code.starts_with('U');
+  if (code.starts_with('U')) header->text = NpyText::kUnicode;
+  if (code.starts_with('V')) header->text = NpyText::kWhole;
   uint32_t length = 0;
-  if ((header->is_unicode || code.starts_with('S')) &&
-      absl::SimpleAtoi(std::string(code.substr(1)), &length) && length > 0) {
+  if (code.find_first_of("SUV") == 0 && absl::SimpleAtoi(std::string(code.substr(1)), &length) &&
+      length > 0) {
     header->dtype = DT_STRING;
-    header->item_size = int64_t{length} * (header->is_unicode ? 4 : 1);
+    header->item_size = int64_t{length} * (header->text == NpyText::kUnicode ? 4 : 1);
     return OkStatus();
   }
   return errors::InvalidArgument("NumPy's dtype ", Quoted(descr),
@@ -122,13 +144,16 @@ StatusOr<std::string_view> TakeHeaderText(std::string_view* bytes) {
   return rest.substr(text_start, length);
 }
 
-StatusOr<std::string> Descr(DataType dtype, int64_t item_size) {
-  if (dtype == DT_STRING) return StrCat("|S", item_size);
+StatusOr<std::string> Descr(DataType dtype, int64_t item_size, NpyText text) {
+  if (text == NpyText::kSized) {
+    return StrCat("[('bytes', '|V", item_size - sizeof(int64_t), "'), ('size', '<i8')]");
+  }
+  if (dtype == DT_STRING) return StrCat(text == NpyText::kWhole ? "'|V" : "'|S", item_size, "'");
   const auto* const numeric = std::ranges::find(kNumericTypes, dtype, &NumericType::dtype);
   if (numeric == std::end(kNumericTypes)) {
     return errors::InvalidArgument("a .npy file cannot hold ", DataTypePythonName(dtype));
   }
-  return StrCat(item_size == 1 ? "|" : kNativeOrder, numeric->code);
+  return StrCat("'", item_size == 1 ? "|" : kNativeOrder, numeric->code, "'");
 }
 
 }  // namespace
@@ -144,14 +169,19 @@ StatusOr<NpyHeader> TakeNpyHeader(std::string_view* bytes) {
   NpyHeader header;
   header.is_fortran_order = *fields->fortran_order;
   TF_RETURN_IF_ERROR(ParseDescr(*fields->descr, &header));
+  if (fields->has_sizes) {
+    header.text = NpyText::kSized;
+    header.item_size += sizeof(int64_t);
+  }
   TF_RETURN_IF_ERROR(TensorShape::BuildTensorShape(*fields->shape, &header.shape));
   return header;
 }
 
-StatusOr<std::string> EncodeNpyHeader(DataType dtype, int64_t item_size, const TensorShape& shape) {
-  TF_ASSIGN_OR_RETURN(const std::string descr, Descr(dtype, item_size));
+StatusOr<std::string> EncodeNpyHeader(DataType dtype, int64_t item_size, const TensorShape& shape,
+                                      NpyText form) {
+  TF_ASSIGN_OR_RETURN(const std::string descr, Descr(dtype, item_size, form));
   std::string text =
-      StrCat("{'descr': '", descr, "', 'fortran_order': False, 'shape': (",
+      StrCat("{'descr': ", descr, ", 'fortran_order': False, 'shape': (",
              strings::StrJoin(shape.dim_sizes(), ", "), shape.dims() == 1 ? "," : "", "), }");
 
   // The data starts on a multiple of 64. Even at kMaxRank the length fits version 1's two bytes.

@@ -14,11 +14,19 @@ namespace graphrun {
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
+// How an item holds a string.
+enum class NpyText {
+  kPadded,   // Dtype S: bytes, padded with zeros.
+  kUnicode,  // Dtype U: UTF-32, padded with zeros.
+  kWhole,    // Dtype V: bytes that fill the item.
+  kSized,    // The fields 'bytes', of dtype V, and 'size', an int64 that says how many count.
+};
+
 struct NpyHeader {
   DataType dtype = DT_INVALID;
   TensorShape shape;
-  int64_t item_size = 0;    // In bytes. Strings are padded to it with zeros.
-  bool is_unicode = false;  // Strings are UTF-32 rather than bytes.
+  int64_t item_size = 0;  // In bytes.
+  NpyText text = NpyText::kPadded;
   bool is_swapped = false;  // The byte order is not this machine's.
   bool is_fortran_order = false;
 };
@@ -27,7 +35,8 @@ struct NpyHeader {
 StatusOr<NpyHeader> TakeNpyHeader(std::string_view* bytes);
 
 // The header for row-major items in this machine's byte order. Fails if NumPy lacks the dtype.
-StatusOr<std::string> EncodeNpyHeader(DataType dtype, int64_t item_size, const TensorShape& shape);
+StatusOr<std::string> EncodeNpyHeader(DataType dtype, int64_t item_size, const TensorShape& shape,
+                                      NpyText form = NpyText::kPadded);
 
 }  // namespace graphrun
 

@@ -16,9 +16,9 @@ std::string Sample(std::string_view name) {
 
 Tensor ParseSample(std::string_view name) { return ValueOf(ParseNpy(Sample(name))); }
 
-std::string Written(const Tensor& tensor, const WarningHandler& warn = {}) {
+std::string Written(const Tensor& tensor) {
   const ScratchFolder folder;
-  EXPECT_OK(WriteNpy(folder.PathOf("a.npy"), tensor, warn));
+  EXPECT_OK(WriteNpy(folder.PathOf("a.npy"), tensor));
   return ReadFile(folder.PathOf("a.npy"));
 }
 
@@ -99,10 +99,19 @@ TEST(NpyTest, EveryNumberTypeSurvivesARoundTrip) {
   EXPECT_EQ(NpyStorageType(DT_QUINT8), DT_UINT8);
 }
 
-TEST(NpyTest, WarnsOfTrailingZerosInStrings) {
-  std::string warning;
-  Written(Scalar(tstring{'a', 0}), [&](const std::string& message) { warning = message; });
-  EXPECT_NE(warning.find("zero bytes"), std::string::npos);
+TEST(NpyTest, StringsKeepTheirTrailingZeros) {
+  const std::pair<Tensor, const char*> cases[] = {
+      {Vector<tstring>({{0, 'a'}, "b"}), "'|S2'"},
+      {Scalar(tstring{'a', 0}), "'|V2'"},
+      {Vector<tstring>({{'a', 0}, "", "a", {0}}), "[('bytes', '|V2'), ('size', '<i8')]"}};
+  for (const auto& [strings, descr] : cases) {
+    const std::string file = Written(strings);
+    EXPECT_NE(file.find(descr), std::string::npos) << descr;
+    EXPECT_TENSOR(ValueOf(ParseNpy(file)), strings);
+  }
+  std::string too_long = Written(cases[2].first);
+  too_long.back() = 1;
+  EXPECT_ERROR(ParseNpy(too_long).status(), DataLoss, "has room for 2");
 }
 
 TEST(NpyTest, WritesNothingForAnOpaqueType) {
