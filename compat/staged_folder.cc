@@ -1,5 +1,6 @@
 #include "compat/staged_folder.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <set>
 
 #include "absl/cleanup/cleanup.h"
+#include "runtime/io/durability.h"
 #include "runtime/io/file_system.h"
 
 namespace graphrun::compat {
@@ -57,6 +59,13 @@ Status CopyTree(const fs::path& from, const fs::path& to, std::set<fs::path>& se
   return errors::FailedPrecondition("cannot copy '", from.string(), "': ", error.message());
 }
 
+Status FlushTree(const std::string& path) {
+  for (const std::string& name : ListFolder(path)) {
+    TF_RETURN_IF_ERROR(FlushTree(JoinPath(path, name)));
+  }
+  return FlushToDisk(path);
+}
+
 }  // namespace
 
 Status WriteFolderAtomically(const std::string& path,
@@ -72,9 +81,14 @@ Status WriteFolderAtomically(const std::string& path,
     std::error_code ignored;
     fs::remove_all(staging, ignored);
   });
+  if (const int folder = open(staging.c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
+    CopyOwnerAndPermissions(target, folder);
+    close(folder);
+  }
   TF_RETURN_IF_ERROR(fill(staging));
+  TF_RETURN_IF_ERROR(FlushTree(staging));
   fs::rename(staging, target, error);
-  if (!error) return OkStatus();
+  if (!error) return FlushToDisk(target.parent_path());
   return errors::FailedPrecondition("cannot write '", path, "': ", error.message());
 }
 

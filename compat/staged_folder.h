@@ -10,7 +10,8 @@
 namespace graphrun::compat {
 
 // Lets `fill` write to a temporary folder beside `path`, and then renames that. `path` must be new
-// or an empty folder. On an error nothing is left behind.
+// or an empty folder, which keeps its owner. Returns once all is on the disk. On an error nothing
+// is left behind.
 Status WriteFolderAtomically(const std::string& path,
                              absl::FunctionRef<Status(const std::string& folder)> fill);
 

@@ -12,6 +12,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/numbers.h"
+#include "runtime/io/durability.h"
 
 namespace graphrun {
 namespace {
@@ -26,10 +27,11 @@ using Pieces = absl::Span<const std::string_view>;
 struct Destination {
   fs::path path;
   std::optional<int> descriptor;  // Set where the path names one of this process's descriptors.
+  std::string predecessor;        // The file whose owner and permissions a new one takes.
   std::optional<mode_t> mode;     // Set where something exists at the path.
 };
 
-fs::path FolderOf(const fs::path& path) {
+fs::path ParentPath(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : fs::path(".");
 }
 
@@ -39,7 +41,7 @@ int Resolve(fs::path path, Destination* destination) {
     std::error_code error;
     int descriptor = 0;
     if (absl::SimpleAtoi(path.filename().string(), &descriptor) &&
-        fs::equivalent(FolderOf(path), "/dev/fd", error)) {
+        fs::equivalent(ParentPath(path), "/dev/fd", error)) {
       destination->descriptor = descriptor;
       return 0;
     }
@@ -48,9 +50,10 @@ int Resolve(fs::path path, Destination* destination) {
     if (lstat(path.c_str(), &info) != 0) return errno == ENOENT && path.has_filename() ? 0 : errno;
     if (!S_ISLNK(info.st_mode)) {
       destination->mode = info.st_mode;
+      destination->predecessor = path;
       return 0;
     }
-    path = FolderOf(path) / fs::read_symlink(path, error);
+    path = ParentPath(path) / fs::read_symlink(path, error);
     if (error) return error.value();
   }
   return ELOOP;
@@ -63,9 +66,10 @@ int CheckAccess(const Destination& destination) {
     if (access(destination.path.c_str(), W_OK) != 0) return errno;
     if (!S_ISREG(*destination.mode)) return 0;
   }
-  return access(FolderOf(destination.path).c_str(), W_OK) != 0 ? errno : 0;
+  return access(ParentPath(destination.path).c_str(), W_OK) != 0 ? errno : 0;
 }
 
+// Returns once the bytes are on the disk.
 int WriteAll(int descriptor, Pieces pieces) {
   for (std::string_view rest : pieces) {
     while (!rest.empty()) {
@@ -74,7 +78,7 @@ int WriteAll(int descriptor, Pieces pieces) {
       if (count > 0) rest.remove_prefix(count);
     }
   }
-  return 0;
+  return FlushDescriptor(descriptor);
 }
 
 // Network file systems may report a full disk only now.
@@ -88,7 +92,7 @@ int CreateTemporary(const Destination& destination, absl::FunctionRef<int(const 
   static std::atomic<int> serial = 0;
   while (true) {
     const fs::path candidate =
-        FolderOf(destination.path) / StrCat(".graphrun-", getpid(), "-", serial++, ".tmp");
+        ParentPath(destination.path) / StrCat(".graphrun-", getpid(), "-", serial++, ".tmp");
     if (create(candidate.c_str()) >= 0) {
       *name = candidate;
       return 0;
@@ -101,7 +105,7 @@ int CreateTemporary(const Destination& destination, absl::FunctionRef<int(const 
 int WriteTemporary(const Destination& destination, Pieces pieces, fs::path* name) {
   constexpr int kFlags = O_WRONLY | O_CLOEXEC;
   int descriptor = access("/proc/self/fd", X_OK) == 0
-                       ? open(FolderOf(destination.path).c_str(), kFlags | O_TMPFILE, 0666)
+                       ? open(ParentPath(destination.path).c_str(), kFlags | O_TMPFILE, 0666)
                        : -1;
   if (descriptor < 0) {
     const auto create = [&descriptor](const char* path) {
@@ -109,12 +113,8 @@ int WriteTemporary(const Destination& destination, Pieces pieces, fs::path* name
     };
     if (const int error = CreateTemporary(destination, create, name); error != 0) return error;
   }
-  // Some file systems have no permissions, which is no reason to fail.
-  if (destination.mode) fchmod(descriptor, *destination.mode & 0777);
+  CopyOwnerAndPermissions(destination.predecessor, descriptor);
   int error = WriteAll(descriptor, pieces);
-  // Or a power cut could keep the rename, lose the contents, and so take the old file with it.
-  if (error == 0 && destination.mode && fdatasync(descriptor) != 0 && errno != EINVAL)
-    error = errno;
   if (error == 0 && name->empty()) {
     const std::string self = StrCat("/proc/self/fd/", descriptor);
     const auto link_to = [&self](const char* path) {
@@ -133,17 +133,21 @@ int Replace(const Destination& destination, Pieces pieces) {
   return error;
 }
 
-int Write(const Destination& destination, Pieces pieces) {
-  if (destination.descriptor) return WriteAll(*destination.descriptor, pieces);
-  if (!destination.mode || S_ISREG(*destination.mode)) return Replace(destination, pieces);
-  const int descriptor = open(destination.path.c_str(), O_WRONLY | O_CLOEXEC);
-  return descriptor < 0 ? errno : Close(descriptor, WriteAll(descriptor, pieces));
-}
-
 Status WriteStatus(const std::string& path, int error) {
   if (error == 0) return OkStatus();
   return {absl::ErrnoToStatusCode(error),
           StrCat("cannot write '", path, "': ", std::generic_category().message(error))};
+}
+
+Status Write(const std::string& path, const Destination& destination, Pieces pieces) {
+  if (destination.descriptor) return WriteStatus(path, WriteAll(*destination.descriptor, pieces));
+  if (!destination.mode || S_ISREG(*destination.mode)) {
+    TF_RETURN_IF_ERROR(WriteStatus(path, Replace(destination, pieces)));
+    return FlushToDisk(ParentPath(destination.path));
+  }
+  const int descriptor = open(destination.path.c_str(), O_WRONLY | O_CLOEXEC);
+  return WriteStatus(path,
+                     descriptor < 0 ? errno : Close(descriptor, WriteAll(descriptor, pieces)));
 }
 
 StatusOr<Destination> WritableDestination(const std::string& path) {
@@ -155,9 +159,18 @@ StatusOr<Destination> WritableDestination(const std::string& path) {
 
 }  // namespace
 
-Status WriteFileAtomically(const std::string& path, Pieces pieces) {
-  TF_ASSIGN_OR_RETURN(const Destination destination, WritableDestination(path));
-  return WriteStatus(path, Write(destination, pieces));
+Status WriteFileAtomically(const std::string& path, Pieces pieces, const std::string& predecessor) {
+  TF_ASSIGN_OR_RETURN(Destination destination, WritableDestination(path));
+  if (!destination.mode) destination.predecessor = predecessor;
+  return Write(path, destination, pieces);
+}
+
+std::string WrittenPath(const std::string& path) {
+  Destination destination;
+  if (Resolve(path, &destination) != 0 || destination.descriptor) return path;
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(destination.path, error), error);
+  return error ? path : resolved.string();
 }
 
 Status CheckWritable(const std::string& path) { return WritableDestination(path).status(); }

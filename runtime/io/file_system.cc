@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "absl/cleanup/cleanup.h"
+#include "runtime/io/durability.h"
 
 namespace graphrun {
 
@@ -19,6 +20,11 @@ bool IsFile(const std::string& path) {
 bool IsFolder(const std::string& path) {
   std::error_code ignored;
   return fs::is_directory(path, ignored);
+}
+
+bool IsSameFile(const std::string& path, const std::string& other) {
+  std::error_code ignored;
+  return fs::equivalent(path, other, ignored);
 }
 
 std::string FolderOf(const std::string& path) {
@@ -47,11 +53,18 @@ Status CreateFolders(const std::string& folder) {
   if (IsFolder(folder)) return OkStatus();
   // With "absent/.." resolved first, no folder is made that the result does not lie in.
   std::error_code error;
-  const fs::path direct = fs::weakly_canonical(folder, error);
+  const fs::path direct = fs::weakly_canonical(fs::absolute(folder, error), error);
+  std::vector<fs::path> parents;  // Those that get a new entry.
+  for (fs::path path = direct; path.has_relative_path() && !IsFolder(path);) {
+    path = parents.emplace_back(path.parent_path());
+  }
   if (!error) fs::create_directories(direct, error);
-  if (!error) return OkStatus();
-  return {absl::ErrnoToStatusCode(error.value()),
-          StrCat("cannot create the folder '", folder, "': ", error.message())};
+  if (error) {
+    return {absl::ErrnoToStatusCode(error.value()),
+            StrCat("cannot create the folder '", folder, "': ", error.message())};
+  }
+  for (const fs::path& parent : parents) TF_RETURN_IF_ERROR(FlushToDisk(parent));
+  return OkStatus();
 }
 
 StatusOr<std::vector<std::string>> MatchFiles(const std::string& pattern,

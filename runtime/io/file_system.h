@@ -14,6 +14,9 @@ namespace graphrun {
 bool IsFile(const std::string& path);
 bool IsFolder(const std::string& path);
 
+// Whether both exist and are one file or folder, by whatever links and spellings.
+bool IsSameFile(const std::string& path, const std::string& other);
+
 // "a/b" and "c" for "a/b/c"; "." and "c" for "c".
 std::string FolderOf(const std::string& path);
 std::string NameOf(const std::string& path);
@@ -24,7 +27,7 @@ std::string JoinPath(const std::string& folder, std::string_view name);
 // The names in a folder, sorted; none if it cannot be read.
 std::vector<std::string> ListFolder(const std::string& folder);
 
-// With any that are missing above it.
+// With any that are missing above it. Returns once they are on the disk.
 Status CreateFolders(const std::string& folder);
 
 // The paths that match a shell pattern and that `access` allows to be read, sorted. Fails unless it

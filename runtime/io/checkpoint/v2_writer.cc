@@ -9,6 +9,7 @@
 #include "runtime/io/checkpoint/crc32c.h"
 #include "runtime/io/checkpoint/formats.h"
 #include "runtime/io/checkpoint/sorted_table.h"
+#include "runtime/io/durability.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/little_endian.h"
 
@@ -43,7 +44,9 @@ class Bundle {
     return OkStatus();
   }
 
-  Status WriteData(const std::string& path) const { return WriteFileAtomically(path, data_); }
+  Status WriteData(const std::string& path, const std::string& predecessor) const {
+    return WriteFileAtomically(path, data_, predecessor);
+  }
 
   Status WriteIndex(const std::string& path, int shard_count) const {
     proto::BundleHeaderProto header;
@@ -89,13 +92,18 @@ class Bundle {
 Status ReplaceDataInUse(const Bundle& bundle, const std::string& index, const std::string& data,
                         const std::string& interim_data) {
   unlink(interim_data.c_str());
-  TF_RETURN_IF_ERROR(bundle.WriteData(interim_data));
+  TF_RETURN_IF_ERROR(bundle.WriteData(interim_data, data));
   if (Status status = bundle.WriteIndex(index, 2); !status.ok()) {
-    unlink(interim_data.c_str());
+    // The error may be that of flushing an index that is already in place.
+    const StatusOr<Checkpoint> present = Checkpoint::Open(index.substr(0, index.rfind('.')));
+    if (present.ok() && std::ranges::count(present->files, interim_data) == 0) {
+      unlink(interim_data.c_str());
+    }
     return status;
   }
   unlink(data.c_str());
-  return link(interim_data.c_str(), data.c_str()) == 0 ? OkStatus() : bundle.WriteData(data);
+  if (link(interim_data.c_str(), data.c_str()) != 0) return bundle.WriteData(data, interim_data);
+  return FlushToDisk(FolderOf(data));
 }
 
 }  // namespace
@@ -124,7 +132,7 @@ Status WriteCheckpoint(const std::string& prefix, const std::vector<SavedSlice>&
     TF_RETURN_IF_ERROR(access.CheckWrite(stale.back()));
     TF_RETURN_IF_ERROR(ReplaceDataInUse(bundle, index, data, stale.back()));
   } else {
-    TF_RETURN_IF_ERROR(bundle.WriteData(data));
+    TF_RETURN_IF_ERROR(bundle.WriteData(data, index));
   }
   TF_RETURN_IF_ERROR(bundle.WriteIndex(index, 1));
   for (const std::string& path : stale) {
