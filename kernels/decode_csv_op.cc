@@ -6,6 +6,7 @@
 #include "kernels/parse_number.h"
 #include "kernels/type_dispatch.h"
 #include "ops/string_shapes.h"
+#include "runtime/io/csv_reader.h"
 
 namespace graphrun {
 namespace {
@@ -82,34 +83,23 @@ class DecodeCsvOp final : public OpKernel {
         if (is_selected && ends_with_empty_field) fields.emplace_back();
         break;
       }
-      TF_ASSIGN_OR_RETURN(tstring field, has_quotes_ && text[0] == '"' ? TakeQuotedField(&text)
-                                                                       : TakePlainField(&text));
+      TF_ASSIGN_OR_RETURN(tstring field, TakeField(&text));
       if (!text.empty()) text.remove_prefix(1);
       if (is_selected) fields.push_back(std::move(field));
     }
     return fields;
   }
 
-  // These two leave `text` at the delimiter that ends the field, or empty.
-  StatusOr<tstring> TakePlainField(std::string_view* text) const {
-    tstring field(text->substr(0, text->find(delimiter_)));
-    text->remove_prefix(field.size());
-    if (field.find_first_of(has_quotes_ ? "\"\r\n" : "\r\n") == tstring::npos) return field;
-    return errors::InvalidArgument("the unquoted field '", field, "' has a quote or a line break");
-  }
-
-  StatusOr<tstring> TakeQuotedField(std::string_view* text) const {
-    tstring field;
-    while (true) {
-      const size_t quote = text->find('"', 1);
-      if (quote == tstring::npos) return errors::InvalidArgument("a quoted field does not end");
-      field += text->substr(1, quote - 1);
-      text->remove_prefix(quote + 1);
-      if (text->empty() || text->front() == delimiter_) return field;
-      if (text->front() != '"')
-        return errors::InvalidArgument("a quote within a quoted field must be doubled");
-      field += '"';
+  // Leaves `text` at the delimiter that ends the field, or empty.
+  StatusOr<tstring> TakeField(std::string_view* text) const {
+    TF_ASSIGN_OR_RETURN(const CsvField field, TakeCsvField(text, {delimiter_, has_quotes_}));
+    if (!text->empty() && text->front() != delimiter_) {
+      return errors::InvalidArgument("an unquoted line break follows '", field.raw, "'");
     }
+    if (has_quotes_ && !field.is_quoted && field.raw.find('"') != std::string_view::npos) {
+      return errors::InvalidArgument("the unquoted field '", field.raw, "' has a quote");
+    }
+    return field.Text();
   }
 
   const bool has_quotes_;

@@ -1,7 +1,8 @@
-// Reads a matrix of numbers from a CSV file, as spreadsheets write them.
+// Reads a matrix of numbers or strings from a CSV file, as spreadsheets and pandas write them.
 #ifndef GRAPHRUN_RUNTIME_IO_CSV_H_
 #define GRAPHRUN_RUNTIME_IO_CSV_H_
 
+#include <string>
 #include <string_view>
 
 #include "runtime/core/tensor.h"
@@ -9,11 +10,21 @@
 
 namespace graphrun {
 
-// The separator is a tab if the first row has one, or else a semicolon, a comma or spaces, unless a
-// line such as "sep=;" names it. Between semicolons a comma is a decimal point. Cells may be
-// quoted. Blank rows, comments, an empty last column and a first row without any number are
-// skipped; `note` hears of the last. Errors name line and column.
-StatusOr<Tensor> ParseCsv(std::string_view text, DataType dtype, const WarningHandler& note = {});
+enum class CsvHeader { kUnknown, kPresent, kAbsent };
+
+// What is known besides the text.
+struct CsvHints {
+  CsvHeader header = CsvHeader::kUnknown;
+  char separator = ',';  // The one that the file's name suggests.
+  std::string name;      // Of the input, and so perhaps of a column.
+  int64_t size = -1;     // The number of elements that the input takes, if that is fixed.
+  int64_t rows = -1;     // The number of examples that other feeds have.
+};
+
+// docs/cli.md has the rules. A header and pandas's index column are left out, and `note` hears of
+// it. A first row that could as well be a header as data is an error. Errors name line and column.
+StatusOr<Tensor> ParseCsv(std::string_view text, DataType dtype, const WarningHandler& note = {},
+                          const CsvHints& hints = {});
 
 }  // namespace graphrun
 

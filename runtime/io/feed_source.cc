@@ -3,11 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
+#include "absl/strings/match.h"
 #include "runtime/io/convert_tensor.h"
-#include "runtime/io/csv.h"
 #include "runtime/io/escape.h"
 #include "runtime/io/image/codecs.h"
 #include "runtime/io/model_kind.h"
@@ -15,6 +14,7 @@
 #include "runtime/io/npz.h"
 #include "runtime/io/plain_file.h"
 #include "runtime/io/tensor_literal.h"
+#include "runtime/io/text_feed.h"
 
 namespace graphrun {
 namespace {
@@ -24,6 +24,8 @@ using Names = std::vector<std::string>;
 struct FileSource {
   std::string path;
   std::optional<std::string> array;
+  bool wants_bytes = false;
+  CsvHeader header = CsvHeader::kUnknown;
 };
 
 bool Exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
@@ -31,9 +33,18 @@ bool Exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 FileSource SplitArrayName(const std::string& source) {
   constexpr std::string_view kExtension = ".npz";
   const size_t extension = source.find(StrCat(kExtension, ":"));
-  if (extension == std::string::npos || Exists(source)) return {source};
+  if (extension == std::string::npos) return {source};
   const size_t colon = extension + kExtension.size();
   return {source.substr(0, colon), source.substr(colon + 1)};
+}
+
+FileSource ParseFileSource(const std::string& source) {
+  if (Exists(source)) return {source};
+  const std::string rest = source.substr(source.find(':') + 1);
+  if (source.starts_with("bytes:")) return {.path = rest, .wants_bytes = true};
+  if (source.starts_with("header:")) return {.path = rest, .header = CsvHeader::kPresent};
+  if (source.starts_with("no-header:")) return {.path = rest, .header = CsvHeader::kAbsent};
+  return SplitArrayName(source);
 }
 
 std::string Listing(const Names& names) {
@@ -61,46 +72,21 @@ StatusOr<std::string> ChooseArray(const Names& names, const FileSource& source,
                                  source.path, ":", names.front());
 }
 
-// A row for each example, unless the whole matrix is one value of the target's shape.
-StatusOr<Tensor> FitMatrix(const Tensor& matrix, const PartialTensorShape& shape, bool has_commas) {
-  if (shape.unknown_rank()) return matrix;
-  const int64_t rows = matrix.dim_size(0);
-  const int64_t columns = matrix.dim_size(1);
-  TensorShape whole;
-  if (shape.dims() != 2 && shape.AsTensorShape(&whole) && whole.num_elements() == rows * columns) {
-    return matrix.Reshaped(whole);
-  }
-  if (shape.dims() == 1 && rows == 1) return matrix.Reshaped({columns});
-  TensorShape example;
-  if (shape.dims() == 0 ||
-      !PartialTensorShape(shape.dim_sizes().subspan(1)).AsTensorShape(&example)) {
-    return matrix;
-  }
-  const bool is_one_example = example == matrix.shape();
-  if (example.num_elements() != columns && !is_one_example) {
-    const bool may_be_decimals = has_commas && columns == 2 * example.num_elements();
-    return errors::InvalidArgument(
-        "it has ", columns, " columns, but an input of shape ", shape, " takes ",
-        example.num_elements(),
-        may_be_decimals ? "; if its commas are decimal commas, write points instead" : "");
-  }
-  example.InsertDim(0, is_one_example ? 1 : rows);
-  return matrix.Reshaped(example);
-}
-
-StatusOr<Tensor> DecodeTextFeed(std::string_view text, const FeedTarget& target,
-                                const WarningHandler& note) {
-  if (text.starts_with('[')) return ParseTensorLiteral(text, target.dtype);
-  const DataType dtype = target.dtype == DT_INVALID ? DT_FLOAT : target.dtype;
-  TF_ASSIGN_OR_RETURN(const Tensor matrix, ParseCsv(text, dtype, note));
-  return FitMatrix(matrix, target.shape, text.find(',') != std::string_view::npos);
+// The name without any ".gz" says what is inside.
+std::optional<TensorFileFormat> FormatInside(const std::string& path) {
+  const bool is_packed = absl::EndsWithIgnoreCase(path, ".gz");
+  return FormatNamedBy(is_packed ? path.substr(0, path.size() - 3) : path);
 }
 
 // A string takes a file as it is, be it compressed or an archive, unless it is meant as an array.
 bool IsOneString(std::string_view bytes, const FileSource& source, const FeedTarget& target) {
-  const auto has_ending = [&source](const char* ending) { return source.path.ends_with(ending); };
-  return target.dtype == DT_STRING && !source.array && !IsNpy(bytes) &&
-         std::ranges::none_of(std::array{".npy", ".npz", ".npy.gz"}, has_ending);
+  if (source.wants_bytes) return true;
+  if (target.dtype != DT_STRING || source.array || source.header != CsvHeader::kUnknown ||
+      IsNpy(bytes) || absl::EndsWithIgnoreCase(source.path, ".npz")) {
+    return false;
+  }
+  const std::optional<TensorFileFormat> format = FormatInside(source.path);
+  return !format || (format != TensorFileFormat::kNpy && target.shape.dims() == 0);
 }
 
 StatusOr<Tensor> DecodeFile(std::shared_ptr<const MappedFile> file, const FileSource& source,
@@ -118,12 +104,22 @@ StatusOr<Tensor> DecodeFile(std::shared_ptr<const MappedFile> file, const FileSo
     return ParseNpzArray(bytes, name);
   }
   if (IsNpy(bytes)) return ParseNpy(bytes);
-  if (!bytes.empty() && LooksLikeText(bytes)) return DecodeTextFeed(bytes, target, note);
+  const std::optional<TensorFileFormat> format = FormatInside(source.path);
+  if (!bytes.empty() && LooksLikeText(bytes)) {
+    StatusOr<Tensor> tensor = ParseTextFeed(bytes, format, source.header, target, note);
+    if (tensor.ok() || target.dtype != DT_STRING) return tensor;
+    return errors::InvalidArgument(tensor.status().message(),
+                                   "\nTo feed the whole file as one string, write ",
+                                   ShellWord(StrCat(target.name, "=bytes:", source.path)));
+  }
   if (DetectImageFormat(bytes).ok()) {
     return errors::InvalidArgument("this is an image; give it with --image instead of --feed");
   }
-  return errors::InvalidArgument(bytes.empty() ? "it is empty" : "not a .npy, .npz or .csv file",
-                                 "; save the input with numpy.save");
+  if (bytes.empty()) return errors::InvalidArgument("it is empty");
+  return errors::InvalidArgument("not a .npy, .npz or .csv file; ",
+                                 format && format != TensorFileFormat::kNpy
+                                     ? kTextEncodings
+                                     : "save the input with numpy.save");
 }
 
 }  // namespace
@@ -131,7 +127,11 @@ StatusOr<Tensor> DecodeFile(std::shared_ptr<const MappedFile> file, const FileSo
 StatusOr<Tensor> ReadFeed(const std::string& source, const FeedTarget& target,
                           const WarningHandler& note) {
   if (source.empty()) return errors::InvalidArgument("expected a file or a literal after '='");
-  const FileSource file_source = SplitArrayName(source);
+  const FileSource file_source = ParseFileSource(source);
+  if (file_source.wants_bytes && target.dtype != DT_STRING && target.dtype != DT_INVALID) {
+    return errors::InvalidArgument("bytes: gives a string, but the input takes ",
+                                   DataTypePythonName(target.dtype));
+  }
   const bool file_exists = Exists(file_source.path);
   if (LooksLikeTensorLiteral(source)) {
     StatusOr<Tensor> literal = ParseTensorLiteral(source, target.dtype);
@@ -147,6 +147,13 @@ StatusOr<Tensor> ReadFeed(const std::string& source, const FeedTarget& target,
   if (tensor.ok()) tensor = FitToTarget(*tensor, target, note);
   TF_RETURN_IF_ERROR(errors::WithContext(tensor.status(), "'", file_source.path, "'"));
   return tensor;
+}
+
+std::optional<std::string> FileOfFeed(const std::string& source, DataType dtype) {
+  const std::string path = ParseFileSource(source).path;
+  if (!Exists(path) || (LooksLikeTensorLiteral(source) && ParseTensorLiteral(source, dtype).ok()))
+    return std::nullopt;
+  return path;
 }
 
 StatusOr<Tensor> FitToTarget(const Tensor& tensor, const FeedTarget& target,

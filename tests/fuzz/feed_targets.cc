@@ -1,13 +1,14 @@
-// Reads what a user may feed: arrays, literals, CSV and pictures.
+// Reads what a user may feed: arrays, literals, CSV, JSON and pictures.
 #include "runtime/io/convert_tensor.h"
-#include "runtime/io/csv.h"
 #include "runtime/io/format_tensor.h"
 #include "runtime/io/image/codecs.h"
 #include "runtime/io/image/picture.h"
 #include "runtime/io/npy.h"
+#include "runtime/io/npy_header.h"
 #include "runtime/io/npz.h"
 #include "runtime/io/plain_file.h"
 #include "runtime/io/tensor_literal.h"
+#include "runtime/io/text_feed.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/test_tensors.h"
 
@@ -30,7 +31,12 @@ Status RunArray(std::string_view input) {
   return status;
 }
 
-std::vector<std::string> ArraySeeds() { return TestDataFiles({".npz", ".npy"}); }
+std::vector<std::string> ArraySeeds() {
+  std::vector<std::string> seeds = TestDataFiles({".npz", ".npy"});
+  seeds.push_back(test::ValueOf(EncodeNpyHeader(DT_STRING, 10, {1}, NpyText::kSized)) +
+                  std::string{'a', 0, 2, 0, 0, 0, 0, 0, 0, 0});
+  return seeds;
+}
 
 Status RunLiteral(std::string_view input) {
   const auto file = MakePlain(std::make_shared<MappedFile>(std::string(input)));
@@ -40,9 +46,16 @@ Status RunLiteral(std::string_view input) {
   for (const DataType dtype : {DT_HALF, DT_UINT64, DT_STRING}) {
     ConvertAndShow(ParseTensorLiteral(text, dtype)).IgnoreError();
   }
-  const bool is_csv = ConvertAndShow(ParseCsv(text, DT_DOUBLE)).ok();
+  bool is_feed = false;
+  using enum TensorFileFormat;
+  for (const TensorFileFormat format : {kCsv, kTsv, kJson, kJsonLines}) {
+    for (const FeedTarget& target : {FeedTarget{"x:0", DT_DOUBLE}, FeedTarget{"x:0", DT_STRING},
+                                     FeedTarget{"x:0", DT_STRING, {kUnknownDim, 2}}}) {
+      is_feed |= ConvertAndShow(ParseTextFeed(text, format, CsvHeader::kUnknown, target, {})).ok();
+    }
+  }
   const Status status = ConvertAndShow(ParseTensorLiteral(text, DT_INVALID));
-  return is_csv ? OkStatus() : status;
+  return is_feed ? OkStatus() : status;
 }
 
 std::vector<std::string> LiteralSeeds() {
@@ -54,6 +67,8 @@ std::vector<std::string> LiteralSeeds() {
           "18446744073709551615",
           "1,?,None,-1",
           "x,y\r\n1,2\r\n\r\n\"3\",4\r\n",
+          ",0,1\n0,\"a\n\"\"b\",c\n1,d,\n",
+          "{\"x\": [\"a\", \"\\u00e9\"]}\n[\"b\", \"c\"]\n",
           "sep=;\n# c\n1,5;2;\n",
           "\xef\xbb\xbf 1\t2\n",
           "\xff\xfe[\0007\0]\0"s,

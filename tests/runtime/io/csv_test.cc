@@ -33,15 +33,36 @@ TEST(CsvTest, NamesWhatIsAmbiguous) {
   const auto parse = [](std::string_view text) { return ParseCsv(text, DT_FLOAT).status(); };
   EXPECT_ERROR(parse("\"1,234\",5"), InvalidArgument, "decimals or thousands");
   EXPECT_ERROR(parse("year,2020\n1,2"), InvalidArgument, "if it is a header");
-  std::string note;
-  EXPECT_OK(ParseCsv("0,1\n5,6", DT_FLOAT, [&](const std::string& text) { note = text; }).status());
-  EXPECT_NE(note.find("numbers the columns"), std::string::npos);
+  for (const char* text : {"0\n1.5\n2.5", "0\n1\n0", "0,1\n5,6", "0;1;2\n5;6;7"}) {
+    EXPECT_ERROR(parse(text), InvalidArgument, "pandas numbers the columns");
+  }
+  EXPECT_ERROR(parse("NA\n1\n2"), InvalidArgument, "line 1, column 1");
+  EXPECT_ERROR(parse("Sales\na,b\n1,2"), InvalidArgument, "a title");
+}
+
+TEST(CsvTest, HintsSettleWhatIsAmbiguous) {
+  const auto parse = [](const CsvHints& hints) {
+    return ValueOf(ParseCsv("0\n1\n2", DT_FLOAT, {}, hints));
+  };
+  EXPECT_TENSOR(parse({.header = CsvHeader::kAbsent}), Iota({3, 1}));
+  EXPECT_TENSOR(parse({.size = 3}), Iota({3, 1}));
+  EXPECT_TENSOR(parse({.header = CsvHeader::kPresent}), Values<float>({2, 1}, {1, 2}));
+  EXPECT_TENSOR(parse({.size = 2}), Values<float>({2, 1}, {1, 2}));
+}
+
+TEST(CsvTest, LeavesOutTheIndexOfPandasAndR) {
+  for (const char* text :
+       {",0,1\n0,1.5,2\n1,3,4\n", ",a,b\n7,1.5,2\n2,3,4\n", "Unnamed: 0\ta\tb\n0\t1.5\t2\n1\t3\t4",
+        "\"\",\"a\",\"b\"\n\"one\",1.5,2\n\"two\",3,4\n"}) {
+    EXPECT_TENSOR(ValueOf(ParseCsv(text, DT_FLOAT)), Values<float>({2, 2}, {1.5, 2, 3, 4})) << text;
+  }
+  EXPECT_ERROR(ParseCsv(",1.5\n2,3", DT_FLOAT).status(), InvalidArgument, "the cell is empty");
 }
 
 TEST(CsvTest, RowsTakeTheShapeOfTheInput) {
   const ScratchFolder folder;
   const auto read = [&](std::string_view text, const PartialTensorShape& shape) {
-    return ReadFeed(folder.Write("x.csv", text), {"x:0", DT_FLOAT, shape});
+    return ReadFeed("no-header:" + folder.Write("x.csv", text), {"x:0", DT_FLOAT, shape});
   };
   EXPECT_TENSOR(ValueOf(read("0\n1\n2", {-1})), Iota({3}));
   EXPECT_TENSOR(ValueOf(read("0,1,2", {-1})), Iota({3}));
