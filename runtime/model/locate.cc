@@ -1,6 +1,7 @@
 #include "runtime/model/locate.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 
@@ -8,6 +9,7 @@
 #include "absl/strings/numbers.h"
 #include "graphrun/proto/checkpoint.pb.h"
 #include "runtime/core/text_proto.h"
+#include "runtime/io/atomic_write.h"
 #include "runtime/io/checkpoint/checkpoint.h"
 #include "runtime/io/checkpoint/sorted_table.h"
 #include "runtime/io/file_system.h"
@@ -155,6 +157,14 @@ StatusOr<ModelLocation> ModelIn(const std::string& folder) {
                              "' has no saved_model.pb, nor just one .meta, .pb or .pbtxt file");
 }
 
+void AddFilesBelow(const std::string& folder, std::vector<std::string>& files) {
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry(folder, error), end;
+       !error && entry != end; entry.increment(error)) {
+    files.push_back(entry->path());
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> CheckpointAt(const std::string& prefix) {
@@ -214,6 +224,47 @@ StatusOr<ModelLocation> LocateModel(const std::string& path) {
   }
   if (IsStateFile(path)) return checkpoint.status();
   return ModelLocation{IsFile(path + ".meta") ? path + ".meta" : path};
+}
+
+std::vector<std::string> GraphsThatRestore(const std::string& prefix) {
+  std::vector<std::string> graphs;
+  // Links may lead into a model's folder, or out of it.
+  for (const std::string& spelling :
+       {prefix, JoinPath(WrittenPath(FolderOf(prefix)), NameOf(prefix)),
+        PrefixOf(WrittenPath(prefix + ".index"))}) {
+    if (IsFile(spelling + ".meta")) graphs.push_back(spelling + ".meta");
+    const std::string folder = FolderOf(spelling);
+    if (NameOf(spelling) != "variables" || NameOf(folder) != "variables") continue;
+    if (const Path file = SavedModelIn(FolderOf(folder))) graphs.push_back(*file);
+  }
+  return graphs;
+}
+
+std::vector<std::string> FilesOfCheckpoint(const std::string& prefix) {
+  const StatusOr<Checkpoint> checkpoint = Checkpoint::Open(prefix);
+  if (!checkpoint.ok()) return {};
+  std::vector<std::string> files = checkpoint->files;
+  const std::string state = JoinPath(FolderOf(prefix), "checkpoint");
+  if (IsStateFile(state)) files.push_back(state);
+  return files;
+}
+
+std::vector<std::string> FilesOfModel(const std::string& graph_file) {
+  std::vector<std::string> files;
+  const std::string folder = FolderOf(graph_file);
+  if (NameOf(graph_file).starts_with("saved_model.pb")) {
+    // A new saved_model.pb would hide a saved_model.pbtxt.
+    for (const char* name : {"saved_model.pb", "fingerprint.pb", "keras_metadata.pb"}) {
+      files.push_back(JoinPath(folder, name));
+    }
+    for (const char* name : {"variables", "assets", "assets.extra"})
+      AddFilesBelow(JoinPath(folder, name), files);
+  } else if (graph_file.ends_with(".meta")) {
+    if (const Path checkpoint = CheckpointOfMetaGraph(graph_file))
+      files = FilesOfCheckpoint(*checkpoint);
+  }
+  files.push_back(graph_file);
+  return files;
 }
 
 }  // namespace graphrun

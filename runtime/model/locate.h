@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "runtime/core/status.h"
 
@@ -25,6 +26,17 @@ std::optional<std::string> CheckpointAt(const std::string& prefix);
 
 // The one named like the file, or else the latest of its folder.
 std::optional<std::string> CheckpointOfMetaGraph(const std::string& path);
+
+// The files of the graphs that restore the checkpoint of this prefix by default: its .meta file,
+// and that of the SavedModel whose variables it is.
+std::vector<std::string> GraphsThatRestore(const std::string& prefix);
+
+// Those of a checkpoint; none if it cannot be opened.
+std::vector<std::string> FilesOfCheckpoint(const std::string& prefix);
+
+// The graph's file and those that come with it: its own checkpoint and assets, and what else a
+// SavedModel has.
+std::vector<std::string> FilesOfModel(const std::string& graph_file);
 
 }  // namespace graphrun
 
