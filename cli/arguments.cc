@@ -2,8 +2,11 @@
 
 #include <unistd.h>
 
+#include <set>
+
 #include "cli/console.h"
 #include "runtime/inspect/inputs.h"
+#include "runtime/inspect/pixel_range.h"
 #include "runtime/io/feed_source.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/format_tensor.h"
@@ -41,11 +44,13 @@ Status AddArchive(const TensorNames& names, const std::string& path, Feeds& feed
   return OkStatus();
 }
 
-Status AddFeed(const TensorNames& names, const std::string& argument, Feeds& feeds,
-               FileAccess& files) {
+Status AddFeed(const TensorNames& names, const std::string& argument, int64_t examples,
+               Feeds& feeds, FileAccess& files) {
   const StatusOr<Assignment> feed = Split(names, Role::kInput, argument);
   if (feed.ok() && feed->value) {
-    StatusOr<Tensor> value = ReadFeed(*feed->value, names.TargetOf(feed->named), ReportNote);
+    FeedTarget target = names.TargetOf(feed->named);
+    target.examples = examples;
+    StatusOr<Tensor> value = ReadFeed(*feed->value, target, ReportNote);
     TF_RETURN_IF_ERROR(errors::WithContext(value.status(), "feed '", feed->named.name, "'"));
     if (value->dtype() == DT_STRING && !IsFile(*feed->value) &&
         LooksLikeTensorLiteral(*feed->value)) {
@@ -61,6 +66,23 @@ Status AddFeed(const TensorNames& names, const std::string& argument, Feeds& fee
     return AddArchive(names, argument, feeds);
   }
   return errors::InvalidArgument("--feed ", argument, ": expected TENSOR=SOURCE or a .npz file");
+}
+
+// A pipe cannot be.
+bool CanBeReadAgain(const TensorNames& names, const std::string& argument) {
+  const StatusOr<Assignment> feed = Split(names, Role::kInput, argument);
+  return feed.ok() && feed->value && IsFile(*feed->value);
+}
+
+// The first size of the feeds whose inputs leave that open, or -1 unless they agree on one.
+int64_t ExamplesOf(const TensorNames& names, const Feeds& feeds) {
+  std::set<int64_t> sizes;
+  for (const auto& [tensor, value] : feeds) {
+    const PartialTensorShape shape = names.TargetOf(names.NameInput(tensor)).shape;
+    if (value.dims() > 0 && (shape.dims() <= 0 || shape.dim_size(0) == kUnknownDim))
+      sizes.insert(value.dim_size(0));
+  }
+  return sizes.size() == 1 ? *sizes.begin() : -1;
 }
 
 std::vector<InputInfo> OpenInputs(const GraphView& view, Endpoints& endpoints, const Feeds& feeds) {
@@ -88,10 +110,36 @@ StatusOr<NamedTensor> OnlyDataInput(const TensorNames& names, std::vector<InputI
 StatusOr<Feeds> ResolveFeeds(const TensorNames& names, const std::vector<std::string>& arguments,
                              FileAccess& files) {
   Feeds feeds;
+  // A file that fails gets a second reading, since the number of examples in the other feeds may
+  // settle whether it has a header.
+  std::vector<std::string> in_doubt;
   for (const std::string& argument : arguments) {
-    TF_RETURN_IF_ERROR(AddFeed(names, argument, feeds, files));
+    const Status status = AddFeed(names, argument, /*examples=*/-1, feeds, files);
+    if (status.ok()) continue;
+    if (!CanBeReadAgain(names, argument)) return status;
+    in_doubt.push_back(argument);
+  }
+  const int64_t examples = ExamplesOf(names, feeds);
+  for (const std::string& argument : in_doubt) {
+    TF_RETURN_IF_ERROR(AddFeed(names, argument, examples, feeds, files));
   }
   return feeds;
+}
+
+void AddFedFiles(const TensorNames& names, const Flags& flags, CommandFiles& files) {
+  for (const std::string& argument : flags.call.feeds) {
+    const StatusOr<Assignment> feed = Split(names, Role::kInput, argument);
+    if (!feed.ok() || !feed->value) {
+      files.AddInput(argument, "a feed");
+    } else if (const auto path = FileOfFeed(*feed->value, names.TargetOf(feed->named).dtype)) {
+      files.AddInput(*path, "a feed");
+    }
+  }
+  for (const std::string& argument : flags.run.images) {
+    const StatusOr<Assignment> image = Split(names, Role::kInput, argument);
+    files.AddInput(image.ok() ? image->value.value_or(argument) : argument, "an image");
+  }
+  if (flags.run.labels) files.AddInput(*flags.run.labels, "the list of labels");
 }
 
 void ReportMadeUp(const Feeds& made_up) {
@@ -100,8 +148,8 @@ void ReportMadeUp(const Feeds& made_up) {
   }
 }
 
-Status AddImages(const TensorNames& names, const GraphView& view, Endpoints endpoints,
-                 const RunFlags& flags, Feeds& feeds) {
+Status AddImages(const TensorNames& names, const GraphView& view, const Session& session,
+                 Endpoints endpoints, const RunFlags& flags, Feeds& feeds) {
   for (const std::string& argument : flags.images) {
     StatusOr<Assignment> image = Split(names, Role::kInput, argument);
     const bool is_path = argument.find('=') == std::string::npos || IsFile(argument);
@@ -113,8 +161,12 @@ Status AddImages(const TensorNames& names, const GraphView& view, Endpoints endp
     TF_RETURN_IF_ERROR(image.status());
     FeedTarget target = names.TargetOf(image->named);
     if (target.shape.unknown_rank()) target.shape = view.Shape(image->named.tensor);
+    ImageFeedOptions options = flags.image_options;
+    if (options.mean.empty() && options.scale.empty() && DataTypeIsFloating(target.dtype)) {
+      options.range = FindPixelRange(view.graph(), session, image->named.tensor, endpoints);
+    }
     StatusOr<Tensor> value =
-        ReadImageFeed(image->value.value_or(argument), target, flags.image_options, ReportNote);
+        ReadImageFeed(image->value.value_or(argument), target, options, ReportNote);
     TF_RETURN_IF_ERROR(errors::WithContext(value.status(), "image for '", target.name, "'"));
     feeds.emplace_back(image->named.tensor, *std::move(value));
   }

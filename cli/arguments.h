@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/command_files.h"
 #include "cli/flags.h"
 #include "cli/tensor_names.h"
 #include "runtime/inspect/made_up_inputs.h"
@@ -24,13 +25,16 @@ struct Fetch {
 StatusOr<Feeds> ResolveFeeds(const TensorNames& names, const std::vector<std::string>& arguments,
                              FileAccess& files);
 
+// Adds the files that --feed, --image and --labels name.
+void AddFedFiles(const TensorNames& names, const Flags& flags, CommandFiles& files);
+
 // A note for each.
 void ReportMadeUp(const Feeds& made_up);
 
 // Adds the images to `feeds`, and sets the training switches that they leave open to inference. An
 // image without a name goes to the only input that `endpoints` still needs.
-Status AddImages(const TensorNames& names, const GraphView& view, Endpoints endpoints,
-                 const RunFlags& flags, Feeds& feeds);
+Status AddImages(const TensorNames& names, const GraphView& view, const Session& session,
+                 Endpoints endpoints, const RunFlags& flags, Feeds& feeds);
 
 StatusOr<std::vector<Fetch>> ResolveFetches(const TensorNames& names,
                                             const std::vector<std::string>& arguments);

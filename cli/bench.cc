@@ -58,10 +58,14 @@ std::string ProfileTable(const std::vector<ProfileEntry>& entries, bool are_step
 
 Status DoBench(const Flags& flags) {
   const Deadline deadline(flags.call.timeout);
-  TF_ASSIGN_OR_RETURN(Call call, Call::FromFlags(flags, deadline.run_options()));
+  TF_ASSIGN_OR_RETURN(Call call, Call::Load(flags, deadline.run_options()));
+  if (flags.trace) {
+    TF_RETURN_IF_ERROR(call.InputFiles(flags).AddOutput(*flags.trace, "--trace"));
+    TF_RETURN_IF_ERROR(CheckWritable(*flags.trace));
+  }
+  TF_RETURN_IF_ERROR(call.Restore());
   TF_ASSIGN_OR_RETURN(const Feeds made_up, call.Complete(flags));
   TF_ASSIGN_OR_RETURN(const auto callable, call.Prepare(call.fetches, flags.call.targets));
-  if (flags.trace) TF_RETURN_IF_ERROR(CheckWritable(*flags.trace));
   TF_RETURN_IF_ERROR(call.Initialize());
 
   const BenchmarkOptions options{.seconds = flags.seconds.value_or(2),

@@ -49,7 +49,7 @@ SessionOptions SessionOptionsOf(const CallFlags& flags) {
                         .allow_tf32 = flags.allow_tf32};
 }
 
-StatusOr<Call> Call::FromFlags(const Flags& flags, const RunOptions& run_options, Use use) {
+StatusOr<Call> Call::Load(const Flags& flags, const RunOptions& run_options) {
   SessionOptions options = SessionOptionsOf(flags.call);
   options.soft_placement = !flags.model.strict;
   TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model, options.device));
@@ -63,18 +63,26 @@ StatusOr<Call> Call::FromFlags(const Flags& flags, const RunOptions& run_options
   for (const auto& [tensor, input] : UnfedInputs(names, feeds)) {
     if (input->default_value) feeds.emplace_back(tensor, *input->default_value);
   }
-  TF_ASSIGN_OR_RETURN(Session session,
-                      use == Use::kPlan
-                          ? Session(model.graph)
-                          : CreateSession(model, options, run_options, ReportWarning));
   return Call{.model = model,
               .names = names,
               .options = options,
-              .session = std::move(session),
+              .session = Session(model.graph),
               .run_options = run_options,
               .feeds = std::move(feeds),
               .fetches = std::move(fetches),
               .inits = flags.call.inits};
+}
+
+CommandFiles Call::InputFiles(const Flags& flags) const {
+  CommandFiles files = CommandFiles::Of(model, flags);
+  AddFedFiles(names, flags, files);
+  files.AddInputs(options.files.readable, "a file that the graph reads");
+  return files;
+}
+
+Status Call::Restore() {
+  TF_ASSIGN_OR_RETURN(session, CreateSession(model, options, run_options, ReportWarning));
+  return OkStatus();
 }
 
 StatusOr<Feeds> Call::Complete(const Flags& flags) {

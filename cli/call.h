@@ -16,12 +16,15 @@ namespace graphrun::cli {
 SessionOptions SessionOptionsOf(const CallFlags& flags);
 
 struct Call {
-  enum class Use { kRun, kPlan };  // For a plan, nothing is restored and no device is opened.
+  // Loads the model and the feeds. Where the flags ask for nothing, the fetches are the signature's
+  // outputs. Nothing runs yet, and no device is opened.
+  static StatusOr<Call> Load(const Flags& flags, const RunOptions& run_options = {});
 
-  // Loads the model and the feeds, and restores the model. Where the flags ask for nothing, the
-  // fetches are the signature's outputs.
-  static StatusOr<Call> FromFlags(const Flags& flags, const RunOptions& run_options = {},
-                                  Use use = Use::kRun);
+  // All that the command reads.
+  CommandFiles InputFiles(const Flags& flags) const;
+
+  // Makes `session` one in which the model is restored.
+  Status Restore();
 
   // Fills in the fetches and feeds that the flags leave out, and returns the feeds that it made up.
   StatusOr<Feeds> Complete(const Flags& flags);

@@ -1,11 +1,14 @@
 // graphrun convert
 #include "compat/convert.h"
 
+#include "cli/command_files.h"
 #include "cli/commands.h"
 #include "cli/compat_reports.h"
 #include "cli/console.h"
 #include "cli/json_reports.h"
 #include "cli/model.h"
+#include "runtime/io/file_system.h"
+#include "runtime/model/locate.h"
 
 namespace graphrun::cli {
 namespace {
@@ -45,6 +48,17 @@ void DeclareConvert(FlagSet& set, ConvertFlags& flags) {
   AddPluginFlag(set, flags.plugins);
 }
 
+Status CheckConvertOut(const ConvertFlags& flags, const std::string& out) {
+  TF_ASSIGN_OR_RETURN(const ModelLocation location, LocateModel(flags.model));
+  if (IsSameFile(out, location.file))
+    return OkStatus();  // ConvertModel refuses, and suggests --in-place.
+  CommandFiles files;
+  files.AddInputsAt(flags.model, "a file of the model");
+  files.AddInputs(flags.plugins, "a plugin");
+  if (flags.target.ops) files.AddInputsAt(*flags.target.ops, "read for --for");
+  return files.AddOutput(out, "--out");
+}
+
 Status DoConvert(const ConvertFlags& flags) {
   compat::ConvertOptions options = flags.options;
   if (!options.out && !flags.in_place) return UsageError("--out or --in-place is required");
@@ -52,6 +66,7 @@ Status DoConvert(const ConvertFlags& flags) {
     options.encoding =
         flags.encoding == "text" ? GraphFile::Encoding::kText : GraphFile::Encoding::kBinary;
   }
+  if (options.out) TF_RETURN_IF_ERROR(CheckConvertOut(flags, *options.out));
   TF_RETURN_IF_ERROR(LoadPlugins(flags.plugins));
   TF_ASSIGN_OR_RETURN(options.target, flags.target.Read());
   TF_ASSIGN_OR_RETURN(const compat::Findings findings, compat::ConvertModel(flags.model, options));

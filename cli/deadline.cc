@@ -21,11 +21,19 @@ void GiveUp(int /*signal*/) {
 }  // namespace
 
 Deadline::Deadline(std::optional<double> seconds) {
-  constexpr double kGraceSeconds = 2;
   if (!seconds) return;
   cancellation_.emplace(std::chrono::duration<double>(*seconds));
   std::signal(SIGALRM, GiveUp);
-  alarm(static_cast<unsigned>(std::min(std::ceil(*seconds) + kGraceSeconds, 1e9)));
+  seconds_ = *seconds;
+  Extend({});
+}
+
+void Deadline::Extend(std::chrono::duration<double> time) {
+  constexpr double kGraceSeconds = 2;
+  if (!cancellation_) return;
+  const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
+  const double left = std::max(seconds_ - spent.count(), 0.0);
+  alarm(static_cast<unsigned>(std::min(std::ceil(left + time.count()) + kGraceSeconds, 1e9)));
 }
 
 void Deadline::Lift() {

@@ -21,11 +21,20 @@ class Deadline {
   // Valid while the deadline lives.
   RunOptions run_options() const { return {cancellation_ ? &*cancellation_ : nullptr}; }
 
+  // DEADLINE_EXCEEDED once the time is up.
+  Status Check() const { return cancellation_ ? cancellation_->Check() : OkStatus(); }
+
+  // The process is ended only this much later than it would be, or than now if the time is up.
+  // Replaces any earlier extension.
+  void Extend(std::chrono::duration<double> time);
+
   // The work is done, so the process may take its time to deliver the results.
   void Lift();
 
  private:
   std::optional<Cancellation> cancellation_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double seconds_ = 0;
 };
 
 }  // namespace graphrun::cli

@@ -14,9 +14,7 @@ std::string CheckShapeArgument(const std::string& argument) {
 }
 
 std::string CheckFetchArgument(const std::string& argument) {
-  if (argument.ends_with('=')) return StrCat("expected a file after '", argument, "'");
-  const bool names_archive = argument.find('=') != std::string::npos && argument.ends_with(".npz");
-  return names_archive ? "each result is written as a .npy file of its own, not as .npz" : "";
+  return argument.ends_with('=') ? StrCat("expected a file after '", argument, "'") : "";
 }
 
 void AddInitFlag(FlagSet& set, CallFlags& flags) {
@@ -67,7 +65,7 @@ void AddEngineFlags(FlagSet& set, CallFlags& flags) {
 void AddCallFlags(FlagSet& set, CallFlags& flags, const std::string& fetch_help,
                   const std::string& steps_help) {
   set.Repeated("--feed", "TENSOR=SOURCE", flags.feeds, "Give a tensor its value");
-  set.Repeated("--fetch", "TENSOR[=FILE.npy]", flags.fetches, fetch_help).Check(CheckFetchArgument);
+  set.Repeated("--fetch", "TENSOR[=FILE]", flags.fetches, fetch_help).Check(CheckFetchArgument);
   AddInitFlag(set, flags);
   set.Repeated("--target", "NODE", flags.targets, "Run a node for its effects");
   set.WholeNumber("--steps", "N", flags.steps, steps_help).Needs("--target");

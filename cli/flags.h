@@ -41,6 +41,7 @@ struct CallFlags {
 // What `run` does besides.
 struct RunFlags {
   std::optional<std::string> save;
+  int64_t save_every = 0;
   int64_t print_every = 0;
   int64_t batch = 0;  // 0 gives each step the whole feeds.
   int64_t seed = 0;

@@ -1,12 +1,13 @@
 // graphrun freeze
 #include "runtime/model/freeze.h"
 
+#include "cli/command_files.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/deadline.h"
 #include "cli/model.h"
 #include "cli/tensor_names.h"
-#include "runtime/io/atomic_write.h"
+#include "compat/write_graph_def.h"
 #include "runtime/io/escape.h"
 
 namespace graphrun::cli {
@@ -70,7 +71,7 @@ Status DoFreeze(const Flags& flags) {
   }
   TF_ASSIGN_OR_RETURN(const FreezeNames inputs, Resolve(names, input_names, Role::kInput));
   TF_ASSIGN_OR_RETURN(const FreezeNames outputs, Resolve(names, output_names, Role::kOutput));
-  TF_RETURN_IF_ERROR(CheckWritable(flags.out));
+  TF_RETURN_IF_ERROR(CheckOut(model, flags));
 
   const FreezeOptions options{.outputs = outputs.tensors,
                               .inputs = inputs.tensors,
@@ -80,7 +81,7 @@ Status DoFreeze(const Flags& flags) {
                               .run = deadline.run_options(),
                               .warn = ReportWarning};
   TF_ASSIGN_OR_RETURN(const FrozenModel frozen, graphrun::Freeze(model, options));
-  TF_RETURN_IF_ERROR(WriteFileAtomically(flags.out, {frozen.graph_def}));
+  TF_RETURN_IF_ERROR(compat::WriteGraphDef(flags.out, frozen.graph_def));
 
   std::string report = Listing("input   ", inputs.labels, frozen.inputs) +
                        Listing("output  ", outputs.labels, frozen.outputs) +

@@ -1,13 +1,14 @@
 // graphrun grad
 #include "cli/grad.h"
 
+#include "cli/command_files.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/deadline.h"
 #include "cli/json_reports.h"
 #include "cli/model.h"
+#include "compat/write_graph_def.h"
 #include "runtime/graph/export.h"
-#include "runtime/io/atomic_write.h"
 #include "runtime/io/escape.h"
 #include "runtime/training/minimize.h"
 
@@ -56,7 +57,7 @@ Status WriteGradients(const GradJob& job) {
   TF_ASSIGN_OR_RETURN(const auto graph, job.SelfContained(request));
   TF_ASSIGN_OR_RETURN(const GradientGraph result, AddGradients(*graph, request));
   TF_ASSIGN_OR_RETURN(const std::string bytes, ExportGraph(result.graph));
-  TF_RETURN_IF_ERROR(WriteFileAtomically(flags.out, {bytes}));
+  TF_RETURN_IF_ERROR(compat::WriteGraphDef(flags.out, bytes));
 
   std::vector<std::vector<std::string>> rows;
   for (size_t i = 0; i < flags.grad.xs.size(); ++i) {
@@ -78,7 +79,7 @@ Status DoGrad(const Flags& flags) {
                      .run = deadline.run_options(),
                      .warn = ReportWarning}};
   if (flags.grad.check) return GradCheck(job);
-  TF_RETURN_IF_ERROR(CheckWritable(flags.out));
+  TF_RETURN_IF_ERROR(CheckOut(model, flags));
   return flags.grad.minimize ? GradMinimize(job) : WriteGradients(job);
 }
 

@@ -3,8 +3,8 @@
 #include "cli/grad.h"
 #include "cli/json_reports.h"
 #include "cli/suggested_command.h"
+#include "compat/write_graph_def.h"
 #include "runtime/graph/export.h"
-#include "runtime/io/atomic_write.h"
 #include "runtime/io/escape.h"
 #include "runtime/training/minimize.h"
 
@@ -74,7 +74,7 @@ Status GradMinimize(const GradJob& job) {
   TF_ASSIGN_OR_RETURN(const TrainingGraph training, Minimize(job.model, options));
   TF_ASSIGN_OR_RETURN(const std::string command, SuggestedTraining(flags, training));
   TF_ASSIGN_OR_RETURN(const std::string bytes, ExportGraph(training.graph));
-  TF_RETURN_IF_ERROR(WriteFileAtomically(flags.out, {bytes}));
+  TF_RETURN_IF_ERROR(compat::WriteGraphDef(flags.out, bytes));
   return PrintReportOn(flags.out, flags.json ? TrainingJson(training, options.objective, command)
                                              : TrainingText(training, options.objective, command));
 }

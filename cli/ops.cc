@@ -1,4 +1,5 @@
 // graphrun ops
+#include "cli/command_files.h"
 #include "cli/commands.h"
 #include "cli/compat_reports.h"
 #include "cli/console.h"
@@ -107,7 +108,12 @@ Status DoOps(const OpsFlags& flags) {
   if (flags.history) return AppendOps(flags, ops);
   if (flags.out) {
     const bool is_input = flags.from && compat::IsWithin(*flags.out, *flags.from);
-    return is_input ? UsageError("--out would overwrite --from") : ops.Write(*flags.out);
+    if (is_input) return UsageError("--out would overwrite --from");
+    CommandFiles files;
+    files.AddInputs(flags.plugins, "a plugin");
+    if (flags.from) files.AddInputsAt(*flags.from, "read for --from");
+    TF_RETURN_IF_ERROR(files.AddOutput(*flags.out, "--out"));
+    return ops.Write(*flags.out);
   }
 
   std::vector<OpDescription> descriptions = compat::DescribeOps(ops);

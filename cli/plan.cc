@@ -44,7 +44,7 @@ std::string PlanText(const PlanDescription& plan) {
 }
 
 Status DoPlan(const Flags& flags) {
-  TF_ASSIGN_OR_RETURN(Call call, Call::FromFlags(flags, {}, Call::Use::kPlan));
+  TF_ASSIGN_OR_RETURN(Call call, Call::Load(flags));
   TF_RETURN_IF_ERROR(call.Complete(flags).status());
   TF_ASSIGN_OR_RETURN(
       const PlanDescription plan,

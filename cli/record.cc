@@ -78,8 +78,9 @@ StatusOr<compat::Case> CaseOfCall(const RecordFlags& flags, const Call& call) {
 
 Status DoRecord(const RecordFlags& flags) {
   const Deadline deadline(flags.common.call.timeout);
-  TF_ASSIGN_OR_RETURN(const Call call, Call::FromFlags(flags.common, deadline.run_options()));
+  TF_ASSIGN_OR_RETURN(Call call, Call::Load(flags.common, deadline.run_options()));
   TF_RETURN_IF_ERROR(CheckRecordUsage(flags, call));
+  TF_RETURN_IF_ERROR(call.Restore());
   compat::Recording recording{.expects_error = flags.expects_error, .run = call.run_options};
   TF_ASSIGN_OR_RETURN(recording.spec, CaseOfCall(flags, call));
   recording.session = SessionOptionsOf(flags.common.call);

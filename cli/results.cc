@@ -1,42 +1,32 @@
 #include "cli/results.h"
 
 #include <algorithm>
-#include <filesystem>
-#include <map>
 
 #include "cli/console.h"
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/escape.h"
 #include "runtime/io/format_tensor.h"
-#include "runtime/io/npy.h"
+#include "runtime/io/tensor_file.h"
 #include "runtime/io/top_classes.h"
 
 namespace graphrun::cli {
-namespace {
 
-Status CheckDestinations(const std::vector<Fetch>& fetches) {
-  std::map<std::filesystem::path, Output> writers;
+Status CheckDestinations(const std::vector<Fetch>& fetches, CommandFiles& files) {
   for (const Fetch& fetch : fetches) {
     if (!fetch.path) continue;
+    TF_RETURN_IF_ERROR(files.AddOutput(*fetch.path, StrCat("'", fetch.tensor.name(), "'")));
+    const StatusOr<TensorFileFormat> format = FormatToWrite(*fetch.path);
+    if (!format.ok()) return UsageError(StrCat("'", *fetch.path, "': ", format.status().message()));
+    TF_RETURN_IF_ERROR(
+        errors::WithContext(CheckFormatHolds(*format, BaseType(fetch.tensor.dtype())),
+                            "cannot write '", *fetch.path, "'"));
     TF_RETURN_IF_ERROR(CheckWritable(*fetch.path));
-    // A stream takes one array after another.
-    std::error_code absent;
-    if (IsStandardOutput(*fetch.path) || std::filesystem::is_other(*fetch.path, absent)) continue;
-    const auto normal = std::filesystem::path(*fetch.path).lexically_normal();
-    const Output first = writers.try_emplace(normal, fetch.tensor).first->second;
-    if (first != fetch.tensor) {
-      return errors::InvalidArgument("'", first.name(), "' and '", fetch.tensor.name(),
-                                     "' would both be written to '", *fetch.path, "'");
-    }
   }
   return OkStatus();
 }
 
-}  // namespace
-
 StatusOr<Results> Results::For(std::vector<Fetch> fetches, const RunFlags& flags) {
   constexpr int64_t kDefaultTop = 5;
-  TF_RETURN_IF_ERROR(CheckDestinations(fetches));
   Results results;
   results.fetches_ = std::move(fetches);
   results.top_ = flags.top == 0 && flags.labels ? kDefaultTop : flags.top;
@@ -50,18 +40,19 @@ Status Results::Deliver(const std::vector<Tensor>& values) const {
   if (top_ > 0 && std::ranges::none_of(values, HoldsScores)) {
     ReportWarning("no result holds scores for several classes, so there is nothing to rank");
   }
+  Status status;
   for (size_t i = 0; i < fetches_.size(); ++i) {
     const Tensor& value = values[i];
     const bool is_ranked = top_ > 0 && HoldsScores(value);
     if (fetches_[i].path) {
-      TF_RETURN_IF_ERROR(WriteNpy(*fetches_[i].path, value, ReportWarning));
+      status.Update(WriteTensorFile(*fetches_[i].path, value, ReportNote));
       if (!is_ranked) continue;
     }
     TF_RETURN_IF_ERROR(
         Print(StrCat(Escaped(fetches_[i].name), "  ", FormatType(value.dtype(), value.shape()),
                      "\n", is_ranked ? TopText(value) : FormatValues(value) + "\n")));
   }
-  return OkStatus();
+  return status;
 }
 
 Status Results::PrintStep(int64_t step, const std::vector<Tensor>& values) const {

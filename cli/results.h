@@ -10,12 +10,17 @@
 
 namespace graphrun::cli {
 
+// Checks that each file can be written, in the format that its name asks for, and adds it to
+// `files`.
+Status CheckDestinations(const std::vector<Fetch>& fetches, CommandFiles& files);
+
 class Results {
  public:
-  // Reads the labels, and checks that every file can be written.
+  // Reads the labels.
   static StatusOr<Results> For(std::vector<Fetch> fetches, const RunFlags& flags);
 
-  // `values` follow the order of the fetches.
+  // `values` follow the order of the fetches. One that cannot be written does not hold up the
+  // others.
   Status Deliver(const std::vector<Tensor>& values) const;
 
   // "step 100  loss:0 0.25  accuracy:0 0.5", with any value of several lines below it.

@@ -1,4 +1,5 @@
 // graphrun run
+#include <algorithm>
 #include <cmath>
 
 #include "absl/strings/numbers.h"
@@ -7,9 +8,8 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/deadline.h"
-#include "cli/progress.h"
 #include "cli/results.h"
-#include "runtime/training/batches.h"
+#include "cli/steps.h"
 
 namespace graphrun::cli {
 namespace {
@@ -18,10 +18,12 @@ constexpr char kRunFooter[] =
     R"(A TENSOR is a key of the signature, or 'node:1', or 'node' for output 0. A SOURCE is one of:
   in.npy               a NumPy array
   in.npz, in.npz:NAME  an archive's only array, the one named like the tensor, or NAME
-  in.csv               a row of numbers for each example
-  photo.jpg            for a string input, any file's bytes
+  in.csv, in.tsv       a row for each example; header:in.csv or no-header:in.csv if in doubt
+  in.json, in.jsonl    nested lists, or a line for each example
+  photo.jpg            for a string input, any other file's bytes; bytes:in.json for those too
   0.5, true, [[1,2]]   a literal; text needs quotes of its own: 'x="some text"'
-'--feed in.npz' feeds each array to the tensor of its name.
+'--feed in.npz' feeds each array to the tensor of its name. A --fetch writes .npy, .csv,
+.tsv, .json or .jsonl, as the FILE's name says.
 
 The model is restored, each --init runs, the targets run --steps times, and the fetches run once.
 Without a --fetch or a --target, the fetches are the signature's outputs.
@@ -37,56 +39,25 @@ Examples:
 Status CompleteImageCall(const Flags& flags, Call& call) {
   TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(*call.model.graph));
   TF_ASSIGN_OR_RETURN(Endpoints endpoints, call.ChooseEndpoints(view, flags.call.targets));
-  return AddImages(call.names, view, std::move(endpoints), flags.run, call.feeds);
+  // Variables may hold the mean that shows the pixels' range.
+  TF_RETURN_IF_ERROR(call.Initialize());
+  call.inits.clear();
+  return AddImages(call.names, view, call.session, std::move(endpoints), flags.run, call.feeds);
 }
 
-// None without --batch.
-StatusOr<std::optional<Batches>> BatchesOf(const RunFlags& flags, const Call& call) {
-  if (flags.batch == 0) return std::nullopt;
-  const Graph& graph = *call.model.graph;
-  TF_ASSIGN_OR_RETURN(Batches batches, Batches::Of(graph, call.feeds, flags.batch, flags.seed));
-  std::vector<std::string> names;
-  for (const size_t position : batches.cut()) {
-    const auto& [tensor, value] = call.feeds[position];
-    names.push_back(call.names.NameInput(tensor).name);
-    const PartialTensorShape declared = DeclaredShape(graph, *tensor.node);
-    if (call.fetches.empty() || declared.IsCompatibleWith(value.shape())) continue;
-    return errors::InvalidArgument("the fetches get the whole feeds, but '", names.back(),
-                                   "' takes ", declared, " and is fed ", value.shape());
-  }
-  ReportNote(StrCat("drawing batches of ", flags.batch, " from the ", batches.examples(),
-                    " rows of '", StrJoin(names, "', '"), "'"));
-  return batches;
-}
-
-Status RunSteps(const Flags& flags, const Call& call, Callable& step, Callable* fetch,
-                const Results& destination) {
-  TF_ASSIGN_OR_RETURN(std::optional<Batches> batches, BatchesOf(flags.run, call));
-  const std::vector<Tensor> values = call.FeedValues();
-  std::vector<Tensor> batch = values;
-  std::vector<Tensor> results;
-  Progress progress(flags.call.steps);
-  for (int64_t done = 0; done < flags.call.steps;) {
-    if (batches) {
-      TF_ASSIGN_OR_RETURN(batch, batches->Next());
-    }
-    const Status status = step.Run(batch, &results, call.run_options);
-    ++done;
-    if (flags.call.steps > 1) TF_RETURN_IF_ERROR(errors::WithContext(status, "step ", done));
-    TF_RETURN_IF_ERROR(status);
-    if (flags.run.print_every > 0 && done % flags.run.print_every == 0) {
-      TF_RETURN_IF_ERROR(fetch->Run(values, &results, call.run_options));
-      progress.Erase();
-      TF_RETURN_IF_ERROR(destination.PrintStep(done, results));
-    }
-    progress.Show(done);
-  }
-  return OkStatus();
+Status CheckRunOutputs(const Flags& flags, const Call& call) {
+  const auto has_path = [](const Fetch& fetch) { return fetch.path.has_value(); };
+  if (!flags.run.save && std::ranges::none_of(call.fetches, has_path)) return OkStatus();
+  CommandFiles files = call.InputFiles(flags);
+  if (flags.run.save) TF_RETURN_IF_ERROR(files.AddCheckpointOutput(*flags.run.save));
+  return CheckDestinations(call.fetches, files);
 }
 
 Status DoRun(const Flags& flags) {
   Deadline deadline(flags.call.timeout);
-  TF_ASSIGN_OR_RETURN(Call call, Call::FromFlags(flags, deadline.run_options()));
+  TF_ASSIGN_OR_RETURN(Call call, Call::Load(flags, deadline.run_options()));
+  TF_RETURN_IF_ERROR(CheckRunOutputs(flags, call));
+  TF_RETURN_IF_ERROR(call.Restore());
   const std::optional<std::string>& save = flags.run.save;
   if (!flags.run.images.empty()) TF_RETURN_IF_ERROR(CompleteImageCall(flags, call));
   if (call.fetches.empty() && flags.call.targets.empty() && !save) {
@@ -105,11 +76,14 @@ Status DoRun(const Flags& flags) {
     TF_ASSIGN_OR_RETURN(fetch, call.Prepare(call.fetches, {}));
   }
   TF_ASSIGN_OR_RETURN(const Results destination, Results::For(call.fetches, flags.run));
+  TF_RETURN_IF_ERROR(call.Initialize());
   if (save) TF_RETURN_IF_ERROR(CheckSavable(call.model, call.session, *save));
 
-  TF_RETURN_IF_ERROR(call.Initialize());
-  if (step) TF_RETURN_IF_ERROR(RunSteps(flags, call, *step, fetch.get(), destination));
-  if (save) TF_RETURN_IF_ERROR(SaveCheckpoint(call.model, call.session, *save, call.run_options));
+  if (step) {
+    TF_RETURN_IF_ERROR(RunSteps(flags, call, *step, fetch.get(), destination, deadline));
+  } else if (save) {
+    TF_RETURN_IF_ERROR(SaveCheckpoint(call.model, call.session, *save, call.run_options));
+  }
   std::vector<Tensor> results;
   if (fetch) TF_RETURN_IF_ERROR(fetch->Run(call.FeedValues(), &results, call.run_options));
   deadline.Lift();
@@ -172,7 +146,10 @@ void DeclareRun(FlagSet& set, Flags& flags) {
       .Needs("--target");
   set.WholeNumber("--seed", "N", run.seed, "Choose the order of the rows (default: 0)")
       .Needs("--batch");
-  set.Text("--save", "PREFIX", run.save, "Write a checkpoint after the steps");
+  set.Text("--save", "PREFIX", run.save, "Write a checkpoint after the steps, or when stopped");
+  set.WholeNumber("--save-every", "N", run.save_every, "Also write it after every N steps", 1)
+      .Needs("--save")
+      .Needs("--target");
   AddImageFlags(set, run);
   set.WholeNumber("--top", "K", run.top, "Print scores as their K likeliest classes");
   set.Text("--labels", "FILE", run.labels, "Name the classes, by a line each");

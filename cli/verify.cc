@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cli/call.h"
+#include "cli/command_files.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/json_reports.h"
@@ -11,6 +12,8 @@
 #include "compat/case_file.h"
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/escape.h"
+#include "runtime/io/file_system.h"
+#include "runtime/model/locate.h"
 
 namespace graphrun::cli {
 namespace {
@@ -60,6 +63,27 @@ std::string VerdictTotals(const std::vector<Verdict>& verdicts) {
   return StrCat("passed: ", StrJoin(totals, "; "), "\n");
 }
 
+Status CheckReportPath(const VerifyFlags& flags, const std::vector<std::string>& cases) {
+  const std::string role = "a file of a case";
+  CommandFiles files;
+  files.AddInputs(flags.plugins, "a plugin");
+  files.AddInputs(flags.call.readable, "a file that the graph reads");
+  for (const std::string& folder : cases) {
+    files.AddInput(JoinPath(folder, "case.json"), role);
+    const StatusOr<compat::Case> spec = compat::ReadCase(folder);
+    if (!spec.ok()) continue;  // Its check will say why.
+    files.AddInputsAt(JoinPath(folder, spec->model), role);
+    if (spec->checkpoint) {
+      const StatusOr<std::string> prefix = LocateCheckpoint(JoinPath(folder, *spec->checkpoint));
+      if (prefix.ok()) files.AddInputs(FilesOfCheckpoint(*prefix), role);
+    }
+    for (const compat::Case::Files* arrays : {&spec->feeds, &spec->fetches, &spec->gradients}) {
+      for (const auto& [tensor, file] : *arrays) files.AddInput(JoinPath(folder, file), role);
+    }
+  }
+  return files.AddOutput(*flags.junit, "--junit");
+}
+
 Status DoVerify(const VerifyFlags& flags) {
   TF_RETURN_IF_ERROR(LoadPlugins(flags.plugins));
   const SessionOptions session = SessionOptionsOf(flags.call);
@@ -69,6 +93,7 @@ Status DoVerify(const VerifyFlags& flags) {
     TF_ASSIGN_OR_RETURN(const std::vector<std::string> found, compat::FindCases(folder));
     cases.insert(cases.end(), found.begin(), found.end());
   }
+  if (flags.junit) TF_RETURN_IF_ERROR(CheckReportPath(flags, cases));
 
   std::vector<Verdict> verdicts;
   for (const std::string& folder : cases) {

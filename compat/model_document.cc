@@ -8,6 +8,9 @@
 #include <climits>
 #include <set>
 
+#include "absl/strings/match.h"
+#include "compat/write_graph_def.h"
+#include "runtime/io/atomic_write.h"
 #include "runtime/io/binary_message.h"
 #include "runtime/io/model_kind.h"
 #include "runtime/io/model_text.h"
@@ -39,12 +42,20 @@ void FindUnknownFields(const protobuf::Message& message, std::set<std::string>& 
   }
 }
 
+StatusOr<std::string> EncodeText(const protobuf::Message& message) {
+  std::string text;
+  if (protobuf::TextFormat::PrintToString(message, &text) && text.size() <= INT_MAX) return text;
+  return errors::ResourceExhausted("the text would be longer than the 2 GB that can be read back");
+}
+
 }  // namespace
 
 bool HasTextExtension(std::string_view path) {
   constexpr std::string_view kExtensions[] = {".pbtxt", ".prototxt", ".textproto", ".txtpb",
                                               ".txt"};
-  return std::ranges::any_of(kExtensions, [path](auto ending) { return path.ends_with(ending); });
+  return std::ranges::any_of(kExtensions, [path](auto ending) {
+    return absl::EndsWithIgnoreCase(std::string(path), std::string(ending));
+  });
 }
 
 StatusOr<ModelDocument> ModelDocument::Read(const std::string& path, bool skips_unknown) {
@@ -104,10 +115,22 @@ std::vector<std::string> ModelDocument::UnknownFields() const {
 }
 
 StatusOr<std::string> ModelDocument::Encode(GraphFile::Encoding encoding) const {
-  if (encoding == GraphFile::Encoding::kBinary) return EncodeBinary(Root());
-  std::string text;
-  if (protobuf::TextFormat::PrintToString(Root(), &text) && text.size() <= INT_MAX) return text;
-  return errors::ResourceExhausted("the text would be longer than the 2 GB that can be read back");
+  return encoding == GraphFile::Encoding::kBinary ? EncodeBinary(Root()) : EncodeText(Root());
+}
+
+Status WriteGraphDef(const std::string& path, std::string_view bytes) {
+  if (!HasTextExtension(path)) return WriteFileAtomically(path, {bytes});
+  proto::GraphDef graph;
+  if (!MergeBinary(bytes, &graph))
+    return errors::InvalidArgument("cannot write '", path, "' as text");
+  std::set<std::string> unknown;
+  FindUnknownFields(graph, unknown);
+  if (!unknown.empty()) {
+    return errors::FailedPrecondition("text has no name for ", StrJoin(unknown, ", "),
+                                      "; write a .pb file");
+  }
+  TF_ASSIGN_OR_RETURN(const std::string text, EncodeText(graph));
+  return WriteFileAtomically(path, {text});
 }
 
 StatusOr<std::string> EncodeBinary(const protobuf::Message& message) {

@@ -10,7 +10,8 @@ constexpr const char* kWrappings[] = {
     R"(sed 's/$/\r/')",
     "(echo '# A comment'; cat)",
     "iconv -t UTF-16",
-    "iconv -t UTF-16BE",
+    R"((printf '\xfe\xff'; iconv -t UTF-16BE))",
+    R"((printf '\0\0\xfe\xff'; iconv -t UTF-32BE))",
     "iconv -t UTF-32",
     "gzip",
     R"(sed 's/$/\r/' | iconv -t UTF-16 | gzip)",
@@ -50,6 +51,24 @@ TEST_F(UntidyFilesTest, CsvFeeds) {
   folder_.Write("x.csv", "width;height\n1,5;2\n\n3;4\n");
   EXPECT_TRUE(Succeeds(Graphrun("run m --feed x=x.csv --fetch y"), "11.5"));
   ExpectSameOutput("x.csv", R"(run m --feed "x=$file" --fetch y)");
+}
+
+TEST_F(UntidyFilesTest, OtherFeedsSettleWhetherAZeroIsAHeader) {
+  WriteModel(PlaceholderText("x", "[?]") + PlaceholderText("labels", "[?]"));
+  folder_.Write("labels.csv", "0\n5\n7\n");
+  const std::string run = "run m --feed labels=labels.csv --fetch labels ";
+  EXPECT_TRUE(ExitsWith(Graphrun(run), 1, "is ambiguous"));
+  EXPECT_TRUE(ExitsWith(Graphrun(run + "--feed x=[1]"), 1, "is ambiguous"));
+  EXPECT_TRUE(Succeeds(Graphrun(run + "--feed x=[1,2]"), "[5, 7]"));
+  EXPECT_TRUE(Succeeds(Graphrun(run + "--feed x=[1,2,3]"), "[0, 5, 7]"));
+}
+
+TEST_F(UntidyFilesTest, WideTextNeedsAByteOrderMark) {
+  ASSERT_TRUE(Succeeds(Shell("printf '1,2\\n3,4\\n' | iconv -t UTF-16LE >x.csv")));
+  EXPECT_TRUE(ExitsWith(Graphrun("run m --feed x=x.csv --fetch y"), 1, "byte order mark"));
+  EXPECT_TRUE(ExitsWith(Graphrun("run m --fetch b --labels x.csv"), 1, "byte order mark"));
+  folder_.Write("x.csv", "\xff\xfe,");
+  EXPECT_TRUE(ExitsWith(Graphrun("run m --feed x=x.csv --fetch y"), 1, "as UTF-16LE"));
 }
 
 TEST_F(UntidyFilesTest, BinaryFilesAreKnownByContent) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/strings/str_format.h"
 #include "runtime/io/format_tensor.h"
 #include "runtime/io/image/codec_support.h"
 #include "runtime/io/image/picture.h"
@@ -95,11 +96,10 @@ StatusOr<std::vector<double>> ForEachChannel(std::string_view what, std::vector<
 
 // `pixels` is float, and has the layout's height, width and channels.
 StatusOr<Tensor> Arrange(const Tensor& pixels, const Layout& layout, DataType dtype,
-                         const ImageFeedOptions& options, double default_scale) {
+                         const ImageFeedOptions& options) {
   const int64_t channels = layout.channels;
   TF_ASSIGN_OR_RETURN(const auto mean, ForEachChannel("mean", options.mean, 0, channels));
-  TF_ASSIGN_OR_RETURN(const auto scale,
-                      ForEachChannel("scale", options.scale, default_scale, channels));
+  TF_ASSIGN_OR_RETURN(const auto scale, ForEachChannel("scale", options.scale, 1, channels));
   TF_ASSIGN_OR_RETURN(Tensor result, Tensor::Allocate(dtype, ShapeOf(layout)));
   const int64_t area = layout.height * layout.width;
   const bool is_planar = layout.axes.ends_with("CHW");
@@ -118,6 +118,28 @@ StatusOr<Tensor> Arrange(const Tensor& pixels, const Layout& layout, DataType dt
   return result;
 }
 
+// "from -1 to 1", over all channels. The mean and the scale must fit their number.
+std::string RangeText(const ImageFeedOptions& options, int64_t channels) {
+  const std::vector<double> mean = *ForEachChannel("mean", options.mean, 0, channels);
+  const std::vector<double> scale = *ForEachChannel("scale", options.scale, 1, channels);
+  std::vector<double> ends;
+  for (int64_t i = 0; i < channels; ++i) {
+    for (const double pixel : {0, 255}) ends.push_back((pixel - mean[i]) * scale[i]);
+  }
+  return absl::StrFormat("from %g to %g", std::ranges::min(ends), std::ranges::max(ends));
+}
+
+// Fills in the mean and the scale where the user gave neither. Returns the reason, to follow the
+// range.
+std::string ChooseRange(DataType dtype, ImageFeedOptions& options) {
+  if (!DataTypeIsFloating(dtype) || !options.mean.empty() || !options.scale.empty()) return "";
+  const PixelRange range = options.range.value_or(PixelRange());
+  options.scale = {(range.high - range.low) / 255};
+  options.mean = {-range.low / options.scale[0]};
+  if (options.range) return StrCat(", which the graph rescales at '", range.node, "'");
+  return ", since the graph shows no range; --mean and --scale choose another";
+}
+
 StatusOr<Tensor> Convert(std::string_view bytes, const FeedTarget& target,
                          const ImageFeedOptions& options, const WarningHandler& note) {
   if (target.dtype == DT_STRING) {
@@ -126,6 +148,8 @@ StatusOr<Tensor> Convert(std::string_view bytes, const FeedTarget& target,
           "the input takes the file as it is, so it cannot be resized, "
           "scaled or reordered");
     }
+    if (note)
+      note(StrCat("fed '", target.name, "' the file's bytes, for the graph to decode and scale"));
     const Dims ones(std::max(target.shape.dims(), 0), 1);
     return Tensor::Scalar(tstring(bytes)).Reshaped(TensorShape(ones));
   }
@@ -142,14 +166,13 @@ StatusOr<Tensor> Convert(std::string_view bytes, const FeedTarget& target,
   TF_RETURN_IF_ERROR(CheckImageSize({layout.batch, layout.height, layout.width, layout.channels}));
   TF_ASSIGN_OR_RETURN(const Tensor pixels, ResizePicture(picture, layout.height, layout.width));
 
-  const bool to_unit_range =
-      DataTypeIsFloating(dtype) && options.mean.empty() && options.scale.empty();
-  TF_ASSIGN_OR_RETURN(Tensor result,
-                      Arrange(pixels, layout, dtype, options, to_unit_range ? 1.0 / 255 : 1));
+  ImageFeedOptions chosen = options;
+  const std::string reason = ChooseRange(dtype, chosen);
+  TF_ASSIGN_OR_RETURN(Tensor result, Arrange(pixels, layout, dtype, chosen));
   if (note) {
     note(StrCat("fed '", target.name, "' a ", picture.dim_size(1), " x ", picture.dim_size(0),
-                " image as ", FormatType(dtype, result.shape()),
-                to_unit_range ? ", from 0 to 1; --mean and --scale choose another range" : "",
+                " image as ", FormatType(dtype, result.shape()), ", ",
+                RangeText(chosen, layout.channels), reason,
                 is_size_open ? "; --resize chooses another size" : ""));
   }
   return result;
