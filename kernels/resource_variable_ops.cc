@@ -1,8 +1,10 @@
 // The kernels that only resource variables have.
 #include "kernels/cpu/gather.h"
 #include "kernels/outputs.h"
+#include "kernels/table.h"
 #include "kernels/variable_access.h"
 #include "ops/slice_shapes.h"
+#include "runtime/registry/lending.h"
 #include "runtime/registry/resource_handle.h"
 #include "runtime/registry/variable.h"
 
@@ -52,12 +54,12 @@ class AssignVariableOp final : public OpKernel {
   void Compute(OpKernelContext* context) override {
     const Tensor& value = context->input(1);
     OP_REQUIRES_VALUE(RefCell * cell, context, VariableCell(context, 0, value.dtype()));
+    OP_REQUIRES_VALUE(Tensor kept, context, Kept(value));
     const std::lock_guard lock(cell->mutex);
     Tensor& current = cell->tensor;
     OP_REQUIRES(context, !validate_shape_ || !current.IsInitialized() || current.IsSameSize(value),
                 errors::InvalidArgument("variable '", cell->name, "' has shape ", current.shape(),
                                         ", but the value has ", value.shape()));
-    OP_REQUIRES_VALUE(Tensor kept, context, value.IsLent() ? value.DeepCopy() : value);
     context->buffer_pool()->Recycle(&current);
     current = std::move(kept);
   }
@@ -95,12 +97,16 @@ class VariableShapeOp final : public OpKernel {
   }
 };
 
-// A variable loses its value. Any other resource lasts as long as its session or its handles.
+// A variable or a table loses its contents. Any other resource lasts as long as its session or its
+// handles.
 class DestroyResourceOp final : public OpKernel {
  public:
   using OpKernel::OpKernel;
 
   void Compute(OpKernelContext* context) override {
+    if (const StatusOr<Table*> table = ResourceOf<Table>(context->input(0)); table.ok()) {
+      return (*table)->Clear();
+    }
     const StatusOr<Variable*> variable = ResourceOf<Variable>(context->input(0));
     if (!variable.ok()) return;
     RefCell& cell = (*variable)->cell;

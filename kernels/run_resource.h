@@ -1,4 +1,4 @@
-// Resources that last no longer than a run: stacks and TensorArrays.
+// Resources that end with a run, unless it gives out their handles: stacks and TensorArrays.
 #ifndef GRAPHRUN_KERNELS_RUN_RESOURCE_H_
 #define GRAPHRUN_KERNELS_RUN_RESOURCE_H_
 

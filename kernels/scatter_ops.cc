@@ -10,6 +10,7 @@
 #include "ops/scatter_shapes.h"
 #include "ops/slice_shapes.h"
 #include "runtime/core/parallel.h"
+#include "runtime/registry/lending.h"
 
 namespace graphrun {
 namespace {
@@ -34,7 +35,11 @@ Status WriteToFirstInput(OpKernelContext* context, DataType dtype,
   // An op on a resource variable has no output, unlike one on a plain tensor of handles.
   if (IsRefType(context->op_kernel().input_type(0)) || context->num_outputs() == 0) {
     TF_ASSIGN_OR_RETURN(const auto variables, WritableVariables::Lock(context, 1, dtype));
-    return write(&variables[0]);
+    TF_RETURN_IF_ERROR(write(&variables[0]));
+    if (HoldsTensors(dtype)) {
+      TF_ASSIGN_OR_RETURN(variables[0], Kept(variables[0]));
+    }
+    return OkStatus();
   }
   TF_ASSIGN_OR_RETURN(Tensor * output, NewOutputFromInput(context, 0, 0));
   return write(output);

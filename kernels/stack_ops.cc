@@ -2,14 +2,23 @@
 #include "kernels/run_resource.h"
 #include "kernels/scalars.h"
 #include "kernels/tensor_sequence.h"
+#include "runtime/registry/lending.h"
 
 namespace graphrun {
 namespace {
 
-struct Stack final : Resource {
+struct Stack final : TensorContainer {
   static constexpr std::string_view kKind = "stack";
 
   Stack(DataType dtype, int64_t max_size) : dtype(dtype), max_size(max_size) {}
+
+  using TensorContainer::Admit;
+
+  Contents contents() override {
+    Contents all;
+    for (Tensor& element : elements) all.tensors.push_back(&element);
+    return all;
+  }
 
   const DataType dtype;
   const int64_t max_size;  // Negative for no limit.
@@ -40,7 +49,8 @@ Status Push(OpKernelContext* context) {
   if (std::ssize(stack->elements) == stack->max_size) {
     return errors::InvalidArgument("the stack is full: its max_size is ", stack->max_size);
   }
-  stack->elements.push_back(element);
+  TF_ASSIGN_OR_RETURN(Tensor admitted, stack->Admit(element));
+  stack->elements.push_back(std::move(admitted));
   context->set_output(0, element);
   return OkStatus();
 }

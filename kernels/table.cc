@@ -6,6 +6,7 @@
 #include "kernels/cpu/strided_copy.h"
 #include "kernels/elements.h"
 #include "kernels/string_hash.h"
+#include "runtime/registry/lending.h"
 #include "runtime/registry/resource_handle.h"
 
 namespace graphrun {
@@ -78,7 +79,7 @@ Table::Table(const std::string& container, const std::string& name, TableSpec sp
 
 bool Table::IsInitialized() const {
   const std::shared_lock lock(mutex_);
-  return spec_.kind != TableSpec::Kind::kFixed || imported_count_.has_value();
+  return spec_.kind != TableSpec::Kind::kFixed || was_imported_;
 }
 
 int64_t Table::size() const {
@@ -147,19 +148,14 @@ Status Table::Import(const TableEntries& entries) {
   TF_RETURN_IF_ERROR(CheckEntries(entries));
   const int64_t count = KeyCount(entries.keys);
   const std::unique_lock lock(mutex_);
-  if (spec_.kind == TableSpec::Kind::kFixed && imported_count_) {
-    if (count == *imported_count_ || count == std::ssize(rows_)) return OkStatus();
-    return errors::FailedPrecondition("table '", name(), "' was initialised with ",
-                                      *imported_count_, " entries, and cannot take another ",
-                                      count);
-  }
+  if (spec_.kind == TableSpec::Kind::kFixed && was_imported_) return CheckHoldsExactly(entries);
   rows_.clear();
   const Status status = Put(entries);
   if (!status.ok()) {
     rows_.clear();
     return status;
   }
-  imported_count_ = count;
+  was_imported_ = true;
   buckets_ = static_cast<int64_t>(std::bit_ceil<uint64_t>(std::max<int64_t>(count, 4)));
   return OkStatus();
 }
@@ -168,6 +164,76 @@ StatusOr<TableEntries> Table::Export() const {
   if (!IsInitialized()) return NotInitialized();
   const std::shared_lock lock(mutex_);
   if (spec_.kind == TableSpec::Kind::kDense) return ExportBuckets();
+  return CopyOfEntries();
+}
+
+void Table::Clear() {
+  const std::unique_lock lock(mutex_);
+  rows_.clear();
+  entries_ = {};
+  was_imported_ = false;
+  buckets_ = spec_.buckets;
+  repeated_ = {};
+  origin_.reset();
+}
+
+std::optional<Table::Origin> Table::origin() const {
+  const std::shared_lock lock(mutex_);
+  return origin_;
+}
+
+void Table::set_origin(const Origin& origin) {
+  const std::unique_lock lock(mutex_);
+  origin_ = origin;
+}
+
+StatusOr<std::vector<Tensor>> Table::Save() {
+  if (!IsInitialized()) return std::vector<Tensor>();
+  const std::shared_lock lock(mutex_);
+  TF_ASSIGN_OR_RETURN(const TableEntries entries, CopyOfEntries());
+  return std::vector{entries.keys, entries.values, Tensor::Scalar<int64>(buckets_)};
+}
+
+Status Table::Load(const std::vector<Tensor>& tensors) {
+  if (tensors.size() != 3 || tensors[2].dtype() != DT_INT64 || tensors[2].dims() != 0) {
+    return errors::InvalidArgument("expected its keys, its values and its number of buckets");
+  }
+  TF_RETURN_IF_ERROR(Import({tensors[0], tensors[1]}));
+  const int64_t buckets = std::clamp<int64_t>(*tensors[2].data<int64>(), 1, kMaxBuckets);
+  const std::unique_lock lock(mutex_);
+  buckets_ = std::max(buckets_, static_cast<int64_t>(std::bit_ceil<uint64_t>(buckets)));
+  return OkStatus();
+}
+
+Status Table::CheckHoldsExactly(const TableEntries& entries) {
+  const auto is_same = [](const Tensor& a, const Tensor& b) {
+    return a.IsInitialized() && a.data() == b.data() && a.IsSameSize(b);
+  };
+  if (is_same(repeated_.keys, entries.keys) && is_same(repeated_.values, entries.values)) {
+    return OkStatus();
+  }
+  const auto differs = [this](const auto&... how) {
+    return errors::FailedPrecondition("table '", name(), "' was initialised with ", rows_.size(),
+                                      " entries, and cannot take others: ", how...);
+  };
+  std::vector<bool> is_offered(rows_.size());
+  std::string storage;
+  for (int64_t i = 0, count = KeyCount(entries.keys); i < count; ++i) {
+    const auto found = rows_.find(KeyBytes(entries.keys, i, &storage));
+    if (found == rows_.end()) return differs("entry number ", i, " has a new key");
+    if (!RunsAreEqual(entries.values, i, entries_.values, found->second, 1)) {
+      return differs("entry number ", i, " gives its key a different value");
+    }
+    is_offered[found->second] = true;
+  }
+  const int64_t missing = std::ranges::count(is_offered, false);
+  if (missing > 0) return differs("these lack ", missing, " of its keys");
+  // Only lent elements can change while they are shared.
+  if (!entries.keys.IsLent() && !entries.values.IsLent()) repeated_ = entries;
+  return OkStatus();
+}
+
+StatusOr<TableEntries> Table::CopyOfEntries() const {
   TF_ASSIGN_OR_RETURN(TableEntries copy, NewEntries(std::ssize(rows_)));
   for (int64_t row = 0; row < std::ssize(rows_); ++row) CopyRow(entries_, row, row, &copy);
   return copy;
@@ -262,7 +328,10 @@ Status Table::Reserve(int64_t rows) {
   return OkStatus();
 }
 
-Status Table::Put(const TableEntries& entries) {
+Status Table::Put(TableEntries entries) {
+  if (HoldsTensors(spec_.value_dtype)) {
+    TF_ASSIGN_OR_RETURN(entries.values, Kept(entries.values));
+  }
   const int64_t count = KeyCount(entries.keys);
   TF_RETURN_IF_ERROR(Reserve(std::ssize(rows_) + count));
   std::string storage;

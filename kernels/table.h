@@ -8,8 +8,10 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "runtime/core/fingerprint.h"
 #include "runtime/core/opaque_types.h"
 #include "runtime/registry/op_kernel.h"
+#include "runtime/registry/saved_state.h"
 
 namespace graphrun {
 
@@ -42,7 +44,7 @@ struct TableEntries {
 };
 
 // Thread-safe. Every function checks the dtypes and the shapes of its tensors.
-class Table final : public Resource {
+class Table final : public Savable {
  public:
   static constexpr std::string_view kKind = "table";
 
@@ -64,10 +66,25 @@ class Table final : public Resource {
   Status Remove(const Tensor& keys);
 
   // Replaces the contents. A fixed table that has some keeps them, and fails unless it is offered
-  // as many entries again.
+  // the same entries again, in any order.
   Status Import(const TableEntries& entries);
 
   StatusOr<TableEntries> Export() const;
+
+  // Makes it as it was when new.
+  void Clear();
+
+  // The file that was last found to hold the contents of a fixed table.
+  struct Origin {
+    Fingerprint path_and_format;
+    Fingerprint text;
+  };
+  std::optional<Origin> origin() const;
+  void set_origin(const Origin& origin);
+
+  // The keys, the values, and the number of buckets.
+  StatusOr<std::vector<Tensor>> Save() override;
+  Status Load(const std::vector<Tensor>& tensors) override;
 
  private:
   const std::string& name() const { return string_handle_.name; }
@@ -85,8 +102,10 @@ class Table final : public Resource {
   bool IsMarker(absl::string_view key) const;
 
   // These need the lock.
+  Status CheckHoldsExactly(const TableEntries& entries);
+  StatusOr<TableEntries> CopyOfEntries() const;
   Status Reserve(int64_t rows);
-  Status Put(const TableEntries& entries);
+  Status Put(TableEntries entries);
   void CopyRow(const TableEntries& from, int64_t from_row, int64_t to_row, TableEntries* to) const;
   StatusOr<TableEntries> NewEntries(int64_t rows) const;
   StatusOr<TableEntries> ExportBuckets() const;
@@ -98,8 +117,12 @@ class Table final : public Resource {
   mutable std::shared_mutex mutex_;
   absl::flat_hash_map<std::string, int64_t> rows_;  // Where each key is in `entries_`.
   TableEntries entries_;                            // The first rows_.size() rows are in use.
-  std::optional<int64_t> imported_count_;
+  bool was_imported_ = false;
   int64_t buckets_;
+
+  // Some graphs initialise their tables in each run. These spare them the comparison.
+  TableEntries repeated_;
+  std::optional<Origin> origin_;
 };
 
 }  // namespace graphrun

@@ -1,8 +1,9 @@
 // The CPU kernels of the table ops. Each serves string handles and resources alike.
 #include "kernels/table.h"
 #include "kernels/table_file.h"
-#include "runtime/core/file_access.h"
+#include "runtime/io/file_system.h"
 #include "runtime/io/mapped_file.h"
+#include "runtime/registry/node_files.h"
 #include "runtime/registry/resource_handle.h"
 
 namespace graphrun {
@@ -18,6 +19,7 @@ class NewTableOp final : public OpKernel {
     name_ = attrs.at("shared_name").s();
     // No node's name starts with an underscore, so a private table meets no other.
     if (name_.empty()) name_ = StrCat(attrs.at("use_node_name_sharing").b() ? "" : "_", name());
+    key_ = {std::string(Table::kKind), container_, name_};
     spec_ = {kKind, attrs.at("key_dtype").type(), attrs.at("value_dtype").type()};
     if (node().registration->def.FindAttr("value_shape") != nullptr) {
       OP_REQUIRES_OK(context, context->GetAttr("value_shape", &spec_.value_shape));
@@ -33,6 +35,7 @@ class NewTableOp final : public OpKernel {
     if (table == nullptr) {
       OP_REQUIRES_VALUE(table, context, Create(context));
     }
+    OP_REQUIRES_OK(context, TrackState(resources_, key_, table));
     const TableSpec& found = table->spec();
     OP_REQUIRES(context,
                 found.key_dtype == spec_.key_dtype && found.value_dtype == spec_.value_dtype,
@@ -59,6 +62,7 @@ class NewTableOp final : public OpKernel {
   ResourceMgr* resources_;
   std::string container_;
   std::string name_;
+  StateKey key_;
   TableSpec spec_;
 };
 
@@ -144,13 +148,14 @@ class TableSizeOp final : public TableOp {
 class InitializeFromFileOp final : public TableOp {
  public:
   explicit InitializeFromFileOp(OpKernelConstruction* context)
-      : TableOp(context), files_(context->environment().files) {
+      : TableOp(context), files_(FilesOfNode(*context)) {
     const AttrMap& attrs = context->attrs();
     const std::string& delimiter = attrs.at("delimiter").s();
     OP_REQUIRES(context, delimiter.size() == 1,
                 errors::InvalidArgument("the delimiter must be one byte, found '", delimiter, "'"));
     format_ = {attrs.at("key_index").i(), attrs.at("value_index").i(), attrs.at("vocab_size").i(),
                delimiter[0], attrs.at("offset").i()};
+    format_id_ = attrs.fingerprint();
   }
 
  private:
@@ -162,23 +167,32 @@ class InitializeFromFileOp final : public TableOp {
     if (table->spec().kind != TableSpec::Kind::kFixed) {
       return errors::InvalidArgument("only a HashTable can be initialised from a file");
     }
-    if (table->IsInitialized()) return OkStatus();
     const std::string& path = *filename.data<tstring>();
     return errors::WithContext(Load(path, table), "cannot fill a table from the asset file '", path,
                                "'");
   }
 
   Status Load(const std::string& path, Table* table) const {
+    const Fingerprint path_and_format = format_id_.With(path);
+    const std::optional<Table::Origin> origin = table->origin();
+    const bool is_repeated = origin && origin->path_and_format == path_and_format;
+    // A model that has its table no longer needs the file.
+    if (is_repeated && !IsFile(path)) return OkStatus();
     TF_RETURN_IF_ERROR(files_->CheckRead(path));
     TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+    const Fingerprint text = Fingerprint().With(file->bytes());
+    if (is_repeated && origin->text == text) return OkStatus();
     TF_ASSIGN_OR_RETURN(
         const TableEntries entries,
         ParseTableFile(file->bytes(), format_, table->spec().key_dtype, table->spec().value_dtype));
-    return table->Import(entries);
+    TF_RETURN_IF_ERROR(table->Import(entries));
+    table->set_origin({path_and_format, text});
+    return OkStatus();
   }
 
   const FileAccess* files_;
   TableFileFormat format_;
+  Fingerprint format_id_;
 };
 
 }  // namespace

@@ -46,12 +46,12 @@ Status TensorArray::Write(int64_t index, const Tensor& value) {
   }
   if (element.shape) TF_RETURN_IF_ERROR(CheckElementShape(*element.shape, value.shape()));
   element.shape = value.shape();
-  if (!element.value.IsInitialized()) {
-    element.value = value;
-    return OkStatus();
+  Tensor total = value;
+  if (element.value.IsInitialized()) {
+    has_sums_ = true;
+    TF_ASSIGN_OR_RETURN(total, AddTensors(element.value, value));
   }
-  has_sums_ = true;
-  TF_ASSIGN_OR_RETURN(element.value, AddTensors(element.value, value));
+  TF_ASSIGN_OR_RETURN(element.value, Admit(total));
   return OkStatus();
 }
 
@@ -106,6 +106,7 @@ StatusOr<std::shared_ptr<TensorArray>> TensorArray::Gradient(const std::string& 
     options.element_shape = PartialTensorShape(Joined(prefix, options_.element_shape.dim_sizes()));
   }
   gradient = std::make_shared<TensorArray>(size_, std::move(options));
+  if (outlives_run()) gradient->OutliveRun();
   gradient->is_gradient_ = true;
   gradient->written_at_once_ = written_at_once_;
   for (const auto& [index, element] : elements_) {
@@ -113,6 +114,13 @@ StatusOr<std::shared_ptr<TensorArray>> TensorArray::Gradient(const std::string& 
     gradient->elements_[index].shape = TensorShape(Joined(prefix, element.shape->dim_sizes()));
   }
   return gradient;
+}
+
+TensorContainer::Contents TensorArray::contents() {
+  Contents all;
+  for (auto& [index, element] : elements_) all.tensors.push_back(&element.value);
+  for (const auto& [source, gradient] : gradients_) all.containers.push_back(gradient.get());
+  return all;
 }
 
 void TensorArray::Close() {

@@ -9,12 +9,12 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "runtime/core/buffer_pool.h"
-#include "runtime/core/opaque_types.h"
+#include "runtime/registry/lending.h"
 
 namespace graphrun {
 
 // Takes memory for the elements that are in use, whatever its size. Not thread-safe.
-class TensorArray final : public Resource {
+class TensorArray final : public TensorContainer {
  public:
   static constexpr std::string_view kKind = "TensorArray";
 
@@ -63,6 +63,8 @@ class TensorArray final : public Resource {
     std::optional<TensorShape> shape;  // Outlasts the value. A gradient has it from the start.
     bool was_read = false;
   };
+
+  Contents contents() override;
 
   int64_t size_;
   Options options_;

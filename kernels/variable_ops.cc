@@ -1,6 +1,7 @@
 // The kernels that only ref variables have.
 #include "kernels/cpu/strided_copy.h"
 #include "runtime/core/gpu.h"
+#include "runtime/registry/lending.h"
 #include "runtime/registry/op_kernel.h"
 #include "runtime/registry/variable.h"
 
@@ -25,7 +26,10 @@ class AssignOp final : public OpKernel {
       : OpKernel(context), validate_shape_(context->attrs().at("validate_shape").b()) {}
 
   void Compute(OpKernelContext* context) override {
-    const Tensor& value = context->input(1);
+    Tensor value = context->input(1);
+    if (HoldsTensors(value.dtype())) {
+      OP_REQUIRES_VALUE(value, context, Kept(value));
+    }
     RefCell& cell = *context->input_ref(0);
     context->forward_ref_input_to_ref_output(0, 0);
 

@@ -9,8 +9,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Where opening or creating `path` would lead, even through a link whose target does not exist yet.
-// Empty for a path that cannot be resolved.
 fs::path Resolve(const std::string& path) {
   constexpr int kMaxLinks = 40;
   std::error_code error;
@@ -58,18 +56,22 @@ bool IsWithin(const fs::path& path, const std::vector<std::string>& allowed) {
 
 }  // namespace
 
+std::string ResolvedPath(const std::string& path) { return Resolve(path); }
+
 Status FileAccess::CheckRead(const std::string& path) const {
   const fs::path resolved = Resolve(path);
   if (IsWithin(resolved, readable) || IsWithin(resolved, writable)) return OkStatus();
+  if (also_allows && also_allows(path, Use::kRead)) return OkStatus();
   return errors::PermissionDenied("the graph may not read ", Describe(path, resolved),
-                                  "; if you trust it, allow that with --allow-read");
+                                  "; if you trust it, allow that with ", read_setting);
 }
 
 Status FileAccess::CheckWrite(const std::string& path) const {
   const fs::path resolved = Resolve(path);
   if (IsWithin(resolved, writable)) return OkStatus();
+  if (also_allows && also_allows(path, Use::kWrite)) return OkStatus();
   return errors::PermissionDenied("the graph may not write ", Describe(path, resolved),
-                                  "; if you trust it, allow that with --allow-write");
+                                  "; if you trust it, allow that with ", write_setting);
 }
 
 }  // namespace graphrun

@@ -6,6 +6,7 @@
 #include "runtime/core/cancellation.h"
 #include "runtime/core/gpu.h"
 #include "runtime/executor/step_observer.h"
+#include "runtime/registry/lending.h"
 #include "runtime/registry/variable.h"
 
 namespace graphrun {
@@ -34,7 +35,10 @@ Status Access(const RefAccess& access, Gpu* gpu, Slot* slots) {
   const std::lock_guard lock(source.ref->mutex);
   if (!source.ref->tensor.IsInitialized()) return UninitializedError(*source.ref);
   TF_RETURN_IF_ERROR(source.ref->MoveTo(gpu));
-  if (is_read) slots[access.value_slot].tensor = source.ref->tensor;
+  if (!is_read) return OkStatus();
+  // It is written in place whoever shares it, so nothing may keep it.
+  if (!source.ref->tensor.IsLent()) source.ref->tensor = Lend(source.ref->tensor);
+  slots[access.value_slot].tensor = source.ref->tensor;
   return OkStatus();
 }
 
@@ -121,7 +125,8 @@ Status CollectResults(const Plan& plan, Slot* slots, std::vector<Tensor>* result
       return errors::InvalidArgument("'", plan.fetch_names.at(i),
                                      "' has no value: it is in a branch that was not taken");
     }
-    (*results)[i] = slot.tensor;
+    TF_ASSIGN_OR_RETURN((*results)[i],
+                        HoldsTensors(slot.tensor.dtype()) ? Kept(slot.tensor) : slot.tensor);
   }
   return OkStatus();
 }
@@ -131,7 +136,7 @@ Status CollectResults(const Plan& plan, Slot* slots, std::vector<Tensor>* result
 Status Executor::Run(absl::Span<const Tensor> feeds, RunState* run, std::vector<Tensor>* results) {
   Frame frame = TakeFrame();
   Slot* const slots = frame->data();
-  for (const Plan::Feed& feed : plan_.feeds) slots[feed.slot].tensor = feeds.at(feed.index);
+  for (const Plan::Feed& feed : plan_.feeds) slots[feed.slot].tensor = Lend(feeds.at(feed.index));
   for (size_t i = 0; i < run->destinations.size(); ++i) {
     run->destinations[i].slot = &slots[plan_.results.inputs.at(i).slot];
   }

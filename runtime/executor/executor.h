@@ -15,7 +15,8 @@ class Executor {
  public:
   explicit Executor(Plan plan) : plan_(std::move(plan)) {}
 
-  // The results may share their elements with feeds, constants and variables.
+  // Once it returns, nothing refers to the feeds' memory, except that a result's own elements may
+  // be those of a feed, a constant or a variable.
   Status Run(absl::Span<const Tensor> feeds, RunState* run, std::vector<Tensor>* results);
 
   // kMove empties the caller's slots, so that the plan may update their values in place.

@@ -6,6 +6,7 @@
 
 #include "runtime/executor/prepared_call.h"
 #include "runtime/registry/gpu_backend.h"
+#include "runtime/registry/lending.h"
 #include "runtime/registry/variable.h"
 
 namespace graphrun {
@@ -104,9 +105,22 @@ Status Session::AssignVariable(const Node& node, const Tensor& value) try {
                                    cell.initial_shape, ", but the value is ", value);
   }
   TF_ASSIGN_OR_RETURN(Tensor copy, value.DeepCopy());
+  TF_ASSIGN_OR_RETURN(copy, Kept(copy));
   const std::lock_guard lock(cell.mutex);
   cell.tensor = std::move(copy);
   return OkStatus();
+} catch (...) {
+  return errors::FromCurrentException();
+}
+
+StatusOr<SavedState> Session::SaveState() try {
+  return graphrun::SaveState(state_->resources.get());
+} catch (...) {
+  return errors::FromCurrentException();
+}
+
+Status Session::LoadState(SavedState state) try {
+  return graphrun::LoadState(state_->resources.get(), std::move(state));
 } catch (...) {
   return errors::FromCurrentException();
 }

@@ -1,8 +1,24 @@
 #include "runtime/registry/variable.h"
 
+#include "runtime/core/gpu.h"
 #include "runtime/registry/resource_mgr.h"
 
 namespace graphrun {
+
+StatusOr<std::vector<Tensor>> Variable::Save() {
+  const std::lock_guard lock(cell.mutex);
+  if (!cell.tensor.IsInitialized()) return std::vector<Tensor>();
+  TF_ASSIGN_OR_RETURN(Tensor value, CopiedTo(nullptr, cell.tensor));
+  return std::vector{std::move(value)};
+}
+
+Status Variable::Load(const std::vector<Tensor>& tensors) {
+  const Tensor& value = tensors.front();
+  if (value.dtype() != dtype) return errors::InvalidArgument("expected ", dtype, ", found ", value);
+  const std::lock_guard lock(cell.mutex);
+  TF_ASSIGN_OR_RETURN(cell.tensor, value.IsSoleOwner() ? value : value.DeepCopy());
+  return OkStatus();
+}
 
 bool DeclaresVariable(const NodeInfo& node) {
   return node.registration != nullptr &&
@@ -23,6 +39,8 @@ StatusOr<std::shared_ptr<Variable>> VariableOf(const NodeInfo& node, ResourceMgr
   const std::string container =
       StrCat(node.op == "VarHandleOp" ? "resource:" : "ref:", node.attrs.at("container").s());
   auto variable = resources->LookupOrCreate<Variable>(container, name, name, dtype, shape);
+  TF_RETURN_IF_ERROR(
+      TrackState(resources, {std::string(Variable::kKind), container, name}, variable));
   if (variable->dtype == dtype) return variable;
   return errors::InvalidArgument("variable '", name, "' is shared with a node of dtype ",
                                  variable->dtype, ", not ", dtype);

@@ -8,17 +8,22 @@
 
 #include "runtime/core/opaque_types.h"
 #include "runtime/registry/op_kernel.h"
+#include "runtime/registry/saved_state.h"
 
 namespace graphrun {
 
 // The tensor of a ref variable owns its elements and is written in place, where readers see it.
 // That of a resource variable may share them with anything, so a writer first copies it unless it
 // is the sole owner.
-struct Variable final : Resource {
+struct Variable final : Savable {
   static constexpr std::string_view kKind = "variable";
 
   Variable(const std::string& name, DataType dtype, const PartialTensorShape& shape)
       : dtype(dtype), cell(name, shape) {}
+
+  // The value.
+  StatusOr<std::vector<Tensor>> Save() override;
+  Status Load(const std::vector<Tensor>& tensors) override;
 
   const DataType dtype;
   RefCell cell;

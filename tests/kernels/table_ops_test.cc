@@ -1,3 +1,5 @@
+#include <cmath>
+#include <filesystem>
 #include <map>
 
 #include "tests/support/scratch_folder.h"
@@ -27,15 +29,19 @@ class TestTable {
     g_.Add("Export", "LookupTableExport" + suffix_, {"table"},
            {{"Tkeys", key}, {"Tvalues", value}});
     if (!suffix_.empty()) g_.Add("Remove", "LookupTableRemoveV2", {"table", "a"});
+    if (!suffix_.empty()) g_.Add("Destroy", "DestroyResourceOp", {"table"});
   }
 
-  // Only as the first use.
+  // Only as the first use. It runs twice.
   Status Load(const std::string& path, const AttrMap& attrs, const FileAccess& files) {
-    g_.Add("Load", "InitializeTableFromTextFile" + suffix_, {"table", g_.Const(Scalar(path))},
-           attrs);
+    g_.Add("Load", "InitializeTableFromTextFile" + suffix_,
+           {"table", g_.Add("path", "Identity", {g_.Const(Scalar(path))})}, attrs);
     session_.emplace(g_.get(), SessionOptions{.files = files});
-    TF_RETURN_IF_ERROR(session().Run({}, {}, {"Load"}).status());
-    return session().Run({}, {}, {"Load"}).status();
+    TF_RETURN_IF_ERROR(Run("Load"));
+    return Run("Load");
+  }
+  Status Run(const std::string& use, const Feeds& feeds = {}) {
+    return session().Run(feeds, {}, {use}).status();
   }
 
   Status Write(const std::string& use, const Tensor& keys, const Tensor& values) {
@@ -81,6 +87,25 @@ TEST(HashTableTest, IsInitialisedOnceAndAcceptsThatAgain) {
     EXPECT_TENSOR(table.Export()[0], keys);
     EXPECT_TENSOR(table.Export()[1], values);
   }
+}
+
+TEST(HashTableTest, TakesTheSameEntriesInAnyOrderAndNoOthers) {
+  TestTable table("HashTableV2", DT_INT32, DT_FLOAT);
+  const Tensor keys = Vector({1, 2});
+  Tensor values = Vector<float>({5, NAN});
+  ASSERT_OK(table.Write("Initialize", keys, values));
+  EXPECT_OK(table.Write("Initialize", keys, values));
+  EXPECT_OK(table.Write("Initialize", Vector({2, 1, 1}), Vector<float>({NAN, 5, 5})));
+  EXPECT_ERROR(table.Write("Initialize", Vector({1, 3}), values), FailedPrecondition, "a new key");
+  EXPECT_ERROR(table.Write("Import", Vector({1, 1}), Vector<float>({5, 5})), FailedPrecondition,
+               "lack 1 of its keys");
+  values.data<float>()[0] = 6;
+  EXPECT_ERROR(table.Write("Initialize", keys, values), FailedPrecondition, "a different value");
+  EXPECT_TENSOR(ValueOf(table.Find(Scalar(1), Scalar(0.0f))), Scalar(5.0f));
+
+  ASSERT_OK(table.Run("Destroy"));
+  ASSERT_OK(table.Write("Initialize", keys, values));
+  EXPECT_TENSOR(ValueOf(table.Find(Scalar(1), Scalar(0.0f))), Scalar(6.0f));
 }
 
 TEST(HashTableTest, NodesShareATableByItsName) {
@@ -174,6 +199,23 @@ TEST_F(TableFileTest, NumbersTheLines) {
                  {{"key_index", -2}, {"value_index", -1}, {"vocab_size", 2}, {"offset", 10}}));
   EXPECT_TENSOR(ValueOf(table.Find(Vector<tstring>({"c", "a b", "d"}), Scalar<int64>(-1))),
                 Vector<int64>({11, 10, -1}));
+}
+
+TEST_F(TableFileTest, ASecondFileMustHoldTheSameEntries) {
+  TestTable table("HashTableV2", DT_STRING, DT_INT64);
+  ASSERT_OK(Load(&table, "a\nb\n", kVocabulary));
+  const auto load_other = [&](std::string_view text) {
+    return table.Run("Load", {{"path", Scalar(folder_.Write("other.txt", text))}});
+  };
+  EXPECT_OK(load_other("a\r\nb"));
+  EXPECT_ERROR(load_other("b\r\na"), FailedPrecondition, "a different value");
+  EXPECT_ERROR(load_other("a\nb\nc\n"), FailedPrecondition, "other.txt");
+  EXPECT_ERROR(table.Write("Initialize", Vector<tstring>({"a", "c"}), Vector<int64>({0, 1})),
+               FailedPrecondition, "a new key");
+  EXPECT_OK(table.Run("Load"));
+  std::filesystem::remove(folder_.PathOf("words.txt"));
+  EXPECT_OK(table.Run("Load"));
+  EXPECT_TENSOR(table.Export()[0], Vector<tstring>({"a", "b"}));
 }
 
 TEST_F(TableFileTest, ParsesColumns) {

@@ -117,6 +117,27 @@ TEST(FormatsAListOfMixedTypes) {
   TF_DeleteTensor(text);
 }
 
+TEST(AVariableKeepsItsValueWhenTheClientReusesATensor) {
+  TFE_Context* context = NewContext();
+  TFE_Op* op = TFE_NewOp(context, "VarHandleOp", status);
+  TFE_OpSetAttrType(op, "dtype", TF_FLOAT);
+  TFE_OpSetAttrShape(op, "shape", NULL, -1, status);
+  TFE_TensorHandle* variable = Execute(op);
+  TF_Tensor* value = Vector(FLOATS(1, 2));
+  op = TFE_NewOp(context, "AssignVariableOp", status);
+  TFE_OpAddInput(op, variable, status);
+  AddInput(op, TFE_NewTensorHandle(value, status));
+  Execute(op);
+  *(float*)TF_TensorData(value) = 9;
+
+  op = TFE_NewOp(context, "ReadVariableOp", status);
+  TFE_OpSetAttrType(op, "dtype", TF_FLOAT);
+  AddInput(op, variable);
+  CHECK(Holds(Resolve(Execute(op)), FLOATS(1, 2)));
+  TF_DeleteTensor(value);
+  TFE_DeleteContext(context);
+}
+
 TEST(ReadsAFile) {
   const char path[] = TESTDATA "models/tf2/assets/note.txt";
   TF_Tensor* name = TF_AllocateTensor(TF_STRING, NULL, 0, sizeof(TF_TString));

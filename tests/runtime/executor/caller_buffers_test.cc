@@ -37,6 +37,17 @@ TEST(CallerBuffers, KernelsReadAndWriteThemDirectly) {
   }
 }
 
+TEST(CallerBuffers, AListThatEndsWithTheRunCopiesNoFeed) {
+  TestGraph g;
+  const std::string any_shape = g.Const(Scalar(-1));
+  const std::string list = g.Op("TensorListFromTensor", {g.Placeholder("x", {2, 3}), any_shape});
+  const std::string row = g.Op("TensorListGetItem", {list, g.Const(Scalar(1)), any_shape},
+                               {{"element_dtype", DT_FLOAT}});
+  const Tensor x = Iota({2, 3});
+  const Tensor addresses = ValueOf(g.Run({{"x", x}}, {g.Op("TestAddresses", {row})}))[0];
+  EXPECT_EQ(addresses.data<int64>()[0], reinterpret_cast<int64>(x.data<float>() + 3));
+}
+
 TEST(CallerBuffers, EveryKindOfResultArrivesAndNothingAroundItChanges) {
   std::mt19937 random(4);
   TestGraph g;
