@@ -2,15 +2,14 @@
 #ifndef GRAPHRUN_KERNELS_FILE_OP_H_
 #define GRAPHRUN_KERNELS_FILE_OP_H_
 
-#include "runtime/core/file_access.h"
-#include "runtime/registry/op_kernel.h"
+#include "runtime/registry/node_files.h"
 
 namespace graphrun {
 
 class FileOp : public OpKernel {
  public:
   explicit FileOp(OpKernelConstruction* context)
-      : OpKernel(context), access_(*context->environment().files) {}
+      : OpKernel(context), access_(*FilesOfNode(*context)) {}
 
  protected:
   const FileAccess& access() const { return access_; }

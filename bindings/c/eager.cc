@@ -62,8 +62,11 @@ void TFE_ContextOptionsSetDevicePlacementPolicy(TFE_ContextOptions* /*options*/,
                                                 TFE_ContextDevicePlacementPolicy /*policy*/) {}
 
 TFE_Context* TFE_NewContext(const TFE_ContextOptions* options, TF_Status* status) {
-  return Guard(status,
-               [&] { return new TFE_Context(Required(options, "the options").config.options); });
+  return Guard(status, [&] {
+    SessionOptions session = Required(options, "the options").config.options;
+    session.files.writable = {"/"};  // Each of its ops is the client's own.
+    return new TFE_Context(session);
+  });
 }
 
 void TFE_DeleteContext(TFE_Context* context) { delete context; }

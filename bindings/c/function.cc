@@ -1,5 +1,6 @@
 // TF_Function.
 #include "bindings/c/graph.h"
+#include "runtime/interactive/client_nodes.h"
 #include "runtime/interactive/function_def.h"
 
 struct TF_Function {
@@ -58,7 +59,9 @@ TF_Function* TF_FunctionImportFunctionDef(const void* proto, size_t length, TF_S
 }
 
 void TF_FunctionToFunctionDef(TF_Function* function, TF_Buffer* function_def, TF_Status* status) {
-  Guard(status, [&] { Fill(function_def, DefOf(function).Serialize()); });
+  Guard(status, [&] {
+    Fill(function_def, OrThrow(FunctionWithoutClientMarks(DefOf(function).Serialize())));
+  });
 }
 
 void TF_DeleteFunction(TF_Function* function) { delete function; }

@@ -2,6 +2,7 @@
 
 #include "bindings/c/tensor.h"
 #include "runtime/graph/export.h"
+#include "runtime/interactive/client_nodes.h"
 #include "runtime/interactive/messages.h"
 
 TF_Operation* TF_Graph::OperationOf(const graphrun::Node* node) {
@@ -47,7 +48,8 @@ TF_Operation* TF_GraphNextOperation(TF_Graph* graph, size_t* position) {
 
 void TF_GraphToGraphDef(TF_Graph* graph, TF_Buffer* graph_def, TF_Status* status) {
   Guard(status, [&] {
-    Fill(graph_def, OrThrow(ExportGraph(*OrThrow(ContentsOf(graph).TakeSnapshot()).graph)));
+    const Snapshot snapshot = OrThrow(ContentsOf(graph).TakeSnapshot());
+    Fill(graph_def, OrThrow(GraphWithoutClientMarks(OrThrow(ExportGraph(*snapshot.graph)))));
   });
 }
 

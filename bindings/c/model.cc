@@ -3,6 +3,7 @@
 #include "bindings/c/list.h"
 #include "bindings/c/tensor.h"
 #include "runtime/inspect/ready_model.h"
+#include "runtime/interactive/client_files.h"
 
 struct GR_Model : graphrun::ReadyModel {};
 
@@ -21,8 +22,9 @@ extern "C" {
 
 GR_Model* GR_LoadModel(const char* path, const char* signature, int threads, TF_Status* status) {
   return Guard(status, [&] {
-    return new GR_Model{OrThrow(ReadyModel::Start(OrThrow(LoadModel(TextOf(path))),
-                                                  TextOf(signature), {.threads = threads}))};
+    return new GR_Model{
+        OrThrow(ReadyModel::Start(OrThrow(LoadModel(TextOf(path))), TextOf(signature),
+                                  {.threads = threads, .files = WithEnvironmentFiles()}))};
   });
 }
 

@@ -4,6 +4,7 @@
 #include "bindings/c/graph.h"
 #include "bindings/c/tensor.h"
 #include "runtime/interactive/messages.h"
+#include "runtime/registry/node_files.h"
 
 namespace graphrun::c {
 namespace {
@@ -18,7 +19,8 @@ constexpr AttrKind kAttrKinds[] = {AttrKind::kString, AttrKind::kInt,  AttrKind:
 
 const AttrValue& AttrOf(TF_Operation* operation, const char* name) {
   const Node& node = *NodeOf(operation);
-  if (const AttrValue* value = node.attrs().Find(TextOf(name))) return *value;
+  const AttrValue* const value = node.attrs().Find(TextOf(name));
+  if (value != nullptr && TextOf(name) != kTrustedMarkAttr) return *value;
   throw StatusError(errors::InvalidArgument(node, " has no attr '", TextOf(name), "'"));
 }
 
@@ -33,7 +35,10 @@ const AttrValue& AttrOf(TF_Operation* operation, const char* name, AttrKind kind
 const std::string& AttrNameAt(TF_Operation* operation, int index) {
   const Node& node = *NodeOf(operation);
   if (index >= 0 && index < TF_OperationGetNumAttrs(operation)) {
-    return node.attrs().begin()[index].first;
+    const auto entry = node.attrs().begin() + index;
+    const bool skips_mark =
+        node.attrs().Find(kTrustedMarkAttr) != nullptr && entry->first >= kTrustedMarkAttr;
+    return entry[skips_mark ? 1 : 0].first;
   }
   throw StatusError(errors::OutOfRange(node, " has no attr number ", index));
 }
@@ -102,7 +107,7 @@ extern "C" {
 
 int TF_OperationGetNumAttrs(TF_Operation* operation) {
   const AttrMap& attrs = operation->node->attrs();
-  return static_cast<int>(attrs.end() - attrs.begin());
+  return static_cast<int>(attrs.end() - attrs.begin()) - (attrs.Find(kTrustedMarkAttr) ? 1 : 0);
 }
 
 int TF_OperationGetAttrNameLength(TF_Operation* operation, int index) {

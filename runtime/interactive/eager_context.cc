@@ -1,6 +1,7 @@
 #include "runtime/interactive/eager_context.h"
 
 #include "absl/algorithm/container.h"
+#include "runtime/interactive/client_files.h"
 
 namespace graphrun {
 namespace {
@@ -31,7 +32,7 @@ EagerContext::EagerContext(const SessionOptions& options)
     : options_(options), session_(std::make_shared<const Graph>(), options) {}
 
 EagerContext& EagerContext::Shared() {
-  static auto* const context = new EagerContext({});
+  static auto* const context = new EagerContext({.files = WithEnvironmentFiles()});
   return *context;
 }
 

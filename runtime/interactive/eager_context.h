@@ -17,7 +17,7 @@ class EagerContext {
  public:
   explicit EagerContext(const SessionOptions& options);
 
-  // One for the whole process, with the default options.
+  // One for the whole process, with the default options and the files that the environment allows.
   static EagerContext& Shared();
 
   // Fails, without running the op, if it has more than `max_outputs`.

@@ -10,6 +10,7 @@
 #include "runtime/graph/names.h"
 #include "runtime/graph/node_copier.h"
 #include "runtime/graph/scopes.h"
+#include "runtime/interactive/client_nodes.h"
 #include "runtime/interactive/import_part.h"
 
 namespace graphrun {
@@ -110,6 +111,7 @@ StatusOr<const Node*> EditableGraph::Add(const NodeDraft& draft) {
   for (const Output input : draft.inputs) types.push_back(input.dtype());
   TF_ASSIGN_OR_RETURN(NodeInfoPtr info,
                       MakeNodeForCall(draft.name, draft.call, types, context_.functions()));
+  info = MarkedAsClients(std::move(info));
   if (status = CurrentInference().Add(info, draft.inputs); !status.ok()) {
     inference_.reset();
     return status;
@@ -275,6 +277,7 @@ StatusOr<std::string> EditableGraph::ExportNode(const Node& node) const {
   const std::lock_guard lock(mutex_);
   proto::NodeDef def;
   TF_RETURN_IF_ERROR(graphrun::ExportNode(nodes_, node, &def));
+  RemoveClientMark(&def);
   return def.SerializeAsString();
 }
 

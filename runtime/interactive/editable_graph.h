@@ -45,7 +45,8 @@ class EditableGraph {
   EditableGraph();
   ~EditableGraph();
 
-  // Fails where the shapes of the inputs contradict each other.
+  // The node is marked as the client's own. Fails where the shapes of the inputs contradict each
+  // other.
   StatusOr<const Node*> Add(const NodeDraft& draft);
 
   // Both add the functions too. The graph takes the version of its oldest part.

@@ -5,6 +5,7 @@
 #include "absl/algorithm/container.h"
 #include "graphrun/proto/meta_graph.pb.h"
 #include "runtime/graph/node_copier.h"
+#include "runtime/interactive/client_nodes.h"
 #include "runtime/model/model.h"
 
 namespace graphrun {
@@ -43,6 +44,14 @@ std::shared_ptr<const Graph> WithoutFeedShapes(const Snapshot& snapshot) {
   return graph;
 }
 
+SessionConfig WithClientFiles(SessionConfig config, FedFiles* fed_files) {
+  FileAccess& files = config.options.files;
+  files = WithEnvironmentFiles(files);
+  files.also_allows = std::bind_front(&FedFiles::Allows, fed_files);
+  files.trusted_mark = ClientMark();
+  return config;
+}
+
 }  // namespace
 
 struct FollowingSession::Prepared {
@@ -64,13 +73,14 @@ struct FollowingSession::Prepared {
   Endpoints endpoints;
   std::vector<PartialTensorShape> declared_shapes;
   bool takes_any_shapes = false;  // Its plans know less, so it serves only the feeds that need it.
+  std::vector<Tensor> client_strings;
   std::shared_ptr<Callable> callable;
 };
 
 FollowingSession::FollowingSession(EditableGraph* graph, const SessionConfig& config)
     : graph_(graph),
-      config_(config),
-      session_(Session(std::make_shared<const Graph>(), config.options)) {}
+      config_(WithClientFiles(config, &fed_files_)),
+      session_(Session(std::make_shared<const Graph>(), config_.options)) {}
 
 Status FollowingSession::LoadModel(const std::string& path, std::vector<std::string> tags,
                                    TimeLimit time_limit, std::string* meta_graph) {
@@ -94,7 +104,9 @@ Status FollowingSession::Run(const Call& call, absl::Span<const Tensor> feeds,
                              std::vector<Tensor>* results, TimeLimit time_limit) {
   TF_ASSIGN_OR_RETURN(const std::shared_ptr<const Prepared> prepared, PreparedFor(call, feeds));
   std::optional<Cancellation> deadline;
+  const FedFiles::Run fed_run(feeds, prepared->client_strings);
   const Status status = prepared->callable->Run(feeds, results, OptionsFor(time_limit, &deadline));
+  if (status.ok() && call.fetches.empty()) fed_files_.Remember(feeds);
   if (!errors::IsInvalidArgument(status)) return status;
   const std::optional<size_t> misfit = prepared->FirstMisfit(feeds);
   if (!misfit) return status;
@@ -148,6 +160,8 @@ StatusOr<std::shared_ptr<const FollowingSession::Prepared>> FollowingSession::Pr
     prepared->declared_shapes.push_back(DeclaredShape(*snapshot.graph, *feed.node));
   }
   prepared->takes_any_shapes = prepared->FirstMisfit(feeds).has_value();
+  TF_ASSIGN_OR_RETURN(prepared->client_strings,
+                      ClientStringsOf(*snapshot.graph, snapshot.endpoints));
   TF_ASSIGN_OR_RETURN(Session session, SessionOf(snapshot.graph));
   if (prepared->takes_any_shapes) session = session.WithGraph(WithoutFeedShapes(snapshot));
   TF_ASSIGN_OR_RETURN(prepared->callable, session.Prepare(SignatureOf(snapshot.endpoints)));

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/interactive/client_files.h"
 #include "runtime/interactive/editable_graph.h"
 #include "runtime/interactive/session_config.h"
 
@@ -25,7 +26,8 @@ class FollowingSession {
     absl::Span<const Node* const> targets;
   };
 
-  // `graph` must outlive the session.
+  // `graph` must outlive the session. Besides the files of `config`, imported nodes may touch those
+  // that client_files.h allows, and the client's own nodes any.
   FollowingSession(EditableGraph* graph, const SessionConfig& config);
 
   // Adds a model to the graph, and takes its restored and initialised state. Call it before any
@@ -57,6 +59,7 @@ class FollowingSession {
   RunOptions OptionsFor(TimeLimit time_limit, std::optional<Cancellation>* storage) const;
 
   EditableGraph* const graph_;
+  FedFiles fed_files_;
   const SessionConfig config_;
   Cancellation closing_;
 

@@ -8,19 +8,23 @@
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/import.h"
 #include "runtime/graph/names.h"
+#include "runtime/interactive/client_nodes.h"
 
 namespace graphrun {
 namespace {
 
 // Maps are lists of entries to us, and their writers put those in any order.
-proto::FunctionDef WithSortedMaps(proto::FunctionDef function) {
+proto::FunctionDef ComparableForm(proto::FunctionDef function) {
   const auto sort = [](auto* entries) {
     absl::c_stable_sort(*entries, [](const auto& a, const auto& b) { return a.key() < b.key(); });
   };
   sort(function.mutable_attr());
   sort(function.mutable_ret());
   sort(function.mutable_control_ret());
-  for (proto::NodeDef& node : *function.mutable_node_def()) sort(node.mutable_attr());
+  for (proto::NodeDef& node : *function.mutable_node_def()) {
+    RemoveClientMark(&node);
+    sort(node.mutable_attr());
+  }
   for (auto& [index, attrs] : *function.mutable_arg_attr()) sort(attrs.mutable_attr());
   return function;
 }
@@ -36,8 +40,8 @@ Status FindNovelties(const proto::FunctionDefLibrary& present,
     const auto [entry, is_new] = by_name.emplace(function.signature().name(), &function);
     if (is_new) {
       *novel->add_function() = function;
-    } else if (!google::protobuf::util::MessageDifferencer::Equals(WithSortedMaps(*entry->second),
-                                                                   WithSortedMaps(function))) {
+    } else if (!google::protobuf::util::MessageDifferencer::Equals(ComparableForm(*entry->second),
+                                                                   ComparableForm(function))) {
       return errors::InvalidArgument("the graph already has a different function '", entry->first,
                                      "'");
     }

@@ -39,7 +39,6 @@ StatusOr<SessionConfig> SessionConfig::Parse(std::string_view config_proto) {
   TF_ASSIGN_OR_RETURN(const auto config, ParseMessage<proto::ConfigProto>(config_proto));
   SessionConfig result{.time_limit = TimeLimitOf(config.operation_timeout_in_ms())};
   result.options.threads = ConfiguredThreads(config);
-  result.options.files.writable = {"/"};
   if (!UsesGpu(config)) return result;
 
   const std::string& visible = config.gpu_options().visible_device_list();

@@ -15,7 +15,7 @@ namespace graphrun {
 using TimeLimit = std::optional<std::chrono::milliseconds>;
 
 struct SessionConfig {
-  // From a binary ConfigProto, which may be empty. As in TensorFlow, graphs may touch any file.
+  // From a binary ConfigProto, which may be empty.
   static StatusOr<SessionConfig> Parse(std::string_view config_proto);
 
   SessionOptions options;
