@@ -12,7 +12,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS native/module.cc native/graphs.cc native/models.cc
-                    native/ops.cc)
+                    native/ops.cc native/state.cc)
 target_include_directories(_native PRIVATE ../..)
 target_compile_features(_native PRIVATE cxx_std_20)
 target_link_libraries(_native PRIVATE graphrun::graphrun)

@@ -6,7 +6,6 @@ import contextvars
 import importlib
 import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from graphrun import _native
@@ -41,12 +40,7 @@ class Graph:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a binary GraphDef. If that fails, an old file stays whole."""
-        partial = Path(f"{os.fspath(path)}.{os.getpid()}.partial")
-        try:
-            partial.write_bytes(self._handle.serialize())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        self._handle.save(os.fsencode(path))
 
 
 class Operation:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import tempfile
 import threading
@@ -13,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from graphrun import _native, _plugins
 from graphrun._graph import Graph, Operation, Tensor
+from graphrun._pickling import Files, State, move_assets
 from graphrun._values import from_tensor, to_tensor
 from graphrun.errors import InvalidArgumentError
 
@@ -23,13 +23,6 @@ class Argument(NamedTuple):
     tensor: str
     dtype: str
     shape: tuple[int | None, ...] | None
-
-
-class _Source(NamedTuple):
-    """What a model was loaded from."""
-
-    path: Path  # Of the graph's file.
-    checkpoint: Path | None
 
 
 def _is_main_thread() -> bool:
@@ -70,20 +63,23 @@ class Model:
         options = _session_options(threads, optimize, device)
         self._adopt(_native.Model(graph._handle, options), options, None)
 
-    def _adopt(
-        self, handle: _native.Model, options: dict[str, Any], source: _Source | None
-    ) -> Model:
-        self._handle, self._options, self._source = handle, options, source
+    def _adopt(self, handle: _native.Model, options: dict[str, Any], files: Files | None) -> Model:
+        self._handle, self._options, self._files = handle, options, files
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self.inputs = {row[0]: Argument(*row[1:]) for row in handle.inputs()}
         self.outputs = {row[0]: Argument(*row[1:]) for row in handle.outputs()}
         return self
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        """Takes `inputs` in their order or by key. Gives the one output, or a dict of several.
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        """Takes `inputs` by key. Gives the one output, or a dict of several.
 
-        For a model without a signature, that is the likeliest output.
+        An only input needs no key. A model without a signature gives its likeliest output.
         """
+        if arguments and len(self.inputs) > 1:
+            raise TypeError(
+                f"the model's inputs are {list(self.inputs)}, which have no order; "
+                "give each by its key"
+            )
         if len(arguments) > len(self.inputs):
             raise TypeError(
                 f"the model's inputs are {list(self.inputs)}, but {len(arguments)} were given"
@@ -139,40 +135,45 @@ class Model:
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A pickle has the model's files, and names the plugins. It lacks changes to variables."""
-        if self._source is None:
+        """A pickle has the model's graph, assets and present state, and names the plugins."""
+        if self._files is None:
             raise TypeError("only a loaded model can be pickled; save the graph, and load that")
-        path, checkpoint = self._source
-        assets = (file for folder in path.parent.glob("assets*") for file in folder.rglob("*"))
-        files = {f"model/{file.relative_to(path.parent)}": file for file in [path, *assets]}
-        if checkpoint:
-            shards = checkpoint.parent.glob(glob.escape(checkpoint.name) + "[.-]*")
-            files |= {f"checkpoint/{file.name}": file for file in [checkpoint, *shards]}
-        contents = {name: file.read_bytes() for name, file in files.items() if file.is_file()}
-        options = self._options | {"checkpoint": checkpoint and checkpoint.name}
-        return _unpickle, (dict(_plugins.loaded), contents, path.name, options)
+        options = self._options | {"checkpoint": None}
+        saved = self._handle.state(), self._files.asset_folder
+        return _unpickle, (
+            dict(_plugins.loaded),
+            self._files.read(),
+            self._files.name,
+            options,
+            saved,
+        )
 
 
 def _unpickle(
-    plugins: dict[str, str | None], contents: dict[str, bytes], name: str, options: dict[str, Any]
+    plugins: dict[str, str | None],
+    contents: dict[str, bytes],
+    name: str,
+    options: dict[str, Any],
+    saved: tuple[State, str] | None = None,
 ) -> Model:
+    """Pickles name this function. Those of 0.1.0 have a checkpoint in place of `saved`."""
     _plugins.load_again(plugins)
     folder = tempfile.TemporaryDirectory(prefix="graphrun-")
     for relative, content in contents.items():
         Path(folder.name, relative).parent.mkdir(parents=True, exist_ok=True)
         Path(folder.name, relative).write_bytes(content)
     checkpoint = options["checkpoint"] and f"{folder.name}/checkpoint/{options['checkpoint']}"
-    model = _load(f"{folder.name}/model/{name}", options | {"checkpoint": checkpoint})
+    state = move_assets(*saved, f"{folder.name}/model/assets/") if saved else None
+    model = _load(f"{folder.name}/model/{name}", options | {"checkpoint": checkpoint}, state)
     model._folder = folder
     return model
 
 
-def _load(path: str, options: dict[str, Any]) -> Model:
-    handle, file, checkpoint, messages = _native.load(path, options, _is_main_thread())
+def _load(path: str, options: dict[str, Any], state: State | None = None) -> Model:
+    handle, file, has_assets, messages = _native.load(path, options, state, _is_main_thread())
     for message in messages:
         warnings.warn(message, stacklevel=3)
-    source = _Source(Path(file).absolute(), Path(checkpoint).absolute() if checkpoint else None)
-    return Model.__new__(Model)._adopt(handle, options, source)
+    return Model.__new__(Model)._adopt(handle, options, Files(file, has_assets))
 
 
 def load(
@@ -190,7 +191,7 @@ def load(
     """Loads a GraphDef, MetaGraph, checkpoint or SavedModel, and restores and initialises it.
 
     `threads` is 0 for one on each core. Besides its own files, the graph may touch only those in
-    `readable` and `writable`.
+    `readable` and `writable`, and in GRAPHRUN_ALLOW_READ and GRAPHRUN_ALLOW_WRITE.
     """
     options = _session_options(threads, optimize, device) | {
         "signature": signature,

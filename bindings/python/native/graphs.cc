@@ -5,6 +5,7 @@
 #include "runtime/graph/gradient.h"
 #include "runtime/graph/infer_shapes.h"
 #include "runtime/graph/names.h"
+#include "runtime/io/atomic_write.h"
 
 namespace graphrun::python {
 namespace {
@@ -144,9 +145,9 @@ void DefineGraphs(nb::module_& module) {
              return nb::make_tuple(value.output().name(), DataTypePythonName(value.dtype()),
                                    ToPython(value.shape()));
            })
-      .def("serialize", [](const GraphHandle& handle) {
+      .def("save", [](const GraphHandle& handle, const nb::bytes& path) {
         const std::string bytes = OrThrow(ExportGraph(handle.builder().graph()));
-        return nb::bytes(bytes.data(), bytes.size());
+        OrThrow(WriteFileAtomically({path.c_str(), path.size()}, {bytes}));
       });
   module.def("register_gradient", RegisterGradient, nb::arg("op"), nb::arg("function").none());
 }

@@ -4,6 +4,7 @@
 #include "bindings/python/native/module.h"
 #include "compat/check.h"
 #include "runtime/inspect/ready_model.h"
+#include "runtime/interactive/client_files.h"
 
 namespace graphrun::python {
 namespace {
@@ -56,13 +57,16 @@ auto Interruptibly(bool is_main_thread, std::optional<double> timeout, Work work
 SessionOptions OptionsOf(const nb::dict& options) {
   return {.threads = nb::cast<int>(options["threads"]),
           .optimize = nb::cast<bool>(options["optimize"]),
-          .files = {nb::cast<Names>(options["readable"]), nb::cast<Names>(options["writable"])},
+          .files = WithEnvironmentFiles(
+              {nb::cast<Names>(options["readable"]), nb::cast<Names>(options["writable"])}),
           .device = nb::cast<std::string>(options["device"]) == "gpu" ? DeviceKind::kGpu
                                                                       : DeviceKind::kCpu};
 }
 
-// The model, its graph's file, its checkpoint, and the warnings.
-nb::tuple Load(const std::string& path, const nb::dict& options, bool is_main_thread) {
+// The model, its graph's file, whether it has assets, and the warnings. A `state` replaces
+// restoring and initialising.
+nb::tuple Load(const std::string& path, const nb::dict& options,
+               const std::optional<nb::dict>& state, bool is_main_thread) {
   Names warnings;
   const WarningHandler warn = [&warnings](std::string_view warning) {
     warnings.emplace_back(warning);
@@ -74,10 +78,17 @@ nb::tuple Load(const std::string& path, const nb::dict& options, bool is_main_th
   const auto signature = nb::cast<std::string>(options["signature"]);
   const Model model =
       Interruptibly(is_main_thread, {}, [&](const RunOptions&) { return LoadModel(path, load); });
+  SavedState saved = state ? DecodeState(*state) : SavedState();
   ReadyModel ready = Interruptibly(is_main_thread, {}, [&](const RunOptions& run) {
+    if (state) return ReadyModel::Resume(model, signature, session, std::move(saved));
     return ReadyModel::Start(model, signature, session, run, warn);
   });
-  return nb::make_tuple(std::move(ready), model.path, model.checkpoint, Texts(warnings));
+  return nb::make_tuple(std::move(ready), model.path, !model.assets.empty(), Texts(warnings));
+}
+
+nb::dict StateOf(ReadyModel& model) {
+  return EncodeState(
+      Interruptibly(false, {}, [&](const RunOptions&) { return model.SaveState(); }));
 }
 
 nb::tuple Describe(const Signature::Argument& argument) {
@@ -134,8 +145,9 @@ void DefineModels(nb::module_& module) {
       .def("graph", [](const ReadyModel& model) { return GraphHandle(model.graph()); })
       .def("with_graph", [](const ReadyModel& model,
                             const GraphHandle& graph) { return model.WithGraph(graph.Snapshot()); })
+      .def("state", StateOf)
       .def("run", Run, arg(), arg(), arg(), arg(), arg().none(), arg());
-  module.def("load", Load);
+  module.def("load", Load, arg(), arg(), arg().none(), arg());
   module.def("check", Check, arg(), arg().none(), arg(), arg(), arg());
 }
 

@@ -17,11 +17,15 @@ void RaiseStatus(const std::exception_ptr& exception, void* /*payload*/) {
   }
 }
 
-// `owner` holds the memory, and the module keeps it for as long as the result.
+// `owner` holds the memory. A plugin's kernel may keep the tensor, and let go of it on any thread.
 Tensor Lend(const std::string& dtype, const std::vector<int64_t>& sizes, uintptr_t address,
-            nb::handle /*owner*/) {
+            nb::handle owner) {
+  const std::shared_ptr<PyObject> hold(owner.inc_ref().ptr(), [](PyObject* object) {
+    const nb::gil_scoped_acquire acquired;
+    Py_DECREF(object);
+  });
   return Tensor::Borrow(ParseDtype(dtype), TensorShape(sizes),
-                        reinterpret_cast<const void*>(address));
+                        reinterpret_cast<const void*>(address), hold);
 }
 
 Tensor Strings(const std::vector<int64_t>& sizes, const nb::list& elements) {
@@ -67,7 +71,7 @@ void DefineTensors(nb::module_& module) {
       .def("writable_address", WritableAddress)
       .def("strings", StringsOf)
       .def("split", SplitValue);
-  module.def("lend", Lend, nb::keep_alive<0, 4>());
+  module.def("lend", Lend);
   module.def("strings", Strings);
   module.def("parts_of_type", PartsOfType);
   module.def("join", [](const std::string& type, std::vector<Tensor> parts) {

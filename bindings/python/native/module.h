@@ -9,6 +9,7 @@
 
 #include "runtime/graph/builder.h"
 #include "runtime/interactive/op_call.h"
+#include "runtime/registry/saved_state.h"
 
 namespace graphrun::python {
 
@@ -27,6 +28,9 @@ nb::object ToPython(const PartialTensorShape& shape);
 nb::object ToPython(const AttrValue& value, const AttrDef& def);
 
 OpCall MakeCall(const std::string& op, const std::vector<int>& lengths, const nb::dict& attrs);
+
+nb::dict EncodeState(SavedState state);
+SavedState DecodeState(const nb::dict& encoded);
 
 // A graph that can grow: its own, or for the time of one call that of a gradient function.
 class GraphHandle {

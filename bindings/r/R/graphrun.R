@@ -5,7 +5,11 @@ load_model <- function(path, signature = "", threads = 0L) {
 run_model <- function(model, inputs = list(), outputs = NULL) {
   if (!inherits(model, "graphrun_model")) stop("`model` must come from load_model()")
   if (!is.list(inputs) || inherits(inputs, "graphrun_value")) inputs <- list(inputs)
-  if (is.null(names(inputs))) {
+  has_name <- if (is.null(names(inputs))) rep(FALSE, length(inputs)) else nzchar(names(inputs))
+  if (!all(has_name)) {
+    if (length(model$inputs) > 1) {
+      stop("the model's inputs have no order; name each of them: ", toString(names(model$inputs)))
+    }
     if (length(inputs) > length(model$inputs)) stop("there are more values than inputs")
     names(inputs) <- names(model$inputs)[seq_along(inputs)]
   }

@@ -14,8 +14,8 @@ run_model(model, inputs = list(), outputs = NULL)
   \item{signature}{The signature to call. Empty for the default.}
   \item{threads}{The threads of one run. Zero for one on each core.}
   \item{model}{What \code{load_model} gave.}
-  \item{inputs}{One array, or a list of them: in the order of \code{model$inputs}, or named by key
-    or by tensor.}
+  \item{inputs}{A list of arrays, named by key or by tensor. For a model with one input, just that
+    array will do.}
   \item{outputs}{Keys, or names of tensors. By default those of \code{model$outputs}.}
 }
 \details{

@@ -51,6 +51,18 @@ T Narrowed(double value, const char* name) {
   return static_cast<T>(value);
 }
 
+// A list with names gives its parts by those, and any other in the order of their type.
+Rcpp::List InOrderOfParts(const Rcpp::List& value, const GR_List* parts, const char* name) {
+  if (Rf_isNull(value.names()) || value.size() != GR_ListSize(parts)) return value;
+  Rcpp::List ordered(value.size());
+  for (int i = 0; i < ordered.size(); ++i) {
+    const char* const part = GR_ListName(parts, i);
+    if (!value.containsElementNamed(part)) Rcpp::stop("'%s' has no part named '%s'", name, part);
+    ordered[i] = value[part];
+  }
+  return ordered;
+}
+
 Owned<TF_Tensor> FromList(SEXP value, std::string type_name, const char* name) {
   if (Rf_inherits(value, "graphrun_value")) {
     type_name = CHAR(STRING_ELT(Rf_getAttrib(value, R_ClassSymbol), 0));
@@ -58,7 +70,8 @@ Owned<TF_Tensor> FromList(SEXP value, std::string type_name, const char* name) {
   if (type_name.empty() || TYPEOF(value) != VECSXP) {
     Rcpp::stop("'%s' needs a list of a registered type", name);
   }
-  Tensors parts(value, Checked(GR_TypeParts, type_name.c_str()).get());
+  const auto wanted = Checked(GR_TypeParts, type_name.c_str());
+  Tensors parts(InOrderOfParts(value, wanted.get(), name), wanted.get());
   return Checked(GR_ValueToTensor,
                  Checked(GR_NewValue, type_name.c_str(), parts.data(), parts.size()).get());
 }

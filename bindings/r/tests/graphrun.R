@@ -38,6 +38,38 @@ stopifnot(
   fails_with("absent", load_model("absent"))
 )
 
+# A model of the given nodes, in a folder of its own.
+model_of <- function(...) {
+  folder <- tempfile()
+  dir.create(folder)
+  writeLines(c(...), file.path(folder, "graph.pbtxt"))
+  load_model(file.path(folder, "graph.pbtxt"))
+}
+placeholder <- "node { name: '%s' op: 'Placeholder' attr { key: 'dtype' value { type: %s } } }"
+
+difference <- model_of(
+  sprintf(placeholder, c("query", "doc"), "DT_FLOAT"),
+  "node { name: 'y' op: 'Sub' input: 'query' input: 'doc' attr { key: 'T' value { type: DT_FLOAT } } }"
+)
+stopifnot(
+  run_model(difference, list(doc = 2, query = 5), "y")$y == 3,
+  fails_with("name each of them", run_model(difference, list(5, 2))),
+  fails_with("name each of them", run_model(difference, list(5, query = 2)))
+)
+
+note <- tempfile()
+cat("hello", file = note)
+read_note <- function() {
+  run_model(model_of(
+    "node { name: 'path' op: 'Const' attr { key: 'dtype' value { type: DT_STRING } }",
+    sprintf("attr { key: 'value' value { tensor { dtype: DT_STRING string_val: '%s' } } } }", note),
+    "node { name: 'text' op: 'ReadFile' input: 'path' }"
+  ), outputs = "text")$text
+}
+stopifnot(fails_with("GRAPHRUN_ALLOW_READ", read_note()))
+Sys.setenv(GRAPHRUN_ALLOW_READ = note)
+stopifnot(read_note() == "hello")
+
 # These need graphrun's checkout and its test plugins.
 source_folder <- Sys.getenv("GRAPHRUN_TEST_SOURCE")
 if (nzchar(source_folder)) {
@@ -59,6 +91,8 @@ if (nzchar(source_folder)) {
     identical(unclass(pair), list(labels = c(1L, 0L, 1L), nodes = c(9L, 7L))),
     identical(ops$restore_labels(pair), c(7L, 9L, 7L)),
     identical(ops$restore_labels(list(0, 5)), 5L),
+    identical(ops$restore_labels(list(nodes = 5, labels = 0)), 5L),
+    fails_with("no part named 'labels'", ops$restore_labels(list(nodes = 5, label = 0))),
     identical(run_model(model, list(pair = pair), "restored")$restored, c(7L, 9L, 7L)),
     fails_with("expected a TensorPair, found a Counted", ops$restore_labels(ops$wrap_in_counted(1))),
     fails_with("idx repeats 1", ops$sparse_relabel(1, c(1, 1))),

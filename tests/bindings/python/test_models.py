@@ -39,6 +39,33 @@ def test_calls_by_signature_and_by_tensor(saved):
     assert saved(np.empty((0, 3))).shape == (0, 3)
 
 
+def test_several_inputs_are_taken_by_key_only(tmp_path):
+    with graphrun.Graph() as graph:
+        query, doc = (ops.placeholder("float32", [], name=name) for name in ["query", "doc"])
+        ops.sub(query, doc)
+    graph.save(tmp_path / "g.pb")
+    model = graphrun.load(tmp_path / "g.pb")
+    assert model(**{"query:0": 5, "doc:0": 2}) == model(query=5, doc=2) == 3
+    for arguments, keywords in [((5, 2), {}), ((5,), {"query": 2})]:
+        with pytest.raises(TypeError, match="give each by its key"):
+            model(*arguments, **keywords)
+
+
+def test_a_graph_touches_only_the_files_that_are_allowed(tmp_path, monkeypatch):
+    source, copied = tmp_path / "source", tmp_path / "copied"
+    source.write_text("secret")
+    with graphrun.Graph() as graph:
+        ops.write_file(str(copied), ops.read_file(str(source)), name="copy")
+    (tmp_path / "model").mkdir()
+    graph.save(tmp_path / "model/g.pb")
+    for variable, path in [("GRAPHRUN_ALLOW_READ", source), ("GRAPHRUN_ALLOW_WRITE", copied)]:
+        with pytest.raises(errors.PermissionDeniedError, match=variable):
+            graphrun.load(tmp_path / "model/g.pb").run(targets=["copy"])
+        monkeypatch.setenv(variable, f"/absent::{path}")
+    graphrun.load(tmp_path / "model/g.pb").run(targets=["copy"])
+    assert copied.read_text() == "secret"
+
+
 def test_a_graph_without_a_signature(root):
     ink = np.zeros((1, 12, 12))
     ink[0, 1:11, 6] = 1
