@@ -12,8 +12,8 @@
 #include "kernels/summarize.h"
 #include "kernels/type_dispatch.h"
 #include "ops/symbolic_shape.h"
-#include "runtime/core/file_access.h"
 #include "runtime/io/escape.h"
+#include "runtime/registry/node_files.h"
 
 namespace graphrun {
 namespace {
@@ -91,7 +91,7 @@ class PrintV2Op final : public OpKernel {
   explicit PrintV2Op(OpKernelConstruction* context)
       : OpKernel(context),
         handler_(context->environment().print),
-        files_(context->environment().files),
+        files_(FilesOfNode(*context)),
         end_(node().attrs.at("end").s()) {
     constexpr std::string_view kFileScheme = "file://";
     const std::string& name = node().attrs.at("output_stream").s();

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <random>
 
+#include "runtime/registry/saved_state.h"
+
 namespace graphrun {
 namespace {
 
@@ -46,8 +48,21 @@ StatusOr<Philox> StreamOfSeed(const Tensor& seed) {
   return Philox{Philox::Join(mixed[0], mixed[1]), 0, Philox::Join(mixed[2], mixed[3])};
 }
 
-struct RandomSource::State {
+struct RandomSource::State final : Savable {
   State(uint64_t seed, uint64_t seed2) : first(FirstPosition(seed, seed2)) {}
+
+  StatusOr<std::vector<Tensor>> Save() override {
+    return std::vector{Tensor::Scalar<uint64>(used_blocks)};
+  }
+
+  Status Load(const std::vector<Tensor>& tensors) override {
+    const Tensor& count = tensors.front();
+    if (count.dtype() != DT_UINT64 || count.dims() != 0) {
+      return errors::InvalidArgument("expected a number of blocks, found ", count);
+    }
+    used_blocks = *count.data<uint64>();
+    return OkStatus();
+  }
 
   const Philox first;
   std::atomic<uint64_t> used_blocks = 0;
@@ -61,6 +76,9 @@ RandomSource::RandomSource(OpKernelConstruction* context) {
     // Nodes of different functions may have one name.
     const std::string container = StrCat(node.op, ":", seed, ":", seed2);
     state_ = context->resource_manager()->LookupOrCreate<State>(container, node.name, seed, seed2);
+    if (seed == 0 && seed2 == 0) return;
+    OP_REQUIRES_OK(
+        context, TrackState(context->resource_manager(), {"stream", container, node.name}, state_));
   } else if (!node.op.ends_with("V2")) {
     OP_REQUIRES_VALUE(const ArgRange range, context, node.InputRange("seed"));
     seed_input_ = range.begin;

@@ -15,6 +15,7 @@
 #include "runtime/core/tensor.h"
 #include "runtime/core/warning.h"
 #include "runtime/graph/graph.h"
+#include "runtime/registry/saved_state.h"
 
 namespace graphrun {
 
@@ -111,6 +112,11 @@ class Session {
   // A value to assign must have the node's dtype and fit its shape.
   StatusOr<Tensor> ReadVariable(const Node& node);
   Status AssignVariable(const Node& node, const Tensor& value);
+
+  // All variables, tables and seeded random streams, for a session that has run nothing to go on
+  // from.
+  StatusOr<SavedState> SaveState();
+  Status LoadState(SavedState state);
 
   int threads() const;
 

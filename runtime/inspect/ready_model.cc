@@ -11,18 +11,13 @@ const Signature::Argument* ArgumentWithKey(const std::vector<Signature::Argument
   return found == arguments.end() ? nullptr : &*found;
 }
 
-bool IsVariantVariable(const Node* node) {
-  return node->op() == "VarHandleOp" && node->attrs().at("dtype").type() == DT_VARIANT;
-}
-
 }  // namespace
 
 ReadyModel::ReadyModel(std::shared_ptr<const Graph> graph, Session session,
                        ModelDescription description)
     : graph_(std::move(graph)),
       session_(std::move(session)),
-      description_(std::move(description)),
-      has_variant_variables_(std::ranges::any_of(graph_->nodes(), IsVariantVariable)) {}
+      description_(std::move(description)) {}
 
 ReadyModel::ReadyModel(std::shared_ptr<const Graph> graph, const SessionOptions& options)
     : ReadyModel(graph, Session(graph, options), {}) {}
@@ -35,6 +30,16 @@ StatusOr<ReadyModel> ReadyModel::Start(const Model& model, std::string_view sign
   for (const std::string& node : description.initializers) {
     TF_RETURN_IF_ERROR(session.Run({}, {}, {node}, run_options).status());
   }
+  return ReadyModel(model.graph, std::move(session), std::move(description));
+}
+
+StatusOr<ReadyModel> ReadyModel::Resume(Model model, std::string_view signature,
+                                        const SessionOptions& options, SavedState state) {
+  TF_ASSIGN_OR_RETURN(ModelDescription description, DescribeModel(model, signature));
+  model.checkpoint.clear();
+  model.init_targets.clear();
+  TF_ASSIGN_OR_RETURN(Session session, CreateSession(model, options));
+  TF_RETURN_IF_ERROR(session.LoadState(std::move(state)));
   return ReadyModel(model.graph, std::move(session), std::move(description));
 }
 
@@ -57,9 +62,6 @@ StatusOr<std::vector<Tensor>> ReadyModel::Run(Feeds feeds, std::vector<std::stri
   for (auto& [name, value] : feeds) {
     TF_ASSIGN_OR_RETURN(const Signature::Argument feed, DescribeFeed(name));
     name = feed.tensor;
-    if (has_variant_variables_ && value.IsLent()) {
-      TF_ASSIGN_OR_RETURN(value, value.DeepCopy());
-    }
   }
   for (const Signature::Argument& input : description_.inputs) {
     if (input.default_value &&

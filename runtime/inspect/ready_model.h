@@ -18,6 +18,11 @@ class ReadyModel {
                                     const RunOptions& run_options = {},
                                     const WarningHandler& warn = {});
 
+  // Goes on from what SaveState gave, instead of restoring and initialising it.
+  static StatusOr<ReadyModel> Resume(Model model, std::string_view signature,
+                                     const SessionOptions& options, SavedState state);
+  StatusOr<SavedState> SaveState() { return session_.SaveState(); }
+
   // Without a signature, and with nothing initialised.
   ReadyModel(std::shared_ptr<const Graph> graph, const SessionOptions& options);
 
@@ -41,7 +46,6 @@ class ReadyModel {
   std::shared_ptr<const Graph> graph_;
   Session session_;
   ModelDescription description_;
-  bool has_variant_variables_;  // A list in one would outlive the lent tensors that it refers to.
 };
 
 }  // namespace graphrun

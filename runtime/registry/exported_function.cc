@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/registry/lending.h"
 #include "runtime/registry/op_kernel.h"
 #include "runtime/registry/shape_inference.h"
 
@@ -24,7 +25,7 @@ class ExportedOp final : public OpKernel {
     } else if (port.kind == Port::Kind::kScalar && input.NumElements() != 1) {
       return errors::InvalidArgument("expected one element, found a tensor ", input);
     }
-    return may_keep_inputs_ && input.IsLent() ? input.DeepCopy() : input;
+    return may_keep_inputs_ ? Kept(input) : input;
   }
 
   Status Run(OpKernelContext* context) const try {
