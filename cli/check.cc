@@ -40,6 +40,8 @@ void DeclareCheck(FlagSet& set, CheckFlags& flags) {
   set.Repeated("--input", "TENSOR", options.inputs, "Take a tensor as fed").Excludes("--against");
   set.Text("--tags", "TAG,...", flags.tags, "Check only these graphs of a SavedModel");
   set.Switch("--strict", options.strict, "Count forgiven faults as errors");
+  set.Switch("--ignore-unknown-attrs", options.ignores_unknown_attrs,
+             "Count unknown attrs as forgiven");
   AddJsonFlag(set, flags.json);
   AddPluginFlag(set, flags.plugins);
 }

@@ -44,6 +44,8 @@ void DeclareConvert(FlagSet& set, ConvertFlags& flags) {
   flags.target.Declare(set, "--for", "Strip the defaults that an older runtime does not know");
   set.Switch("--drop-unknown", options.drops_unknown,
              "Leave out fields that graphrun does not know");
+  set.Switch("--ignore-unknown-attrs", options.ignores_unknown_attrs,
+             "With --upgrade, drop them even if that may change results");
   AddJsonFlag(set, flags.json);
   AddPluginFlag(set, flags.plugins);
 }

@@ -51,6 +51,8 @@ void AddModelFlags(FlagSet& set, Flags& flags) {
   set.Text("--signature", "NAME", model.signature, "Whose keys to use (default: serving_default)");
   AddPluginFlag(set, model.plugins);
   set.Switch("--strict", model.strict, "Refuse the model's faults instead of warning of them");
+  set.Switch("--ignore-unknown-attrs", model.ignores_unknown_attrs,
+             "Run nodes with unknown attrs, which may change results");
 }
 
 void AddEngineFlags(FlagSet& set, CallFlags& flags) {

@@ -17,6 +17,7 @@ struct ModelFlags {
   std::string path;
   std::vector<std::string> plugins;
   bool strict = false;
+  bool ignores_unknown_attrs = false;
   std::optional<std::string> tags;  // With commas between them.
   std::optional<std::string> signature;
   std::optional<std::string> checkpoint;
@@ -70,6 +71,7 @@ struct GradFlags {
   std::vector<std::string> xs;
   std::vector<std::string> initial_gradients;
   bool zeros = false;
+  bool ignores_missing_gradients = false;
   bool check = false;
   int order = 1;
   bool minimize = false;

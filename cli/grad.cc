@@ -129,6 +129,8 @@ void DeclareGrad(FlagSet& set, Flags& flags) {
   set.Repeated("--wrt", "TENSOR", grad.xs, "Differentiate with respect to this");
   set.Repeated("--initial", "TENSOR", grad.initial_gradients, "Weight the elements of an --of");
   set.Switch("--zeros", grad.zeros, "Give zeros where no gradient reaches a --wrt");
+  set.Switch("--ignore-missing-gradients", grad.ignores_missing_gradients,
+             "Take the ordinary gradient where a custom one is missing");
   AddWritingFlags(set, flags);
   AddGradCheckFlags(set, flags);
   AddMinimizeFlags(set, flags);
@@ -145,6 +147,7 @@ StatusOr<GradientRequest> GradJob::Request() const {
   TF_ASSIGN_OR_RETURN(request.initial_gradients,
                       ResolveAll(names, flags.grad.initial_gradients, Role::kInput));
   if (flags.grad.zeros) request.unconnected = GradientRequest::Unconnected::kZeros;
+  request.ignores_missing_gradients |= flags.grad.ignores_missing_gradients;
   return request;
 }
 

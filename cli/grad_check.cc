@@ -71,7 +71,8 @@ Status GradCheck(const GradJob& job) {
                                .xs = request.xs,
                                .order = job.flags.grad.order,
                                .session = job.restoring.session,
-                               .run = job.restoring.run};
+                               .run = job.restoring.run,
+                               .ignores_missing_gradients = request.ignores_missing_gradients};
   TF_ASSIGN_OR_RETURN(const Feeds made_up, CompleteOptions(job, *graph, options));
   TF_ASSIGN_OR_RETURN(std::vector<GradientCheck> checks, CheckGradients(*graph, options));
   NameAsGiven(job.flags.grad, checks);

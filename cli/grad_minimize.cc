@@ -39,6 +39,7 @@ StatusOr<std::optional<LossKind>> LossOf(const MinimizeFlags& flags) {
 StatusOr<MinimizeOptions> OptionsOf(const GradJob& job) {
   const GradFlags& flags = job.flags.grad;
   MinimizeOptions options{.weights = flags.xs, .restoring = job.restoring};
+  options.ignores_missing_gradients |= flags.ignores_missing_gradients;
   TF_ASSIGN_OR_RETURN(options.optimizer, OptimizerOf(flags.training));
   TF_ASSIGN_OR_RETURN(options.loss, LossOf(flags.training));
   TF_ASSIGN_OR_RETURN(const NamedTensor objective, job.names.Find(flags.ys.front(), Role::kOutput));

@@ -17,6 +17,7 @@ StatusOr<Model> LoadModel(const ModelFlags& flags, DeviceKind device) {
       .checkpoint = flags.checkpoint,
       .import = {
           .strict = flags.strict, .warn = ReportWarning, .has_gpu = device == DeviceKind::kGpu}};
+  options.import.ignores_unknown_attrs |= flags.ignores_unknown_attrs;
   if (flags.tags) {
     const std::vector<std::string> tags = absl::StrSplit(*flags.tags, ',', absl::SkipEmpty());
     options.tags = tags;

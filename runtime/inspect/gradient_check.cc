@@ -64,8 +64,12 @@ class Checker {
                        {});
       weights_.push_back(name + ":0");
     }
-    GradientGraph result = OrThrow(AddGradients(
-        weighted, {options_.ys, options_.xs, weights_, GradientRequest::Unconnected::kZeros}));
+    GradientGraph result = OrThrow(
+        AddGradients(weighted, {.ys = options_.ys,
+                                .xs = options_.xs,
+                                .initial_gradients = weights_,
+                                .unconnected = GradientRequest::Unconnected::kZeros,
+                                .ignores_missing_gradients = options_.ignores_missing_gradients}));
     for (const GradientGraph::Tensors& gradient : result.gradients)
       gradients_.push_back(gradient.values);
     graph_ = std::make_shared<Graph>(std::move(result.graph));

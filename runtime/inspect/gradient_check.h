@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/executor/session.h"
+#include "runtime/gradients/gradients.h"
 
 namespace graphrun {
 
@@ -26,6 +27,8 @@ struct GradientCheckOptions {
 
   SessionOptions session;
   RunOptions run;
+
+  bool ignores_missing_gradients = IgnoresMissingGradientsByDefault();  // As in GradientRequest.
 };
 
 struct GradientCheck {

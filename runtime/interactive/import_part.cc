@@ -59,6 +59,15 @@ Status FindNovelties(const proto::FunctionDefLibrary& present,
                                      "' already has the gradient '", found->second, "'");
     }
   }
+  absl::flat_hash_set<std::string> saved;
+  for (const auto& gradient : present.registered_gradients()) {
+    saved.insert(gradient.SerializeAsString());
+  }
+  for (const auto& gradient : offered.registered_gradients()) {
+    if (!saved.contains(gradient.SerializeAsString())) {
+      *novel->add_registered_gradients() = gradient;
+    }
+  }
   return OkStatus();
 }
 
@@ -93,8 +102,9 @@ StatusOr<Graph> ImportPart(std::string_view graph_def, const MergeOptions& optio
   proto::GraphDef supplement;
   AddStandIns(file.def(), options, &supplement);
   if (functions != nullptr && HasOpAmong(file.def(), *functions)) {
-    TF_RETURN_IF_ERROR(FindNovelties(file.def().library(), functions->file().def().library(),
-                                     supplement.mutable_library()));
+    proto::FunctionDefLibrary known;
+    TF_RETURN_IF_ERROR(functions->CopyDefinitions(&known));
+    TF_RETURN_IF_ERROR(FindNovelties(file.def().library(), known, supplement.mutable_library()));
   }
   if (supplement.node_size() > 0 || supplement.library().function_size() > 0) {
     // One message after another reads as their union.
@@ -108,13 +118,15 @@ StatusOr<std::shared_ptr<const FunctionLibrary>> CombineLibraries(const Function
                                                                   const FunctionLibrary* second) {
   if (second == nullptr || second == first) return first ? first->shared_from_this() : nullptr;
   if (first == nullptr) return second->shared_from_this();
-  const proto::GraphDef& present = first->file().def();
-  const proto::GraphDef& offered = second->file().def();
+  proto::FunctionDefLibrary present;
+  proto::FunctionDefLibrary offered;
+  TF_RETURN_IF_ERROR(first->CopyDefinitions(&present));
+  TF_RETURN_IF_ERROR(second->CopyDefinitions(&offered));
   proto::GraphDef both;
-  *both.mutable_library() = present.library();
-  TF_RETURN_IF_ERROR(FindNovelties(present.library(), offered.library(), both.mutable_library()));
-  both.mutable_versions()->set_producer(
-      std::min(present.versions().producer(), offered.versions().producer()));
+  *both.mutable_library() = present;
+  TF_RETURN_IF_ERROR(FindNovelties(present, offered, both.mutable_library()));
+  both.mutable_versions()->set_producer(std::min(first->file().def().versions().producer(),
+                                                 second->file().def().versions().producer()));
   TF_ASSIGN_OR_RETURN(GraphFile file, GraphFile::ParseBinary(both.SerializeAsString()));
   return std::make_shared<const FunctionLibrary>(std::move(file));
 }

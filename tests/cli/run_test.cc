@@ -129,7 +129,7 @@ TEST_F(CliTest, AFullDiskIsAnError) {
 
 TEST_F(CliTest, StrictTurnsWarningsIntoErrors) {
   WriteModel(ConstText("c", "[]", "float_val: 1") +
-             NodeText("y", "Identity", {"c"}, "T=DT_FLOAT surprise=1"));
+             NodeText("y", "Identity", {"c"}, "T=DT_FLOAT surprise=0"));
   EXPECT_TRUE(ExitsWith(Graphrun("run m --fetch y"), 0, "graphrun: warning: "));
   EXPECT_TRUE(ExitsWith(Graphrun("run m --fetch y --strict"), 1, "surprise"));
 }

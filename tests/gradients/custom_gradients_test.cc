@@ -4,6 +4,7 @@
 #include "graphrun/proto/graph.pb.h"
 #include "runtime/gradients/gradients.h"
 #include "runtime/graph/export.h"
+#include "runtime/interactive/editable_graph.h"
 #include "runtime/training/minimize.h"
 #include "tests/support/node_text.h"
 #include "tests/support/scoped_variable.h"
@@ -73,6 +74,21 @@ TEST_F(SavedGradientTest, IsTensorFlowsAsLoadedExportedAndFrozen) {
     EXPECT_TENSOR(GradientIn(Frozen(), x_), want);
     EXPECT_TENSOR(Fetch(Frozen(), y_), Fetch(*model_.graph, y_));
   }
+}
+
+TEST_F(SavedGradientTest, StaysWhenTheModelJoinsAGraphThatHasFunctions) {
+  EditableGraph graph;
+  const Graph other =
+      ValueOf(ImportText("node { name: 'other' op: 'NoOp' } library { function { "
+                         "signature { name: 'Nothing' } } }"));
+  ASSERT_OK(graph.Merge(other).status());
+  ASSERT_OK(graph.Merge(*model_.graph).status());
+  Choose("own_variable");
+  const auto find = [&graph](const std::string& tensor) {
+    return graph.NodeNamed(tensor.substr(0, tensor.find(':')))->output(0);
+  };
+  const Output gradient = ValueOf(graph.AddGradients({find(y_)}, {find(x_)}, {}, "")).front();
+  EXPECT_TENSOR(Fetch(*ValueOf(graph.TakeSnapshot()).graph, gradient.name()), Pair(3, 5));
 }
 
 TEST_F(SavedGradientTest, HasAGradientThroughWhatItCaptures) {
@@ -205,7 +221,8 @@ TEST(FrozenGradientTest, WhatTheGraphNamesOrDeclaresStays) {
       }
       function {
         signature { name: 'First' input_arg { name: 'x' type: DT_FLOAT }
-                    input_arg { name: 'dy' type: DT_FLOAT } output_arg { name: 'dx' type: DT_FLOAT } }
+                    input_arg { name: 'dy' type: DT_FLOAT }
+                    output_arg { name: 'dx' type: DT_FLOAT } }
         ret { key: 'dx' value: 'x' }
       }
       gradient { function_name: 'Same' gradient_func: 'First' }

@@ -13,7 +13,9 @@ void ExpectRuns(const std::string& op, const std::vector<Tensor>& inputs, DataTy
   TestGraph g;
   std::vector<std::string> names;
   for (const Tensor& input : inputs) names.push_back(g.Const(input));
-  g.Add("r", op, names, {{"seed", 1}, {"seed2", 2}, {"dtype", dtype}});
+  AttrMap attrs = {{"seed", 1}, {"seed2", 2}};
+  if (ValueOf(FindOp(op))->def.FindAttr("dtype") != nullptr) attrs.Set("dtype", dtype);
+  g.Add("r", op, names, attrs);
   Session session(g.get());
   const Tensor one = ValueOf(session.Run({}, {"r"}))[0];
   const Tensor two = ValueOf(session.Run({}, {names[0], "r"}))[1];
