@@ -157,8 +157,8 @@ StatusOr<std::string> PathInCase(const std::string& folder, const std::string& n
 
 StatusOr<Case> ReadCase(const std::string& folder) {
   TF_ASSIGN_OR_RETURN(const std::string path, PathInCase(folder, kCaseFile));
-  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
-  StatusOr<Case> spec = ParseCase(file->bytes());
+  TF_ASSIGN_OR_RETURN(const std::string file, ReadPlainFile(path));
+  StatusOr<Case> spec = ParseCase(file);
   TF_RETURN_IF_ERROR(errors::WithContext(spec.status(), kCaseFile));
   return spec;
 }

@@ -28,8 +28,8 @@ StatusOr<Output> FindByNameOrKey(const Model& model,
 
 StatusOr<Tensor> ReadCaseArray(const std::string& folder, const std::string& file) {
   TF_ASSIGN_OR_RETURN(const std::string path, PathInCase(folder, file));
-  TF_ASSIGN_OR_RETURN(const auto contents, OpenPlainFile(path));
-  StatusOr<Tensor> array = ParseNpy(contents->bytes());
+  TF_ASSIGN_OR_RETURN(const std::string contents, ReadPlainFile(path));
+  StatusOr<Tensor> array = ParseNpy(contents);
   TF_RETURN_IF_ERROR(errors::WithContext(array.status(), "'", file, "'"));
   return array;
 }

@@ -59,8 +59,7 @@ bool HasTextExtension(std::string_view path) {
 }
 
 StatusOr<ModelDocument> ModelDocument::Read(const std::string& path, bool skips_unknown) {
-  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
-  const std::string_view bytes = file->bytes();
+  TF_ASSIGN_OR_RETURN(const std::string bytes, ReadPlainFile(path));
   if (bytes.size() > INT_MAX) return errors::ResourceExhausted("'", path, "' is larger than 2 GB");
   if (bytes.empty()) return errors::InvalidArgument("'", path, "': the file is empty");
   TF_RETURN_IF_ERROR(errors::WithContext(CheckNotLfsPointer(bytes), "'", path, "'"));

@@ -129,15 +129,15 @@ StatusOr<OpSet> OpSet::Read(const std::string& path) {
   if (IsFolder(path)) {
     TF_ASSIGN_OR_RETURN(location, LocateModel(path));
   }
-  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(location.file));
-  StatusOr<OpSet> ops = OpsOfFile(location.file, file->bytes());
+  TF_ASSIGN_OR_RETURN(const std::string file, ReadPlainFile(location.file));
+  StatusOr<OpSet> ops = OpsOfFile(location.file, file);
   TF_RETURN_IF_ERROR(errors::WithContext(ops.status(), "'", path, "'"));
   return ops;
 }
 
 StatusOr<OpSet> OpSet::ReadList(const std::string& path) {
-  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
-  StatusOr<OpSet> ops = ParseOpList(file->bytes());
+  TF_ASSIGN_OR_RETURN(const std::string file, ReadPlainFile(path));
+  StatusOr<OpSet> ops = ParseOpList(file);
   TF_RETURN_IF_ERROR(errors::WithContext(ops.status(), "'", path, "'"));
   return ops;
 }

@@ -3,7 +3,7 @@
 #include "kernels/file_op.h"
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/file_system.h"
-#include "runtime/io/mapped_file.h"
+#include "runtime/io/input_file.h"
 
 namespace graphrun {
 namespace {
@@ -15,10 +15,10 @@ class ReadFileOp final : public FileOp {
   void Compute(OpKernelContext* context) override {
     OP_REQUIRES_VALUE(const auto path, context, Elements(context, 0));
     OP_REQUIRES_OK(context, access().CheckRead(path[0]));
-    OP_REQUIRES_VALUE(const auto file, context, MappedFile::Open(path[0]));
+    OP_REQUIRES_VALUE(std::string bytes, context, ReadWholeFile(path[0]));
     Tensor* contents = nullptr;
     OP_REQUIRES_OK(context, context->allocate_output(0, {}, &contents));
-    *contents->data<tstring>() = file->bytes();
+    *contents->data<tstring>() = std::move(bytes);
   }
 };
 

@@ -2,7 +2,7 @@
 #include "kernels/table.h"
 #include "kernels/table_file.h"
 #include "runtime/io/file_system.h"
-#include "runtime/io/mapped_file.h"
+#include "runtime/io/input_file.h"
 #include "runtime/registry/node_files.h"
 #include "runtime/registry/resource_handle.h"
 
@@ -179,12 +179,12 @@ class InitializeFromFileOp final : public TableOp {
     // A model that has its table no longer needs the file.
     if (is_repeated && !IsFile(path)) return OkStatus();
     TF_RETURN_IF_ERROR(files_->CheckRead(path));
-    TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
-    const Fingerprint text = Fingerprint().With(file->bytes());
+    TF_ASSIGN_OR_RETURN(const std::string file, ReadWholeFile(path));
+    const Fingerprint text = Fingerprint().With(file);
     if (is_repeated && origin->text == text) return OkStatus();
     TF_ASSIGN_OR_RETURN(
         const TableEntries entries,
-        ParseTableFile(file->bytes(), format_, table->spec().key_dtype, table->spec().value_dtype));
+        ParseTableFile(file, format_, table->spec().key_dtype, table->spec().value_dtype));
     TF_RETURN_IF_ERROR(table->Import(entries));
     table->set_origin({path_and_format, text});
     return OkStatus();

@@ -6,7 +6,7 @@ namespace graphrun {
 namespace {
 
 Status EncodeConstant(const Constant& constant, proto::TensorProto* out) {
-  TF_ASSIGN_OR_RETURN(const Tensor tensor, constant.Load());
+  TF_ASSIGN_OR_RETURN(const Tensor tensor, constant.LoadOnce());
   return TensorToProto(tensor, out);
 }
 

@@ -2,7 +2,7 @@
 
 #include "runtime/io/checkpoint/checkpoint.h"
 #include "runtime/io/file_system.h"
-#include "runtime/io/mapped_file.h"
+#include "runtime/io/input_file.h"
 #include "runtime/io/model_kind.h"
 
 namespace graphrun {
@@ -10,8 +10,8 @@ namespace {
 
 Status CheckShard(const std::string& path) {
   if (!IsFile(path)) return errors::NotFound("the checkpoint's shard '", path, "' is missing");
-  TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
-  return errors::WithContext(CheckNotLfsPointer(file->bytes()), "'", path, "'");
+  TF_ASSIGN_OR_RETURN(const auto file, InputFile::Open(path));
+  return errors::WithContext(CheckNotLfsPointer(*file), "'", path, "'");
 }
 
 CheckpointSummary SummarizeCheckpoint(const std::string& prefix) {

@@ -9,6 +9,7 @@
 #include "runtime/io/convert_tensor.h"
 #include "runtime/io/escape.h"
 #include "runtime/io/image/codecs.h"
+#include "runtime/io/input_file.h"
 #include "runtime/io/model_kind.h"
 #include "runtime/io/npy.h"
 #include "runtime/io/npz.h"
@@ -89,15 +90,15 @@ bool IsOneString(std::string_view bytes, const FileSource& source, const FeedTar
   return !format || (format != TensorFileFormat::kNpy && target.shape.dims() == 0);
 }
 
-StatusOr<Tensor> DecodeFile(std::shared_ptr<const MappedFile> file, const FileSource& source,
-                            const FeedTarget& target, const WarningHandler& note) {
-  TF_RETURN_IF_ERROR(CheckNotLfsPointer(file->bytes()));
-  if (IsOneString(file->bytes(), source, target)) {
+StatusOr<Tensor> DecodeFile(std::string file, const FileSource& source, const FeedTarget& target,
+                            const WarningHandler& note) {
+  TF_RETURN_IF_ERROR(CheckNotLfsPointer(file));
+  if (IsOneString(file, source, target)) {
     const Dims ones(std::max(target.shape.dims(), 0), 1);
-    return Tensor::Scalar(tstring(file->bytes())).Reshaped(TensorShape(ones));
+    return Tensor::Scalar(tstring(std::move(file))).Reshaped(TensorShape(ones));
   }
   TF_ASSIGN_OR_RETURN(file, MakePlain(std::move(file)));
-  const std::string_view bytes = file->bytes();
+  const std::string_view bytes = file;
   if (source.array || IsZip(bytes)) {
     TF_ASSIGN_OR_RETURN(const Names names, ListNpzArrays(bytes));
     TF_ASSIGN_OR_RETURN(const std::string name, ChooseArray(names, source, target));
@@ -142,8 +143,8 @@ StatusOr<Tensor> ReadFeed(const std::string& source, const FeedTarget& target,
     return errors::NotFound("there is no file '", file_source.path, "'; to feed it as text, write ",
                             ShellWord(StrCat(target.name, "=", Quoted(source))));
   }
-  TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(file_source.path));
-  StatusOr<Tensor> tensor = DecodeFile(file, file_source, target, note);
+  TF_ASSIGN_OR_RETURN(std::string file, ReadWholeFile(file_source.path));
+  StatusOr<Tensor> tensor = DecodeFile(std::move(file), file_source, target, note);
   if (tensor.ok()) tensor = FitToTarget(*tensor, target, note);
   TF_RETURN_IF_ERROR(errors::WithContext(tensor.status(), "'", file_source.path, "'"));
   return tensor;
@@ -168,12 +169,12 @@ StatusOr<Tensor> FitToTarget(const Tensor& tensor, const FeedTarget& target,
 }
 
 StatusOr<std::vector<std::pair<std::string, Tensor>>> ReadFeedArchive(const std::string& path) {
-  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
-  const StatusOr<Names> names = ListNpzArrays(file->bytes());
+  TF_ASSIGN_OR_RETURN(const std::string file, ReadPlainFile(path));
+  const StatusOr<Names> names = ListNpzArrays(file);
   TF_RETURN_IF_ERROR(errors::WithContext(names.status(), "'", path, "'"));
   std::vector<std::pair<std::string, Tensor>> arrays;
   for (const std::string& name : *names) {
-    StatusOr<Tensor> tensor = ParseNpzArray(file->bytes(), name);
+    StatusOr<Tensor> tensor = ParseNpzArray(file, name);
     TF_RETURN_IF_ERROR(errors::WithContext(tensor.status(), "'", path, "'"));
     arrays.emplace_back(name, *std::move(tensor));
   }

@@ -62,9 +62,8 @@ struct GraphFile::Contents {
   }
 
   static StatusOr<std::vector<GraphFile>> Decode(std::string wrapped) {
-    TF_ASSIGN_OR_RETURN(auto plain, MakePlain(std::make_shared<MappedFile>(std::move(wrapped))));
-    const auto contents =
-        std::make_shared<Contents>(std::make_shared<InputFile>(std::string(plain->bytes())));
+    TF_ASSIGN_OR_RETURN(std::string plain, MakePlain(std::move(wrapped)));
+    const auto contents = std::make_shared<Contents>(std::make_shared<InputFile>(std::move(plain)));
     const std::string_view bytes = *contents->file->contents();
     if (bytes.empty()) return errors::InvalidArgument("the file is empty");
     TF_RETURN_IF_ERROR(CheckNotLfsPointer(bytes));
@@ -106,7 +105,8 @@ struct GraphFile::Contents {
         return errors::InvalidArgument("a damaged ", FormatName(format));
       }
       return errors::InvalidArgument(
-          "not a GraphDef with nodes, a MetaGraph or a SavedModel, or a damaged or truncated one");
+          "not a GraphDef with nodes, a MetaGraph or a SavedModel, or a damaged or truncated one; ",
+          kTextEncodings);
     }
     encoding = Encoding::kText;
     large_contents.clear();

@@ -7,6 +7,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "runtime/core/limit_errors.h"
+#include "runtime/io/input_file.h"
 #include "runtime/io/utf8.h"
 
 namespace graphrun {
@@ -61,22 +62,20 @@ constexpr std::pair<std::string_view, const char*> kByteOrderMarks[] = {
 
 }  // namespace
 
-StatusOr<std::shared_ptr<const MappedFile>> MakePlain(std::shared_ptr<const MappedFile> file) {
-  if (IsGzip(file->bytes())) {
-    TF_ASSIGN_OR_RETURN(std::string contents, Gunzip(file->bytes()));
-    file = std::make_shared<const MappedFile>(std::move(contents));
+StatusOr<std::string> MakePlain(std::string bytes) {
+  if (IsGzip(bytes)) {
+    TF_ASSIGN_OR_RETURN(bytes, Gunzip(bytes));
   }
   for (const auto& [mark, encoding] : kByteOrderMarks) {
-    if (!file->bytes().starts_with(mark)) continue;
-    TF_ASSIGN_OR_RETURN(std::string text, ToUtf8(file->bytes().substr(mark.size()), encoding));
-    return std::make_shared<const MappedFile>(std::move(text));
+    if (bytes.starts_with(mark))
+      return ToUtf8(std::string_view(bytes).substr(mark.size()), encoding);
   }
-  return file;
+  return bytes;
 }
 
-StatusOr<std::shared_ptr<const MappedFile>> OpenPlainFile(const std::string& path) {
-  TF_ASSIGN_OR_RETURN(std::shared_ptr<const MappedFile> file, MappedFile::Open(path));
-  StatusOr<std::shared_ptr<const MappedFile>> plain = MakePlain(std::move(file));
+StatusOr<std::string> ReadPlainFile(const std::string& path) {
+  TF_ASSIGN_OR_RETURN(std::string bytes, ReadWholeFile(path));
+  StatusOr<std::string> plain = MakePlain(std::move(bytes));
   TF_RETURN_IF_ERROR(errors::WithContext(plain.status(), "'", path, "'"));
   return plain;
 }

@@ -3,10 +3,9 @@
 #ifndef GRAPHRUN_RUNTIME_IO_PLAIN_FILE_H_
 #define GRAPHRUN_RUNTIME_IO_PLAIN_FILE_H_
 
-#include <memory>
 #include <string>
 
-#include "runtime/io/mapped_file.h"
+#include "runtime/core/status.h"
 
 namespace graphrun {
 
@@ -14,12 +13,12 @@ namespace graphrun {
 inline constexpr char kTextEncodings[] =
     "text must be UTF-8, or UTF-16 or UTF-32 with a byte order mark";
 
-// The contents, with any text in UTF-8; `file` itself if it has no wrapping. None of the binary
+// The contents, with any text in UTF-8. None of the binary
 // formats that graphrun reads can be mistaken for one.
-StatusOr<std::shared_ptr<const MappedFile>> MakePlain(std::shared_ptr<const MappedFile> file);
+StatusOr<std::string> MakePlain(std::string bytes);
 
 // Errors name the path.
-StatusOr<std::shared_ptr<const MappedFile>> OpenPlainFile(const std::string& path);
+StatusOr<std::string> ReadPlainFile(const std::string& path);
 
 }  // namespace graphrun
 

@@ -35,8 +35,8 @@ std::vector<std::string> WithoutSurplusComments(std::vector<std::string> labels,
 }  // namespace
 
 StatusOr<std::vector<std::string>> ReadLabels(const std::string& path) {
-  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
-  const std::string_view text = file->bytes();
+  TF_ASSIGN_OR_RETURN(const std::string file, ReadPlainFile(path));
+  const std::string_view text = file;
   TF_RETURN_IF_ERROR(errors::WithContext(CheckNotLfsPointer(text), "'", path, "'"));
   const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
   std::vector<std::string> labels = absl::StrSplit(std::string(text), line_end);

@@ -52,8 +52,8 @@ std::string PrefixOf(const std::string& path) {
 
 bool IsTable(const std::string& path) {
   if (!IsFile(path)) return false;
-  const auto file = MappedFile::Open(path);
-  return file.ok() && LooksLikeSortedTable((*file)->bytes());
+  const auto file = InputFile::Open(path);
+  return file.ok() && LooksLikeSortedTable(**file);
 }
 
 Path FirstFile(const std::string& folder, std::initializer_list<std::string_view> names) {
@@ -88,9 +88,9 @@ std::string LatestVersion(const std::string& folder) {
 // The path in a state file is often that of the machine that wrote it, so only its last part
 // counts.
 StatusOr<std::string> FollowStateFile(const std::string& path) {
-  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
+  TF_ASSIGN_OR_RETURN(const std::string file, ReadPlainFile(path));
   proto::CheckpointState state;
-  if (ParseTextProto(file->bytes(), &state) || state.model_checkpoint_path().empty()) {
+  if (ParseTextProto(file, &state) || state.model_checkpoint_path().empty()) {
     return errors::InvalidArgument("'", path, "' does not name a model_checkpoint_path");
   }
   const std::string& named = state.model_checkpoint_path();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/io/file_system.h"
+#include "runtime/model/file_versions.h"
 #include "runtime/model/locate.h"
 #include "runtime/model/meta_graph.h"
 #include "runtime/model/savers.h"
@@ -89,6 +90,7 @@ StatusOr<Model> LoadModel(const std::string& path, const LoadOptions& options) t
   } else {
     model.checkpoint = location.checkpoint.empty() ? OwnCheckpoint(model) : location.checkpoint;
   }
+  model.file_versions = VersionsOfFiles(model);
   return model;
 } catch (...) {
   return errors::FromCurrentException();

@@ -6,6 +6,7 @@
 #ifndef GRAPHRUN_RUNTIME_MODEL_MODEL_H_
 #define GRAPHRUN_RUNTIME_MODEL_MODEL_H_
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -77,6 +78,9 @@ struct Model {
 
   std::vector<std::string> init_targets;   // CreateSession runs these.
   std::vector<std::string> train_targets;  // What the author marked as a training step.
+
+  // Tells how the checkpoint and the assets were when the model was loaded, by the path of a file.
+  std::map<std::string, std::string> file_versions;
 };
 
 struct LoadOptions {
@@ -94,7 +98,8 @@ struct LoadOptions {
 StatusOr<Model> LoadModel(const std::string& path, const LoadOptions& options = {});
 
 // A session with the model's checkpoint restored and its init targets run. Besides what
-// `options.files` allows, the graph may read the model's folder and its checkpoint.
+// `options.files` allows, the graph may read the model's folder and its checkpoint. It is
+// DATA_LOSS that the checkpoint or an asset has changed since the model was loaded.
 StatusOr<Session> CreateSession(const Model& model, SessionOptions options = {},
                                 const RunOptions& run_options = {},
                                 const WarningHandler& warn = {});

@@ -6,8 +6,9 @@
 #include "runtime/graph/dependencies.h"
 #include "runtime/graph/tensor_named.h"
 #include "runtime/io/file_system.h"
-#include "runtime/io/mapped_file.h"
+#include "runtime/io/input_file.h"
 #include "runtime/io/model_kind.h"
+#include "runtime/model/file_versions.h"
 #include "runtime/model/model.h"
 #include "runtime/model/savers.h"
 
@@ -69,9 +70,9 @@ StatusOr<std::vector<std::string>> FindMissingAssets(const Model& model, const F
       missing.push_back(asset.path);
       continue;
     }
-    TF_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(asset.path));
+    TF_ASSIGN_OR_RETURN(const auto file, InputFile::Open(asset.path));
     TF_RETURN_IF_ERROR(
-        errors::WithContext(CheckNotLfsPointer(file->bytes()), "the asset '", asset.path, "'"));
+        errors::WithContext(CheckNotLfsPointer(*file), "the asset '", asset.path, "'"));
   }
   return missing;
 }
@@ -196,6 +197,7 @@ StatusOr<Session> CreateSession(const Model& model, SessionOptions options,
 
   Session session(model.graph, options);
   const Status status = RestoreAndInitialize(model, checkpoint, session, run_options, warn);
+  TF_RETURN_IF_ERROR(CheckFilesAreUnchanged(model));
   // If even a call of nothing fails, the fault is the device's and not the model's.
   if (!status.ok()) TF_RETURN_IF_ERROR(session.Prepare({}).status());
   for (const std::string& path : missing) {

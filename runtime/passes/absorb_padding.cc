@@ -33,7 +33,7 @@ bool IsUnpaddedConvolution(const Node& node) {
 bool HasFiniteWeights(const Node& convolution) {
   const Constant* constant = UnconditionalConstant(convolution.input(1));
   if (constant == nullptr) return false;
-  const StatusOr<Tensor> weights = constant->Load();
+  const StatusOr<Tensor> weights = constant->LoadOnce();
   return weights.ok() &&
          absl::c_all_of(weights->values<float>(), [](float w) { return std::isfinite(w); });
 }

@@ -9,7 +9,7 @@
 
 // Raise it in any release that changes a layout, an inline function or a signature in an installed
 // header. The build makes it the library's soname.
-#define GRAPHRUN_ABI_VERSION 1
+#define GRAPHRUN_ABI_VERSION 2
 
 // The library's own GRAPHRUN_ABI_VERSION.
 extern "C" int graphrun_abi_version();

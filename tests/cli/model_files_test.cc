@@ -69,9 +69,6 @@ TEST_F(ModelFilesTest, TrainingPrintsAsItGoesAndResumes) {
 }
 
 TEST_F(ModelFilesTest, AFailedSaveLeavesTheOldCheckpoint) {
-#ifdef __clang__
-  GTEST_SKIP() << "LLVM's OpenMP library cannot start where it may not write a file.";
-#endif
   ASSERT_TRUE(Succeeds(Graphrun("run tf1 --save out/new")));
   const CommandResult result = Shell(StrCat("(ulimit -f 0; ", ShellWord(GraphrunBinary()),
                                             " run tf1 --target train --save out/new) 2>&1 | cat"));

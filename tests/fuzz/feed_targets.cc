@@ -39,9 +39,9 @@ std::vector<std::string> ArraySeeds() {
 }
 
 Status RunLiteral(std::string_view input) {
-  const auto file = MakePlain(std::make_shared<MappedFile>(std::string(input)));
+  const auto file = MakePlain(std::string(input));
   TF_RETURN_IF_ERROR(Checked(file.status()));
-  const std::string_view text = (*file)->bytes();
+  const std::string_view text = *file;
   Checked(ParseShapeLiteral(text).status()).IgnoreError();
   for (const DataType dtype : {DT_HALF, DT_UINT64, DT_STRING}) {
     ConvertAndShow(ParseTensorLiteral(text, dtype)).IgnoreError();

@@ -80,23 +80,27 @@ class BlockBuilder {
   std::string offsets_;
 };
 
+bool EndsAsTable(std::string_view bytes) {
+  return bytes.size() >= kFooterBytes && bytes.ends_with(FixedBytes(kMagic));
+}
+
 }  // namespace
 
-bool LooksLikeSortedTable(std::string_view bytes) {
-  return bytes.size() >= kFooterBytes && bytes.ends_with(FixedBytes(kMagic));
+bool LooksLikeSortedTable(const InputFile& file) {
+  return EndsAsTable(file.ReadTail(kFooterBytes).value_or(""));
 }
 
 StatusOr<std::shared_ptr<const SortedTable>> SortedTable::Read(const std::string& path) {
   auto table = std::make_shared<SortedTable>();
-  TF_ASSIGN_OR_RETURN(table->file_, MappedFile::Open(path));
+  TF_ASSIGN_OR_RETURN(table->bytes_, ReadWholeFile(path));
   TF_RETURN_IF_ERROR(errors::WithContext(table->Parse(), "'", path, "'"));
   return table;
 }
 
 Status SortedTable::Parse() {
-  const std::string_view bytes = file_->bytes();
+  const std::string_view bytes = bytes_;
   TF_RETURN_IF_ERROR(CheckNotLfsPointer(bytes));
-  if (!LooksLikeSortedTable(bytes)) {
+  if (!EndsAsTable(bytes)) {
     return errors::DataLoss("the file is truncated, or is no checkpoint: it lacks the footer");
   }
   std::string_view footer = bytes.substr(bytes.size() - kFooterBytes);
@@ -117,10 +121,10 @@ Status SortedTable::Parse() {
 StatusOr<std::string_view> SortedTable::TakeBlock(std::string_view* handle) {
   const std::optional<uint64_t> offset = TakeVarint(handle);
   const std::optional<uint64_t> size = TakeVarint(handle);
-  const size_t limit = file_->bytes().size() - kTrailerBytes;
+  const size_t limit = bytes_.size() - kTrailerBytes;
   if (!offset || !size || *offset > limit || *size > limit - *offset) return Malformed();
 
-  const std::string_view checked = file_->bytes().substr(*offset, *size + 1);
+  const std::string_view checked = std::string_view(bytes_).substr(*offset, *size + 1);
   if (MaskCrc(Crc32c(checked)) != LoadFixed<uint32_t>(checked.data() + checked.size())) {
     return errors::DataLoss("the file is corrupt: a block fails its checksum");
   }

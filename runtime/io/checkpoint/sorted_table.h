@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/io/mapped_file.h"
+#include "runtime/io/input_file.h"
 
 namespace graphrun {
 
@@ -26,13 +26,13 @@ class SortedTable {
   Status Parse();
   StatusOr<std::string_view> TakeBlock(std::string_view* handle);
 
-  std::shared_ptr<const MappedFile> file_;
+  std::string bytes_;
   std::deque<std::string> decompressed_blocks_;
   std::map<std::string, std::string_view> entries_;
 };
 
-// Whether `bytes` end as a table does.
-bool LooksLikeSortedTable(std::string_view bytes);
+// Whether it ends as a table does.
+bool LooksLikeSortedTable(const InputFile& file);
 
 // The bytes of a table, without compression.
 std::string EncodeSortedTable(const std::map<std::string, std::string>& entries);

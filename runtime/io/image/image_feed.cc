@@ -182,8 +182,8 @@ StatusOr<Tensor> Convert(std::string_view bytes, const FeedTarget& target,
 
 StatusOr<Tensor> ReadImageFeed(const std::string& path, const FeedTarget& target,
                                const ImageFeedOptions& options, const WarningHandler& note) {
-  TF_ASSIGN_OR_RETURN(const auto file, OpenPlainFile(path));
-  StatusOr<Tensor> tensor = Convert(file->bytes(), target, options, note);
+  TF_ASSIGN_OR_RETURN(const std::string file, ReadPlainFile(path));
+  StatusOr<Tensor> tensor = Convert(file, target, options, note);
   TF_RETURN_IF_ERROR(errors::WithContext(tensor.status(), "'", path, "'"));
   return tensor;
 }

@@ -2,6 +2,7 @@
 #include <graphrun.h>
 
 #include <filesystem>
+#include <unsupported/Eigen/CXX11/ThreadPool>
 
 #include "runtime/registry/shape_inference_testutil.h"
 #include "tests/support/scratch_folder.h"
@@ -93,6 +94,24 @@ TEST_F(SnippetsTest, TestsAShapeFunction) {
   ShapeInferenceTestOp op("MatMul");
   INFER_OK(op, "[2,?];[3,4]", "[d0_0,d1_1]");
   INFER_ERROR("inner dimensions differ", op, "[2,3];[4,5]");
+}
+
+TEST_F(SnippetsTest, SuppliesThePool) {
+  struct LentPool : ThreadPool {
+    int NumThreads() const override { return threads.NumThreads(); }
+    void Schedule(std::function<void()> task) override { threads.Schedule(std::move(task)); }
+
+    Eigen::ThreadPool threads{4};
+  };
+  SetThreadPool(std::make_shared<LentPool>());
+
+  const Model model = ValueOf(LoadModel(SourcePath("examples/digits/model.pb")));
+  const auto read_digits = [&model](int threads) {
+    return ValueOf(ValueOf(CreateSession(model, {.threads = threads}))
+                       .Run({{"drawing", Iota({64, 12, 12})}}, {"probabilities"}))[0];
+  };
+  EXPECT_TENSOR(read_digits(5), read_digits(1));
+  SetThreadPool(nullptr);
 }
 
 }  // namespace

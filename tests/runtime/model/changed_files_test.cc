@@ -102,5 +102,15 @@ TEST_F(ChangedFilesTest, RestoredVariablesAndSmallGraphsNeedNoFile) {
   EXPECT_TENSOR(answer(model, session), want, 0);
 }
 
+TEST_F(ChangedFilesTest, ALaterSessionDoesNotTakeOtherVariablesInSilence) {
+  const std::string exported = folder_.PathOf("exported");
+  fs::copy(SourcePath("testdata/models/tf2"), exported, fs::copy_options::recursive);
+  const Model model = ValueOf(LoadModel(exported));
+  Session session = ValueOf(CreateSession(model));
+  ASSERT_OK(SaveCheckpoint(model, session, exported + "/variables/variables"));
+  EXPECT_ERROR(CreateSession(model).status(), DataLoss, "variables.index' has changed");
+  EXPECT_OK(CreateSession(ValueOf(LoadModel(exported))).status());
+}
+
 }  // namespace
 }  // namespace graphrun::test
