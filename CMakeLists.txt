@@ -33,7 +33,10 @@ target_include_directories(graphrun PUBLIC ${include_folders})
 target_compile_features(graphrun PUBLIC cxx_std_17)
 target_link_libraries(graphrun PUBLIC ${public_libraries} PRIVATE graphrun_proto ${private_libraries})
 target_link_libraries(graphrun PRIVATE nlohmann_json::nlohmann_json)
-target_include_directories(graphrun SYSTEM PRIVATE ${HIGHWAYHASH_INCLUDE_DIR})
+target_include_directories(graphrun SYSTEM PRIVATE ${HIGHWAYHASH_INCLUDE_DIR}
+                           $<TARGET_PROPERTY:DNNL::dnnl,INTERFACE_INCLUDE_DIRECTORIES>)
+set_source_files_properties(kernels/cpu/onednn_library.cc PROPERTIES COMPILE_DEFINITIONS
+                            GRAPHRUN_ONEDNN_LIBRARY="${onednn_library}")
 # The library is never unloaded, since the threads of its pool sleep in its code.
 target_link_options(graphrun PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
@@ -43,9 +46,9 @@ set_target_properties(graphrun PROPERTIES SOVERSION ${GRAPHRUN_ABI_VERSION}
                                           LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 graphrun_precompile_headers(graphrun)
 # Highway includes its sources again for each instruction set, and Eigen's solvers are too slow to
-# compile whenever a neighbour changes.
+# compile whenever a neighbour changes. A source with a definition of its own cannot be in a batch.
 graphrun_batch_sources(graphrun "/cpu/vector_" "/cpu/winograd_transforms" "/cpu/svd" "/cpu/eigen_pairs"
-                       "/cpu/matrix_product" "/registry/kernel_device")
+                       "/cpu/matrix_product" "/cpu/onednn_library" "/registry/kernel_device")
 
 include(cmake/static_library.cmake)
 

@@ -22,12 +22,21 @@ find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(GIF 5.1 REQUIRED)
 
+# oneDNN is not linked, but opened on demand: by its soname, and by its folder if that is an odd one.
+get_target_property(onednn_file DNNL::dnnl LOCATION)
+cmake_path(GET onednn_file PARENT_PATH onednn_folder)
+string(REGEX MATCH "^[0-9]+" onednn_major ${dnnl_VERSION})
+set(onednn_library libdnnl.so.${onednn_major})
+if(NOT onednn_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+  string(PREPEND onednn_library ${onednn_folder}/)
+endif()
+
 # What the installed headers include, as targets and as pkg-config's packages.
 set(public_libraries absl::status absl::statusor absl::inlined_vector absl::flat_hash_map
     absl::strings Eigen3::Eigen)
 set(public_packages absl_statusor absl_inlined_vector absl_flat_hash_map absl_strings eigen3)
 
 # What only the library's own code links.
-set(private_libraries protobuf::libprotobuf DNNL::dnnl hwy::hwy Threads::Threads PkgConfig::xxhash
+set(private_libraries protobuf::libprotobuf hwy::hwy Threads::Threads PkgConfig::xxhash
     PkgConfig::minizip ZLIB::ZLIB ${CMAKE_DL_LIBS} PkgConfig::snappy PNG::PNG JPEG::JPEG GIF::GIF
     ${RE2_LIBRARY} ${FARMHASH_LIBRARY} ${UNISTRING_LIBRARY} PkgConfig::isal)

@@ -9,9 +9,12 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 TensorFlow models, with the headers for embedding it and for custom ops.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libabsl-dev, libeigen3-dev")
+# oneDNN is opened on demand, so dpkg-shlibdeps does not see it.
+execute_process(COMMAND dpkg-query --search ${onednn_file} OUTPUT_VARIABLE onednn_owner ERROR_QUIET)
+string(REGEX REPLACE "^([^:]+):.*" ", \\1" onednn_package "${onednn_owner}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libabsl-dev, libeigen3-dev${onednn_package}")
 # What linking the static library needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "libprotobuf-dev, libdnnl-dev, libhwy-dev, libxxhash-dev, libminizip-dev, libsnappy-dev, \
+    "libprotobuf-dev, libhwy-dev, libxxhash-dev, libminizip-dev, libsnappy-dev, \
 libpng-dev, libjpeg-dev, libgif-dev, libre2-dev, libfarmhash-dev, libunistring-dev, libisal-dev")
 include(CPack)

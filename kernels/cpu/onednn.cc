@@ -1,154 +1,241 @@
 #include "kernels/cpu/onednn.h"
 
-#include <dlfcn.h>
+#include <dnnl.h>
 
+#include <algorithm>
 #include <array>
-#include <dnnl.hpp>
 #include <limits>
+#include <new>
+#include <vector>
 
+#include "kernels/cpu/onednn_library.h"
 #include "runtime/core/free_list.h"
 
-namespace graphrun::onednn {
+// Calls a function of oneDNN that returns a status, and throws if that is a failure.
+#define GRAPHRUN_CALL_ONEDNN(function, ...) Check(#function, GRAPHRUN_ONEDNN(function)(__VA_ARGS__))
 
+namespace graphrun::onednn {
 namespace {
 
-using Desc = dnnl::memory::desc;
-using Sizes = dnnl::memory::dims;
-using Tag = dnnl::memory::format_tag;
-constexpr auto kFloat = dnnl::memory::data_type::f32;
+void Check(const char* function, dnnl_status_t status) {
+  if (status == dnnl_success) return;
+  if (status == dnnl_out_of_memory) throw std::bad_alloc();
+  throw StatusError(errors::Internal(function, " failed with status ", static_cast<int>(status)));
+}
 
-// Keeps oneDNN to the calling thread while it lives, and must surround each call that plans or runs
-// anything. Where oneDNN is built on OpenMP, it cuts its work up for the team that it asks for, and
-// leaves some undone, or hangs, if it gets a smaller one.
-class ScopedNoTeam {
- public:
-  ScopedNoTeam() : previous_(Functions().get_count != nullptr ? Functions().get_count() : 1) {
-    if (previous_ != 1) Functions().set_count(1);
-  }
-  ScopedNoTeam(const ScopedNoTeam&) = delete;
-  ScopedNoTeam& operator=(const ScopedNoTeam&) = delete;
-  ~ScopedNoTeam() {
-    if (previous_ != 1) Functions().set_count(previous_);
-  }
+#if DNNL_VERSION_MAJOR >= 3
+using Layout = dnnl_memory_desc;
+#else
+using Layout = dnnl_memory_desc_t;
+#endif
+using Description = std::shared_ptr<dnnl_primitive_desc>;
 
- private:
-  // Those of the OpenMP library that oneDNN has brought. The count is the calling thread's own.
-  struct TeamFunctions {
-    int (*get_count)() = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_max_threads"));
-    void (*set_count)(int) = reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT,
-                                                                   "omp_set_num_threads"));
-  };
-
-  static const TeamFunctions& Functions() {
-    static const TeamFunctions functions;
-    return functions;
-  }
-
-  int previous_;
-};
-
-const dnnl::engine& Engine() {
-  static const auto* const engine = new dnnl::engine(dnnl::engine::kind::cpu, 0);
-  return *engine;
+dnnl_engine_t Engine() {
+  static dnnl_engine* const engine = [] {
+    dnnl_engine_t made = nullptr;
+    GRAPHRUN_CALL_ONEDNN(dnnl_engine_create, &made, dnnl_cpu, 0);
+    return made;
+  }();
+  return engine;
 }
 
 // Work on a CPU stream is finished when the call returns.
-dnnl::stream& Stream() {
-  static thread_local dnnl::stream stream(Engine());
-  return stream;
+dnnl_stream_t Stream() {
+  static thread_local const std::shared_ptr<dnnl_stream> stream = [] {
+    dnnl_stream_t made = nullptr;
+    GRAPHRUN_CALL_ONEDNN(dnnl_stream_create, &made, Engine(), dnnl_stream_default_flags);
+    return std::shared_ptr<dnnl_stream>(made, GRAPHRUN_ONEDNN(dnnl_stream_destroy));
+  }();
+  return stream.get();
+}
+
+// Concurrent runs cannot share a scratchpad, so each brings its own.
+const_dnnl_primitive_attr_t AttrWithUserScratchpad() {
+  static const dnnl_primitive_attr* const attr = [] {
+    dnnl_primitive_attr_t made = nullptr;
+    GRAPHRUN_CALL_ONEDNN(dnnl_primitive_attr_create, &made);
+    GRAPHRUN_CALL_ONEDNN(dnnl_primitive_attr_set_scratchpad_mode, made, dnnl_scratchpad_mode_user);
+    return made;
+  }();
+  return attr;
+}
+
+std::shared_ptr<const Layout> LayoutOf(DimsView sizes, dnnl_format_tag_t tag) {
+  const auto rank = static_cast<int>(sizes.size());
+  dnnl_dims_t dims = {};
+  std::ranges::copy(sizes, dims);
+#if DNNL_VERSION_MAJOR >= 3
+  Layout* layout = nullptr;
+  GRAPHRUN_CALL_ONEDNN(dnnl_memory_desc_create_with_tag, &layout, rank, dims, dnnl_f32, tag);
+  return {layout, GRAPHRUN_ONEDNN(dnnl_memory_desc_destroy)};
+#else
+  auto layout = std::make_shared<Layout>();
+  GRAPHRUN_CALL_ONEDNN(dnnl_memory_desc_init_by_tag, layout.get(), rank, dims, dnnl_f32, tag);
+  return layout;
+#endif
+}
+
+int64_t BytesOf(const Layout* layout) {
+  return static_cast<int64_t>(GRAPHRUN_ONEDNN(dnnl_memory_desc_get_size)(layout));
+}
+
+// The strides of a layout, and the sizes and the axes of its inner blocks.
+std::array<DimsView, 3> BlockingOf(const Layout* layout, size_t rank) {
+#if DNNL_VERSION_MAJOR >= 3
+  const auto query = [layout](dnnl_query_t what, size_t count) {
+    const dnnl_dims_t* values = nullptr;
+    GRAPHRUN_CALL_ONEDNN(dnnl_memory_desc_query, layout, what, &values);
+    return DimsView(*values, count);
+  };
+  int blocks = 0;
+  GRAPHRUN_CALL_ONEDNN(dnnl_memory_desc_query, layout, dnnl_query_inner_nblks_s32, &blocks);
+  return {query(dnnl_query_strides, rank), query(dnnl_query_inner_blks, blocks),
+          query(dnnl_query_inner_idxs, blocks)};
+#else
+  const dnnl_blocking_desc_t& blocking = layout->format_desc.blocking;
+  return {DimsView(blocking.strides, rank), DimsView(blocking.inner_blks, blocking.inner_nblks),
+          DimsView(blocking.inner_idxs, blocking.inner_nblks)};
+#endif
 }
 
 // oneDNN always names dimensions in the order NCHW, whatever their order in memory.
-Desc ImageDesc(DimsView sizes) {
-  const Dims named = ToChannelsFirst(sizes);
-  return {Sizes(named.begin(), named.end()), kFloat, sizes.size() == 4 ? Tag::nhwc : Tag::ndhwc};
+std::shared_ptr<const Layout> ImageLayout(DimsView sizes) {
+  return LayoutOf(ToChannelsFirst(sizes), sizes.size() == 4 ? dnnl_nhwc : dnnl_ndhwc);
 }
 
-Sizes PerAxis(const WindowShape& shape, int64_t WindowAxis::*field, int64_t offset = 0) {
-  Sizes sizes;
+Dims PerAxis(const WindowShape& shape, int64_t WindowAxis::*field, int64_t offset = 0) {
+  Dims sizes;
   for (const WindowAxis& axis : shape.AllAxes()) sizes.push_back(axis.*field + offset);
   return sizes;
 }
 
 // [groups, outputs, inputs, taps...], less the groups where there is only one.
-Sizes FilterSizes(const WindowShape& shape) {
-  Sizes sizes = PerAxis(shape, &WindowAxis::taps);
+Dims FilterSizes(const WindowShape& shape) {
+  Dims sizes = PerAxis(shape, &WindowAxis::taps);
   sizes.insert(sizes.begin(),
                {shape.out_channels / shape.groups, shape.in_channels / shape.groups});
   if (shape.groups > 1) sizes.insert(sizes.begin(), shape.groups);
   return sizes;
 }
 
-Desc UnpackedFilterDesc(const WindowShape& shape) {
-  Tag tag = shape.groups > 1 ? Tag::hwigo : Tag::hwio;
-  if (shape.planes) tag = shape.groups > 1 ? Tag::dhwigo : Tag::dhwio;
-  return {FilterSizes(shape), kFloat, tag};
+std::shared_ptr<const Layout> UnpackedFilterLayout(const WindowShape& shape) {
+  dnnl_format_tag_t tag = shape.groups > 1 ? dnnl_hwigo : dnnl_hwio;
+  if (shape.planes) tag = shape.groups > 1 ? dnnl_dhwigo : dnnl_dhwio;
+  return LayoutOf(FilterSizes(shape), tag);
 }
 
-void Reorder(const Desc& from_desc, const void* from_data, const Desc& to_desc, void* to_data) {
-  const ScopedNoTeam no_team;
-  dnnl::memory from(from_desc, Engine(), const_cast<void*>(from_data));
-  dnnl::memory to(to_desc, Engine(), to_data);
-  dnnl::reorder(from, to).execute(Stream(), from, to);
-}
-
-// Concurrent runs cannot share a scratchpad, so each brings its own.
-dnnl::primitive_attr AttrWithUserScratchpad() {
-  dnnl::primitive_attr attr;
-  attr.set_scratchpad_mode(dnnl::scratchpad_mode::user);
-  return attr;
-}
-
-// Version 3 dropped the descriptors that version 2 makes primitive descriptors from.
-template <typename Kind, typename... Args>
-typename Kind::primitive_desc Describe(const dnnl::primitive_attr& attr, const Args&... args) {
+// A gradient is described with the help of the `forward` convolution.
+Description Describe(const WindowShape& shape, Result result, const dnnl_primitive_desc* forward,
+                     dnnl_prop_kind_t purpose = dnnl_forward_inference) {
+  const auto input = ImageLayout(shape.InputDims());
+  const auto output = ImageLayout(shape.OutputDims());
+  const auto filter = LayoutOf(FilterSizes(shape), dnnl_format_tag_any);
+  const Dims strides = PerAxis(shape, &WindowAxis::stride);
+  const Dims gaps = PerAxis(shape, &WindowAxis::dilation, -1);
+  const Dims before = PerAxis(shape, &WindowAxis::pad_before);
+  const Dims after = PerAxis(shape, &WindowAxis::pad_after);
+  constexpr auto kDirect = dnnl_convolution_direct;
+  dnnl_primitive_desc_t made = nullptr;
 #if DNNL_VERSION_MAJOR >= 3
-  return typename Kind::primitive_desc(Engine(), args..., attr);
-#else
-  return typename Kind::primitive_desc(typename Kind::desc(args...), attr, Engine());
-#endif
-}
-
-// Version 3 also moved the attributes of a backward primitive to the end.
-template <typename Kind, typename... Args>
-typename Kind::primitive_desc DescribeBackward(
-    const dnnl::convolution_forward::primitive_desc& forward, const Args&... args) {
-#if DNNL_VERSION_MAJOR >= 3
-  return typename Kind::primitive_desc(Engine(), args..., forward, AttrWithUserScratchpad());
-#else
-  return typename Kind::primitive_desc(typename Kind::desc(args...), AttrWithUserScratchpad(),
-                                       Engine(), forward);
-#endif
-}
-
-dnnl::primitive_desc DescribeConvolution(const WindowShape& shape, Result result) {
-  const Desc input = ImageDesc(shape.InputDims());
-  const Desc output = ImageDesc(shape.OutputDims());
-  const Desc filter(FilterSizes(shape), kFloat, Tag::any);
-  const Sizes strides = PerAxis(shape, &WindowAxis::stride);
-  const Sizes gaps = PerAxis(shape, &WindowAxis::dilation, -1);
-  const Sizes before = PerAxis(shape, &WindowAxis::pad_before);
-  const Sizes after = PerAxis(shape, &WindowAxis::pad_after);
-  constexpr auto kDirect = dnnl::algorithm::convolution_direct;
-
-  const bool is_forward = result == Result::kOutput;
-  const auto forward = Describe<dnnl::convolution_forward>(
-      AttrWithUserScratchpad(),
-      is_forward ? dnnl::prop_kind::forward_inference : dnnl::prop_kind::forward_training, kDirect,
-      input, filter, output, strides, gaps, before, after);
-  if (is_forward) return forward;
-  if (result == Result::kInputGradient) {
-    return DescribeBackward<dnnl::convolution_backward_data>(forward, kDirect, input, filter,
-                                                             output, strides, gaps, before, after);
+  if (result == Result::kOutput) {
+    GRAPHRUN_CALL_ONEDNN(dnnl_convolution_forward_primitive_desc_create, &made, Engine(), purpose,
+                         kDirect, input.get(), filter.get(), nullptr, output.get(), strides.data(),
+                         gaps.data(), before.data(), after.data(), AttrWithUserScratchpad());
+  } else if (result == Result::kInputGradient) {
+    GRAPHRUN_CALL_ONEDNN(dnnl_convolution_backward_data_primitive_desc_create, &made, Engine(),
+                         kDirect, input.get(), filter.get(), output.get(), strides.data(),
+                         gaps.data(), before.data(), after.data(), forward,
+                         AttrWithUserScratchpad());
+  } else {
+    GRAPHRUN_CALL_ONEDNN(dnnl_convolution_backward_weights_primitive_desc_create, &made, Engine(),
+                         kDirect, input.get(), filter.get(), nullptr, output.get(), strides.data(),
+                         gaps.data(), before.data(), after.data(), forward,
+                         AttrWithUserScratchpad());
   }
-  return DescribeBackward<dnnl::convolution_backward_weights>(forward, kDirect, input, filter,
-                                                              output, strides, gaps, before, after);
+#else
+  dnnl_convolution_desc_t op;
+  if (result == Result::kOutput) {
+    GRAPHRUN_CALL_ONEDNN(dnnl_dilated_convolution_forward_desc_init, &op, purpose, kDirect,
+                         input.get(), filter.get(), nullptr, output.get(), strides.data(),
+                         gaps.data(), before.data(), after.data());
+  } else if (result == Result::kInputGradient) {
+    GRAPHRUN_CALL_ONEDNN(dnnl_dilated_convolution_backward_data_desc_init, &op, kDirect,
+                         input.get(), filter.get(), output.get(), strides.data(), gaps.data(),
+                         before.data(), after.data());
+  } else {
+    GRAPHRUN_CALL_ONEDNN(dnnl_dilated_convolution_backward_weights_desc_init, &op, kDirect,
+                         input.get(), filter.get(), nullptr, output.get(), strides.data(),
+                         gaps.data(), before.data(), after.data());
+  }
+  GRAPHRUN_CALL_ONEDNN(dnnl_primitive_desc_create, &made, &op, AttrWithUserScratchpad(), Engine(),
+                       forward);
+#endif
+  return {made, GRAPHRUN_ONEDNN(dnnl_primitive_desc_destroy)};
 }
 
-// oneDNN's numbers for the arguments of Convolution::Run, in their order.
-using ArgumentNumbers = std::array<int, 4>;
+}  // namespace
 
-ArgumentNumbers ArgumentsFor(Result result) {
+class Primitive {
+ public:
+  // `arguments` are oneDNN's numbers for those that Execute is given, in its order.
+  Primitive(Description description, std::vector<int> arguments)
+      : description_(std::move(description)), arguments_(std::move(arguments)) {
+    dnnl_primitive_t made = nullptr;
+    GRAPHRUN_CALL_ONEDNN(dnnl_primitive_create, &made, description_.get());
+    primitive_.reset(made, GRAPHRUN_ONEDNN(dnnl_primitive_destroy));
+    std::erase_if(arguments_, [this](int argument) {
+      return argument == DNNL_ARG_SCRATCHPAD && BytesOf(layout(argument)) == 0;
+    });
+  }
+
+  const Layout* layout(int argument) const {
+    return GRAPHRUN_ONEDNN(dnnl_primitive_desc_query_md)(description_.get(), dnnl_query_exec_arg_md,
+                                                         argument);
+  }
+
+  void Execute(std::initializer_list<const void*> data) const {
+    std::unique_ptr<Bindings> bindings = idle_bindings_.Take();
+    for (size_t i = 0; i < arguments_.size(); ++i) {
+      if (i == bindings->memories.size()) {
+        dnnl_memory_t made = nullptr;
+        GRAPHRUN_CALL_ONEDNN(dnnl_memory_create, &made, layout(arguments_[i]), Engine(),
+                             DNNL_MEMORY_NONE);
+        bindings->memories.emplace_back(made, GRAPHRUN_ONEDNN(dnnl_memory_destroy));
+        bindings->arguments.push_back({arguments_[i], made});
+      }
+      GRAPHRUN_CALL_ONEDNN(dnnl_memory_set_data_handle, bindings->memories[i].get(),
+                           const_cast<void*>(data.begin()[i]));
+    }
+    GRAPHRUN_CALL_ONEDNN(dnnl_primitive_execute, primitive_.get(), Stream(),
+                         static_cast<int>(arguments_.size()), bindings->arguments.data());
+    idle_bindings_.GiveBack(std::move(bindings));
+  }
+
+ private:
+  // Creating these takes longer than a small primitive runs, so they are kept and pointed anew.
+  struct Bindings {
+    std::vector<std::shared_ptr<dnnl_memory>> memories;
+    std::vector<dnnl_exec_arg_t> arguments;
+  };
+
+  Description description_;
+  std::shared_ptr<dnnl_primitive> primitive_;
+  std::vector<int> arguments_;
+  mutable FreeList<Bindings> idle_bindings_;
+};
+
+namespace {
+
+void Reorder(const Layout* from_layout, const void* from, const Layout* to_layout, void* to) {
+  const ScopedNoTeam no_team;
+  dnnl_primitive_desc_t made = nullptr;
+  GRAPHRUN_CALL_ONEDNN(dnnl_reorder_primitive_desc_create, &made, from_layout, Engine(), to_layout,
+                       Engine(), nullptr);
+  Primitive({made, GRAPHRUN_ONEDNN(dnnl_primitive_desc_destroy)}, {DNNL_ARG_FROM, DNNL_ARG_TO})
+      .Execute({from, to});
+}
+
+std::vector<int> ArgumentsFor(Result result) {
   if (result == Result::kOutput) {
     return {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST, DNNL_ARG_SCRATCHPAD};
   }
@@ -159,53 +246,6 @@ ArgumentNumbers ArgumentsFor(Result result) {
 }
 
 }  // namespace
-
-class Convolution::Primitive {
- public:
-  Primitive(const WindowShape& shape, Result result)
-      : desc_(DescribeConvolution(shape, result)),
-        primitive_(desc_),
-        arguments_(ArgumentsFor(result)),
-        filter_(result == Result::kFilterGradient ? desc_.diff_weights_desc()
-                                                  : desc_.weights_desc()),
-        scratchpad_bytes_(static_cast<int64_t>(desc_.scratchpad_desc().get_size())) {}
-
-  const Desc& filter() const { return filter_; }
-  int64_t scratchpad_bytes() const { return scratchpad_bytes_; }
-
-  void Execute(const std::array<const void*, 4>& data) const {
-    const size_t count = scratchpad_bytes_ > 0 ? data.size() : data.size() - 1;
-    std::unique_ptr<Bindings> bindings = idle_bindings_.Take();
-    for (size_t i = 0; i < count; ++i) {
-      if (i == bindings->memories.size()) {
-        bindings->memories.emplace_back(DescOf(arguments_[i]), Engine(), nullptr);
-        bindings->arguments.push_back({arguments_[i], bindings->memories.back().get()});
-      }
-      bindings->memories[i].set_data_handle(const_cast<void*>(data[i]));
-    }
-    dnnl::error::wrap_c_api(
-        dnnl_primitive_execute(primitive_.get(), Stream().get(), static_cast<int>(count),
-                               bindings->arguments.data()),
-        "oneDNN could not run a primitive");
-    idle_bindings_.GiveBack(std::move(bindings));
-  }
-
- private:
-  // Creating these takes longer than a small primitive runs, so they are kept and pointed anew.
-  struct Bindings {
-    std::vector<dnnl::memory> memories;
-    std::vector<dnnl_exec_arg_t> arguments;
-  };
-
-  Desc DescOf(int argument) const { return desc_.query_md(dnnl::query::exec_arg_md, argument); }
-
-  dnnl::primitive_desc desc_;
-  dnnl::primitive primitive_;
-  ArgumentNumbers arguments_;
-  Desc filter_;
-  int64_t scratchpad_bytes_;
-  mutable FreeList<Bindings> idle_bindings_;
-};
 
 bool Supports(const WindowShape& shape) {
   constexpr int64_t kMaxElements = std::numeric_limits<int32_t>::max() / sizeof(float);
@@ -221,9 +261,16 @@ bool Supports(const WindowShape& shape) {
   return fits(shape.InputDims()) && fits(shape.OutputDims()) && fits(padded_image);
 }
 
-Convolution::Convolution(const WindowShape& shape, Result result) : shape_(shape) {
+Convolution::Convolution(const WindowShape& shape, Result result)
+    : shape_(shape),
+      filter_argument_(result == Result::kFilterGradient ? DNNL_ARG_DIFF_WEIGHTS
+                                                         : DNNL_ARG_WEIGHTS) {
   const ScopedNoTeam no_team;
-  primitive_ = std::make_shared<Primitive>(shape, result);
+  Description forward;
+  if (result != Result::kOutput)
+    forward = Describe(shape, Result::kOutput, nullptr, dnnl_forward_training);
+  primitive_ =
+      std::make_shared<Primitive>(Describe(shape, result, forward.get()), ArgumentsFor(result));
 }
 
 Fingerprint Convolution::FilterLayout() const {
@@ -232,34 +279,25 @@ Fingerprint Convolution::FilterLayout() const {
     layout = layout.With(std::ssize(values));
     for (const int64_t value : values) layout = layout.With(value);
   };
-  const Desc& filter = primitive_->filter();
-  add(FilterSizes(shape_));
-#if DNNL_VERSION_MAJOR >= 3
-  add(filter.get_strides());
-  add(filter.get_inner_blks());
-  add(filter.get_inner_idxs());
-#else
-  const dnnl_blocking_desc_t& blocking = filter.data.format_desc.blocking;
-  add(DimsView(blocking.strides, filter.data.ndims));
-  add(DimsView(blocking.inner_blks, blocking.inner_nblks));
-  add(DimsView(blocking.inner_idxs, blocking.inner_nblks));
-#endif
+  const Dims sizes = FilterSizes(shape_);
+  add(sizes);
+  std::ranges::for_each(BlockingOf(primitive_->layout(filter_argument_), sizes.size()), add);
   return layout.With(FilterBytes());
 }
 
-int64_t Convolution::FilterBytes() const {
-  return static_cast<int64_t>(primitive_->filter().get_size());
-}
+int64_t Convolution::FilterBytes() const { return BytesOf(primitive_->layout(filter_argument_)); }
 
 void Convolution::PackFilter(const float* filter, void* packed) const {
-  Reorder(UnpackedFilterDesc(shape_), filter, primitive_->filter(), packed);
+  Reorder(UnpackedFilterLayout(shape_).get(), filter, primitive_->layout(filter_argument_), packed);
 }
 
 void Convolution::UnpackFilter(const void* packed, float* filter) const {
-  Reorder(primitive_->filter(), packed, UnpackedFilterDesc(shape_), filter);
+  Reorder(primitive_->layout(filter_argument_), packed, UnpackedFilterLayout(shape_).get(), filter);
 }
 
-int64_t Convolution::ScratchpadBytes() const { return primitive_->scratchpad_bytes(); }
+int64_t Convolution::ScratchpadBytes() const {
+  return BytesOf(primitive_->layout(DNNL_ARG_SCRATCHPAD));
+}
 
 void Convolution::Run(const void* first, const void* second, void* result, void* scratchpad) const {
   const ScopedNoTeam no_team;
@@ -269,10 +307,9 @@ void Convolution::Run(const void* first, const void* second, void* result, void*
 void Gemm(int64_t rows, int64_t depth, int64_t columns, GemmOperand a, GemmOperand b, float* c,
           int64_t c_row_stride) {
   const ScopedNoTeam no_team;
-  dnnl::error::wrap_c_api(
-      dnnl_sgemm(a.is_transposed ? 'T' : 'N', b.is_transposed ? 'T' : 'N', rows, columns, depth, 1,
-                 a.data, a.row_stride, b.data, b.row_stride, 0, c, c_row_stride),
-      "oneDNN could not multiply two matrices");
+  GRAPHRUN_CALL_ONEDNN(dnnl_sgemm, a.is_transposed ? 'T' : 'N', b.is_transposed ? 'T' : 'N', rows,
+                       columns, depth, 1, a.data, a.row_stride, b.data, b.row_stride, 0, c,
+                       c_row_stride);
 }
 
 }  // namespace graphrun::onednn

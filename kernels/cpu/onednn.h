@@ -1,7 +1,7 @@
 // The adapter to oneDNN, versions 2.6 and 3.x. No other file includes its headers.
 //
 // Images are float with the channels last, and none is empty. Filters are in TensorFlow's order.
-// Everything here runs on the calling thread alone, and is thread-safe.
+// Everything here runs on the calling thread alone, and is thread-safe. Failures are thrown.
 #ifndef GRAPHRUN_KERNELS_CPU_ONEDNN_H_
 #define GRAPHRUN_KERNELS_CPU_ONEDNN_H_
 
@@ -22,6 +22,8 @@ enum class Result {
   kFilterGradient,  // Packed. From the input and the output's gradient.
 };
 
+class Primitive;
+
 // It holds no data.
 class Convolution {
  public:
@@ -40,9 +42,8 @@ class Convolution {
   void Run(const void* first, const void* second, void* result, void* scratchpad) const;
 
  private:
-  class Primitive;
-
   WindowShape shape_;
+  int filter_argument_;
   std::shared_ptr<const Primitive> primitive_;
 };
 

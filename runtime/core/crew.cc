@@ -76,6 +76,8 @@ bool Crew::Propose(ThreadPool& pool, const Offer& offer) {
   if (state.compare_exchange_strong(found, offer.address())) return true;
   if (found != kEmpty || !state.compare_exchange_strong(found, offer.address())) return false;
   try {
+    // A thread that the pool starts now would inherit the mode of the run.
+    const ScopedFloatMode mode(InitialFloatMode());
     pool.Schedule([crew = shared_from_this(), seat = offer.seat] { crew->Serve(seat); });
     return true;
   } catch (...) {

@@ -9,16 +9,18 @@ namespace {
 
 #if defined(__x86_64__)
 
-// MXCSR: flush to zero, all exceptions masked, and denormals are zero.
-constexpr uint64_t kKernelModeBits = 0x8000 | 0x1f80 | 0x40;
+// MXCSR. At first all exceptions are masked. One bit flushes results, and one operands.
+constexpr uint64_t kInitialModeBits = 0x1f80;
+constexpr uint64_t kFlushBits = 0x8000 | 0x40;
 
 uint64_t ReadModeBits() { return _mm_getcsr(); }
 void WriteModeBits(uint64_t bits) { _mm_setcsr(static_cast<uint32_t>(bits)); }
 
 #elif defined(__aarch64__)
 
-// FPCR: flush to zero, which covers operands too.
-constexpr uint64_t kKernelModeBits = uint64_t{1} << 24;
+// FPCR. One bit flushes both results and operands.
+constexpr uint64_t kInitialModeBits = 0;
+constexpr uint64_t kFlushBits = uint64_t{1} << 24;
 
 uint64_t ReadModeBits() {
   uint64_t bits = 0;
@@ -30,7 +32,8 @@ void WriteModeBits(uint64_t bits) { asm volatile("msr fpcr, %0" : : "r"(bits) : 
 #else
 
 // TensorFlow keeps denormal numbers on other processors too.
-constexpr uint64_t kKernelModeBits = 0;
+constexpr uint64_t kInitialModeBits = 0;
+constexpr uint64_t kFlushBits = 0;
 
 uint64_t ReadModeBits() { return 0; }
 void WriteModeBits(uint64_t /*bits*/) {}
@@ -41,7 +44,9 @@ void WriteModeBits(uint64_t /*bits*/) {}
 
 FloatMode CurrentFloatMode() { return FloatMode{ReadModeBits()}; }
 
-FloatMode KernelFloatMode() { return FloatMode{kKernelModeBits}; }
+FloatMode InitialFloatMode() { return FloatMode{kInitialModeBits}; }
+
+FloatMode KernelFloatMode() { return FloatMode{kInitialModeBits | kFlushBits}; }
 
 ScopedFloatMode::ScopedFloatMode(FloatMode mode) : previous_(CurrentFloatMode()) {
   WriteModeBits(static_cast<uint64_t>(mode));

@@ -11,6 +11,9 @@ enum class FloatMode : uint64_t {};
 
 FloatMode CurrentFloatMode();
 
+// That in which a process starts.
+FloatMode InitialFloatMode();
+
 // That of TensorFlow's kernels: denormal operands and results count as zero, rounding is to the
 // nearest, and nothing traps.
 FloatMode KernelFloatMode();

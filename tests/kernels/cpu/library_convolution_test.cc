@@ -11,6 +11,13 @@ namespace {
 Tensor InDouble(const Tensor& tensor) { return RunOp("Cast", {tensor}, {{"DstT", DT_DOUBLE}}); }
 Tensor InFloat(const Tensor& tensor) { return RunOp("Cast", {tensor}, {{"DstT", DT_FLOAT}}); }
 
+// Their sums are exact in any order.
+Tensor WholeNumbers(std::mt19937& random, const TensorShape& shape) {
+  Tensor tensor(DT_FLOAT, shape);
+  for (float& value : tensor.values<float>()) value = static_cast<float>(RandomInt(random, -9, 9));
+  return tensor;
+}
+
 WindowAxis RandomWindowAxis(std::mt19937& random, int64_t longest) {
   const int64_t taps = RandomInt(random, 1, std::min<int64_t>(longest, 4));
   WindowAxis axis{.input = RandomInt(random, 1, longest),
@@ -38,9 +45,9 @@ TEST(LibraryConvolution, IsRightHoweverItIsDivided) {
                       .groups = groups};
     if (trial % 4 == 1) shape.planes = RandomWindowAxis(random, 6);
     const auto weights = static_cast<int64_t>(WorkPerPixel(shape));
-    const Tensor input = RandomTensor(random, TensorShape(shape.InputDims()));
-    const Tensor filter = RandomTensor(random, {weights});
-    const Tensor gradient = RandomTensor(random, TensorShape(shape.OutputDims()));
+    const Tensor input = WholeNumbers(random, TensorShape(shape.InputDims()));
+    const Tensor filter = WholeNumbers(random, {weights});
+    const Tensor gradient = WholeNumbers(random, TensorShape(shape.OutputDims()));
     const ScopedThreadCount threads(static_cast<int>(RandomInt(random, 2, 5)));
     const auto parts = DivideConvolution(shape, Divided::kInput, ThreadCount());
     divided_into_bands += std::ssize(parts) > shape.batch ? 1 : 0;
@@ -55,16 +62,16 @@ TEST(LibraryConvolution, IsRightHoweverItIsDivided) {
       const LibraryConvolution convolution(shape, direction);
       Tensor packed(DT_UINT8, {convolution.PackedBytes()});
       convolution.Pack(filter.data<float>(), packed.data());
-      Tensor got = RandomTensor(random, want.shape());
+      Tensor got = WholeNumbers(random, want.shape());
       ASSERT_OK(convolution.Run(source.data<float>(), packed.data(), got.data<float>(), &scratch));
-      EXPECT_TENSOR(got, InFloat(want)) << "trial " << trial << (is_forward ? "" : ", backward");
+      EXPECT_TENSOR(got, InFloat(want), 0) << "trial " << trial << (is_forward ? "" : ", backward");
     }
     Tensor want(DT_DOUBLE, {weights});
     ASSERT_OK(FilterCorrelator().Run(shape, InDouble(input), InDouble(gradient), &want, &scratch));
-    Tensor got = RandomTensor(random, {weights});
+    Tensor got = WholeNumbers(random, {weights});
     ASSERT_OK(LibraryFilterGradient(shape).Run(input.data<float>(), gradient.data<float>(),
                                                got.data<float>(), &scratch));
-    EXPECT_TENSOR(got, InFloat(want)) << "trial " << trial << ", filter";
+    EXPECT_TENSOR(got, InFloat(want), 0) << "trial " << trial << ", filter";
   }
   EXPECT_GT(divided_into_bands, 40);
 }
@@ -76,14 +83,14 @@ TEST(FloatProduct, IsRightHoweverItIsDivided) {
     const MatMulShape shape{.rows = RandomInt(random, 1, trial % 3 == 0 ? 3 : 100),
                             .depth = RandomInt(random, 200, 600),
                             .columns = RandomInt(random, 1, trial % 3 == 1 ? 20 : 300)};
-    const Tensor a = RandomTensor(random, {shape.rows * shape.depth});
-    const Tensor b = RandomTensor(random, {shape.depth * shape.columns});
+    const Tensor a = WholeNumbers(random, {shape.rows * shape.depth});
+    const Tensor b = WholeNumbers(random, {shape.depth * shape.columns});
     Tensor want(DT_DOUBLE, {shape.rows, shape.columns});
     MultiplyMatrices(DT_DOUBLE, attrs, shape, InDouble(a).data(), InDouble(b).data(), want.data());
     const ScopedThreadCount threads(static_cast<int>(RandomInt(random, 2, 7)));
-    Tensor got = RandomTensor(random, want.shape());
+    Tensor got = WholeNumbers(random, want.shape());
     MultiplyMatrices(DT_FLOAT, attrs, shape, a.data(), b.data(), got.data());
-    EXPECT_TENSOR(got, InFloat(want)) << "trial " << trial;
+    EXPECT_TENSOR(got, InFloat(want), 0) << "trial " << trial;
   }
 }
 

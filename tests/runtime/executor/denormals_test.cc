@@ -31,7 +31,7 @@ TEST(Denormals, TheCallerGetsItsModeBackAndLendsItToNoKernel) {
   g.Add("y", "AddV2", {g.Placeholder("x", {}), g.Const(Scalar(1e-10F))});
   std::fesetround(FE_UPWARD);
   const auto results = g.Run({{"x", Scalar(1.F)}}, {"y"});
-  EXPECT_FALSE(g.Run({{"x", Iota({2})}}, {"y"}).ok());
+  EXPECT_FALSE(g.Run({{"x", Scalar(1.0)}}, {"y"}).ok());
   const volatile float one = 1;
   const volatile float rounded_up = one + 1e-10F;
   std::fesetround(FE_TONEAREST);

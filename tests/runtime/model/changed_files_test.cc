@@ -21,7 +21,8 @@ std::string LargeGraph(int seed) {
       g.Op("Conv2D", {x, g.Const(RandomTensor(random, {3, 3, 32, 1024}))}, window);
   const std::string scaled = g.Op("Mul", {conv, g.Const(RandomTensor(random, {1024}))});
   const std::string rows = g.Op("Reshape", {scaled, g.Const(Vector<int32>({-1, 1024}))});
-  const std::string folded = g.Op("Neg", {g.Const(RandomTensor(random, {1024, 8}))});
+  const std::string folded =
+      g.Op("Mul", {g.Const(RandomTensor(random, {1024, 8})), g.Const(Scalar(0.02F))});
   g.Add("y", "MatMul", {rows, folded});
   g.Add("table", "Identity", {g.Const(RandomTensor(random, {1 << 20}))});
   return ValueOf(ExportGraph(*g.get()));
