@@ -20,8 +20,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 using vector_math::HWY_NAMESPACE::Clamped;
 using vector_math::HWY_NAMESPACE::WithDividingVectors;
 
-// The most that a tile's products may be larger than one of its pixels.
-constexpr float kMaxRatioOfSizes = 256;
+// The most that a tile's products may be larger than one of its pixels. The error is then about
+// 1e-5 of the pixel. In ResNet-50 and Inception-v3 the ratio stays below 32.
+constexpr float kMaxRatioOfSizes = 128;
 
 // The points are 0, then each of these and its negative, and infinity. They were chosen by a search
 // for the least rounding, which is several times less than with small integers.
