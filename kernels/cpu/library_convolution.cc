@@ -86,7 +86,11 @@ void LibraryConvolution::Pack(const float* filter, void* packed) const {
   for (size_t i = 0; i < filter_offsets_.size(); ++i) {
     if (filter_offsets_[i] <= last_written) continue;
     last_written = filter_offsets_[i];
-    prepared_.primitives[i].PackFilter(filter, static_cast<char*>(packed) + last_written);
+    const onednn::Convolution& primitive = prepared_.primitives[i];
+    const int workers = WorkersFor(static_cast<double>(primitive.FilterBytes()) / 2);
+    RunTasks(workers, workers, [&](int64_t piece, int /*worker*/) {
+      primitive.PackFilter(filter, static_cast<char*>(packed) + last_written, workers, piece);
+    });
   }
 }
 

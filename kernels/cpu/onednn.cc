@@ -10,6 +10,7 @@
 
 #include "kernels/cpu/onednn_library.h"
 #include "runtime/core/free_list.h"
+#include "runtime/core/parallel.h"
 
 // Calls a function of oneDNN that returns a status, and throws if that is a failure.
 #define GRAPHRUN_CALL_ONEDNN(function, ...) Check(#function, GRAPHRUN_ONEDNN(function)(__VA_ARGS__))
@@ -71,6 +72,23 @@ std::shared_ptr<const Layout> LayoutOf(DimsView sizes, dnnl_format_tag_t tag) {
 #else
   auto layout = std::make_shared<Layout>();
   GRAPHRUN_CALL_ONEDNN(dnnl_memory_desc_init_by_tag, layout.get(), rank, dims, dnnl_f32, tag);
+  return layout;
+#endif
+}
+
+// Some positions along the first axis, which start at a block. They stay where they are in memory.
+std::shared_ptr<const Layout> SliceOf(const Layout* whole, DimsView sizes, Interval positions) {
+  dnnl_dims_t dims = {};
+  std::ranges::copy(sizes, dims);
+  dims[0] = positions.size();
+  const dnnl_dims_t offsets = {positions.begin};
+#if DNNL_VERSION_MAJOR >= 3
+  Layout* layout = nullptr;
+  GRAPHRUN_CALL_ONEDNN(dnnl_memory_desc_create_submemory, &layout, whole, dims, offsets);
+  return {layout, GRAPHRUN_ONEDNN(dnnl_memory_desc_destroy)};
+#else
+  auto layout = std::make_shared<Layout>();
+  GRAPHRUN_CALL_ONEDNN(dnnl_memory_desc_init_submemory, layout.get(), whole, dims, offsets);
   return layout;
 #endif
 }
@@ -287,8 +305,22 @@ Fingerprint Convolution::FilterLayout() const {
 
 int64_t Convolution::FilterBytes() const { return BytesOf(primitive_->layout(filter_argument_)); }
 
-void Convolution::PackFilter(const float* filter, void* packed) const {
-  Reorder(UnpackedFilterLayout(shape_).get(), filter, primitive_->layout(filter_argument_), packed);
+void Convolution::PackFilter(const float* filter, void* packed, int64_t pieces,
+                             int64_t piece) const {
+  const Dims sizes = FilterSizes(shape_);
+  const Layout* const layout = primitive_->layout(filter_argument_);
+  const auto [strides, block_sizes, block_axes] = BlockingOf(layout, sizes.size());
+  int64_t block = 1;
+  for (size_t i = 0; i < block_axes.size(); ++i) block *= block_axes[i] == 0 ? block_sizes[i] : 1;
+  // A layout with padding is written whole, since oneDNN does not promise to fill that of a slice.
+  if (BytesOf(layout) != TensorShape(sizes).num_elements() * static_cast<int64_t>(sizeof(float))) {
+    if (piece == 0) Reorder(UnpackedFilterLayout(shape_).get(), filter, layout, packed);
+    return;
+  }
+  const Interval positions = PieceOf(sizes[0], pieces, piece, block);
+  if (positions.size() <= 0) return;
+  Reorder(SliceOf(UnpackedFilterLayout(shape_).get(), sizes, positions).get(), filter,
+          SliceOf(layout, sizes, positions).get(), packed);
 }
 
 void Convolution::UnpackFilter(const void* packed, float* filter) const {

@@ -34,7 +34,9 @@ class Convolution {
   // Equal for convolutions whose packed filters are alike.
   Fingerprint FilterLayout() const;
   int64_t FilterBytes() const;
-  void PackFilter(const float* filter, void* packed) const;
+
+  // Writes one of `pieces` disjoint pieces of the packed filter.
+  void PackFilter(const float* filter, void* packed, int64_t pieces, int64_t piece) const;
   void UnpackFilter(const void* packed, float* filter) const;
 
   // Concurrent runs need a scratchpad each.

@@ -43,6 +43,7 @@ TEST(LibraryConvolution, IsRightHoweverItIsDivided) {
                       .in_channels = groups * RandomInt(random, 8, 16),
                       .out_channels = groups * RandomInt(random, 8, 16),
                       .groups = groups};
+    if (trial % 4 == 2) shape.in_channels = shape.out_channels = 32 * groups;  // Whole blocks.
     if (trial % 4 == 1) shape.planes = RandomWindowAxis(random, 6);
     const auto weights = static_cast<int64_t>(WorkPerPixel(shape));
     const Tensor input = WholeNumbers(random, TensorShape(shape.InputDims()));
