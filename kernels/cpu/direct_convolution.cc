@@ -206,6 +206,11 @@ Status DirectConvolution::Run(ConvolutionOperands operands, BufferPool* scratch)
   const int64_t pixels = OutputPixels(shape_);
   const int64_t channels = shape_.out_channels;
   const int workers = WorkersFor(Cycles());
+  // Cutting it up would take a good part of a small product's time.
+  if (workers == 1 && pixels <= packed::kMaxRows) {
+    ComputeInPlace(operands, {0, pixels}, {0, channels});
+    return OkStatus();
+  }
   int64_t blocks = CeilDivide(pixels, packed::kMaxRows);
   int64_t slices = 1;
   // The workers divide the larger operand between them, and each reads all of the smaller.
