@@ -10,6 +10,7 @@ ENGINES = {
     "TensorFlow": "#e08a1e",
     "with oneDNN": "#f0c27b",
     "OpenVINO": "#8a8a8a",
+    "ONNX Runtime": "#c4c4c4",
 }
 LEFT, WIDTH, BAR = 250, 400, 11
 
@@ -19,7 +20,7 @@ def read_table() -> dict[str, list[float | None]]:
     lines = (DOCS / "performance.md").read_text().splitlines()
     rows = [line.strip("| ").split(" | ") for line in lines if line.count(" / ") >= 6]
     return {
-        row[0]: [float(cell.split()[0]) if "/" in cell else None for cell in row[1:5]]
+        row[0]: [float(cell.split()[0]) if "/" in cell else None for cell in row[1:6]]
         for row in rows
     }
 
@@ -35,7 +36,7 @@ def bar(x: float, y: float, width: float, colour: str) -> str:
 def main() -> None:
     parts = [text(LEFT, 16, "Speed, as a share of the fastest engine's")]
     for i, (engine, colour) in enumerate(ENGINES.items()):
-        parts += [bar(LEFT + 105 * i, 26, BAR, colour), text(LEFT + 105 * i + 15, 35, engine)]
+        parts += [bar(LEFT + 95 * i, 26, BAR, colour), text(LEFT + 95 * i + 15, 35, engine)]
     y = 50
     for model, times in read_table().items():
         parts.append(text(LEFT - 8, y + 2 * BAR + 3, model, "end"))
