@@ -4,6 +4,7 @@
 #include <set>
 #include <thread>
 
+#include "runtime/core/thread_pool.h"
 #include "runtime/executor/prepared_call.h"
 #include "tests/support/test_graph.h"
 
@@ -176,20 +177,19 @@ TEST(Session, RunsFromManyThreadsWithChangingShapes) {
 }
 
 TEST(Session, OneThreadCreatesNone) {
-  const auto count_threads = [] {
-    return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+  const auto thread_ids = [] {
+    return std::set<std::filesystem::path>(std::filesystem::directory_iterator("/proc/self/task"),
+                                           {});
   };
   const TestGraph g = DenseLayer();
-  // From a new thread, which has no team of workers yet.
-  std::jthread([&] {
-    const auto before = count_threads();
-    for (const bool optimize : {false, true}) {
-      EXPECT_OK(g.Run({{"x", Iota({512, 64})}}, {"y"}, {1, optimize}).status());
-    }
-    EXPECT_LE(count_threads(), before);
-    EXPECT_OK(g.Run({{"x", Iota({512, 64})}}, {"y"}, {.threads = 4}).status());
-    EXPECT_GT(count_threads(), before);
-  }).join();
+  SetThreadPool(nullptr);  // A new pool has no threads yet.
+  const auto before = thread_ids();
+  for (const bool optimize : {false, true}) {
+    EXPECT_OK(g.Run({{"x", Iota({512, 64})}}, {"y"}, {1, optimize}).status());
+  }
+  EXPECT_TRUE(std::ranges::includes(before, thread_ids()));
+  EXPECT_OK(g.Run({{"x", Iota({512, 64})}}, {"y"}, {.threads = 4}).status());
+  EXPECT_FALSE(std::ranges::includes(before, thread_ids()));
 }
 
 }  // namespace
