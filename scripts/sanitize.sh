@@ -10,6 +10,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 jobs=${JOBS:-$(nproc)}
+# Clang 14 guesses where the thread-local data of a library such as oneDNN lie once it is opened, and
+# its leak check crashes on a wrong guess. The check finds those data in the heap anyway.
+export ASAN_OPTIONS=intercept_tls_get_addr=0
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 
 # build SANITIZER [TARGET...]
