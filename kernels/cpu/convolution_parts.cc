@@ -16,20 +16,18 @@ struct Band {
   Interval outputs;
 };
 
-int64_t WindowExtent(const WindowAxis& axis) { return (axis.taps - 1) * axis.dilation + 1; }
-
 int64_t StartOfWindow(const WindowAxis& axis, int64_t output) {
   return output * axis.stride - axis.pad_before;
 }
 
 Band BandOfOutputs(const WindowAxis& axis, Interval outputs) {
   const int64_t begin = StartOfWindow(axis, outputs.begin);
-  const int64_t end = StartOfWindow(axis, outputs.end - 1) + WindowExtent(axis);
+  const int64_t end = StartOfWindow(axis, outputs.end - 1) + ExtentOf(axis);
   return {{std::max<int64_t>(begin, 0), std::min(end, axis.input)}, outputs};
 }
 
 Band BandOfInputs(const WindowAxis& axis, Interval inputs) {
-  const int64_t lowest_start = inputs.begin + axis.pad_before - WindowExtent(axis) + 1;
+  const int64_t lowest_start = inputs.begin + axis.pad_before - ExtentOf(axis) + 1;
   const int64_t begin = CeilDivide(std::max<int64_t>(lowest_start, 0), axis.stride);
   const int64_t end = CeilDivide(inputs.end + axis.pad_before, axis.stride);
   return {inputs, {begin, std::min(end, axis.output)}};
@@ -38,7 +36,7 @@ Band BandOfInputs(const WindowAxis& axis, Interval inputs) {
 // None where the band is no convolution, as when it lies in the padding or starts between windows.
 std::optional<WindowAxis> AxisOfBand(WindowAxis axis, const Band& band) {
   const int64_t begin = StartOfWindow(axis, band.outputs.begin);
-  const int64_t end = StartOfWindow(axis, band.outputs.end - 1) + WindowExtent(axis);
+  const int64_t end = StartOfWindow(axis, band.outputs.end - 1) + ExtentOf(axis);
   axis.input = band.inputs.size();
   axis.output = band.outputs.size();
   axis.pad_before = band.inputs.begin - begin;

@@ -19,8 +19,6 @@ constexpr int64_t kPixelsPerStep = 48;
 // border that both compute, but stay in the caches that the next step will look in.
 constexpr int64_t kMinBandRows = 14;
 
-int64_t ExtentOf(const WindowAxis& axis) { return (axis.taps - 1) * axis.dilation + 1; }
-
 // One worker's pass over some rows and channels of one image.
 class RingPass {
  public:

@@ -12,6 +12,9 @@ namespace graphrun {
 
 inline WindowAxis PlanesOf(const WindowShape& shape) { return shape.planes.value_or(WindowAxis()); }
 
+// The input positions from a window's first tap to its last.
+inline int64_t ExtentOf(const WindowAxis& axis) { return (axis.taps - 1) * axis.dilation + 1; }
+
 // The window of one output pixel, less what lies in the padding.
 class Window {
  public:

@@ -29,7 +29,7 @@ std::vector<std::string> ControlGroupFolders(const std::string& root, std::strin
         continue;
       mount = StrCat(mount, "/", controller);
     }
-    for (std::string group = line.substr(second + 1); group.starts_with('/');) {
+    for (std::string group = line.substr(second + 1); group.size() > 1 && group[0] == '/';) {
       folders.push_back(StrCat(mount, group, "/"));
       group.resize(group.rfind('/'));
     }

@@ -27,8 +27,8 @@ struct FeedTarget {
 //   - FILE.npz:NAME, for the array NAME;
 //   - header:FILE or no-header:FILE, for CSV whose first row is a header, or is not;
 //   - for a string target that is no scalar, a .csv, .tsv, .json or .jsonl file, for its elements;
-//   - for a string target, any other file, or bytes:FILE. It makes one string, of the target's
-//   rank;
+//   - for a string target, any other file, or bytes:FILE. It makes one string, of the
+//     target's rank;
 //   - text with numbers (see text_feed.h).
 // Otherwise files are recognised by content, and may be wrapped (see plain_file.h). Arrays pass
 // through FitToTarget.

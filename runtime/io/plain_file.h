@@ -13,8 +13,8 @@ namespace graphrun {
 inline constexpr char kTextEncodings[] =
     "text must be UTF-8, or UTF-16 or UTF-32 with a byte order mark";
 
-// The contents, with any text in UTF-8. None of the binary
-// formats that graphrun reads can be mistaken for one.
+// The contents, with any text in UTF-8. None of the binary formats that graphrun reads can be
+// mistaken for a wrapping.
 StatusOr<std::string> MakePlain(std::string bytes);
 
 // Errors name the path.
