@@ -13,9 +13,9 @@ function(graphrun_write_batch batch)
   file(CONFIGURE OUTPUT ${batch} CONTENT "${includes}")
 endfunction()
 
-# A batch is a folder or, in a large folder, the sources with one initial. So a new source leaves the
-# other batches, and ccache's entries for them, as they were. Private names must differ within a batch.
-# Sources that match a regular expression in the further arguments are compiled alone.
+# A batch is a folder. So a new source leaves the other batches, and ccache's entries for them, as they
+# were. Private names must differ within a folder. Sources that match a regular expression in the further
+# arguments are compiled alone.
 function(graphrun_batch_sources target)
   if(NOT GRAPHRUN_UNITY_BUILD)
     return()
@@ -28,14 +28,7 @@ function(graphrun_batch_sources target)
   set(batches "")
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET source FILENAME name)
-    file(GLOB neighbours ${folder}/*.cc)
-    list(LENGTH neighbours count)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE batch)
-    if(count GREATER 20)
-      string(SUBSTRING ${name} 0 1 initial)
-      string(APPEND batch _${initial})
-    endif()
     string(MAKE_C_IDENTIFIER ${batch} batch)
     list(APPEND batches ${batch})
     list(APPEND members_of_${batch} ${source})

@@ -4,7 +4,7 @@
 
 #include "kernels/cpu/activation.h"
 #include "kernels/cpu/vector_math.h"
-#include "ops/window_shapes.h"
+#include "ops/nn/window_shapes.h"
 
 namespace graphrun {
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "ops/window_shapes.h"
+#include "ops/nn/window_shapes.h"
 
 namespace graphrun {
 

@@ -3,7 +3,7 @@
 #define GRAPHRUN_KERNELS_CPU_DEPTHWISE_ROW_H_
 
 #include "kernels/cpu/activation.h"
-#include "ops/window_shapes.h"
+#include "ops/nn/window_shapes.h"
 
 namespace graphrun::depthwise {
 

@@ -2,7 +2,7 @@
 #ifndef GRAPHRUN_KERNELS_CPU_FLOAT_POOLING_H_
 #define GRAPHRUN_KERNELS_CPU_FLOAT_POOLING_H_
 
-#include "ops/window_shapes.h"
+#include "ops/nn/window_shapes.h"
 
 namespace graphrun {
 

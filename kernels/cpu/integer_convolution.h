@@ -3,7 +3,7 @@
 #ifndef GRAPHRUN_KERNELS_CPU_INTEGER_CONVOLUTION_H_
 #define GRAPHRUN_KERNELS_CPU_INTEGER_CONVOLUTION_H_
 
-#include "ops/window_shapes.h"
+#include "ops/nn/window_shapes.h"
 #include "runtime/core/buffer_pool.h"
 
 namespace graphrun {

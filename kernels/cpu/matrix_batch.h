@@ -4,7 +4,7 @@
 #define GRAPHRUN_KERNELS_CPU_MATRIX_BATCH_H_
 
 #include "absl/functional/function_ref.h"
-#include "ops/linear_algebra_shapes.h"
+#include "ops/linalg/linear_algebra_shapes.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {

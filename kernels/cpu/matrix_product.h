@@ -3,7 +3,7 @@
 #define GRAPHRUN_KERNELS_CPU_MATRIX_PRODUCT_H_
 
 #include "kernels/type_dispatch.h"
-#include "ops/matmul_shapes.h"
+#include "ops/linalg/matmul_shapes.h"
 
 namespace graphrun {
 

@@ -7,7 +7,7 @@
 
 #include <memory>
 
-#include "ops/window_shapes.h"
+#include "ops/nn/window_shapes.h"
 #include "runtime/core/fingerprint.h"
 
 namespace graphrun::onednn {

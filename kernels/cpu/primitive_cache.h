@@ -6,7 +6,7 @@
 #include <memory>
 #include <mutex>
 
-#include "ops/window_shapes.h"
+#include "ops/nn/window_shapes.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {

@@ -3,7 +3,7 @@
 #ifndef GRAPHRUN_KERNELS_CPU_RANDOM_FILL_H_
 #define GRAPHRUN_KERNELS_CPU_RANDOM_FILL_H_
 
-#include "kernels/philox.h"
+#include "kernels/random/philox.h"
 #include "runtime/core/tensor.h"
 
 namespace graphrun {

@@ -12,7 +12,7 @@
 #include "kernels/cpu/for_each_index.h"
 #include "kernels/cpu/vector_math.h"
 #include "kernels/formulas/reduction.h"
-#include "ops/reduction_shapes.h"
+#include "ops/math/reduction_shapes.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {

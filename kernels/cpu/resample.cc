@@ -3,9 +3,9 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/axis_sampler.h"
 #include "kernels/cpu/for_each_index.h"
 #include "kernels/elements.h"
+#include "kernels/image/axis_sampler.h"
 #include "kernels/type_dispatch.h"
 #include "kernels/working_memory.h"
 #include "runtime/core/parallel.h"

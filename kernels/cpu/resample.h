@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "ops/resize_shapes.h"
+#include "ops/image/resize_shapes.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "ops/window_shapes.h"
+#include "ops/nn/window_shapes.h"
 
 namespace graphrun {
 

@@ -21,7 +21,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "kernels/selu_constants.h"
+#include "kernels/nn/selu_constants.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace graphrun::vector_math::HWY_NAMESPACE {

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "kernels/formulas/formula.h"
-#include "kernels/selu_constants.h"
+#include "kernels/nn/selu_constants.h"
 
 namespace graphrun::formula {
 

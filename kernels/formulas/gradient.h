@@ -9,7 +9,7 @@
 #include <cstdint>
 
 #include "kernels/formulas/formula.h"
-#include "kernels/selu_constants.h"
+#include "kernels/nn/selu_constants.h"
 
 namespace graphrun::formula {
 

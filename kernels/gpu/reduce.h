@@ -8,7 +8,7 @@
 #include "kernels/ceil_divide.h"
 #include "kernels/formulas/reduction.h"
 #include "kernels/gpu/launch.h"
-#include "ops/reduction_shapes.h"
+#include "ops/math/reduction_shapes.h"
 
 namespace graphrun::gpu {
 namespace reduce_internal {

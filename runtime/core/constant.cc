@@ -24,20 +24,54 @@ Constant::Constant(Tensor tensor)
 Constant::Constant(DataType dtype, TensorShape shape, Fingerprint id, Loader loader, Source source)
     : state_(new State{dtype, std::move(shape), id, std::move(loader), source}) {}
 
+Constant::Constant(Tensor value, Fingerprint id, Loader reread)
+    : Constant(value.dtype(), value.shape(), id, std::move(reread), Source::kFile) {
+  state_->kept = std::move(value);
+  state_->is_discardable = true;
+}
+
+Constant Constant::Reshaped(const TensorShape& shape) const {
+  if (state_->original != nullptr) return state_->original->Reshaped(shape);
+  if (shape == state_->shape) return *this;
+  Fingerprint key = id().With("reshaped");
+  for (const int64_t size : shape.dim_sizes()) key = key.With(size);
+  Constant reshaped(dtype(), shape, key, nullptr);
+  reshaped.state_->original = std::make_shared<const Constant>(*this);
+  return reshaped;
+}
+
 StatusOr<Tensor> Constant::Load() const {
+  if (state_->original != nullptr) {
+    TF_ASSIGN_OR_RETURN(const Tensor tensor, state_->original->Load());
+    return tensor.Reshaped(shape());
+  }
   TF_ASSIGN_OR_RETURN(const Tensor tensor, LoadOnce());
   if (state_->source == Source::kMemory) return tensor;
   const std::lock_guard lock(state_->mutex);
   if (!state_->kept.IsInitialized()) state_->kept = tensor;
+  state_->is_discardable = false;
   return state_->kept;
 }
 
 StatusOr<Tensor> Constant::LoadOnce() const {
+  if (state_->original != nullptr) {
+    TF_ASSIGN_OR_RETURN(const Tensor tensor, state_->original->LoadOnce());
+    return tensor.Reshaped(shape());
+  }
   if (state_->source == Source::kFile) {
     const std::lock_guard lock(state_->mutex);
     if (state_->kept.IsInitialized()) return state_->kept;
   }
   return state_->loader();
+}
+
+void Constant::Discard() const {
+  if (state_->original != nullptr) return state_->original->Discard();
+  const std::lock_guard lock(state_->mutex);
+  if (!state_->is_discardable) return;
+  BufferRef buffer = state_->kept.Release();
+  state_->is_discardable = !buffer.IsUnique();
+  if (state_->is_discardable) state_->kept = Tensor(dtype(), shape(), std::move(buffer));
 }
 
 }  // namespace graphrun

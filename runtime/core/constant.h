@@ -31,6 +31,12 @@ class Constant {
   Constant(DataType dtype, TensorShape shape, Fingerprint id, Loader loader,
            Source source = Source::kMemory);
 
+  // `value` is in memory until Discard, after which `reread` is the source, as for kFile.
+  Constant(Tensor value, Fingerprint id, Loader reread);
+
+  // The same elements under a shape with as many. It loads nothing.
+  Constant Reshaped(const TensorShape& shape) const;
+
   DataType dtype() const { return state_->dtype; }
   const TensorShape& shape() const { return state_->shape; }
 
@@ -43,6 +49,10 @@ class Constant {
   // The same, but nothing more is kept. For a caller that stores the value in another form.
   StatusOr<Tensor> LoadOnce() const;
 
+  // Says that another form now stands in for the elements. They leave memory if they can be read
+  // again, nothing shares them and Load has not been called.
+  void Discard() const;
+
  private:
   struct State {
     DataType dtype;
@@ -52,6 +62,8 @@ class Constant {
     Source source;
     std::mutex mutex;
     Tensor kept;
+    bool is_discardable = false;
+    std::shared_ptr<const Constant> original;  // Of one that is reshaped.
   };
 
   std::shared_ptr<State> state_;

@@ -33,12 +33,11 @@ Status Access(const RefAccess& access, Gpu* gpu, Slot* slots) {
   }
   if (access.kind == RefAccess::Kind::kRequireVariable) return OkStatus();
   const std::lock_guard lock(source.ref->mutex);
-  if (!source.ref->tensor.IsInitialized()) return UninitializedError(*source.ref);
-  TF_RETURN_IF_ERROR(source.ref->MoveTo(gpu));
+  TF_ASSIGN_OR_RETURN(Tensor* const value, source.ref->ValueOn(gpu));
   if (!is_read) return OkStatus();
   // It is written in place whoever shares it, so nothing may keep it.
-  if (!source.ref->tensor.IsLent()) source.ref->tensor = Lend(source.ref->tensor);
-  slots[access.value_slot].tensor = source.ref->tensor;
+  if (!value->IsLent()) *value = Lend(*value);
+  slots[access.value_slot].tensor = *value;
   return OkStatus();
 }
 

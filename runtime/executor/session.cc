@@ -4,6 +4,7 @@
 #include <list>
 #include <mutex>
 
+#include "runtime/core/reread.h"
 #include "runtime/executor/prepared_call.h"
 #include "runtime/registry/gpu_backend.h"
 #include "runtime/registry/lending.h"
@@ -91,8 +92,8 @@ StatusOr<std::vector<Tensor>> Session::Run(const std::vector<std::pair<std::stri
 StatusOr<Tensor> Session::ReadVariable(const Node& node) try {
   TF_ASSIGN_OR_RETURN(const auto variable, FindVariable(node, state_->resources.get()));
   const std::lock_guard lock(variable->cell.mutex);
-  if (!variable->cell.tensor.IsInitialized()) return UninitializedError(variable->cell);
-  return CopiedTo(nullptr, variable->cell.tensor);
+  TF_ASSIGN_OR_RETURN(const Tensor* value, variable->cell.Value());
+  return CopiedTo(nullptr, *value);
 } catch (...) {
   return errors::FromCurrentException();
 }
@@ -107,7 +108,7 @@ Status Session::AssignVariable(const Node& node, const Tensor& value) try {
   TF_ASSIGN_OR_RETURN(Tensor copy, value.DeepCopy());
   TF_ASSIGN_OR_RETURN(copy, Kept(copy));
   const std::lock_guard lock(cell.mutex);
-  cell.tensor = std::move(copy);
+  cell.Assign(std::move(copy), RereaderOf(value));
   return OkStatus();
 } catch (...) {
   return errors::FromCurrentException();

@@ -16,7 +16,7 @@ REGISTER_OP("_Feed")
     .SetIsInternal()
     .SetShapeFn(shape_inference::ExplicitShape);
 
-REGISTER_OP("_Results").SetIsStateful().SetIsInternal();
+REGISTER_OP("_Results").SetIsStateful().SetIsInternal().Trait(trait::ForwardsInputs{});
 
 NodeInfoPtr FeedInfo(std::string name, int index, DataType dtype, const PartialTensorShape& shape,
                      bool may_be_dead) {
@@ -78,7 +78,7 @@ CallGraph ExtractCall(const Graph& graph, const Endpoints& endpoints,
   copier.Copy(NeededNodes(graph, endpoints));
   // One that is still there is not fed, so its default can be folded.
   for (const Node* node : call.graph.nodes()) {
-    if (node->op() != "PlaceholderWithDefault") continue;
+    if (node->trait<trait::Placeholder>() == nullptr || node->inputs().empty()) continue;
     call.graph.ReplaceNode(
         node,
         MakeNodeInfoForInputs(node->name(), "Identity", {}, node->info()->input_types).value(),

@@ -166,12 +166,8 @@ std::vector<const NameAttrList*> FunctionsOf(const NodeInfo& node) {
 }
 
 FunctionUse FunctionUseOf(const NodeInfo& node) {
-  const std::string& op = node.op;
-  if (op == "PartitionedCall" || op == "StatefulPartitionedCall") return FunctionUse::kCall;
-  if (op == "If" || op == "StatelessIf") return FunctionUse::kIf;
-  if (op == "Case" || op == "StatelessCase") return FunctionUse::kCase;
-  if (op == "While" || op == "StatelessWhile") return FunctionUse::kWhile;
-  return FunctionUse::kNone;
+  const FunctionUse* use = node.trait<FunctionUse>();
+  return use == nullptr ? FunctionUse::kNone : *use;
 }
 
 std::string DeclaredGradientOf(const Node& node) {

@@ -90,9 +90,7 @@ bool PassesOnArgument(const CallGraph& body, int index);
 // The functions in the attrs that the node's op declares, in that order.
 std::vector<const NameAttrList*> FunctionsOf(const NodeInfo& node);
 
-// How a node runs its functions. The stateless and stateful forms of an op do so alike.
-enum class FunctionUse { kNone, kCall, kIf, kCase, kWhile };
-
+// The stateless and stateful forms of an op run their functions alike.
 FunctionUse FunctionUseOf(const NodeInfo& node);
 
 // The name of the function that the library declares as the gradient of the one that this node

@@ -14,16 +14,9 @@ bool RefersToState(DataType dtype) { return IsRefType(dtype) || dtype == DT_RESO
 }  // namespace
 
 ControlFlow ControlFlowOf(std::string_view op) {
-  if (op == "ControlTrigger") return ControlFlow::kTrigger;
-  if (op == "_SwitchN") return ControlFlow::kSwitch;
-  if (op == "_Loop") return ControlFlow::kLoop;
-  if (op.starts_with("Ref")) op.remove_prefix(3);
-  if (op == "Switch") return ControlFlow::kSwitch;
-  if (op == "Merge") return ControlFlow::kMerge;
-  if (op == "Enter") return ControlFlow::kEnter;
-  if (op == "Exit") return ControlFlow::kExit;
-  if (op == "NextIteration") return ControlFlow::kNextIteration;
-  return ControlFlow::kNone;
+  const RegisteredOp* registration = FindOp(op).value_or(nullptr);
+  const ControlFlow* role = registration == nullptr ? nullptr : registration->trait<ControlFlow>();
+  return role == nullptr ? ControlFlow::kNone : *role;
 }
 
 NodeInfoPtr MakeInternalNodeInfo(std::string name, std::string_view op, AttrMap attrs,
@@ -45,14 +38,15 @@ const Constant* Node::constant() const {
 
 void Node::SetInfo(NodeInfoPtr info) {
   info_ = std::move(info);
-  control_flow_ = ControlFlowOf(op());
+  const ControlFlow* role = trait<ControlFlow>();
+  control_flow_ = role == nullptr ? ControlFlow::kNone : *role;
   runs_functions_ =
       is_known() && absl::c_any_of(info_->registration->def.attrs, [](const AttrDef& attr) {
         return attr.kind == AttrKind::kFunc;
       });
   // A function that is called as a stateless one may still have effects.
   is_pure_ = is_known() && !runs_functions_ && !info_->registration->def.is_stateful &&
-             control_flow_ == ControlFlow::kNone && !op().starts_with("Placeholder") &&
+             control_flow_ == ControlFlow::kNone && trait<trait::Placeholder>() == nullptr &&
              absl::c_none_of(info_->input_types, RefersToState) &&
              absl::c_none_of(info_->output_types, RefersToState);
 }
@@ -130,7 +124,7 @@ void Graph::SetControlInputs(const Node* node, std::vector<const Node*> control_
   Mutable(node)->control_inputs_ = std::move(control_inputs);
 }
 
-void Graph::KeepOnly(const Node* root) {
+std::vector<int> Graph::KeepOnly(const Node* root) {
   // Depth first, which puts a node soon after its inputs, while they are still in cache.
   struct Visit {
     const Node* node;
@@ -165,12 +159,15 @@ void Graph::KeepOnly(const Node* root) {
 
   by_name_.clear();
   std::vector<std::unique_ptr<Node>> kept;
+  std::vector<int> old_ids;
   for (const Node* node : order_) {
+    old_ids.push_back(node->id());
     kept.push_back(std::move(owned_[node->id()]));
     kept.back()->id_ = static_cast<int>(kept.size()) - 1;
     by_name_.emplace(node->name(), node);
   }
   owned_ = std::move(kept);
+  return old_ids;
 }
 
 }  // namespace graphrun

@@ -34,10 +34,7 @@ struct Output {
   int index = 0;
 };
 
-// The part that a node plays in Switch/Merge control flow. The Ref forms play the same part.
-// kLoop is that of a whole loop that a rewrite has made into one node.
-enum class ControlFlow { kNone, kSwitch, kMerge, kEnter, kExit, kNextIteration, kTrigger, kLoop };
-
+// For a node that is yet to be made.
 ControlFlow ControlFlowOf(std::string_view op);
 
 class Node {
@@ -51,6 +48,12 @@ class Node {
   const AttrMap& attrs() const { return info_->attrs; }
   const std::string& requested_device() const { return device_; }
   ControlFlow control_flow() const { return control_flow_; }
+
+  // Null unless its op declares one of this type.
+  template <typename T>
+  const T* trait() const {
+    return info_->trait<T>();
+  }
 
   // The library of its graph. Null where that has none.
   const FunctionLibrary* functions() const { return functions_; }
@@ -71,7 +74,7 @@ class Node {
 
   // Whether it hands its ref inputs on without touching the variables.
   bool forwards_refs() const {
-    return control_flow_ != ControlFlow::kNone || op() == "RefIdentity" || op() == "_Results";
+    return control_flow_ != ControlFlow::kNone || trait<trait::ForwardsInputs>() != nullptr;
   }
 
   const std::vector<Output>& inputs() const { return inputs_; }
@@ -80,6 +83,12 @@ class Node {
   Output output(int index) const { return {this, index}; }
   int num_inputs() const { return static_cast<int>(inputs_.size()); }
   int num_outputs() const { return static_cast<int>(info_->output_types.size()); }
+
+  // The nodes that its inputs come from, followed by its control inputs.
+  int num_sources() const { return static_cast<int>(inputs_.size() + control_inputs_.size()); }
+  const Node* source(int index) const {
+    return index < num_inputs() ? inputs_[index].node : control_inputs_[index - num_inputs()];
+  }
 
   // The value of a Const node; null for any other.
   const Constant* constant() const;
@@ -167,8 +176,9 @@ class Graph {
   // Duplicates collapse.
   void SetControlInputs(const Node* node, std::vector<const Node*> control_inputs);
 
-  // Removes every node that `root` does not depend on, and sorts and renumbers the rest.
-  void KeepOnly(const Node* root);
+  // Removes every node that `root` does not depend on, and sorts and renumbers the rest. Returns
+  // the ids that those had.
+  std::vector<int> KeepOnly(const Node* root);
 
  private:
   Node* Mutable(const Node* node) { return owned_[node->id()].get(); }

@@ -38,12 +38,11 @@ void GraphInference::Run(GivenShapes given, std::vector<TensorFacts> arguments) 
   } while (assumes_loops_ && RelaxLoopVariables());
 }
 
-void GraphInference::Infer(const Node& node) {
+bool GraphInference::Infer(const Node& node) {
   constexpr int kTensorsWorthANode = 16;
   budget_->nodes -= (node.num_inputs() + node.num_outputs()) / kTensorsWorthANode;
-  if (Status status = refiner_->Infer(node); !status.ok()) {
-    failures_.emplace_back(&node, std::move(status));
-  }
+  const Status status = refiner_->Infer(node);
+  if (!status.ok()) failures_.emplace_back(&node, status);
   const int feed = FeedIndex(node);
   if (feed >= 0 && feed < std::ssize(arguments_))
     refiner_->Override(node.output(0), arguments_[feed]);
@@ -53,13 +52,14 @@ void GraphInference::Infer(const Node& node) {
   }
   if (options_.uses_hints) ApplyHints(node, &*refiner_, &stale_hints_);
   const auto found = given_.find(&node);
-  if (found == given_.end()) return;
+  if (found == given_.end()) return status.ok();
   for (const auto& [index, shape] : found->second) {
     refiner_->Override(node.output(index), {shape});
     if (index == 0 && node.num_outputs() > 0) {
       refiner_->Refine(node.output(0), DeclaredShape(graph_, node));
     }
   }
+  return status.ok();
 }
 
 void GraphInference::AssumeLoopVariable(const Node& merge) {

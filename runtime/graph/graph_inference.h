@@ -24,7 +24,9 @@ class GraphInference {
   using GivenShapes =
       absl::flat_hash_map<const Node*, std::vector<std::pair<int, PartialTensorShape>>>;
 
-  GraphInference(const Graph& graph, const Options& options) : graph_(graph), options_(options) {}
+  GraphInference(const Graph& graph, const Options& options) : graph_(graph), options_(options) {
+    refiner_.emplace(graph.producer_version(), options.variables);
+  }
   GraphInference(const GraphInference&) = delete;
   GraphInference& operator=(const GraphInference&) = delete;
 
@@ -32,9 +34,9 @@ class GraphInference {
   // values, and each round forgets what an iteration changes, until none does.
   void Run(GivenShapes given, std::vector<TensorFacts> arguments);
 
-  // These follow Run.
+  // For one node, after those of its inputs. False if their shapes make it fail.
+  bool Infer(const Node& node);
 
-  void Infer(const Node& node);  // For one that has been added or replaced since.
   ShapeRefiner& refiner() { return *refiner_; }
   const std::vector<std::pair<const Node*, Status>>& failures() const { return failures_; }
   const std::vector<std::string>& stale_hints() const { return stale_hints_; }

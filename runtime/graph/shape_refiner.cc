@@ -80,6 +80,14 @@ Status ShapeRefiner::Infer(const Node& node) {
   return OkStatus();
 }
 
+void ShapeRefiner::Renumber(const std::vector<int>& old_ids) {
+  std::vector<std::vector<Knowledge>> kept(old_ids.size());
+  for (size_t id = 0; id < kept.size(); ++id) {
+    if (old_ids[id] < std::ssize(facts_)) kept[id] = std::move(facts_[old_ids[id]]);
+  }
+  facts_ = std::move(kept);
+}
+
 TensorFacts ShapeRefiner::FactsOf(Output tensor) {
   const Knowledge* known = Find(tensor);
   if (known == nullptr) return {};

@@ -27,6 +27,9 @@ class ShapeRefiner {
   // After an error, which names the node and its input shapes, the outputs are unknown.
   Status Infer(const Node& node);
 
+  // Follows Graph::KeepOnly, which has returned `old_ids`.
+  void Renumber(const std::vector<int>& old_ids);
+
   // What is known of an output.
   TensorFacts FactsOf(Output tensor);
 

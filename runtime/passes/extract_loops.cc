@@ -17,7 +17,8 @@ REGISTER_OP("_Loop")
     .Attr("invariants: int")
     .Attr("carried: int")
     .SetIsStateful()
-    .SetIsInternal();
+    .SetIsInternal()
+    .Trait(ControlFlow::kLoop);
 
 // An Identity that does what an Enter, Exit or NextIteration does within one iteration.
 StatusOr<NodeInfoPtr> AsIdentity(const Node& node) {

@@ -28,6 +28,12 @@ struct NodeInfo {
   DataTypeVector input_types;  // Ref arguments have ref types.
   DataTypeVector output_types;
 
+  // Null unless its op declares one of this type.
+  template <typename T>
+  const T* trait() const {
+    return registration == nullptr ? nullptr : registration->trait<T>();
+  }
+
   StatusOr<ArgRange> InputRange(std::string_view arg_name) const;
   StatusOr<ArgRange> OutputRange(std::string_view arg_name) const;
 

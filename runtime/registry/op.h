@@ -8,12 +8,14 @@
 #ifndef GRAPHRUN_RUNTIME_REGISTRY_OP_H_
 #define GRAPHRUN_RUNTIME_REGISTRY_OP_H_
 
+#include <any>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "runtime/registry/op_def.h"
+#include "runtime/registry/op_traits.h"
 
 namespace graphrun {
 
@@ -24,10 +26,20 @@ class InferenceContext;
 using OpShapeInferenceFn = std::function<Status(shape_inference::InferenceContext*)>;
 
 struct RegisteredOp {
+  // Null unless the op declares one of this type.
+  template <typename T>
+  const T* trait() const {
+    for (const std::any& declared : traits) {
+      if (const T* found = std::any_cast<T>(&declared)) return found;
+    }
+    return nullptr;
+  }
+
   OpDef def;
   OpShapeInferenceFn shape_fn;  // Empty where the op has none: its shapes are then unknown.
   bool is_internal = false;     // See OpDefBuilder::SetIsInternal.
   std::string moved_input;      // See OpDefBuilder::MovesElementsOf.
+  std::vector<std::any> traits;
 };
 
 // Collects an op's specs. They are parsed when the op is first looked up, which keeps start-up
@@ -70,6 +82,10 @@ class OpDefBuilder {
   // without looking at its value. Shape inference then carries partly known shape tensors through
   // the op, as in Shape -> StridedSlice -> Pack -> Reshape.
   OpDefBuilder& MovesElementsOf(std::string_view name);
+
+  // Declares something that the planner may rely on: a value of any type, such as those of
+  // op_traits.h.
+  OpDefBuilder& Trait(std::any trait);
 
   // Lets `part` add what several ops have in common.
   OpDefBuilder& Apply(void (*part)(OpDefBuilder&)) {

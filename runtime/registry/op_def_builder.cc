@@ -109,6 +109,11 @@ OpDefBuilder& OpDefBuilder::MovesElementsOf(std::string_view name) {
   return *this;
 }
 
+OpDefBuilder& OpDefBuilder::Trait(std::any trait) {
+  op_.traits.push_back(std::move(trait));
+  return *this;
+}
+
 std::string OpDefBuilder::DebugString() const {
   if (file_ == nullptr) return StrCat("op '", name(), "'");
   return StrCat("op '", name(), "' (", file_, ":", line_, ")");

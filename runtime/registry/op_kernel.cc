@@ -5,6 +5,7 @@
 #include "absl/algorithm/container.h"
 #include "runtime/core/file_access.h"
 #include "runtime/core/gpu.h"
+#include "runtime/registry/ref_cell.h"
 
 namespace graphrun {
 namespace {
@@ -51,12 +52,6 @@ OpKernel::OpKernel(OpKernelConstruction* context) : node_(context->node()) {
 }
 
 OpKernel::~OpKernel() = default;
-
-Status RefCell::MoveTo(Gpu* gpu) {
-  if (!tensor.IsInitialized() || IsIn(gpu, tensor)) return OkStatus();
-  TF_ASSIGN_OR_RETURN(tensor, CopiedTo(gpu, tensor));
-  return OkStatus();
-}
 
 int OpOutputList::OutputIndex(int index) const {
   if (index < 0 || index >= size()) {
@@ -193,13 +188,20 @@ Status OpKernelContext::set_output(std::string_view name, const Tensor& tensor) 
   return OkStatus();
 }
 
+std::mutex* OpKernelContext::input_ref_mutex(int index) const { return &input_ref(index)->mutex; }
+
 Tensor OpKernelContext::mutable_input(int index, bool lock_held) const {
   RefCell* const cell = input_ref(index);
   if (cell == nullptr) ThrowLogicError(StrCat("input ", index, " is not a ref"));
   std::unique_lock lock(cell->mutex, std::defer_lock);
   if (!lock_held) lock.lock();
-  OrThrow(cell->MoveTo(kernel_->input_gpu(index)));
-  return cell->tensor;
+  if (!cell->has_value()) return {};
+  const Tensor* const value = OrThrow(cell->ValueOn(kernel_->input_gpu(index)));
+  if (kernel_->node().trait<trait::ReadsVariable>() == nullptr) {
+    cell->MarkWritten();
+    may_have_written_refs_ = true;
+  }
+  return *value;
 }
 
 Status OpKernelContext::Invoke() {
@@ -207,6 +209,13 @@ Status OpKernelContext::Invoke() {
     kernel_->Compute(this);
   } catch (...) {
     SetStatus(errors::FromCurrentException());
+  }
+  // Once more, since a kernel may write without the lock, and a plan be made meanwhile.
+  for (int i = 0; may_have_written_refs_ && i < num_inputs(); ++i) {
+    RefCell* const cell = input_ref(i);
+    if (cell == nullptr) continue;
+    const std::lock_guard lock(cell->mutex);
+    if (cell->Value().ok()) cell->MarkWritten();
   }
   return status();
 }

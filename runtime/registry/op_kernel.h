@@ -25,6 +25,7 @@ namespace graphrun {
 class DeviceBase;
 class OpKernelContext;
 class PlanCompiler;
+class RefCell;
 class WeightCache;
 struct FileAccess;
 
@@ -146,20 +147,6 @@ class OpKernel {
   NodeInfoPtr node_;
   Gpu* gpu_ = nullptr;
   ArgMemoryTypes memory_;  // Empty for a CPU kernel.
-};
-
-// What a Ref(...) edge points to: a variable's tensor, which has no value until it is assigned.
-struct RefCell {
-  RefCell(std::string name, PartialTensorShape initial_shape)
-      : name(std::move(name)), initial_shape(std::move(initial_shape)) {}
-
-  // Moves the value there, if there is one. A variable lives where it was last used. Needs `mutex`.
-  Status MoveTo(Gpu* gpu);
-
-  const std::string name;
-  const PartialTensorShape initial_shape;  // What a first, validated assignment must fit.
-  std::mutex mutex;
-  Tensor tensor;
 };
 
 // Where a run keeps the value on an edge. With neither a tensor nor a ref, the edge is dead.
@@ -306,7 +293,7 @@ class OpKernelContext : public StatusRecorder {
 
   bool input_is_ref(int index) const { return IsRefType(kernel_->input_type(index)); }
   RefCell* input_ref(int index) const { return input_slot(index).ref; }
-  std::mutex* input_ref_mutex(int index) const { return &input_ref(index)->mutex; }
+  std::mutex* input_ref_mutex(int index) const;
 
   // The variable's tensor. Writing to its elements changes the variable.
   Tensor mutable_input(int index, bool lock_held) const;
@@ -336,6 +323,7 @@ class OpKernelContext : public StatusRecorder {
   absl::Span<const InputBinding> inputs_;
   Slot* outputs_;
   RunState* run_;
+  mutable bool may_have_written_refs_ = false;
 };
 
 inline const Tensor& OpInputList::operator[](int index) const {

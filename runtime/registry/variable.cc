@@ -7,22 +7,24 @@ namespace graphrun {
 
 StatusOr<std::vector<Tensor>> Variable::Save() {
   const std::lock_guard lock(cell.mutex);
-  if (!cell.tensor.IsInitialized()) return std::vector<Tensor>();
-  TF_ASSIGN_OR_RETURN(Tensor value, CopiedTo(nullptr, cell.tensor));
+  if (!cell.has_value()) return std::vector<Tensor>();
+  TF_ASSIGN_OR_RETURN(const Tensor* stored, cell.Value());
+  TF_ASSIGN_OR_RETURN(Tensor value, CopiedTo(nullptr, *stored));
   return std::vector{std::move(value)};
 }
 
 Status Variable::Load(const std::vector<Tensor>& tensors) {
   const Tensor& value = tensors.front();
   if (value.dtype() != dtype) return errors::InvalidArgument("expected ", dtype, ", found ", value);
+  TF_ASSIGN_OR_RETURN(Tensor owned, value.IsSoleOwner() ? value : value.DeepCopy());
   const std::lock_guard lock(cell.mutex);
-  TF_ASSIGN_OR_RETURN(cell.tensor, value.IsSoleOwner() ? value : value.DeepCopy());
+  cell.Assign(std::move(owned));
   return OkStatus();
 }
 
-bool DeclaresVariable(const NodeInfo& node) {
-  return node.registration != nullptr &&
-         (node.op == "Variable" || node.op == "VariableV2" || node.op == "VarHandleOp");
+bool IsAnonymousVariable(const NodeInfo& node) {
+  constexpr std::string_view kTensorFlowsAnonymousName = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+  return node.output_types[0] == DT_RESOURCE && VariableName(node) == kTensorFlowsAnonymousName;
 }
 
 const std::string& VariableName(const NodeInfo& node) {
@@ -36,20 +38,14 @@ StatusOr<std::shared_ptr<Variable>> VariableOf(const NodeInfo& node, ResourceMgr
   PartialTensorShape shape = node.attrs.at("shape").shape();
   if (node.op == "Variable" && shape.dims() == 0) shape = PartialTensorShape();
   // The kinds differ in who may share their elements, so one name never stands for both.
-  const std::string container =
-      StrCat(node.op == "VarHandleOp" ? "resource:" : "ref:", node.attrs.at("container").s());
+  const std::string container = StrCat(node.output_types[0] == DT_RESOURCE ? "resource:" : "ref:",
+                                       node.attrs.at("container").s());
   auto variable = resources->LookupOrCreate<Variable>(container, name, name, dtype, shape);
   TF_RETURN_IF_ERROR(
       TrackState(resources, {std::string(Variable::kKind), container, name}, variable));
   if (variable->dtype == dtype) return variable;
   return errors::InvalidArgument("variable '", name, "' is shared with a node of dtype ",
                                  variable->dtype, ", not ", dtype);
-}
-
-Status UninitializedError(const RefCell& cell) {
-  return errors::FailedPrecondition("variable '", cell.name,
-                                    "' has no value; run its initialiser first, or restore it "
-                                    "from a checkpoint");
 }
 
 }  // namespace graphrun

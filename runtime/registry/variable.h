@@ -8,6 +8,7 @@
 
 #include "runtime/core/opaque_types.h"
 #include "runtime/registry/op_kernel.h"
+#include "runtime/registry/ref_cell.h"
 #include "runtime/registry/saved_state.h"
 
 namespace graphrun {
@@ -29,17 +30,18 @@ struct Variable final : Savable {
   RefCell cell;
 };
 
-// Variable, VariableV2 and VarHandleOp.
-bool DeclaresVariable(const NodeInfo& node);
+inline bool DeclaresVariable(const NodeInfo& node) {
+  return node.trait<trait::DeclaresVariable>() != nullptr;
+}
+
+// Whether such a node makes a new variable every time that it runs.
+bool IsAnonymousVariable(const NodeInfo& node);
 
 // The shared name of a node that declares a variable, or else its own.
 const std::string& VariableName(const NodeInfo& node);
 
 // The variable that such a node stands for. A new one has no value.
 StatusOr<std::shared_ptr<Variable>> VariableOf(const NodeInfo& node, ResourceMgr* resources);
-
-// FAILED_PRECONDITION, for reading a variable that has no value.
-Status UninitializedError(const RefCell& cell);
 
 }  // namespace graphrun
 

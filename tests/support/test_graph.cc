@@ -1,6 +1,11 @@
 #include "tests/support/test_graph.h"
 
+#include "runtime/passes/rewriter.h"
+
 namespace graphrun::test {
+
+// So every plan that a test makes has its graph checked after each rewrite.
+[[maybe_unused]] const bool kVerifiesRewrites = (SetVerifiesRewrites(true), true);
 
 std::string TestGraph::Add(const std::string& name, const std::string& op,
                            const std::vector<std::string>& inputs, const AttrMap& attrs) {

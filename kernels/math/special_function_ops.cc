@@ -1,0 +1,48 @@
+// The CPU kernels of the special functions.
+#include "kernels/cpu/elementwise_op.h"
+#include "kernels/formulas/special.h"
+#include "kernels/function_kernel.h"
+#include "ops/math/elementwise_shapes.h"
+
+namespace graphrun {
+namespace {
+
+REGISTER_CPU_UNARY_OP("Lgamma", FloatTypes, formula::Lgamma);
+REGISTER_CPU_UNARY_OP("Digamma", FloatTypes, formula::Digamma);
+REGISTER_CPU_UNARY_OP("Ndtri", FloatTypes, formula::Ndtri);
+REGISTER_CPU_UNARY_OP("Erfinv", FloatTypes, formula::Erfinv);
+REGISTER_CPU_UNARY_OP("BesselI0", FloatTypes, formula::BesselI0);
+REGISTER_CPU_UNARY_OP("BesselI0e", FloatTypes, formula::BesselI0e);
+REGISTER_CPU_UNARY_OP("BesselI1", FloatTypes, formula::BesselI1);
+REGISTER_CPU_UNARY_OP("BesselI1e", FloatTypes, formula::BesselI1e);
+
+REGISTER_CPU_BINARY_OP("Igamma", FloatTypes, formula::Igamma);
+REGISTER_CPU_BINARY_OP("Igammac", FloatTypes, formula::Igammac);
+REGISTER_KERNEL_BUILDER(Name("IgammaGradA").Device(DEVICE_CPU),
+                        BinaryOp<FloatTypes, formula::IgammaGradA>);
+REGISTER_KERNEL_BUILDER(Name("Zeta").Device(DEVICE_CPU), BinaryOp<FloatTypes, formula::Zeta>);
+REGISTER_KERNEL_BUILDER(Name("Polygamma").Device(DEVICE_CPU),
+                        BinaryOp<FloatTypes, formula::Polygamma>);
+
+template <typename T>
+void BetaincStretch(const Stretch& stretch) {
+  const Operand<T> a = stretch.input<T>(0);
+  const Operand<T> b = stretch.input<T>(1);
+  const Operand<T> x = stretch.input<T>(2);
+  T* const out = stretch.output<T>();
+  for (int64_t i = 0; i < stretch.size; ++i) out[i] = formula::Betainc()(a[i], b[i], x[i]);
+}
+
+Status IncompleteBeta(OpKernelContext* context) {
+  TF_RETURN_IF_ERROR(
+      BetaincShape(context->input(0).shape(), context->input(1).shape(), context->input(2).shape())
+          .status());
+  const auto loop = DispatchType<FloatTypes>(context->input_dtype(0),
+                                             []<typename T>() { return &BetaincStretch<T>; });
+  return ComputeElementwise(context, formula::Betainc::kCycles, loop);
+}
+
+REGISTER_CPU_FUNCTION(IncompleteBeta, "Betainc");
+
+}  // namespace
+}  // namespace graphrun

@@ -1,0 +1,179 @@
+// The GPU kernels of 2-D convolution, plain and depthwise, and of its gradients.
+#include <algorithm>
+
+#include "kernels/cpu/pad.h"
+#include "kernels/cpu/strided_copy.h"
+#include "kernels/gpu/epilogue.h"
+#include "kernels/gpu/launch.h"
+#include "kernels/gpu/register.h"
+#include "kernels/nn/conv_ops.h"
+#include "runtime/core/weight_cache.h"
+
+namespace graphrun::gpu {
+namespace {
+
+// A filter as a matrix with a column for each output channel. The library wants its transpose.
+StridedView OutputsFirst(const Tensor& filter, int64_t out_channels) {
+  return StridedView({filter.NumElements() / out_channels, out_channels}).Move(1, 0);
+}
+
+Tensor LibraryFilter(Gpu* gpu, const Tensor& filter, int64_t out_channels) {
+  Tensor transposed = OrThrow(AllocateIn(gpu, DT_FLOAT, {filter.NumElements()}));
+  if (filter.NumElements() > 0)
+    CopyFromView(filter, OutputsFirst(filter, out_channels), &transposed);
+  return transposed;
+}
+
+// One convolution, with images whose channels are last. The library pads both sides alike, and by
+// less than the window, so any more padding is written into a larger image.
+class Convolver {
+ public:
+  Convolver(OpKernelContext* context, const WindowShape& shape)
+      : context_(context), shape_(shape), image_sizes_(shape.InputDims()) {
+    for (int i = 0; i < 2; ++i) {
+      const WindowAxis& axis = shape.axes[i];
+      padding_[i] = std::min({axis.pad_before, axis.pad_after, (axis.taps - 1) * axis.dilation});
+      margins_[i + 1] = axis.pad_before - padding_[i];
+      image_sizes_[i + 1] += axis.pad_before + axis.pad_after - 2 * padding_[i];
+    }
+  }
+
+  void Forward(const Tensor& input, const Tensor& library_filter, Tensor* output) const {
+    if (IsTrivial(input, library_filter, output)) return;
+    Call(Convolution::Result::kOutput, Padded(input), library_filter, *output);
+  }
+
+  void InputGradient(const Tensor& library_filter, const Tensor& gradient, Tensor* result) const {
+    if (IsTrivial(library_filter, gradient, result)) return;
+    const Tensor image = IsPadded() ? NewImage() : *result;
+    Call(Convolution::Result::kInputGradient, image, library_filter, gradient);
+    if (!IsPadded()) return;
+    StridedView inside(image.shape());
+    for (const int axis : {1, 2}) inside.Slice(axis, margins_[axis], result->dim_size(axis));
+    CopyFromView(image, inside, result);
+  }
+
+  void FilterGradient(const Tensor& input, const Tensor& gradient, Tensor* result) const {
+    if (IsTrivial(input, gradient, result)) return;
+    const Tensor transposed = NewScratch(context_, DT_FLOAT, {result->NumElements()});
+    Call(Convolution::Result::kFilterGradient, Padded(input), transposed, gradient);
+    CopyToView(transposed, result, OutputsFirst(*result, shape_.out_channels));
+  }
+
+ private:
+  // Where a tensor is empty, sets the result to zeros.
+  static bool IsTrivial(const Tensor& a, const Tensor& b, Tensor* result) {
+    if (a.NumElements() > 0 && b.NumElements() > 0 && result->NumElements() > 0) return false;
+    FillView(nullptr, result, StridedView(result->shape()));
+    return true;
+  }
+
+  bool IsPadded() const { return image_sizes_ != shape_.InputDims(); }
+  Tensor NewImage() const { return NewScratch(context_, DT_FLOAT, TensorShape(image_sizes_)); }
+
+  Tensor Padded(const Tensor& input) const {
+    if (!IsPadded()) return input;
+    Tensor image = NewImage();
+    PadTensor(input, margins_, nullptr, &image);
+    return image;
+  }
+
+  void Call(Convolution::Result result, const Tensor& image, const Tensor& filter,
+            const Tensor& output) const {
+    for (const Tensor* tensor : {&image, &filter, &output}) LibraryInt(tensor->NumElements());
+    Convolution convolution{result, LibraryInt(shape_.batch), LibraryInt(shape_.in_channels),
+                            LibraryInt(shape_.out_channels), LibraryInt(shape_.groups)};
+    for (int i = 0; i < 2; ++i) {
+      const WindowAxis& axis = shape_.axes[i];
+      convolution.axes[i] = {LibraryInt(image_sizes_[i + 1]), LibraryInt(axis.output),
+                             LibraryInt(axis.taps),           LibraryInt(axis.stride),
+                             LibraryInt(axis.dilation),       LibraryInt(padding_[i])};
+    }
+    OrThrow(BackendOf(context_).Convolve(convolution, Elements<float>(image),
+                                         Elements<float>(filter), Elements<float>(output)));
+  }
+
+  OpKernelContext* context_;
+  const WindowShape& shape_;
+  Dims image_sizes_;        // With the margins.
+  Dims margins_ = Dims(4);  // Before the input, on each axis.
+  std::array<int64_t, 2> padding_{};
+};
+
+struct ForwardEngine {
+  static Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& input,
+                    const Tensor& filter, Tensor* output) {
+    const Tensor transposed = LibraryFilter(context->op_kernel().gpu(), filter, shape.out_channels);
+    Convolver(context, shape).Forward(input, transposed, output);
+    return OkStatus();
+  }
+};
+
+struct InputGradientEngine {
+  static Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& gradient,
+                    const Tensor& filter, Tensor* result) {
+    const Tensor transposed = LibraryFilter(context->op_kernel().gpu(), filter, shape.out_channels);
+    Convolver(context, shape).InputGradient(transposed, gradient, result);
+    return OkStatus();
+  }
+};
+
+struct FilterGradientEngine {
+  static Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& input,
+                    const Tensor& gradient, Tensor* result) {
+    Convolver(context, shape).FilterGradient(input, gradient, result);
+    return OkStatus();
+  }
+};
+
+// Its channels are always last, and only the transposed filter stays on the GPU.
+template <FilterShapeFn kShapeFn>
+class FusedConvOp final : public WindowOp {
+ public:
+  explicit FusedConvOp(OpKernelConstruction* context)
+      : WindowOp(context), weights_(node().attrs.at("weights").tensor()), epilogue_(*context) {
+    const int64_t out_channels = std::ssize(node().attrs.at("bias").floats());
+    WeightCache& cache = *context->environment().weights;
+    const auto transpose = [&]() -> StatusOr<Tensor> {
+      TF_ASSIGN_OR_RETURN(const SharedTensor filter, cache.Load(weights_, gpu()));
+      return LibraryFilter(gpu(), *filter, out_channels);
+    };
+    OP_REQUIRES_VALUE(
+        filter_, context,
+        cache.FindOrCreate(weights_.id().With("outputs first").With(out_channels), transpose));
+  }
+
+  void Compute(OpKernelContext* context) override {
+    const Tensor& input = context->input(0);
+    OP_REQUIRES_VALUE(const WindowShape shape, context,
+                      kShapeFn(window(), input.shape().dim_sizes(), weights_.shape().dim_sizes()));
+    Tensor* const output = NewOutput(context, 0, TensorShape(shape.OutputDims()));
+    Convolver(context, shape).Forward(input, *filter_, output);
+    epilogue_.Apply(context, output);
+  }
+
+ private:
+  Constant weights_;
+  Epilogue epilogue_;
+  SharedTensor filter_;
+};
+
+#define REGISTER_CONVOLUTION(builder, ...) \
+  REGISTER_KERNEL_BUILDER(builder.Device(DEVICE_GPU).TypeConstraint<float>("T"), __VA_ARGS__)
+REGISTER_CONVOLUTION(Name("Conv2D"), ConvOp<ConvolutionShape, ForwardEngine>);
+REGISTER_CONVOLUTION(Name("DepthwiseConv2dNative"), ConvOp<DepthwiseShape, ForwardEngine>);
+REGISTER_CONVOLUTION(Name("Conv2DBackpropInput").HostMemory("input_sizes"),
+                     ConvBackpropInputOp<ConvolutionShape, InputGradientEngine>);
+REGISTER_CONVOLUTION(Name("DepthwiseConv2dNativeBackpropInput").HostMemory("input_sizes"),
+                     ConvBackpropInputOp<DepthwiseShape, InputGradientEngine>);
+REGISTER_CONVOLUTION(Name("Conv2DBackpropFilter").HostMemory("filter_sizes"),
+                     ConvBackpropFilterOp<ConvolutionShape, FilterGradientEngine>);
+REGISTER_CONVOLUTION(Name("DepthwiseConv2dNativeBackpropFilter").HostMemory("filter_sizes"),
+                     ConvBackpropFilterOp<DepthwiseShape, FilterGradientEngine>);
+#undef REGISTER_CONVOLUTION
+REGISTER_KERNEL_BUILDER(Name("_FusedConv2D").Device(DEVICE_GPU), FusedConvOp<ConvolutionShape>);
+REGISTER_KERNEL_BUILDER(Name("_FusedDepthwiseConv2dNative").Device(DEVICE_GPU),
+                        FusedConvOp<DepthwiseShape>);
+
+}  // namespace
+}  // namespace graphrun::gpu

@@ -1,0 +1,34 @@
+// Where a random op gets its stream: from its node's state, a seed, or a key and a counter.
+#ifndef GRAPHRUN_KERNELS_RANDOM_RANDOM_SOURCE_H_
+#define GRAPHRUN_KERNELS_RANDOM_RANDOM_SOURCE_H_
+
+#include <memory>
+
+#include "kernels/random/philox.h"
+#include "runtime/registry/op_kernel.h"
+
+namespace graphrun {
+
+inline constexpr int32 kPhiloxAlgorithm = 1;
+
+// The stream that a stateless op's seed, two integers, stands for.
+StatusOr<Philox> StreamOfSeed(const Tensor& seed);
+
+// Thread-safe.
+class RandomSource {
+ public:
+  explicit RandomSource(OpKernelConstruction* context);
+
+  // The stream for this call. That of a stateful op then moves on by `blocks`.
+  StatusOr<Philox> Take(OpKernelContext* context, uint64_t blocks) const;
+
+ private:
+  struct State;
+
+  std::shared_ptr<State> state_;  // Null for a stateless op.
+  int seed_input_ = -1;
+};
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_KERNELS_RANDOM_RANDOM_SOURCE_H_

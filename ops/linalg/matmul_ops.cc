@@ -1,0 +1,117 @@
+// Matrix products.
+#include "ops/linalg/matmul_shapes.h"
+#include "ops/nn/fused_linear_ops.h"
+#include "runtime/registry/shape_inference.h"
+
+namespace graphrun {
+namespace {
+
+using shape_inference::DimensionHandle;
+using shape_inference::InferenceContext;
+using shape_inference::ShapeHandle;
+
+Status InferProduct(InferenceContext* c, ShapeHandle a, ShapeHandle b) {
+  const MatMulAttrs attrs = MatMulAttrs::Parse(c->node());
+  if (attrs.batches != MatMulAttrs::Batches::kBroadcast) {
+    const int rank =
+        attrs.batches == MatMulAttrs::Batches::kNone ? 2 : std::max(a.rank(), b.rank());
+    if (!c->RankKnown(a)) a = c->UnknownShapeOfRank(rank);
+    if (!c->RankKnown(b)) b = c->UnknownShapeOfRank(rank);
+  }
+  if (!c->RankKnown(a) || !c->RankKnown(b)) return OkStatus();
+  TF_ASSIGN_OR_RETURN(const MatMulShape shape, ProductShape(attrs, a.ToPartialShape().dim_sizes(),
+                                                            b.ToPartialShape().dim_sizes()));
+  std::vector<DimensionHandle> dims;
+  for (const int64_t size : shape.batch) dims.push_back(c->MakeDim(size));
+  dims.push_back(c->Dim(a, attrs.transpose_a ? -1 : -2));
+  dims.push_back(c->Dim(b, attrs.transpose_b ? -2 : -1));
+  c->set_output(0, c->MakeShape(dims));
+  return OkStatus();
+}
+
+Status ProductOfInputs(InferenceContext* c) { return InferProduct(c, c->input(0), c->input(1)); }
+
+void BatchProductAttrs(OpDefBuilder& op) {
+  op.Attr("adj_x: bool = false")
+      .Attr("adj_y: bool = false")
+      .Attr("grad_x: bool = false")
+      .Attr("grad_y: bool = false")
+      .SetShapeFn(ProductOfInputs);
+}
+
+void BatchMatMulSignature(OpDefBuilder& op) {
+  op.Input("x: T").Input("y: T").Output("output: T").Apply(BatchProductAttrs);
+}
+
+REGISTER_OP("MatMul")
+    .Input("a: T")
+    .Input("b: T")
+    .Output("product: T")
+    .Attr("transpose_a: bool = false")
+    .Attr("transpose_b: bool = false")
+    .Attr(
+        "T: {bfloat16, half, float, double, int32, int64, uint8, uint16, uint32, uint64, "
+        "complex64, "
+        "complex128}")
+    .Attr("grad_a: bool = false")
+    .Attr("grad_b: bool = false")
+    .SetShapeFn(ProductOfInputs);
+
+REGISTER_OP("BatchMatMul")
+    .Attr("T: {bfloat16, half, float, double, int32, int64, complex64, complex128}")
+    .Apply(BatchMatMulSignature);
+
+REGISTER_OP("BatchMatMulV2")
+    .Attr(
+        "T: {bfloat16, half, float, double, int16, int32, int64, uint8, uint16, uint32, uint64, "
+        "complex64, complex128}")
+    .Apply(BatchMatMulSignature);
+
+REGISTER_OP("BatchMatMulV3")
+    .Input("x: Ta")
+    .Input("y: Tb")
+    .Output("output: Tout")
+    .Attr(
+        "Ta: {bfloat16, half, float, double, uint8, int8, int16, int32, int64, complex64, "
+        "complex128}")
+    .Attr(
+        "Tb: {bfloat16, half, float, double, uint8, int8, int16, int32, int64, complex64, "
+        "complex128}")
+    .Attr("Tout: {bfloat16, half, float, double, int16, int32, int64, complex64, complex128}")
+    .Apply(BatchProductAttrs);
+
+// The operands are dense. That one has many zeros is a hint, which changes nothing here.
+REGISTER_OP("SparseMatMul")
+    .Input("a: Ta")
+    .Input("b: Tb")
+    .Output("product: float")
+    .Attr("transpose_a: bool = false")
+    .Attr("transpose_b: bool = false")
+    .Attr("a_is_sparse: bool = false")
+    .Attr("b_is_sparse: bool = false")
+    .Attr("Ta: {float, bfloat16} = DT_FLOAT")
+    .Attr("Tb: {float, bfloat16} = DT_FLOAT")
+    .SetShapeFn(ProductOfInputs);
+
+Status ProductWithWeights(InferenceContext* c) {
+  ShapeHandle weights;
+  TF_RETURN_IF_ERROR(
+      c->MakeShapeFromTensorShape(c->attrs().at("weights").tensor().shape(), &weights));
+  return InferProduct(c, c->input(0), weights);
+}
+
+REGISTER_OP("_FusedMatMul")
+    .Apply(FusedLinearSignature)
+    .Attr("transpose_a: bool = false")  // Never true.
+    .Attr("transpose_b: bool = false")
+    .SetShapeFn(ProductWithWeights);
+
+// The weights are one matrix.
+REGISTER_OP("_FusedBatchMatMulV2")
+    .Apply(FusedLinearSignature)
+    .Attr("adj_x: bool = false")  // Never true.
+    .Attr("adj_y: bool = false")
+    .SetShapeFn(ProductWithWeights);
+
+}  // namespace
+}  // namespace graphrun

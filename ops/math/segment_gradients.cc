@@ -1,0 +1,103 @@
+// The gradients of reductions over segments.
+#include "ops/gradient_terms.h"
+
+namespace graphrun::build {
+namespace {
+
+// For the sorted and the unsorted segment ops.
+class Segments {
+ public:
+  explicit Segments(const ForwardOp& op) : op_(op), is_sorted_(op.num_inputs() == 2) {}
+
+  // Another reduction over the same segments: "Sum" or "Prod".
+  Value Reduce(std::string_view reduction, Value data) const {
+    if (is_sorted_) return Op(StrCat("Segment", reduction), {data, op_.input(1)});
+    return Op(StrCat("UnsortedSegment", reduction), {data, op_.input(1), op_.input(2)});
+  }
+
+  // For each row of the data, that of its segment. A negative id gets zeros.
+  Value Spread(Value reduced) const {
+    const Value ids = op_.input(1);
+    if (is_sorted_) return Op("GatherV2", {reduced, ids, 0});
+    const Value zeros =
+        Op("Fill", {Op("ConcatV2", {Ints{1}, RowShape(reduced), 0}), Like(0, reduced)});
+    return Op("GatherV2", {Op("ConcatV2", {zeros, reduced, 0}), Op("Maximum", {ids, -1.}) + 1, 0});
+  }
+
+ private:
+  const ForwardOp& op_;
+  bool is_sorted_;
+};
+
+Gradients SumGradient(const ForwardOp& op) { return {Segments(op).Spread(op.grad())}; }
+
+Gradients MeanGradient(const ForwardOp& op) {
+  const Segments segments(op);
+  return {segments.Spread(op.grad()) /
+          segments.Spread(segments.Reduce("Sum", Op("OnesLike", {op.input()})))};
+}
+
+// Elements that tie share the gradient.
+Gradients SegmentExtremeGradient(const ForwardOp& op) {
+  const Segments segments(op);
+  const Value is_extreme =
+      Cast(Op("Equal", {op.input(), segments.Spread(op.output())}), op.grad().dtype());
+  const Value ties = Op("Maximum", {segments.Reduce("Sum", is_extreme), 1.});
+  return {is_extreme * segments.Spread(op.grad() / ties)};
+}
+
+// The product of a segment's other elements. Zeros are kept out of the division, and enter as a
+// factor of their own.
+Gradients ProductGradient(const ForwardOp& op) {
+  const Segments segments(op);
+  const auto where = [](Value condition, Value a, Value b) {
+    return Op("SelectV2", {condition, a, b});
+  };
+  const auto sum_of_others = [&segments](Value terms) {
+    return segments.Spread(segments.Reduce("Sum", terms)) - terms;
+  };
+  const Value x = op.input();
+  const Value is_zero = Op("Equal", {x, 0.});
+  const Value nonzero = where(is_zero, Like(1, x), x);
+  const Value others = segments.Spread(segments.Reduce("Prod", nonzero)) / nonzero;
+  const Value zero_count = sum_of_others(Cast(is_zero, DT_INT32));
+  const Value lone_zero = sum_of_others(where(is_zero, x, Like(0, x)));
+  const Value with_zeros = where(Op("Equal", {zero_count, 1}), others * lone_zero, Like(0, x));
+  return {segments.Spread(op.grad()) *
+          Conj(where(Op("Equal", {zero_count, 0}), others, with_zeros))};
+}
+
+REGISTER_GRADIENTS({"SegmentSum", "UnsortedSegmentSum"}, SumGradient);
+REGISTER_GRADIENTS({"SegmentProd", "UnsortedSegmentProd"}, ProductGradient);
+REGISTER_GRADIENTS({"SegmentMax", "SegmentMin", "UnsortedSegmentMax", "UnsortedSegmentMin"},
+                   SegmentExtremeGradient);
+REGISTER_GRADIENT("SegmentMean", MeanGradient);
+
+// These look rows up in a table, so their gradients are sparse.
+Gradients SparseSegmentGradient(const ForwardOp& op) {
+  const Value ids = op.input(2);
+  Value rows = Op("GatherV2", {op.grad(), ids, 0});
+  if (!op.type().starts_with("SparseSegmentSum")) {
+    const Value counts =
+        Op("UnsortedSegmentSum", {Op("OnesLike", {rows}), ids, SizeAlong(op.grad(), 0)});
+    const Value count = Op("GatherV2", {counts, ids, 0});
+    rows = rows / (op.type().starts_with("SparseSegmentMean") ? count : Op("Sqrt", {count}));
+  }
+  return {Gradient::Rows(rows, op.input(1), SizeAlong(op.input(0), 0))};
+}
+
+REGISTER_GRADIENTS({"SparseSegmentSum", "SparseSegmentSumWithNumSegments", "SparseSegmentMean",
+                    "SparseSegmentMeanWithNumSegments", "SparseSegmentSqrtN",
+                    "SparseSegmentSqrtNWithNumSegments"},
+                   SparseSegmentGradient);
+
+Gradients SparseSegmentGradGradient(const ForwardOp& op) {
+  const std::string forward = op.type().substr(0, op.type().rfind("Grad")) + "WithNumSegments";
+  return {Op(forward, {op.grad(), op.input(1), op.input(2), SizeAlong(op.input(0), 0)})};
+}
+
+REGISTER_GRADIENTS({"SparseSegmentSumGrad", "SparseSegmentMeanGrad", "SparseSegmentSqrtNGrad"},
+                   SparseSegmentGradGradient);
+
+}  // namespace
+}  // namespace graphrun::build

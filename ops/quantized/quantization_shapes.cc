@@ -1,0 +1,36 @@
+#include "ops/quantized/quantization_shapes.h"
+
+#include "ops/shape_algebra.h"
+
+namespace graphrun {
+namespace {
+
+StatusOr<SymbolicShape> ChannelRangeShape(int64_t channels, const SymbolicShape& min,
+                                          const SymbolicShape& max) {
+  TF_ASSIGN_OR_RETURN(const SymbolicShape shape, MergeShapes("the minima", min, Dims{channels}));
+  return MergeShapes("the maxima", max, shape);
+}
+
+}  // namespace
+
+StatusOr<SymbolicShape> RangeShape(const SymbolicShape& values, int64_t axis,
+                                   const SymbolicShape& min, const SymbolicShape& max) {
+  if (axis == kNoChannelAxis) {
+    TF_RETURN_IF_ERROR(ExpectLenientScalar("the minimum", min));
+    TF_RETURN_IF_ERROR(ExpectLenientScalar("the maximum", max));
+    return SymbolicShape(Dims{});
+  }
+  if (axis < 0 || axis >= (values.has_rank() ? values.rank() : kMaxRank)) {
+    return errors::InvalidArgument("axis ", axis, " is neither -1 nor an axis of ", values);
+  }
+  return ChannelRangeShape(values[static_cast<int>(axis)], min, max);
+}
+
+StatusOr<SymbolicShape> FakeRangeShape(const SymbolicShape& values, bool is_per_channel,
+                                       const SymbolicShape& min, const SymbolicShape& max) {
+  if (!is_per_channel) return RangeShape(values, kNoChannelAxis, min, max);
+  TF_RETURN_IF_ERROR(ExpectMinRank("inputs", values, 1));
+  return ChannelRangeShape(SizeFromEnd(values, 1), min, max);
+}
+
+}  // namespace graphrun

@@ -1,0 +1,22 @@
+// The shape arithmetic of the ranges that go with quantised tensors.
+#ifndef GRAPHRUN_OPS_QUANTIZED_QUANTIZATION_SHAPES_H_
+#define GRAPHRUN_OPS_QUANTIZED_QUANTIZATION_SHAPES_H_
+
+#include "ops/symbolic_shape.h"
+
+namespace graphrun {
+
+// As an `axis`: one range serves the whole tensor.
+inline constexpr int64_t kNoChannelAxis = -1;
+
+// The shape of the minima, and of the maxima, that `values` has: one for each index of `axis`.
+StatusOr<SymbolicShape> RangeShape(const SymbolicShape& values, int64_t axis,
+                                   const SymbolicShape& min, const SymbolicShape& max);
+
+// The same, for the last axis or for none.
+StatusOr<SymbolicShape> FakeRangeShape(const SymbolicShape& values, bool is_per_channel,
+                                       const SymbolicShape& min, const SymbolicShape& max);
+
+}  // namespace graphrun
+
+#endif  // GRAPHRUN_OPS_QUANTIZED_QUANTIZATION_SHAPES_H_
