@@ -46,10 +46,16 @@ std::string PlanText(const PlanDescription& plan) {
 Status DoPlan(const Flags& flags) {
   TF_ASSIGN_OR_RETURN(Call call, Call::Load(flags));
   TF_RETURN_IF_ERROR(call.Complete(flags).status());
+  // The plan depends on the values of the variables, which the CPU can restore for any device.
+  const SessionOptions options = call.options;
+  call.options.device = DeviceKind::kCpu;
+  TF_RETURN_IF_ERROR(call.Restore());
+  TF_RETURN_IF_ERROR(call.Initialize());
+  TF_ASSIGN_OR_RETURN(SavedState variables, call.session.SaveState());
   TF_ASSIGN_OR_RETURN(
       const PlanDescription plan,
       DescribePlan(call.model.graph, call.SignatureFor(call.fetches, flags.call.targets),
-                   call.FeedValues(), call.options));
+                   call.FeedValues(), options, std::move(variables)));
   return Print(flags.json ? PlanJson(plan) : flags.dot ? PlanAsDot(plan) : PlanText(plan));
 }
 

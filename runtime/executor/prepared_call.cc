@@ -9,12 +9,11 @@
 #include "runtime/graph/infer_shapes.h"
 #include "runtime/graph/names.h"
 #include "runtime/graph/out_of_scope.h"
+#include "runtime/passes/freeze_variables.h"
 #include "runtime/registry/index_fault.h"
 
 namespace graphrun {
 namespace {
-
-constexpr size_t kMaxRememberedShapes = 16;
 
 StatusOr<Endpoints> Resolve(const Graph& graph, const CallSignature& signature) {
   Endpoints endpoints;
@@ -47,12 +46,6 @@ Status CheckOpsExist(const Graph& graph, const Endpoints& endpoints,
   if (items.empty()) return OkStatus();
   return errors::Unimplemented("the run needs ops that graphrun lacks: ", StrJoin(items, "; "),
                                ". ", WaysPastMissingOps(graph, endpoints, missing_ops));
-}
-
-std::vector<PartialTensorShape> ShapesOf(absl::Span<const Tensor> tensors) {
-  std::vector<PartialTensorShape> shapes;
-  for (const Tensor& tensor : tensors) shapes.emplace_back(tensor.shape());
-  return shapes;
 }
 
 Status CheckPlaceholdersAreFed(const Graph& graph, const std::vector<const Node*>& needed) {
@@ -108,6 +101,8 @@ PreparedCall::PreparedCall(std::shared_ptr<SessionState> session, Endpoints endp
   for (const Output feed : endpoints_.feeds) {
     declared_shapes_.push_back(DeclaredShape(*session_->graph, *feed.node));
   }
+  plans_ = std::make_shared<Plans>(std::make_unique<BoundVariables>(session_->resources.get()),
+                                   declared_shapes_);
 }
 
 Status PreparedCall::Run(absl::Span<const Tensor> feeds, std::vector<Tensor>* results,
@@ -135,7 +130,7 @@ Status PreparedCall::RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Te
                                   const RunOptions& options, absl::Span<Destination> destinations) {
   const ScopedThreadCount threads(session_->options.threads);
   const ScopedFloatMode float_mode(KernelFloatMode());
-  TF_ASSIGN_OR_RETURN(Executor* const executor, ExecutorFor(feeds));
+  TF_ASSIGN_OR_RETURN(const std::shared_ptr<Executor> executor, ExecutorFor(feeds));
   std::unique_ptr<BufferPool> buffers = session_->buffer_pools.Take();
   RunState run{buffers.get(), options.cancellation, options.observer};
   run.destinations = destinations;
@@ -176,68 +171,42 @@ Status PreparedCall::CheckFeeds(absl::Span<const Tensor> feeds) const {
   return OkStatus();
 }
 
-StatusOr<Executor*> PreparedCall::ExecutorFor(absl::Span<const Tensor> feeds) {
+std::shared_ptr<PreparedCall::Plans> PreparedCall::CurrentPlans() {
+  std::shared_ptr<Plans> outdated;  // Freed outside the lock.
+  const std::lock_guard lock(mutex_);
+  if (!plans_->variables->StillServe()) {
+    auto next = std::make_shared<Plans>(plans_->variables->Successor(), declared_shapes_);
+    outdated = std::exchange(plans_, std::move(next));
+  }
+  return plans_;
+}
+
+StatusOr<std::shared_ptr<Executor>> PreparedCall::ExecutorFor(absl::Span<const Tensor> feeds) {
   TF_RETURN_IF_ERROR(CheckFeeds(feeds));
-  std::unique_lock lock(mutex_);
-  const Specialization* found = FindSpecialization(feeds);
-  if (found == nullptr) {
-    Shapes shapes = ShapesOf(feeds);
-    if (const Choice choice = Choose(shapes); choice != Choice::kGeneral) {
-      lock.unlock();
-      StatusOr<std::unique_ptr<Executor>> executor = Compile(shapes);
-      // Shapes that the general plan has seen keep getting its answer, or its error.
-      if (!executor.ok() && choice == Choice::kFirst) return executor.status();
-      lock.lock();
-      if (FindSpecialization(feeds) == nullptr) {
-        specializations_.push_back({std::move(shapes), std::move(executor).value_or(nullptr)});
-      }
-      found = FindSpecialization(feeds);
-    }
-  }
-  if (found != nullptr && found->executor != nullptr) return found->executor.get();
-  if (general_ != nullptr) return general_.get();
-  lock.unlock();
-  TF_ASSIGN_OR_RETURN(std::unique_ptr<Executor> general, Compile(declared_shapes_));
-  lock.lock();
-  if (general_ == nullptr) general_ = std::move(general);
-  return general_.get();
-}
-
-const PreparedCall::Specialization* PreparedCall::FindSpecialization(
-    absl::Span<const Tensor> feeds) const {
-  const auto has_shape = [](const Tensor& feed, const PartialTensorShape& shape) {
-    return feed.shape().dim_sizes() == shape.dim_sizes();
+  std::shared_ptr<Plans> plans = CurrentPlans();
+  const auto compile = [&](const FeedShapes& shapes) -> StatusOr<std::unique_ptr<Executor>> {
+    TF_ASSIGN_OR_RETURN(CallGraph call, Extract(shapes, plans->variables.get()));
+    return session_->compiler.Compile(std::move(call), Caller::kUser);
   };
-  for (const Specialization& candidate : specializations_) {
-    if (absl::c_equal(feeds, candidate.shapes, has_shape)) return &candidate;
-  }
-  return nullptr;
+  TF_ASSIGN_OR_RETURN(Executor* const executor, plans->by_shape.For(feeds, compile));
+  return std::shared_ptr<Executor>(std::move(plans), executor);
 }
 
-PreparedCall::Choice PreparedCall::Choose(const Shapes& shapes) {
-  if (specializations_.empty()) return Choice::kFirst;
-  if (specializations_.size() >= kMaxSpecializedPlans) return Choice::kGeneral;
-  if (absl::c_linear_search(seen_once_, shapes)) return Choice::kSpecialize;
-  if (seen_once_.size() == kMaxRememberedShapes) seen_once_.pop_front();
-  seen_once_.push_back(shapes);
-  return Choice::kGeneral;
-}
-
-StatusOr<CallGraph> PreparedCall::Extract(const Shapes& feed_shapes) const {
-  CallGraph call = ExtractCall(*session_->graph, endpoints_, feed_shapes);
+StatusOr<CallGraph> PreparedCall::Extract(const FeedShapes& shapes,
+                                          BoundVariables* variables) const {
+  CallGraph call = ExtractCall(*session_->graph, endpoints_, shapes);
   const std::vector<Status> conflicts = InferCertainShapes(call.graph).conflicts;
   if (!conflicts.empty()) return conflicts.front();
+  if (session_->options.optimize) {
+    TF_RETURN_IF_ERROR(
+        BindVariables(&call, [variables](const Node& node) { return variables->ValueOf(node); }));
+  }
   return call;
 }
 
-StatusOr<std::unique_ptr<Executor>> PreparedCall::Compile(const Shapes& feed_shapes) const {
-  TF_ASSIGN_OR_RETURN(CallGraph call, Extract(feed_shapes));
-  return session_->compiler.Compile(std::move(call), Caller::kUser);
-}
-
-StatusOr<Plan> PreparedCall::LayOut(absl::Span<const Tensor> feeds) const {
+StatusOr<Plan> PreparedCall::LayOut(absl::Span<const Tensor> feeds) {
   TF_RETURN_IF_ERROR(CheckFeeds(feeds));
-  TF_ASSIGN_OR_RETURN(CallGraph call, Extract(ShapesOf(feeds)));
+  TF_ASSIGN_OR_RETURN(CallGraph call, Extract(ShapesOf(feeds), CurrentPlans()->variables.get()));
   return session_->compiler.LayOut(std::move(call), Caller::kUser);
 }
 

@@ -2,13 +2,14 @@
 #ifndef GRAPHRUN_RUNTIME_EXECUTOR_PREPARED_CALL_H_
 #define GRAPHRUN_RUNTIME_EXECUTOR_PREPARED_CALL_H_
 
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <vector>
 
 #include "runtime/core/buffer_pools.h"
+#include "runtime/executor/bound_variables.h"
 #include "runtime/executor/plan_compiler.h"
+#include "runtime/executor/plans_by_shape.h"
 #include "runtime/executor/session.h"
 #include "runtime/registry/resource_mgr.h"
 
@@ -31,13 +32,9 @@ struct SessionState {
   PlanCompiler compiler;
 };
 
-// The first feed shapes, and any that are seen twice, get a plan specialised to them, up to a
-// limit. All others share one general plan, so shapes that keep changing cost neither time nor
-// memory.
+// Its plans last until a variable changes that they take for a constant.
 class PreparedCall final : public Callable {
  public:
-  static constexpr size_t kMaxSpecializedPlans = 8;
-
   // Fails unless everything that `signature` needs is there.
   static StatusOr<std::shared_ptr<PreparedCall>> Create(std::shared_ptr<SessionState> session,
                                                         const CallSignature& signature);
@@ -47,42 +44,36 @@ class PreparedCall final : public Callable {
   Status RunInto(absl::Span<const Tensor> feeds, absl::Span<const Tensor> outputs,
                  const RunOptions& options) override;
 
-  // The executor that Run would use for these feeds. It lives as long as this call.
-  StatusOr<Executor*> ExecutorFor(absl::Span<const Tensor> feeds);
+  // The executor that Run would use for these feeds. It must not outlive this call.
+  StatusOr<std::shared_ptr<Executor>> ExecutorFor(absl::Span<const Tensor> feeds);
 
   // The plan that a first run with these feeds would have, without its kernels.
-  StatusOr<Plan> LayOut(absl::Span<const Tensor> feeds) const;
+  StatusOr<Plan> LayOut(absl::Span<const Tensor> feeds);
 
  private:
-  using Shapes = std::vector<PartialTensorShape>;
+  // Those for one state of the variables. A run that is under way keeps its own.
+  struct Plans {
+    Plans(std::unique_ptr<BoundVariables> bound, const FeedShapes& declared)
+        : variables(std::move(bound)), by_shape(declared) {}
 
-  struct Specialization {
-    Shapes shapes;
-    std::unique_ptr<Executor> executor;  // Null where the general plan has to serve.
+    std::unique_ptr<BoundVariables> variables;
+    PlansByShape by_shape;
   };
-
-  enum class Choice { kFirst, kSpecialize, kGeneral };
 
   PreparedCall(std::shared_ptr<SessionState> session, Endpoints endpoints);
 
   Status CheckFeeds(absl::Span<const Tensor> feeds) const;
   Status RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Tensor>* results,
                       const RunOptions& options, absl::Span<Destination> destinations = {});
-  StatusOr<CallGraph> Extract(const Shapes& feed_shapes) const;
-  StatusOr<std::unique_ptr<Executor>> Compile(const Shapes& feed_shapes) const;
-
-  // These need `mutex_`.
-  const Specialization* FindSpecialization(absl::Span<const Tensor> feeds) const;
-  Choice Choose(const Shapes& shapes);
+  std::shared_ptr<Plans> CurrentPlans();
+  StatusOr<CallGraph> Extract(const FeedShapes& shapes, BoundVariables* variables) const;
 
   const std::shared_ptr<SessionState> session_;
   const Endpoints endpoints_;
-  Shapes declared_shapes_;
+  FeedShapes declared_shapes_;
 
   std::mutex mutex_;  // Never held while planning.
-  std::vector<Specialization> specializations_;
-  std::unique_ptr<Executor> general_;
-  std::deque<Shapes> seen_once_;
+  std::shared_ptr<Plans> plans_;
 };
 
 }  // namespace graphrun

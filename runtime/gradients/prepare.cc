@@ -5,7 +5,7 @@
 #include "runtime/gradients/function_gradients.h"
 #include "runtime/gradients/lift_loop.h"
 #include "runtime/graph/frames.h"
-#include "runtime/passes/passes.h"
+#include "runtime/passes/inline_calls.h"
 
 namespace graphrun {
 

@@ -44,8 +44,10 @@ bool GraphInference::Infer(const Node& node) {
   const Status status = refiner_->Infer(node);
   if (!status.ok()) failures_.emplace_back(&node, status);
   const int feed = FeedIndex(node);
-  if (feed >= 0 && feed < std::ssize(arguments_))
+  if (feed >= 0 && feed < std::ssize(arguments_)) {
     refiner_->Override(node.output(0), arguments_[feed]);
+    refiner_->Refine(node.output(0), node.attrs().at("shape").shape());
+  }
   if (assumes_loops_ && IsLoopVariable(node)) AssumeLoopVariable(node);
   if (options_.follows_control_flow && FunctionUseOf(*node.info()) != FunctionUse::kNone) {
     InferFunctions(node);

@@ -8,7 +8,7 @@
 #include "runtime/graph/function_library.h"
 #include "runtime/inspect/graph_view.h"
 #include "runtime/io/number.h"
-#include "runtime/passes/passes.h"
+#include "runtime/passes/inline_calls.h"
 
 namespace graphrun {
 namespace {

@@ -108,9 +108,10 @@ class PlanDescriber {
 StatusOr<PlanDescription> DescribePlan(std::shared_ptr<const Graph> graph,
                                        const CallSignature& signature,
                                        absl::Span<const Tensor> feeds,
-                                       const SessionOptions& options) {
+                                       const SessionOptions& options, SavedState variables) {
   if (options.device == DeviceKind::kGpu) TF_RETURN_IF_ERROR(LoadGpuKernels());
   const auto session = std::make_shared<SessionState>(std::move(graph), options);
+  TF_RETURN_IF_ERROR(LoadState(session->resources.get(), std::move(variables)));
   TF_ASSIGN_OR_RETURN(const auto call, PreparedCall::Create(session, signature));
   TF_ASSIGN_OR_RETURN(const Plan plan, call->LayOut(feeds));
   return PlanDescriber(session->compiler).Describe(plan);

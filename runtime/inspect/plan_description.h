@@ -43,11 +43,11 @@ struct PlanDescription {
 };
 
 // Only the dtypes and shapes of `feeds` count. Every branch is described, and a recursive function
-// once.
+// once. A variable that has no value in `variables` is planned as one that keeps changing.
 StatusOr<PlanDescription> DescribePlan(std::shared_ptr<const Graph> graph,
                                        const CallSignature& signature,
                                        absl::Span<const Tensor> feeds,
-                                       const SessionOptions& options);
+                                       const SessionOptions& options, SavedState variables = {});
 
 // For Graphviz. Each body is a cluster, and constants are left out.
 std::string PlanAsDot(const PlanDescription& plan);

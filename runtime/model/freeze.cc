@@ -8,7 +8,7 @@
 #include "runtime/model/embed_state.h"
 #include "runtime/passes/bind_gradients.h"
 #include "runtime/passes/freeze_variables.h"
-#include "runtime/passes/passes.h"
+#include "runtime/passes/inline_calls.h"
 #include "runtime/registry/variable.h"
 
 namespace graphrun {

@@ -2,7 +2,6 @@
 
 #include "absl/algorithm/container.h"
 #include "runtime/core/weight_cache.h"
-#include "runtime/graph/shape_refiner.h"
 #include "runtime/passes/passes.h"
 #include "runtime/registry/kernel_runner.h"
 
@@ -19,43 +18,39 @@ Constant AsConstant(const Fingerprint& id, const SharedTensor& tensor) {
 
 class Folder {
  public:
-  Folder(Graph* graph, WeightCache* weights)
-      : graph_(graph),
-        weights_(weights),
-        shapes_(graph->producer_version(), ShapeRefiner::Variables::kUnknown) {}
+  Folder(Rewriter* rewriter, WeightCache* weights) : rewriter_(rewriter), weights_(weights) {}
 
-  Status Run() {
-    const std::vector<bool> free = FindFreeNodes(*graph_);
-    const std::vector<const Node*> nodes = graph_->nodes();  // Folding appends to the original.
-    for (const Node* node : nodes) {
-      for (int i = 0; i < node->num_inputs(); ++i) {
-        const auto found = replacements_.find(node->input(i));
-        if (found != replacements_.end()) graph_->SetInput(node, i, found->second);
-      }
-      const bool is_consistent = shapes_.Infer(*node).ok();
-      if (!is_consistent || !free[node->id()] || node->inputs().empty()) continue;
-      TF_RETURN_IF_ERROR(Fold(*node));
+  Status Fold(const Node& node) {
+    if (!rewriter_->IsFree(node) || !node.is_pure() || node.inputs().empty() ||
+        !rewriter_->IsConsistent(node)) {
+      return OkStatus();
     }
+    const std::vector<Constant> values = Evaluate(node);
+    std::vector<Output> replacements(node.num_outputs());
+    for (int i = 0; i < node.num_outputs(); ++i) {
+      const Output output = node.output(i);
+      const Tensor* sizes = rewriter_->InferredUpTo(node).ValueFromShapes(output);
+      if (values.empty() && sizes == nullptr) continue;
+      TF_ASSIGN_OR_RETURN(
+          replacements[i],
+          rewriter_->AddConstant(output.name(), values.empty() ? Constant(*sizes) : values[i]));
+    }
+    rewriter_->Redirect(node, replacements);
     return OkStatus();
   }
 
  private:
-  Status Fold(const Node& node) {
-    const std::vector<Constant> values = Evaluate(node);
-    for (int i = 0; i < node.num_outputs(); ++i) {
-      const Output output = node.output(i);
-      if (!values.empty()) {
-        TF_RETURN_IF_ERROR(Replace(output, values[i]));
-      } else if (const Tensor* value = shapes_.ValueFromShapes(output)) {
-        TF_RETURN_IF_ERROR(Replace(output, Constant(*value)));
-      }
-    }
-    return OkStatus();
-  }
-
   // The outputs of a node whose inputs are all constants; empty where it is left to run.
   std::vector<Constant> Evaluate(const Node& node) {
     if (!absl::c_all_of(node.inputs(), UnconditionalConstant)) return {};
+    // Weights that are only reshaped on their way to being packed are never loaded as they are.
+    TensorShape shape;
+    const Constant& first = *node.input(0).node->constant();
+    if (node.trait<trait::Reshapes>() != nullptr &&
+        rewriter_->ShapeOf(node.output(0)).AsTensorShape(&shape) &&
+        shape.num_elements() == first.shape().num_elements()) {
+      return {first.Reshaped(shape)};
+    }
     Fingerprint id = Fingerprint().With(node.op()).With(node.attrs().fingerprint());
     for (const Output input : node.inputs()) id = id.With(input.node->constant()->id());
 
@@ -83,31 +78,21 @@ class Folder {
       TF_ASSIGN_OR_RETURN(inputs.emplace_back(), input.node->constant()->Load());
       input_bytes += inputs.back().TotalBytes();
     }
-    return EvaluateNode(node.info(), std::move(inputs), graph_->producer_version(),
+    return EvaluateNode(node.info(), std::move(inputs), rewriter_->graph().producer_version(),
                         std::max(kAlwaysFoldedBytes, kMaxGrowth * input_bytes));
   }
 
-  Status Replace(Output tensor, const Constant& value) {
-    TF_ASSIGN_OR_RETURN(NodeInfoPtr info,
-                        MakeNodeInfoForInputs(graph_->UniqueName(tensor.name()), "Const",
-                                              {{"dtype", value.dtype()}, {"value", value}}, {}));
-    const Node* constant = graph_->AddNode(std::move(info), {});
-    replacements_[tensor] = constant->output(0);
-    return shapes_.Infer(*constant);
-  }
-
-  Graph* graph_;
+  Rewriter* rewriter_;
   WeightCache* weights_;
-  ShapeRefiner shapes_;
-  absl::flat_hash_map<Output, Output> replacements_;
 };
 
 }  // namespace
 
-Status FoldConstants(CallGraph* call, WeightCache* weights) {
-  TF_RETURN_IF_ERROR(Folder(&call->graph, weights).Run());
-  call->Prune();
-  return OkStatus();
+Status FoldConstants(Rewriter* rewriter, WeightCache* weights) {
+  // Each node is inferred only after its inputs have become constants.
+  rewriter->ForgetShapes();
+  Folder folder(rewriter, weights);
+  return rewriter->Sweep([&folder](const Node& node) { return folder.Fold(node); });
 }
 
 }  // namespace graphrun

@@ -3,8 +3,10 @@
 #include <map>
 #include <set>
 
+#include "absl/algorithm/container.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/passes/variable_uses.h"
+#include "runtime/registry/lending.h"
 #include "runtime/registry/variable.h"
 
 namespace graphrun {
@@ -26,6 +28,8 @@ DataTypeVector TypesOf(const std::vector<Output>& tensors) {
 class Retyper {
  public:
   Status Run(CallGraph* call, Frozen frozen) {
+    if (absl::c_any_of(call->graph.nodes(), std::mem_fn(&Node::is_loop_boundary)))
+      has_frames_ = true;
     const std::vector<const Node*> nodes =
         call->graph.nodes();  // Retyping appends to the original.
     for (const Node* node : nodes) {
@@ -57,7 +61,7 @@ class Retyper {
     }
     if (node.runs_functions()) TF_RETURN_IF_ERROR(RetypeFunctions(node, changed, &attrs));
     TF_RETURN_IF_ERROR(RetypeGradient(node, &attrs));
-    if (const std::string_view plain = PlainFormOfRead(op); !plain.empty()) {
+    if (const std::string_view plain = PlainFormOfRead(node); !plain.empty()) {
       op = plain;
       attrs = {};
       if (op == "Shape") attrs.Set("out_type", node.output(0).dtype());
@@ -76,14 +80,15 @@ class Retyper {
     return OkStatus();
   }
 
-  // The constant waits for the indices, which puts it into their frame.
-  static StatusOr<Output> AddGatherAxis(Graph* graph, const Node& gather) {
+  // Waiting for the indices puts the constant into their frame.
+  StatusOr<Output> AddGatherAxis(Graph* graph, const Node& gather) const {
     const Tensor axis = Tensor::Scalar(gather.attrs().at("batch_dims").i());
     TF_ASSIGN_OR_RETURN(NodeInfoPtr info,
                         MakeNodeInfoForInputs(graph->UniqueName(gather.name() + "/axis"), "Const",
                                               {{"dtype", axis.dtype()}, {"value", axis}}, {}));
-    const Node* indices = gather.input(1).node;
-    return graph->AddNode(std::move(info), {}, {indices})->output(0);
+    std::vector<const Node*> awaited;
+    if (has_frames_) awaited.push_back(gather.input(1).node);
+    return graph->AddNode(std::move(info), {}, std::move(awaited))->output(0);
   }
 
   Status RetypeFunctions(const Node& node, const std::vector<int>& changed, AttrMap* attrs) {
@@ -152,29 +157,59 @@ class Retyper {
 
   std::map<std::pair<const CallGraph*, DataTypeVector>, std::shared_ptr<const CallGraph>> bodies_;
   int depth_ = 0;
+  bool has_frames_ = false;
 };
 
-// Several nodes may declare one variable.
-std::vector<const Node*> FindReadOnlyVariables(const CallGraph& call) {
-  VariableUses uses;
+// Whether the node gives a handle that may be that of any variable, such as one from a list. An op
+// whose output is declared as `resource` makes a resource of its own.
+bool GivesForeignHandle(const Node& node) {
+  if (!absl::c_linear_search(node.info()->output_types, DT_RESOURCE)) return false;
+  if (!node.is_known()) return true;
+  const auto is_own = [](const ArgDef& output) { return output.type == DT_RESOURCE; };
+  return !node.runs_functions() && node.control_flow() == ControlFlow::kNone &&
+         node.trait<trait::ForwardsInputs>() == nullptr &&
+         absl::c_none_of(node.info()->registration->def.outputs, is_own);
+}
+
+bool IsWeight(const Node& variable) {
+  return DataTypeIsFloating(variable.attrs().at("dtype").type()) &&
+         variable.attrs().at("shape").shape().num_elements() > 1;
+}
+
+// Several nodes may declare one variable, some of them within functions.
+std::vector<const Node*> FindReadOnlyVariables(const CallGraph& call, bool is_shared) {
   std::vector<const Node*> variables;
+  absl::c_copy_if(call.graph.nodes(), std::back_inserter(variables),
+                  [](const Node* node) { return DeclaresVariable(*node->info()); });
+  if (variables.empty()) return {};
+
+  VariableUses uses(VariableUses::Loops::kFollow);
+  VariableUses uses_outside_loops(VariableUses::Loops::kRefuse);
   std::set<std::string_view> written;
-  for (const Node* node : call.graph.nodes()) {
-    if (!DeclaresVariable(*node->info())) continue;
-    variables.push_back(node);
-    if (!uses.IsOnlyRead(call, *node)) written.insert(VariableName(*node->info()));
+  for (const Node* node : variables) {
+    const bool is_only_read =
+        (is_shared && !IsWeight(*node) ? uses_outside_loops : uses).IsOnlyRead(call, *node);
+    if (!is_only_read) written.insert(VariableName(*node->info()));
   }
-  std::erase_if(variables,
-                [&](const Node* node) { return written.contains(VariableName(*node->info())); });
+  const std::vector<const Node*> nodes = WithFunctionBodies(call.graph.nodes());
+  for (const Node* node : absl::MakeSpan(nodes).subspan(call.graph.num_nodes())) {
+    if (DeclaresVariable(*node->info())) written.insert(VariableName(*node->info()));
+  }
+  const bool has_foreign_handles = is_shared && absl::c_any_of(nodes, [](const Node* node) {
+                                     return GivesForeignHandle(*node);
+                                   });
+  std::erase_if(variables, [&](const Node* node) {
+    return written.contains(VariableName(*node->info())) ||
+           (has_foreign_handles && node->output(0).dtype() == DT_RESOURCE);
+  });
   return variables;
 }
 
-}  // namespace
-
-Status FreezeVariables(CallGraph* call, absl::FunctionRef<StatusOr<Tensor>(const Node&)> value_of) {
+Status ReplaceVariables(CallGraph* call,
+                        const std::vector<std::pair<const Node*, Constant>>& values) {
+  if (values.empty()) return OkStatus();
   Frozen frozen;
-  for (const Node* variable : FindReadOnlyVariables(*call)) {
-    TF_ASSIGN_OR_RETURN(const Tensor value, value_of(*variable));
+  for (const auto& [variable, value] : values) {
     TF_ASSIGN_OR_RETURN(NodeInfoPtr info,
                         MakeNodeInfoForInputs(variable->name(), "Const",
                                               {{"dtype", value.dtype()}, {"value", value}}, {}));
@@ -182,6 +217,28 @@ Status FreezeVariables(CallGraph* call, absl::FunctionRef<StatusOr<Tensor>(const
     frozen.insert(variable->output(0));
   }
   return Retyper().Run(call, std::move(frozen));
+}
+
+}  // namespace
+
+Status FreezeVariables(CallGraph* call, absl::FunctionRef<StatusOr<Tensor>(const Node&)> value_of) {
+  std::vector<std::pair<const Node*, Constant>> values;
+  for (const Node* variable : FindReadOnlyVariables(*call, /*is_shared=*/false)) {
+    TF_ASSIGN_OR_RETURN(Tensor value, value_of(*variable));
+    values.emplace_back(variable, Constant(std::move(value)));
+  }
+  return ReplaceVariables(call, values);
+}
+
+Status BindVariables(CallGraph* call,
+                     absl::FunctionRef<std::optional<Constant>(const Node&)> value_of) {
+  std::vector<std::pair<const Node*, Constant>> values;
+  for (const Node* variable : FindReadOnlyVariables(*call, /*is_shared=*/true)) {
+    const DataType dtype = variable->attrs().at("dtype").type();
+    if (IsAnonymousVariable(*variable->info()) || HoldsTensors(dtype)) continue;
+    if (std::optional<Constant> value = value_of(*variable)) values.emplace_back(variable, *value);
+  }
+  return ReplaceVariables(call, values);
 }
 
 }  // namespace graphrun

@@ -1,5 +1,6 @@
 #include "absl/algorithm/container.h"
 #include "runtime/graph/attr_rules.h"
+#include "runtime/graph/body_survey.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/node_copier.h"
 #include "runtime/passes/passes.h"
@@ -27,40 +28,6 @@ std::vector<bool> FindConditionalNodes(const Graph& graph) {
   }
   return conditional;
 }
-
-struct BodyTraits {
-  // The outputs of an unknown op have no true numbers, which a graph outside a function needs.
-  bool has_unknown_ops = false;
-  bool may_have_effects = true;
-};
-
-// Looks at each body once, however often it is called.
-class BodySurvey {
- public:
-  BodyTraits Of(const std::shared_ptr<const CallGraph>& body) {
-    const auto [entry, is_new] = traits_.try_emplace(body);
-    if (is_new) {
-      entry->second = {!absl::c_all_of(body->graph.nodes(), std::mem_fn(&Node::is_known)),
-                       MayHaveEffects(*body)};
-    }
-    return entry->second;
-  }
-
- private:
-  bool MayHaveEffects(const CallGraph& body) {
-    if (budget_ < 0) return true;
-    const std::vector<const Node*> nodes = WithFunctionBodies(body.graph.nodes());
-    budget_ -= std::ssize(nodes);
-    return absl::c_any_of(nodes, [&body](const Node* node) {
-      return !node->is_pure() && !node->runs_functions() && node != body.results &&
-             FeedIndex(*node) < 0;
-    });
-  }
-
-  absl::flat_hash_map<std::shared_ptr<const CallGraph>, BodyTraits> traits_;
-  // In nodes. Many functions may lead to the same large one, and assuming effects is always safe.
-  int64_t budget_ = 20'000'000;
-};
 
 class Inliner {
  public:
@@ -189,9 +156,9 @@ StatusOr<bool> InlineOneLevel(Graph* graph, CallChooser choose, BodySurvey* surv
         errors::WithContext(CheckSignature(function.name, **body, node->info()->input_types,
                                            node->info()->output_types),
                             *node));
-    const BodyTraits traits = survey->Of(*body);
-    if (traits.has_unknown_ops) continue;
-    TF_RETURN_IF_ERROR(Inliner(graph, *node, **body, free).Run(traits.may_have_effects));
+    // The outputs of an unknown op have no true numbers, which a graph outside a function needs.
+    if (!absl::c_all_of((*body)->graph.nodes(), std::mem_fn(&Node::is_known))) continue;
+    TF_RETURN_IF_ERROR(Inliner(graph, *node, **body, free).Run(survey->Of(*body).may_have_effects));
   }
   return graph->nodes().size() > nodes.size();
 }

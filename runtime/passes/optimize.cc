@@ -1,3 +1,4 @@
+#include "absl/algorithm/container.h"
 #include "runtime/passes/passes.h"
 
 namespace graphrun {
@@ -17,15 +18,25 @@ void PruneWithShapes(CallGraph* call, GraphShapes* shapes) {
 
 }  // namespace
 
+Status Simplify(Rewriter* rewriter, WeightCache* weights) {
+  TF_RETURN_IF_ERROR(rewriter->Rebuild([](CallGraph* call) { return InlineCalls(call); }));
+  TF_RETURN_IF_ERROR(SkipUnreadProducts(rewriter));
+  TF_RETURN_IF_ERROR(LoosenControlEdges(rewriter));
+  TF_RETURN_IF_ERROR(BypassIdentities(rewriter));
+  return FoldConstants(rewriter, weights);
+}
+
 Status Optimize(CallGraph* call, WeightCache* weights, Devices devices) {
-  TF_RETURN_IF_ERROR(InlineCalls(call));
-  TF_RETURN_IF_ERROR(SkipUnreadProducts(call));
-  BypassIdentities(call);
-  TF_RETURN_IF_ERROR(FoldConstants(call, weights));
+  Rewriter rewriter(call);
+  TF_RETURN_IF_ERROR(Simplify(&rewriter, weights));
   // Not before, so that the constants which move into the loops' bodies have been folded.
-  TF_RETURN_IF_ERROR(ExtractLoops(call));
-  HoistConstants(call);
-  MergeDuplicates(call);
+  if (absl::c_any_of(call->graph.nodes(), std::mem_fn(&Node::is_loop_boundary))) {
+    TF_RETURN_IF_ERROR(rewriter.Rebuild(ExtractLoops));
+  }
+  TF_RETURN_IF_ERROR(HoistConstants(&rewriter));
+  TF_RETURN_IF_ERROR(SpecializeBodies(&rewriter));
+  TF_RETURN_IF_ERROR(HoistFromLoops(&rewriter, weights));
+  TF_RETURN_IF_ERROR(MergeDuplicates(&rewriter));
   TF_RETURN_IF_ERROR(AbsorbPadding(call));
   // A fused node has the result of the node that it replaces, so one inference serves all fusions.
   GraphShapes shapes = InferCertainShapes(call->graph);

@@ -4,47 +4,55 @@
 #ifndef GRAPHRUN_RUNTIME_PASSES_PASSES_H_
 #define GRAPHRUN_RUNTIME_PASSES_PASSES_H_
 
-#include "absl/functional/function_ref.h"
 #include "runtime/graph/call_graph.h"
 #include "runtime/graph/infer_shapes.h"
 #include "runtime/passes/consumers.h"
 #include "runtime/passes/free_nodes.h"
+#include "runtime/passes/inline_calls.h"
+#include "runtime/passes/rewriter.h"
 
 namespace graphrun {
 
 class WeightCache;
 
-// Replaces calls by the bodies of their functions, except within a v1 branch or loop. A call's node
-// stays, as an IdentityN of its results.
-Status InlineCalls(CallGraph* call);
-
-// The same for some calls. `choose` is asked at each level of nesting, and answers by node id.
-using CallChooser = absl::FunctionRef<std::vector<bool>()>;
-Status InlineCalls(CallGraph* call, CallChooser choose);
-
 // Makes a NoOp of each matrix product or convolution gradient that is waited for, but is not read
 // and is no target. TensorFlow's optimisers wait for the gradient of a model's input in this way.
-Status SkipUnreadProducts(CallGraph* call);
+Status SkipUnreadProducts(Rewriter* rewriter);
 
 // Routes edges past nodes that only hand on a value, and drops control edges that order nothing.
-void BypassIdentities(CallGraph* call);
+Status BypassIdentities(Rewriter* rewriter);
+
+// Drops the control edges that order neither an effect nor a branch, such as those by which a
+// function waits for the reads of variables that have become constants. What was waited for still
+// runs.
+Status LoosenControlEdges(Rewriter* rewriter);
 
 // Replaces nodes by their values where those follow from constants and static shapes. A node that
 // fails, or whose result is much larger than its inputs, is left to run. Plans that share `weights`
 // share the results.
-Status FoldConstants(CallGraph* call, WeightCache* weights);
+Status FoldConstants(Rewriter* rewriter, WeightCache* weights);
+
+// InlineCalls and all of the above, in their order.
+Status Simplify(Rewriter* rewriter, WeightCache* weights);
 
 // Makes one node of each outermost v1 loop, with its nodes as a body to run once an iteration. No
 // plan can do without this one. Fails where frames do not fit together.
 Status ExtractLoops(CallGraph* call);
 
-// Moves the control edge by which a Const belongs to a branch or a loop's body on to its readers,
-// so that it needs no step and other rewrites can see its value. The loops must have been
-// extracted.
-void HoistConstants(CallGraph* call);
+// Makes the readers of a constant in a v1 branch or loop wait in its place, so that it needs no
+// step and other rewrites can see its value. The loops must have been extracted.
+Status HoistConstants(Rewriter* rewriter);
+
+// Gives each call, If, Case and While functions of its own, which hold its constant arguments and
+// know the shapes of the others. Those of functions further in follow when these are planned.
+// Recursive functions are left alone.
+Status SpecializeBodies(Rewriter* rewriter);
+
+// Moves out of each While what need not be in it: see loop_hoisting.h.
+Status HoistFromLoops(Rewriter* rewriter, WeightCache* weights);
 
 // Computes only once what several nodes compute alike.
-void MergeDuplicates(CallGraph* call);
+Status MergeDuplicates(Rewriter* rewriter);
 
 // Turns a Pad before a float convolution with constant weights into its padding, and a
 // SpaceToBatchND and a BatchToSpaceND around it into its dilation.

@@ -25,6 +25,12 @@ StatusOr<NodeInfoPtr> InfoFor(std::string name, std::string_view op,
 
 }  // namespace
 
+std::vector<Output> OutputsOf(const Node& node) {
+  std::vector<Output> outputs(node.num_outputs());
+  for (int i = 0; i < node.num_outputs(); ++i) outputs[i] = node.output(i);
+  return outputs;
+}
+
 void SetVerifiesRewrites(bool verifies) { verifies_rewrites = verifies; }
 
 Rewriter::Rewriter(CallGraph* call) : call_(call), uses_(call->graph) { Restart(); }
@@ -42,6 +48,7 @@ Status Rewriter::Sweep(absl::FunctionRef<Status(const Node&)> visit) {
     const Node& node = *graph().nodes()[id];
     states_[id].is_free = ComputeIsFree(node);
     TF_RETURN_IF_ERROR(visit(node));
+    if (has_changed_) states_[id].is_free = ComputeIsFree(node);
   }
   return Tidy();
 }
@@ -69,9 +76,20 @@ const Node* Rewriter::SoleReader(const Node& node) const {
   return uses.size() == 1 && !uses[0].is_control() ? uses[0].node : nullptr;
 }
 
-bool Rewriter::ComputeIsFree(const Node& node) const {
+bool Rewriter::IsPure(const Node& node) {
+  if (!node.runs_functions()) return node.is_pure();
+  const BodyFacts facts = survey_.Of(node);
+  return facts.is_transparent && !facts.may_have_effects;
+}
+
+bool Rewriter::Infer(const Node& node) {
+  const bool is_opaque = node.runs_functions() && !survey_.Of(node).is_transparent;
+  return is_opaque ? inference_->refiner().Infer(node).ok() : inference_->Infer(node);
+}
+
+bool Rewriter::ComputeIsFree(const Node& node) {
   if (IsLiveFeed(node)) return true;
-  return node.is_pure() && node.control_inputs().empty() &&
+  return IsPure(node) && node.control_inputs().empty() &&
          absl::c_all_of(node.inputs(), [this](Output input) { return IsFree(*input.node); });
 }
 
@@ -88,7 +106,7 @@ ShapeRefiner& Rewriter::InferredUpTo(const Node& node) {
       if (!states_[source->id()].is_inferred && !IsBackEdge(*source, top)) wanted.push_back(source);
     }
     if (wanted.size() > depth) continue;
-    if (!std::exchange(state.is_inferred, true)) state.is_consistent = inference_->Infer(top);
+    if (!std::exchange(state.is_inferred, true)) state.is_consistent = Infer(top);
     wanted.pop_back();
   }
   return inference_->refiner();
@@ -100,7 +118,9 @@ bool Rewriter::IsConsistent(const Node& node) {
 }
 
 void Rewriter::ForgetShapes() {
-  inference_.emplace(graph(), GraphInference::Options{ShapeRefiner::Variables::kUnknown});
+  inference_.emplace(graph(),
+                     GraphInference::Options{.variables = ShapeRefiner::Variables::kUnknown,
+                                             .follows_control_flow = true});
   for (NodeState& state : states_) state.is_inferred = false;
 }
 

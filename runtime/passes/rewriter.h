@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "runtime/graph/body_survey.h"
 #include "runtime/graph/call_graph.h"
 #include "runtime/graph/graph_inference.h"
 #include "runtime/graph/use_lists.h"
@@ -48,6 +49,11 @@ class Rewriter {
   // The node at the end of the only edge that leaves `node`, if that is a data edge; else null.
   const Node* SoleReader(const Node& node) const;
 
+  // As Node::is_pure, but also true of one that runs functions which have no effects.
+  bool IsPure(const Node& node);
+
+  BodyFacts FactsOfFunctions(const Node& caller) { return survey_.Of(caller); }
+
   // Whether the node always runs, and neither it nor anything before it has an effect or a control
   // input. Such a node can be moved, replaced by its value, or dropped if that is not used.
   bool IsFree(const Node& node) const { return states_[node.id()].is_free; }
@@ -62,6 +68,7 @@ class Rewriter {
 
   // After a change from which inference could learn more.
   void ForgetShapes();
+  void ForgetShapesOf(const Node& node) { states_[node.id()].is_inferred = false; }
 
   // Replacing. Between two calls of Tidy the graph may be out of order, but has no new cycle.
 
@@ -95,7 +102,8 @@ class Rewriter {
   };
 
   void Restart();
-  bool ComputeIsFree(const Node& node) const;
+  bool ComputeIsFree(const Node& node);
+  bool Infer(const Node& node);
   void ChangeEdges(const Node& node, absl::FunctionRef<void()> change);
   void Link(const Node& node);
   void Revive(const Node& node);
@@ -105,6 +113,7 @@ class Rewriter {
   UseLists uses_;
   std::vector<NodeState> states_;  // By node id.
   std::optional<GraphInference> inference_;
+  BodySurvey survey_;
   bool has_changed_ = false;
 };
 
@@ -112,6 +121,8 @@ class Rewriter {
 inline const Node* ProducerOf(Output tensor, std::string_view op) {
   return tensor.node->op() == op && tensor.node->is_known() ? tensor.node : nullptr;
 }
+
+std::vector<Output> OutputsOf(const Node& node);
 
 // For tests and fuzzers. It holds for the whole process.
 void SetVerifiesRewrites(bool verifies);

@@ -2,6 +2,7 @@
 
 #include "absl/algorithm/container.h"
 #include "runtime/graph/function_library.h"
+#include "runtime/passes/rewriter.h"
 
 namespace graphrun {
 namespace {
@@ -9,30 +10,29 @@ namespace {
 // A variable that is passed further down counts as written.
 constexpr int kMaxCallDepth = 100;
 
+bool IsState(DataType dtype) { return IsRefType(dtype) || dtype == DT_RESOURCE; }
+
+bool IsLoop(const Node& node) {
+  return node.is_loop_boundary() || FunctionUseOf(*node.info()) == FunctionUse::kWhile;
+}
+
 }  // namespace
 
 std::vector<Output> ForwardedOutputs(const Node& node, int input) {
-  if (node.op() == "IdentityN" || FunctionUseOf(*node.info()) == FunctionUse::kWhile) {
+  if (node.num_outputs() == 0) return {};
+  if (node.trait<trait::ForwardsInputs>() != nullptr ||
+      FunctionUseOf(*node.info()) == FunctionUse::kWhile) {
     return {node.output(input)};
   }
-  if (node.control_flow() == ControlFlow::kSwitch) {
-    std::vector<Output> outputs;
-    for (int i = 0; i < node.num_outputs(); ++i) outputs.push_back(node.output(i));
-    return outputs;
-  }
-  if (node.op() == "Identity" || node.op() == "RefIdentity" || node.is_loop_boundary() ||
-      node.control_flow() == ControlFlow::kMerge) {
+  if (node.control_flow() == ControlFlow::kSwitch) return OutputsOf(node);
+  if (node.is_loop_boundary() || node.control_flow() == ControlFlow::kMerge)
     return {node.output(0)};
-  }
   return {};
 }
 
-std::string_view PlainFormOfRead(std::string_view op) {
-  if (op == "ReadVariableOp") return "Identity";
-  if (op == "ResourceGather") return "GatherV2";
-  if (op == "ResourceGatherNd") return "GatherNd";
-  if (op == "VariableShape") return "Shape";
-  return {};
+std::string_view PlainFormOfRead(const Node& node) {
+  const auto* read = node.trait<trait::ReadsVariable>();
+  return read == nullptr ? "" : read->plain_op;
 }
 
 bool VariableUses::IsOnlyRead(const CallGraph& call, const Node& variable) {
@@ -57,9 +57,12 @@ std::optional<VariableUses::Aliases> VariableUses::Trace(const CallGraph& call, 
         is_harmless = input == may_return;
       } else if (node->runs_functions()) {
         is_harmless = FunctionsOnlyRead(*node, input, dtype);
-      } else if (!PlainFormOfRead(node->op()).empty()) {
-        is_harmless = node->op() == "VariableShape" || node->output(0).dtype() == dtype;
+      } else if (!PlainFormOfRead(*node).empty()) {
+        const AttrValue* expected = node->attrs().Find("dtype");
+        is_harmless = expected == nullptr || !expected->Is(AttrKind::kType, false) ||
+                      expected->type() == dtype;
       }
+      if (loops_ == Loops::kRefuse && IsLoop(*node)) return std::nullopt;
       if (!is_harmless || !GradientOnlyReads(*node, input, dtype)) return std::nullopt;
       for (const Output output : forwarded) {
         if (aliases.insert(output).second) unexpanded.push_back(output);
@@ -128,16 +131,20 @@ bool VariableUses::BodyOnlyReads(const CallGraph& body, int argument, DataType d
   return verdict->second = aliases && returns_it == must_return;
 }
 
-const VariableUses::Uses& VariableUses::UsesIn(const CallGraph& call) {
-  const auto [entry, is_new] = uses_.try_emplace(&call);
-  if (!is_new) return entry->second;
-  for (const Node* node : call.graph.nodes()) {
-    Uses& uses = entry->second;
-    if (FeedIndex(*node) >= 0) uses.arguments.try_emplace(FeedIndex(*node), node->output(0));
-    for (int i = 0; i < node->num_inputs(); ++i)
-      uses.by_tensor[node->input(i)].push_back({node, i});
+// By tensor rather than by node, since a loop may hand on thousands of variables.
+VariableUses::Uses::Uses(const Graph& graph) {
+  const UseLists lists(graph);
+  for (const Node* node : graph.nodes()) {
+    if (FeedIndex(*node) >= 0) arguments.try_emplace(FeedIndex(*node), node->output(0));
+    for (const Use use : lists.Of(*node)) {
+      if (!use.is_control() && IsState(use.tensor().dtype()))
+        by_tensor[use.tensor()].push_back(use);
+    }
   }
-  return entry->second;
+}
+
+const VariableUses::Uses& VariableUses::UsesIn(const CallGraph& call) {
+  return uses_.try_emplace(&call, call.graph).first->second;
 }
 
 }  // namespace graphrun

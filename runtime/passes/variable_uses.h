@@ -10,29 +10,33 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
 #include "runtime/graph/call_graph.h"
+#include "runtime/graph/use_lists.h"
 
 namespace graphrun {
 
 // The outputs through which a node hands on the ref or handle at `input`.
 std::vector<Output> ForwardedOutputs(const Node& node, int input);
 
-// The op that does to a plain tensor what `op` does to the value of a resource variable. Empty
-// unless `op` only reads.
-std::string_view PlainFormOfRead(std::string_view op);
+// The op that does to a plain tensor what `node` does to the value of a resource variable. Empty
+// unless there is one.
+std::string_view PlainFormOfRead(const Node& node);
 
 // It remembers the graphs that it has seen, which must not change while it lives.
 class VariableUses {
  public:
+  // With kRefuse, a variable that enters a loop does not count as only read.
+  enum class Loops { kFollow, kRefuse };
+
+  explicit VariableUses(Loops loops) : loops_(loops) {}
+
   // Whether a tensor with the variable's value could take its place.
   bool IsOnlyRead(const CallGraph& call, const Node& variable);
 
  private:
-  struct Use {
-    const Node* node;
-    int input;
-  };
   using Aliases = absl::flat_hash_set<Output>;
   struct Uses {
+    explicit Uses(const Graph& graph);
+
     absl::flat_hash_map<Output, std::vector<Use>> by_tensor;
     absl::flat_hash_map<int, Output> arguments;  // By position, of those that are needed.
   };
@@ -47,6 +51,7 @@ class VariableUses {
   bool BodyOnlyReads(const CallGraph& body, int argument, DataType dtype, bool must_return);
   const Uses& UsesIn(const CallGraph& call);
 
+  Loops loops_;
   absl::node_hash_map<const CallGraph*, Uses> uses_;
   std::map<std::tuple<const CallGraph*, int, DataType, bool>, bool> verdicts_;
   int depth_ = 0;

@@ -10,8 +10,8 @@
 namespace graphrun::test {
 namespace {
 
-constexpr float kInf = std::numeric_limits<float>::infinity();
-constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
+constexpr float kFloatInf = std::numeric_limits<float>::infinity();
+constexpr float kFloatNan = std::numeric_limits<float>::quiet_NaN();
 
 // Small whole numbers, whose sums are exact and which often tie.
 std::vector<double> RandomDigits(std::mt19937& random, int64_t count) {
@@ -25,7 +25,7 @@ void ExpectMatchesNaive(std::mt19937& random, const TensorShape& shape, const Di
   TensorShape kept = shape;
   for (const int64_t axis : axes) kept.set_dim(axis, 1);
   std::vector<double> sums(kept.num_elements(), 0);
-  std::vector<double> maxima(kept.num_elements(), -kInf);
+  std::vector<double> maxima(kept.num_elements(), -kFloatInf);
   for (int64_t i = 0; i < shape.num_elements(); ++i) {
     const int64_t result = BroadcastSource(kept, shape, i);
     sums[result] += values[i];
@@ -95,7 +95,7 @@ TEST(ReductionTest, NothingReducesToTheIdentity) {
   };
   EXPECT_TENSOR(reduce("Sum", DT_FLOAT), Vector({0.0f}));
   EXPECT_TENSOR(reduce("Prod", DT_FLOAT), Vector({1.0f}));
-  EXPECT_TENSOR(reduce("Max", DT_FLOAT), Vector({-kInf}));
+  EXPECT_TENSOR(reduce("Max", DT_FLOAT), Vector({-kFloatInf}));
   EXPECT_TENSOR(reduce("Min", DT_INT8), Vector<int8>({127}));
   EXPECT_TENSOR(reduce("All", DT_BOOL), Vector({true}));
   EXPECT_TENSOR(reduce("Any", DT_BOOL), Vector({false}));
@@ -103,7 +103,7 @@ TEST(ReductionTest, NothingReducesToTheIdentity) {
 }
 
 TEST(ReductionTest, MeanOfNothingIsNanForRealFloatsAndOtherwiseZero) {
-  EXPECT_TENSOR(RunOp("Mean", {Iota({0}), Scalar(0)}), Scalar(kNan));
+  EXPECT_TENSOR(RunOp("Mean", {Iota({0}), Scalar(0)}), Scalar(kFloatNan));
   EXPECT_TENSOR(RunOp("Mean", {Iota({0}, DT_INT32), Scalar(0)}), Scalar(0));
   EXPECT_TENSOR(RunOp("Mean", {Iota({0}, DT_COMPLEX64), Scalar(0)}), Scalar(complex64(0)));
 }
@@ -115,9 +115,9 @@ TEST(ReductionTest, IntegerMeanRoundsTowardZeroAndDoesNotOverflow) {
 
 TEST(ReductionTest, NanWinsMaxAndMin) {
   for (const DataType dtype : {DT_FLOAT, DT_DOUBLE}) {
-    const std::vector<Tensor> inputs = {Numbers(dtype, {3}, {1, kNan, 2}), Scalar(0)};
-    EXPECT_TENSOR(RunOp("Max", inputs), Numbers(dtype, {}, {kNan}));
-    EXPECT_TENSOR(RunOp("Min", inputs), Numbers(dtype, {}, {kNan}));
+    const std::vector<Tensor> inputs = {Numbers(dtype, {3}, {1, kFloatNan, 2}), Scalar(0)};
+    EXPECT_TENSOR(RunOp("Max", inputs), Numbers(dtype, {}, {kFloatNan}));
+    EXPECT_TENSOR(RunOp("Min", inputs), Numbers(dtype, {}, {kFloatNan}));
   }
 }
 
@@ -165,9 +165,11 @@ TEST(ArgMaxTest, MatchesANaiveSearchInWhichTheFirstExtremeWins) {
 }
 
 TEST(ArgMaxTest, NanNeverWins) {
-  EXPECT_TENSOR(RunOp("ArgMax", {Vector({kNan, 1.0f, kNan}), Scalar(0)}), Scalar<int64>(1));
-  EXPECT_TENSOR(RunOp("ArgMin", {Vector({kNan, 1.0f, kNan}), Scalar(0)}), Scalar<int64>(1));
-  EXPECT_TENSOR(RunOp("ArgMax", {Vector({kNan, -kInf}), Scalar(0)}), Scalar<int64>(0));
+  EXPECT_TENSOR(RunOp("ArgMax", {Vector({kFloatNan, 1.0f, kFloatNan}), Scalar(0)}),
+                Scalar<int64>(1));
+  EXPECT_TENSOR(RunOp("ArgMin", {Vector({kFloatNan, 1.0f, kFloatNan}), Scalar(0)}),
+                Scalar<int64>(1));
+  EXPECT_TENSOR(RunOp("ArgMax", {Vector({kFloatNan, -kFloatInf}), Scalar(0)}), Scalar<int64>(0));
 }
 
 TEST(ArgMaxTest, OnlyTheSearchedDimensionMustHaveElements) {
@@ -214,8 +216,9 @@ TEST(TopKTest, UnsortedResultsComeInTensorFlowsHeapOrder) {
 }
 
 TEST(TopKTest, OrdersSpecialValues) {
-  const auto got = RunOpOutputs("TopKV2", {Vector({-0.0f, -kInf, kNan, 0.0f, kInf}), Scalar(5)},
-                                {{"index_type", DT_INT16}});
+  const auto got =
+      RunOpOutputs("TopKV2", {Vector({-0.0f, -kFloatInf, kFloatNan, 0.0f, kFloatInf}), Scalar(5)},
+                   {{"index_type", DT_INT16}});
   EXPECT_TENSOR(got[1], Vector<int16>({2, 4, 0, 3, 1}));
   EXPECT_TENSOR(RunOp("TopKV2", {Vector<uint64>({1, ~uint64{0}}), Scalar(1)}),
                 Vector({~uint64{0}}));

@@ -7,8 +7,8 @@
 namespace graphrun::test {
 namespace {
 
-constexpr double kInf = std::numeric_limits<double>::infinity();
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
 
 TEST(UnaryOpsTest, EachFloatingTypeFollowsTheDefinition) {
   const struct {
@@ -44,7 +44,8 @@ TEST(UnaryOpsTest, EachFloatingTypeFollowsTheDefinition) {
       {"Softsign", [](double x) { return x / (1 + fabs(x)); }},
       {"Square", [](double x) { return x * x; }},
   };
-  const std::vector<double> x = {-kInf, -7, -1.5, -1, -0.25, 0, 0.5, 1, 2.5, 7, kInf, kNan};
+  const std::vector<double> x = {-kInfinity, -7, -1.5, -1, -0.25,     0,
+                                 0.5,        1,  2.5,  7,  kInfinity, kNotANumber};
   for (const auto& c : cases) {
     std::vector<double> y;
     for (const double value : x) y.push_back(c.definition(value));
@@ -112,7 +113,7 @@ TEST(UnaryOpsTest, LeakyReluWithAlphaAboveOneStillScalesOnlyNegatives) {
 
 TEST(UnaryOpsTest, Predicates) {
   for (const DataType dtype : {DT_FLOAT, DT_DOUBLE, DT_HALF}) {
-    const Tensor x = Numbers(dtype, {3}, {1, -kInf, kNan});
+    const Tensor x = Numbers(dtype, {3}, {1, -kInfinity, kNotANumber});
     EXPECT_TENSOR(RunOp("IsFinite", {x}), Vector<bool>({true, false, false}));
     EXPECT_TENSOR(RunOp("IsInf", {x}), Vector<bool>({false, true, false}));
     EXPECT_TENSOR(RunOp("IsNan", {x}), Vector<bool>({false, false, true}));

@@ -63,7 +63,8 @@ TEST_P(Functions, CallsNest) {
 
   CallGraph inlined = g.Call(feeds, {call});
   ASSERT_OK(InlineCalls(&inlined));
-  BypassIdentities(&inlined);
+  Rewriter rewriter(&inlined);
+  ASSERT_OK(BypassIdentities(&rewriter));
   EXPECT_EQ(OpsOf(inlined), "Square Square");
 }
 
