@@ -135,6 +135,7 @@ Status PreparedCall::RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Te
   RunState run{buffers.get(), options.cancellation, options.observer};
   run.destinations = destinations;
   TF_RETURN_IF_ERROR(executor->Run(feeds, &run, results));
+  DropOutdatedPlans();
   if (Gpu* const gpu = session_->gpu->get()) {
     TF_RETURN_IF_ERROR(CheckIndexFault(&run));
     TF_RETURN_IF_ERROR(gpu->Synchronize());
@@ -172,13 +173,21 @@ Status PreparedCall::CheckFeeds(absl::Span<const Tensor> feeds) const {
 }
 
 std::shared_ptr<PreparedCall::Plans> PreparedCall::CurrentPlans() {
-  std::shared_ptr<Plans> outdated;  // Freed outside the lock.
   const std::lock_guard lock(mutex_);
   if (!plans_->variables->StillServe()) {
     auto next = std::make_shared<Plans>(plans_->variables->Successor(), declared_shapes_);
-    outdated = std::exchange(plans_, std::move(next));
+    outdated_ = std::exchange(plans_, std::move(next));
+    has_outdated_ = true;
   }
   return plans_;
+}
+
+void PreparedCall::DropOutdatedPlans() {
+  if (!has_outdated_.load(std::memory_order_relaxed)) return;
+  std::shared_ptr<Plans> outdated;  // Freed outside the lock.
+  const std::lock_guard lock(mutex_);
+  outdated.swap(outdated_);
+  has_outdated_ = false;
 }
 
 StatusOr<std::shared_ptr<Executor>> PreparedCall::ExecutorFor(absl::Span<const Tensor> feeds) {

@@ -2,6 +2,7 @@
 #ifndef GRAPHRUN_RUNTIME_EXECUTOR_PREPARED_CALL_H_
 #define GRAPHRUN_RUNTIME_EXECUTOR_PREPARED_CALL_H_
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -66,6 +67,7 @@ class PreparedCall final : public Callable {
   Status RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Tensor>* results,
                       const RunOptions& options, absl::Span<Destination> destinations = {});
   std::shared_ptr<Plans> CurrentPlans();
+  void DropOutdatedPlans();
   StatusOr<CallGraph> Extract(const FeedShapes& shapes, BoundVariables* variables) const;
 
   const std::shared_ptr<SessionState> session_;
@@ -74,6 +76,9 @@ class PreparedCall final : public Callable {
 
   std::mutex mutex_;  // Never held while planning.
   std::shared_ptr<Plans> plans_;
+  // Kept until their successors have run, which take over the weights that have not changed.
+  std::shared_ptr<Plans> outdated_;
+  std::atomic<bool> has_outdated_ = false;
 };
 
 }  // namespace graphrun

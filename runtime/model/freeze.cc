@@ -117,11 +117,12 @@ StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options) t
   inits.insert(inits.begin(), options.inits.begin(), options.inits.end());
   call.Prune();
   TF_RETURN_IF_ERROR(BindSavedGradients(&call, std::vector(call.graph.nodes()), *model.graph));
-  TF_RETURN_IF_ERROR(InlineCallsWithoutOwnGradient(&call));
-  TF_RETURN_IF_ERROR(CheckFunctionsHaveNoState(call.graph));
+  CallGraph inlined = CopyCall(call);
+  TF_RETURN_IF_ERROR(InlineCallsWithoutOwnGradient(&inlined));
+  TF_RETURN_IF_ERROR(CheckFunctionsHaveNoState(inlined.graph));
 
   std::vector<const Node*> tables;
-  absl::c_copy_if(call.graph.nodes(), std::back_inserter(tables),
+  absl::c_copy_if(inlined.graph.nodes(), std::back_inserter(tables),
                   [](const Node* node) { return DeclaresTable(*node); });
   std::vector<std::string> exports;
   TF_ASSIGN_OR_RETURN(const Model extended, WithTableExports(model, tables, &exports));
@@ -132,10 +133,15 @@ StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options) t
                                            "cannot run '", init, "'"));
   }
 
-  TF_RETURN_IF_ERROR(FreezeVariables(&call, [&](const Node& variable) {
+  const auto value_of = [&](const Node& variable) {
     ++frozen.constants;
     return session.ReadVariable(variable);
-  }));
+  };
+  // Before inlining, so that no weight is made to wait like a read; and after it, for the variables
+  // that functions declare.
+  TF_RETURN_IF_ERROR(FreezeVariables(&call, value_of));
+  TF_RETURN_IF_ERROR(InlineCallsWithoutOwnGradient(&call));
+  TF_RETURN_IF_ERROR(FreezeVariables(&call, value_of));
   for (const Node* node : std::vector(call.graph.nodes())) {
     if (!DeclaresVariable(*node->info())) continue;
     frozen.state.push_back(node->name());
@@ -146,7 +152,8 @@ StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options) t
     frozen.state.push_back(tables[i]->name());
     TF_ASSIGN_OR_RETURN(const std::vector<Tensor> entries,
                         session.Run({}, {exports[i] + ":0", exports[i] + ":1"}, {}, options.run));
-    TF_RETURN_IF_ERROR(EmbedTable(&call.graph, *tables[i], entries[0], entries[1]));
+    TF_ASSIGN_OR_RETURN(const Node* table, call.graph.FindNode(tables[i]->name()));
+    TF_RETURN_IF_ERROR(EmbedTable(&call.graph, *table, entries[0], entries[1]));
   }
   call.Prune();
   TF_ASSIGN_OR_RETURN(frozen.graph_def, ExportGraph(call.graph, {.is_bare = true}));

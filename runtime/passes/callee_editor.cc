@@ -115,8 +115,8 @@ std::vector<bool> CalleeEditor::FindUnneededArguments() const {
       }
     }
   }
-  if (!is_loop() || rewriter_->IsFree(*caller_)) return is_unneeded;
-  // The loop's output may be dead, or come later, where its input is not.
+  if (!is_loop()) return is_unneeded;
+  // The loop's output is dead, or never comes, where its input may be there.
   for (const Use use : rewriter_->UsesOf(*caller_)) {
     if (!use.is_control()) is_unneeded[use.tensor().index] = false;
   }
@@ -158,7 +158,7 @@ void CalleeEditor::Commit() && {
 
   std::vector<Output> outputs;
   for (int i = 0, kept = 0; i < caller_->num_outputs(); ++i) {
-    outputs.push_back(is_removed[i] ? arguments_[i] : caller_->output(kept++));
+    outputs.push_back(is_removed[i] ? Output() : caller_->output(kept++));
   }
   rewriter_->Replace(*caller_, std::move(info), std::move(inputs));
   rewriter_->ForgetShapesOf(*caller_);

@@ -232,6 +232,12 @@ Status FreezeVariables(CallGraph* call, absl::FunctionRef<StatusOr<Tensor>(const
 
 Status BindVariables(CallGraph* call,
                      absl::FunctionRef<std::optional<Constant>(const Node&)> value_of) {
+  // A call that only fetches variables has nothing to gain, and the next write would have to copy.
+  const auto computes = [](const Node* node) {
+    const bool hands_on = node->trait<trait::ForwardsInputs>() != nullptr;
+    return node->runs_functions() || (node->is_pure() && !node->inputs().empty() && !hands_on);
+  };
+  if (absl::c_none_of(call->graph.nodes(), computes)) return OkStatus();
   std::vector<std::pair<const Node*, Constant>> values;
   for (const Node* variable : FindReadOnlyVariables(*call, /*is_shared=*/true)) {
     const DataType dtype = variable->attrs().at("dtype").type();

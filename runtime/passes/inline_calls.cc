@@ -71,7 +71,7 @@ class Inliner {
     if (awaited.empty() && !may_have_effects) return OkStatus();
     for (const Output input : call_.inputs()) {
       const bool is_handle =
-          input.node->op() == "VarHandleOp" && input.node->control_inputs().empty();
+          input.dtype() == DT_RESOURCE && input.node->trait<trait::DeclaresVariable>() != nullptr && input.node->control_inputs().empty();
       if (!free_[input.node->id()] && !is_handle) awaited.push_back(input.node);
     }
     if (awaited.empty()) return OkStatus();

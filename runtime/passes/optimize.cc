@@ -21,6 +21,7 @@ void PruneWithShapes(CallGraph* call, GraphShapes* shapes) {
 Status Simplify(Rewriter* rewriter, WeightCache* weights) {
   TF_RETURN_IF_ERROR(rewriter->Rebuild([](CallGraph* call) { return InlineCalls(call); }));
   TF_RETURN_IF_ERROR(SkipUnreadProducts(rewriter));
+  TF_RETURN_IF_ERROR(BypassIdentities(rewriter));
   TF_RETURN_IF_ERROR(LoosenControlEdges(rewriter));
   TF_RETURN_IF_ERROR(BypassIdentities(rewriter));
   return FoldConstants(rewriter, weights);

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "graphrun.h"
+#include "runtime/io/checkpoint/checkpoint.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_graph.h"
 
@@ -111,6 +112,67 @@ TEST_F(ChangedFilesTest, ALaterSessionDoesNotTakeOtherVariablesInSilence) {
   ASSERT_OK(SaveCheckpoint(model, session, exported + "/variables/variables"));
   EXPECT_ERROR(CreateSession(model).status(), DataLoss, "variables.index' has changed");
   EXPECT_OK(CreateSession(ValueOf(LoadModel(exported))).status());
+}
+
+// Its one variable is large enough to leave memory once it is packed.
+class RestoredWeightsTest : public ::testing::Test {
+ protected:
+  RestoredWeightsTest() {
+    g_.Add("v", "VarHandleOp", {}, {{"dtype", DT_FLOAT}, {"shape", value_.shape()}});
+    g_.Add("y", "MatMul",
+           {g_.Placeholder("x", {-1, 128}), g_.Op("ReadVariableOp", {"v"}, {{"dtype", DT_FLOAT}})});
+    const std::string restored =
+        g_.Op("RestoreV2",
+              {g_.Const(Scalar<tstring>(prefix_)), g_.Const(Vector<tstring>({"v"})),
+               g_.Const(Vector<tstring>({""}))},
+              {{"dtypes", DataTypeVector{DT_FLOAT}}});
+    g_.Add("restore", "AssignVariableOp", {"v", restored});
+    g_.Add("double", "AssignAddVariableOp", {"v", g_.Const(value_)});
+    Save(value_);
+  }
+
+  void Save(const Tensor& value) {
+    OrThrow(WriteCheckpoint(prefix_, {{"v", TensorSlice(value.shape()), value}},
+                            {.writable = {folder_.path()}}));
+  }
+
+  // It has run once.
+  Session Restored() {
+    Session session(g_.get(), {.files = {.readable = {folder_.path()}}});
+    OrThrow(session.Run({}, {}, {"restore"}).status());
+    Product(session, 1);
+    return session;
+  }
+
+  static Tensor Product(Session& session, int64_t rows) {
+    return ValueOf(session.Run({{"x", Iota({rows, 128})}}, {"y"})).at(0);
+  }
+
+  StatusOr<Tensor> Read(Session& session) {
+    return session.ReadVariable(*g_.get()->NodeNamed("v"));
+  }
+
+  ScratchFolder folder_;
+  std::string prefix_ = folder_.PathOf("weights");
+  Tensor value_ = Iota({128, 64});
+  TestGraph g_;
+};
+
+TEST_F(RestoredWeightsTest, ThePlainValueIsReadAgainEvenAfterANewSave) {
+  Session session = Restored();
+  Save(Iota({2}));
+  ASSERT_OK(session.Run({}, {}, {"double"}).status());
+  EXPECT_EQ(ValueOf(Read(session)).values<float>().back(), 2 * value_.values<float>().back());
+}
+
+TEST_F(RestoredWeightsTest, ANewShapeNeedsNoFileButThePlainValueDoes) {
+  Session intact = Restored();
+  const Tensor want[] = {Product(intact, 2), Product(intact, 40)};
+  Session session = Restored();
+  fs::resize_file(prefix_ + ".data-00000-of-00001", 0);
+  EXPECT_TENSOR(Product(session, 2), want[0]);
+  EXPECT_TENSOR(Product(session, 40), want[1]);
+  EXPECT_ERROR(Read(session).status(), DataLoss, "has changed");
 }
 
 }  // namespace
