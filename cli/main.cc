@@ -2,6 +2,7 @@
 
 #include "cli/command_line.h"
 #include "cli/console.h"
+#include "runtime/core/exceptions.h"
 
 int main(int argc, char** argv) {
   // A write beyond the file size limit then fails like any other, and is cleaned up.

@@ -2,29 +2,11 @@
 # installation can be moved.
 include(CMakePackageConfigHelpers)
 
-# Sets `out` to these headers and all of ours that they include.
-function(graphrun_header_closure out)
-  set(pending ${ARGN})
-  set(found "")
-  while(pending)
-    list(POP_BACK pending header)
-    if(header IN_LIST found)
-      continue()
-    endif()
-    list(APPEND found ${header})
-    file(STRINGS ${header} includes REGEX "^#include \"runtime/")
-    list(TRANSFORM includes REPLACE "^#include \"([^\"]+)\".*" "\\1")
-    list(APPEND pending ${includes})
-  endwhile()
-  set(${out} ${found} PARENT_SCOPE)
-endfunction()
-
-# In a folder of their own, where neither runtime/ nor tensorflow/ is in anyone's way.
-file(GLOB_RECURSE entry_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     include/tensorflow/core/* include/third_party/*)
-graphrun_header_closure(headers include/graphrun.h include/graphrun_plugin.h ${entry_headers})
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
-foreach(header IN LISTS headers)
+# The headers go in a folder of their own, where neither runtime/ nor tensorflow/ is in anyone's way.
+file(STRINGS cmake/public_headers.txt headers REGEX "^runtime/")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cmake/public_headers.txt)
+file(GLOB_RECURSE entry_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} include/*)
+foreach(header IN LISTS entry_headers headers)
   cmake_path(GET header PARENT_PATH folder)
   string(REGEX REPLACE "^include/?" "" folder ${folder})
   install(FILES ${header} DESTINATION ${GRAPHRUN_INSTALL_INCLUDEDIR}/${folder})

@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "compat/case_runner.h"
+#include "runtime/core/exceptions.h"
 #include "runtime/io/escape.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/npy.h"

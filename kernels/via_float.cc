@@ -1,7 +1,9 @@
 #include "kernels/via_float.h"
 
 #include "runtime/core/float16.h"
+#include "runtime/registry/kernel_environment.h"
 #include "runtime/registry/kernel_runner.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 
@@ -13,13 +15,13 @@ ViaFloatOp::ViaFloatOp(OpKernelConstruction* context) : OpKernel(context) {
   OP_REQUIRES_VALUE(NodeInfoPtr float_node, context,
                     MakeNodeInfo(name(), *node().registration, std::move(attrs)));
   OP_REQUIRES_VALUE(const KernelDef* def, context, FindKernel(*float_node, DEVICE_CPU));
-  OpKernelConstruction construction(std::move(float_node), context->environment());
+  KernelConstruction construction(std::move(float_node), EnvironmentOf(context));
   float_kernel_.reset(def->factory(&construction));
   OP_REQUIRES_OK(context, construction.status());
 }
 
 void ViaFloatOp::Compute(OpKernelContext* context) {
-  BufferPool* const buffers = context->buffer_pool();
+  BufferPool* const buffers = StepOf(context).buffer_pool();
   std::vector<Tensor> inputs(context->num_inputs());
   for (int i = 0; i < context->num_inputs(); ++i) {
     const Tensor& input = context->input(i);

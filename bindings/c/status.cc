@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "bindings/c/boundary.h"
+#include "runtime/core/exceptions.h"
 
 struct TF_Status {
   TF_Code code = TF_OK;

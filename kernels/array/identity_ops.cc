@@ -1,4 +1,4 @@
-#include "runtime/core/gpu.h"
+#include "runtime/core/memory_space.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {

@@ -1,4 +1,5 @@
 #include "runtime/core/weight_cache.h"
+#include "runtime/registry/kernel_environment.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {
@@ -9,7 +10,7 @@ class ConstOp final : public OpKernel {
  public:
   explicit ConstOp(OpKernelConstruction* context)
       : OpKernel(context),
-        value_(context->environment().weights->Load(context->attrs().at("value").tensor(),
+        value_(EnvironmentOf(context).weights->Load(context->attrs().at("value").tensor(),
                                                     output_gpu(0))) {}
 
   void Compute(OpKernelContext* context) override {

@@ -13,6 +13,7 @@
 #include "kernels/type_dispatch.h"
 #include "ops/symbolic_shape.h"
 #include "runtime/io/escape.h"
+#include "runtime/registry/kernel_environment.h"
 #include "runtime/registry/node_files.h"
 
 namespace graphrun {
@@ -67,7 +68,7 @@ class PrintOp final : public OpKernel {
  public:
   explicit PrintOp(OpKernelConstruction* context)
       : OpKernel(context),
-        handler_(context->environment().print),
+        handler_(EnvironmentOf(context).print),
         message_(node().attrs.at("message").s()),
         first_n_(node().attrs.at("first_n").i()),
         summarize_(node().attrs.at("summarize").i()) {}
@@ -90,7 +91,7 @@ class PrintV2Op final : public OpKernel {
  public:
   explicit PrintV2Op(OpKernelConstruction* context)
       : OpKernel(context),
-        handler_(context->environment().print),
+        handler_(EnvironmentOf(context).print),
         files_(FilesOfNode(*context)),
         end_(node().attrs.at("end").s()) {
     constexpr std::string_view kFileScheme = "file://";

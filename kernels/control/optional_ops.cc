@@ -2,6 +2,7 @@
 #include "kernels/control/tensor_sequence.h"
 #include "kernels/control/variant_values.h"
 #include "kernels/function_kernel.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -54,7 +55,7 @@ Status FakeParam(OpKernelContext* context) {
   const DimsView declared = AttrOf(*context, "shape").shape().dim_sizes();
   TensorShape shape;
   for (const int64_t size : declared) shape.AddDim(std::max<int64_t>(size, 0));
-  return AllocateZeros(context->buffer_pool(), context->expected_output_dtype(0), shape,
+  return AllocateZeros(StepOf(context).buffer_pool(), context->expected_output_dtype(0), shape,
                        context->mutable_output(0));
 }
 

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "runtime/registry/ref_cell.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -34,10 +35,10 @@ void SetHandleOutput(OpKernelContext* context, std::shared_ptr<Resource> resourc
   }
   static std::atomic<uint64_t> count = 0;
   const std::string name = StrCat(kernel.name(), "_", count++);
-  const auto named = context->run()->resources.LookupOrCreate<NamedResource>(kContainer, name, name,
-                                                                             std::move(handle));
+  const auto named = StepOf(context).run()->resources.LookupOrCreate<NamedResource>(
+      kContainer, name, name, std::move(handle));
   if (IsRefType(kernel.output_type(0))) {
-    context->set_output_ref(0, &named->names);
+    StepOf(context).set_output_ref(0, &named->names);
   } else {
     context->set_output(0, MakeStringHandle(kContainer, name));
   }
@@ -48,7 +49,7 @@ StatusOr<const Tensor*> HandleInput(const OpKernelContext& context) {
   if (dtype == DT_RESOURCE) return &context.input(0);
   const Tensor names = IsRefType(dtype) ? context.mutable_input(0, false) : context.input(0);
   TF_ASSIGN_OR_RETURN(const NamedResource* named,
-                      ResourceOf<NamedResource>(names, &context.run()->resources));
+                      ResourceOf<NamedResource>(names, &StepOf(&context).run()->resources));
   return &named->handle;
 }
 

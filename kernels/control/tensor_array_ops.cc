@@ -3,6 +3,7 @@
 #include "kernels/control/tensor_sequence.h"
 #include "kernels/function_kernel.h"
 #include "kernels/scalars.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -100,7 +101,8 @@ Status SplitArray(OpKernelContext* context) {
 Status Read(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(TensorArray* const array, ArrayToRead(*context));
   TF_ASSIGN_OR_RETURN(const int32 index, ScalarInput<int32>(context, 1, "the index"));
-  TF_ASSIGN_OR_RETURN(*context->mutable_output(0), array->Read(index, context->buffer_pool()));
+  TF_ASSIGN_OR_RETURN(*context->mutable_output(0),
+                      array->Read(index, StepOf(context).buffer_pool()));
   return OkStatus();
 }
 
@@ -113,15 +115,15 @@ Status StackElements(OpKernelContext* context, TensorArray* array, const int32* 
   PartialTensorShape shape = array->element_shape();
   Tensor* output = nullptr;
   for (int64_t i = 0; i < count; ++i) {
-    TF_ASSIGN_OR_RETURN(Tensor element,
-                        array->Read(indices == nullptr ? i : indices[i], context->buffer_pool()));
+    TF_ASSIGN_OR_RETURN(Tensor element, array->Read(indices == nullptr ? i : indices[i],
+                                                    StepOf(context).buffer_pool()));
     TF_RETURN_IF_ERROR(CheckElementShape(shape, element.shape()));
     if (i == 0) {
       shape = element.shape();
       TF_ASSIGN_OR_RETURN(output, AllocateRows(context, count, element.shape(), /*zeroed=*/false));
     }
     CopyToRows(element, i, output);
-    context->buffer_pool()->Recycle(&element);
+    StepOf(context).buffer_pool()->Recycle(&element);
   }
   if (count > 0) return OkStatus();
   TF_ASSIGN_OR_RETURN(const TensorShape known, KnownElementShape(shape));
@@ -151,7 +153,8 @@ Status ConcatArray(OpKernelContext* context) {
   std::vector<Tensor> elements;
   int64_t rows = 0;
   for (int64_t& length : lengths->values<int64>()) {
-    TF_ASSIGN_OR_RETURN(Tensor element, array->Read(std::ssize(elements), context->buffer_pool()));
+    TF_ASSIGN_OR_RETURN(Tensor element,
+                        array->Read(std::ssize(elements), StepOf(context).buffer_pool()));
     TF_ASSIGN_OR_RETURN(const PartialTensorShape rest, WithoutFirstDim(element.shape()));
     TF_RETURN_IF_ERROR(MergeElementShape(rest, &row_shape));
     length = element.dim_size(0);

@@ -2,7 +2,7 @@
 
 #include "kernels/cpu/strided_copy.h"
 #include "kernels/working_memory.h"
-#include "runtime/core/gpu.h"
+#include "runtime/core/memory_space.h"
 #include "runtime/registry/kernel_runner.h"
 
 namespace graphrun {

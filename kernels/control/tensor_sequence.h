@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "runtime/core/buffer_pool.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {

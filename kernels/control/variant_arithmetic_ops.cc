@@ -5,7 +5,8 @@
 #include "kernels/formulas/binary.h"
 #include "kernels/function_kernel.h"
 #include "ops/math/elementwise_shapes.h"
-#include "runtime/core/gpu.h"
+#include "runtime/core/memory_space.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -122,7 +123,7 @@ StatusOr<Tensor> ZerosLikeTensor(const Tensor& tensor, BufferPool* buffers) {
 
 Status ZerosLike(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(*context->mutable_output(0),
-                      ZerosLikeTensor(context->input(0), context->buffer_pool()));
+                      ZerosLikeTensor(context->input(0), StepOf(context).buffer_pool()));
   return OkStatus();
 }
 

@@ -10,6 +10,7 @@
 #include "kernels/control/tensor_sequence.h"
 #include "runtime/core/limit_errors.h"
 #include "runtime/core/tensor_proto.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -158,7 +159,8 @@ Status SetOutputToElement(OpKernelContext* context, int output, const TensorList
     }
   }
   TF_ASSIGN_OR_RETURN(const TensorShape known, KnownElementShape(shape));
-  return AllocateZeros(context->buffer_pool(), list.dtype, known, context->mutable_output(output));
+  return AllocateZeros(StepOf(context).buffer_pool(), list.dtype, known,
+                       context->mutable_output(output));
 }
 
 }  // namespace graphrun

@@ -3,6 +3,7 @@
 #include "absl/algorithm/container.h"
 #include "kernels/cpu/depthwise_convolution.h"
 #include "kernels/cpu/sliding_window.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -44,8 +45,9 @@ Status FusedConvolution::Run(OpKernelContext* context, const WindowShape& shape,
   } else {
     TF_RETURN_IF_ERROR(context->allocate_output(0, output_shape, &output));
   }
-  context->run()->multiply_adds += MultiplyAddsOf(shape);
-  return Compute(shape, algorithm, context->input(0), addend, output, context->buffer_pool());
+  StepOf(context).run()->multiply_adds += MultiplyAddsOf(shape);
+  return Compute(shape, algorithm, context->input(0), addend, output,
+                 StepOf(context).buffer_pool());
 }
 
 Status FusedConvolution::RunAfter(FusedConvolution* producer, const WindowShape& producer_shape,
@@ -55,8 +57,8 @@ Status FusedConvolution::RunAfter(FusedConvolution* producer, const WindowShape&
   const Tensor& source = context->input(0);
   Tensor* output = nullptr;
   TF_RETURN_IF_ERROR(context->allocate_output(0, TensorShape(shape.OutputDims()), &output));
-  context->run()->multiply_adds += MultiplyAddsOf(producer_shape) + MultiplyAddsOf(shape);
-  BufferPool* const scratch = context->buffer_pool();
+  StepOf(context).run()->multiply_adds += MultiplyAddsOf(producer_shape) + MultiplyAddsOf(shape);
+  BufferPool* const scratch = StepOf(context).buffer_pool();
   const std::optional first = ChooseAlgorithm(producer_shape, FilterPacking::kOnce);
   const std::optional second = ChooseAlgorithm(shape, FilterPacking::kOnce);
   if (first != ConvolutionAlgorithm::kDirect || second != ConvolutionAlgorithm::kDepthwise) {

@@ -4,6 +4,8 @@
 
 #include "kernels/formulas/activation.h"
 #include "kernels/gpu/launch.h"
+#include "runtime/core/memory_space.h"
+#include "runtime/registry/kernel_environment.h"
 
 namespace graphrun::gpu {
 namespace {
@@ -32,7 +34,7 @@ GRAPHRUN_ON_GPU float Activate(Activation activation, float x) {
 
 Tensor UploadFloats(const OpKernelConstruction& context, std::string_view attr) {
   const absl::Span<const float> values = context.attrs().at(attr).floats();
-  return OrThrow(CopiedTo(context.environment().gpu,
+  return OrThrow(CopiedTo(EnvironmentOf(&context).gpu,
                           Tensor::Borrow(DT_FLOAT, {std::ssize(values)}, values.data(), nullptr)));
 }
 

@@ -9,6 +9,7 @@
 #include "kernels/formulas/reduction.h"
 #include "kernels/gpu/launch.h"
 #include "ops/math/reduction_shapes.h"
+#include "runtime/core/memory_space.h"
 
 namespace graphrun::gpu {
 namespace reduce_internal {

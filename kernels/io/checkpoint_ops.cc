@@ -6,6 +6,7 @@
 #include "kernels/io/file_op.h"
 #include "runtime/io/checkpoint/capture.h"
 #include "runtime/io/file_system.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 using OpenCheckpoints = std::map<std::string, Checkpoint>;
 
 OpenCheckpoints& OpenCheckpointsOf(OpKernelContext* context) {
-  return *context->run()->resources.LookupOrCreate<OpenCheckpoints>("", "checkpoints");
+  return *StepOf(context).run()->resources.LookupOrCreate<OpenCheckpoints>("", "checkpoints");
 }
 
 // Restore, RestoreSlice and RestoreV2. Each reads both formats.

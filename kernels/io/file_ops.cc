@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "kernels/io/file_op.h"
+#include "runtime/core/input_file.h"
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/file_system.h"
-#include "runtime/io/input_file.h"
 
 namespace graphrun {
 namespace {

@@ -5,6 +5,8 @@
 #include "kernels/function_kernel.h"
 #include "kernels/scalars.h"
 #include "kernels/via_float.h"
+#include "runtime/registry/kernel_environment.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -65,7 +67,7 @@ class MatMulOp final : public OpKernel {
                       ProductShape(attrs_, a.shape().dim_sizes(), b.shape().dim_sizes()));
     Tensor* c = nullptr;
     OP_REQUIRES_OK(context, context->allocate_output(0, TensorShape(shape.OutputDims()), &c));
-    context->run()->multiply_adds += static_cast<double>(c->NumElements()) * shape.depth;
+    StepOf(context).run()->multiply_adds += static_cast<double>(c->NumElements()) * shape.depth;
     MultiplyBatches(attrs_, std::move(shape), a, b, c);
   }
 
@@ -93,7 +95,7 @@ class FusedMatMulOp final : public OpKernel {
   explicit FusedMatMulOp(OpKernelConstruction* context)
       : OpKernel(context),
         attrs_(MatMulAttrs::Parse(node())),
-        convolution_(context->attrs(), context->environment().weights,
+        convolution_(context->attrs(), EnvironmentOf(context).weights,
                      attrs_.transpose_b ? FusedConvolution::FilterOrder::kOutputsFirst
                                         : FusedConvolution::FilterOrder::kOutputsLast) {}
 

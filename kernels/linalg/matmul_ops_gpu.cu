@@ -7,6 +7,7 @@
 #include "kernels/gpu/register.h"
 #include "ops/linalg/matmul_shapes.h"
 #include "runtime/core/weight_cache.h"
+#include "runtime/registry/kernel_environment.h"
 
 namespace graphrun::gpu {
 namespace {
@@ -73,7 +74,7 @@ class FusedMatMulOp final : public OpKernel {
       : OpKernel(context), attrs_(MatMulAttrs::Parse(node())), epilogue_(*context) {
     OP_REQUIRES_VALUE(
         weights_, context,
-        context->environment().weights->Load(node().attrs.at("weights").tensor(), gpu()));
+        EnvironmentOf(context).weights->Load(node().attrs.at("weights").tensor(), gpu()));
   }
 
   void Compute(OpKernelContext* context) override {

@@ -6,6 +6,7 @@
 #include "kernels/gpu/map.h"
 #include "kernels/gpu/register.h"
 #include "ops/math/elementwise_shapes.h"
+#include "runtime/core/memory_space.h"
 #include "runtime/registry/common_shape_fns.h"
 
 namespace graphrun::gpu {

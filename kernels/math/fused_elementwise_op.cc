@@ -9,6 +9,7 @@
 #include "kernels/cpu/vector_math.h"
 #include "runtime/core/parallel.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -151,7 +152,8 @@ class FusedElementwiseOp final : public OpKernel {
       if (!sizes.ok())
         return errors::WithContext(sizes.status(), node().attrs.at("origins").strings()[i]);
       Tensor result;
-      TF_RETURN_IF_ERROR(context->buffer_pool()->Allocate(DT_FLOAT, TensorShape(*sizes), &result));
+      TF_RETURN_IF_ERROR(
+          StepOf(context).buffer_pool()->Allocate(DT_FLOAT, TensorShape(*sizes), &result));
       ForEachStretch({x, y}, &result, /*cycles_per_element=*/1, [&instruction](const Stretch& s) {
         if (instruction.unary != nullptr)
           return instruction.unary(s.input<float>(0).data, s.output<float>(), s.size);
@@ -159,7 +161,7 @@ class FusedElementwiseOp final : public OpKernel {
       });
       for (const int64_t operand : {instruction.x, instruction.y}) {
         if (operand >= 0 && last_reader_[operand] == i)
-          context->buffer_pool()->Recycle(&values[operand]);
+          StepOf(context).buffer_pool()->Recycle(&values[operand]);
       }
       values.push_back(std::move(result));
     }

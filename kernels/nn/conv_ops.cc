@@ -4,6 +4,8 @@
 #include "kernels/cpu/convolution.h"
 #include "kernels/cpu/fused_convolution.h"
 #include "kernels/via_float.h"
+#include "runtime/registry/kernel_environment.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -14,8 +16,8 @@ class CpuEngine {
  public:
   Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& first,
              const Tensor& second, Tensor* result) {
-    context->run()->multiply_adds += MultiplyAddsOf(shape);
-    return algorithm_.Run(shape, first, second, result, context->buffer_pool());
+    StepOf(context).run()->multiply_adds += MultiplyAddsOf(shape);
+    return algorithm_.Run(shape, first, second, result, StepOf(context).buffer_pool());
   }
 
  private:
@@ -37,7 +39,7 @@ template <FilterShapeFn kShapeFn>
 class FusedConvOp final : public WindowOp {
  public:
   explicit FusedConvOp(OpKernelConstruction* context)
-      : WindowOp(context), convolution_(context->attrs(), context->environment().weights) {}
+      : WindowOp(context), convolution_(context->attrs(), EnvironmentOf(context).weights) {}
 
   void Compute(OpKernelContext* context) override {
     OP_REQUIRES_VALUE(
@@ -69,7 +71,7 @@ class FusedConvPairOp final : public OpKernel {
  private:
   struct Half {
     Half(const OpKernelConstruction& context, std::string_view attr)
-        : Half(context.attrs().at(attr).func(), context.environment().weights) {}
+        : Half(context.attrs().at(attr).func(), EnvironmentOf(&context).weights) {}
     Half(const NameAttrList& op, WeightCache* weights)
         : window(OrThrow(WindowAttrs::Parse(
               *OrThrow(MakeNodeInfoForInputs("", op.name, op.attrs, {DT_FLOAT}))))),

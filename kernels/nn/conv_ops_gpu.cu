@@ -7,7 +7,9 @@
 #include "kernels/gpu/launch.h"
 #include "kernels/gpu/register.h"
 #include "kernels/nn/conv_ops.h"
+#include "runtime/core/memory_space.h"
 #include "runtime/core/weight_cache.h"
+#include "runtime/registry/kernel_environment.h"
 
 namespace graphrun::gpu {
 namespace {
@@ -133,7 +135,7 @@ class FusedConvOp final : public WindowOp {
   explicit FusedConvOp(OpKernelConstruction* context)
       : WindowOp(context), weights_(node().attrs.at("weights").tensor()), epilogue_(*context) {
     const int64_t out_channels = std::ssize(node().attrs.at("bias").floats());
-    WeightCache& cache = *context->environment().weights;
+    WeightCache& cache = *EnvironmentOf(context).weights;
     const auto transpose = [&]() -> StatusOr<Tensor> {
       TF_ASSIGN_OR_RETURN(const SharedTensor filter, cache.Load(weights_, gpu()));
       return LibraryFilter(gpu(), *filter, out_channels);

@@ -5,7 +5,9 @@
 #include "kernels/outputs.h"
 #include "kernels/via_float.h"
 #include "ops/array/pad_shapes.h"
+#include "runtime/registry/kernel_environment.h"
 #include "runtime/registry/kernel_runner.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -18,7 +20,7 @@ class PaddedConvOp final : public WindowOp {
         MakeNodeInfoForInputs(name(), "MirrorPad", {{"mode", node().attrs.at("mode")}},
                               {input_type(0), DT_INT32}));
     OP_REQUIRES_VALUE(const KernelDef* def, context, FindKernel(*pad, DEVICE_CPU));
-    OP_REQUIRES_VALUE(pad_, context, CreateKernel(*def, std::move(pad), context->environment()));
+    OP_REQUIRES_VALUE(pad_, context, CreateKernel(*def, std::move(pad), EnvironmentOf(context)));
   }
 
   void Compute(OpKernelContext* context) override { OP_REQUIRES_OK(context, Run(context)); }
@@ -29,7 +31,7 @@ class PaddedConvOp final : public WindowOp {
     const Tensor& filter = context->input(num_inputs() - 1);
     TF_ASSIGN_OR_RETURN(const Tensor images, Resized(context));
     TF_ASSIGN_OR_RETURN(const std::vector<Tensor> padded,
-                        RunKernel(pad_.get(), {images, paddings}, context->buffer_pool()));
+                        RunKernel(pad_.get(), {images, paddings}, StepOf(context).buffer_pool()));
     TF_ASSIGN_OR_RETURN(
         const WindowShape shape,
         ConvolutionShape(window(), padded[0].shape().dim_sizes(), filter.shape().dim_sizes()));
@@ -38,7 +40,7 @@ class PaddedConvOp final : public WindowOp {
     }
     TF_ASSIGN_OR_RETURN(Tensor * output, NewOutput(context, 0, shape.OutputDims()));
     return ConvolveCentered(&convolver_, window().padding, shape, padded[0], filter, output,
-                            context->buffer_pool());
+                            StepOf(context).buffer_pool());
   }
 
   StatusOr<Tensor> Resized(OpKernelContext* context) const {

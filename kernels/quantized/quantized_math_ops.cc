@@ -14,6 +14,7 @@
 #include "kernels/type_dispatch.h"
 #include "ops/array/reshape_shapes.h"
 #include "ops/shape_algebra.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -63,7 +64,7 @@ class QuantizedConvOp final : public WindowOp {
     Tensor sums;
     TF_RETURN_IF_ERROR(context->allocate_temp(DT_INT32, TensorShape(shape.OutputDims()), &sums));
     TF_RETURN_IF_ERROR(ConvolveCentered(&convolver_, window().padding, shape, factors[0],
-                                        factors[1], &sums, context->buffer_pool()));
+                                        factors[1], &sums, StepOf(context).buffer_pool()));
     return SetConvertedOutput(context, 0, sums);
   }
 
@@ -86,7 +87,7 @@ Status QuantizedMatMul(OpKernelContext* context) {
   TF_RETURN_IF_ERROR(context->allocate_temp(DT_INT32, product->shape(), &sums));
   TF_RETURN_IF_ERROR(Convolver(Convolver::Direction::kForward)
                          .Run(ProductAsConvolution(shape.rows, shape.depth, shape.columns),
-                              factors[0], factors[1], &sums, context->buffer_pool()));
+                              factors[0], factors[1], &sums, StepOf(context).buffer_pool()));
   CopyElements(DT_INT32, sums.data(), product->data(), sums.NumElements());
   return OkStatus();
 }

@@ -3,7 +3,8 @@
 #include <atomic>
 #include <random>
 
-#include "runtime/registry/saved_state.h"
+#include "runtime/registry/kernel_environment.h"
+#include "runtime/registry/savable.h"
 
 namespace graphrun {
 namespace {
@@ -75,10 +76,11 @@ RandomSource::RandomSource(OpKernelConstruction* context) {
     const int64_t seed2 = node.attrs.at("seed2").i();
     // Nodes of different functions may have one name.
     const std::string container = StrCat(node.op, ":", seed, ":", seed2);
-    state_ = context->resource_manager()->LookupOrCreate<State>(container, node.name, seed, seed2);
+    state_ =
+        EnvironmentOf(context).resources->LookupOrCreate<State>(container, node.name, seed, seed2);
     if (seed == 0 && seed2 == 0) return;
-    OP_REQUIRES_OK(
-        context, TrackState(context->resource_manager(), {"stream", container, node.name}, state_));
+    OP_REQUIRES_OK(context, TrackState(EnvironmentOf(context).resources,
+                                       {"stream", container, node.name}, state_));
   } else if (!node.op.ends_with("V2")) {
     OP_REQUIRES_VALUE(const ArgRange range, context, node.InputRange("seed"));
     seed_input_ = range.begin;

@@ -5,8 +5,11 @@
 #include "kernels/state/variable_access.h"
 #include "ops/array/slice_shapes.h"
 #include "runtime/core/reread.h"
+#include "runtime/registry/kernel_environment.h"
 #include "runtime/registry/lending.h"
 #include "runtime/registry/resource_handle.h"
+#include "runtime/registry/resource_mgr.h"
+#include "runtime/registry/step_context.h"
 #include "runtime/registry/variable.h"
 
 namespace graphrun {
@@ -17,7 +20,7 @@ class VarHandleOp final : public OpKernel {
   explicit VarHandleOp(OpKernelConstruction* context) : OpKernel(context) {
     if (IsAnonymousVariable(node())) return;
     OP_REQUIRES_VALUE(std::shared_ptr<Variable> variable, context,
-                      VariableOf(node(), context->resource_manager()));
+                      VariableOf(node(), EnvironmentOf(context).resources));
     handle_ =
         MakeHandle(std::move(variable), node().attrs.at("container").s(), VariableName(node()));
   }
@@ -58,7 +61,7 @@ class AssignVariableOp final : public OpKernel {
                 errors::InvalidArgument("variable '", cell->name, "' has shape ", cell->shape(),
                                         ", but the value has ", value.shape()));
     Tensor old = cell->Assign(std::move(kept), RereaderOf(value));
-    context->buffer_pool()->Recycle(&old);
+    StepOf(context).buffer_pool()->Recycle(&old);
   }
 
  private:
@@ -93,8 +96,8 @@ class VariableShapeOp final : public OpKernel {
   }
 };
 
-// A variable or a table loses its contents. Any other resource lasts as long as its session or its
-// handles.
+// A variable or a table loses its contents, and a plugin's resource is deleted. Any other lasts as
+// long as its session or its handles.
 class DestroyResourceOp final : public OpKernel {
  public:
   using OpKernel::OpKernel;
@@ -104,12 +107,22 @@ class DestroyResourceOp final : public OpKernel {
       return (*table)->Clear();
     }
     const StatusOr<Variable*> variable = ResourceOf<Variable>(context->input(0));
-    if (!variable.ok()) return;
+    if (!variable.ok()) return DeleteResourceOfPlugin(context);
     RefCell& cell = (*variable)->cell;
     const std::lock_guard lock(cell.mutex);
     OP_REQUIRES(context, cell.has_value() || node().attrs.at("ignore_lookup_error").b(),
                 errors::NotFound("variable '", cell.name, "' has no value to destroy"));
     cell.Assign(Tensor());
+  }
+
+ private:
+  void DeleteResourceOfPlugin(OpKernelContext* context) const {
+    for (const ResourceHandle& handle : context->input(0).values<ResourceHandle>()) {
+      const Status status = context->resource_manager()->Delete(handle);
+      OP_REQUIRES(context,
+                  !errors::IsNotFound(status) || node().attrs.at("ignore_lookup_error").b(),
+                  status);
+    }
   }
 };
 

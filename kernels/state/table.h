@@ -8,11 +8,12 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "runtime/core/buffer_pool.h"
 #include "runtime/core/fingerprint.h"
 #include "runtime/core/opaque_types.h"
 #include "runtime/registry/op_kernel.h"
 #include "runtime/registry/ref_cell.h"
-#include "runtime/registry/saved_state.h"
+#include "runtime/registry/savable.h"
 
 namespace graphrun {
 

@@ -1,10 +1,12 @@
 // The CPU kernels of the table ops. Each serves string handles and resources alike.
 #include "kernels/state/table.h"
 #include "kernels/state/table_file.h"
+#include "runtime/core/input_file.h"
 #include "runtime/io/file_system.h"
-#include "runtime/io/input_file.h"
+#include "runtime/registry/kernel_environment.h"
 #include "runtime/registry/node_files.h"
 #include "runtime/registry/resource_handle.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -13,7 +15,7 @@ template <TableSpec::Kind kKind>
 class NewTableOp final : public OpKernel {
  public:
   explicit NewTableOp(OpKernelConstruction* context)
-      : OpKernel(context), resources_(context->resource_manager()) {
+      : OpKernel(context), resources_(EnvironmentOf(context).resources) {
     const AttrMap& attrs = context->attrs();
     container_ = attrs.at("container").s().empty() ? "localhost" : attrs.at("container").s();
     name_ = attrs.at("shared_name").s();
@@ -41,7 +43,8 @@ class NewTableOp final : public OpKernel {
                 found.key_dtype == spec_.key_dtype && found.value_dtype == spec_.value_dtype,
                 errors::InvalidArgument("table '", name_, "' is shared with a node that maps ",
                                         found.key_dtype, " to ", found.value_dtype));
-    if (output_type(0) != DT_RESOURCE) return context->set_output_ref(0, table->string_handle());
+    if (output_type(0) != DT_RESOURCE)
+      return StepOf(context).set_output_ref(0, table->string_handle());
     context->set_output(0, MakeHandle(std::move(table), container_, name_));
   }
 
@@ -59,7 +62,7 @@ class NewTableOp final : public OpKernel {
     return resources_->LookupOrCreate<Table>(container_, name_, container_, name_, std::move(spec));
   }
 
-  ResourceMgr* resources_;
+  ResourceStore* resources_;
   std::string container_;
   std::string name_;
   StateKey key_;
@@ -70,7 +73,7 @@ class NewTableOp final : public OpKernel {
 class TableOp : public OpKernel {
  public:
   explicit TableOp(OpKernelConstruction* context)
-      : OpKernel(context), resources_(context->resource_manager()) {}
+      : OpKernel(context), resources_(EnvironmentOf(context).resources) {}
 
   void Compute(OpKernelContext* context) final {
     const Tensor handle = IsRefType(input_type(0)) ? context->mutable_input(0, /*lock_held=*/false)
@@ -82,15 +85,15 @@ class TableOp : public OpKernel {
  private:
   virtual Status Use(OpKernelContext* context, Table* table) const = 0;
 
-  ResourceMgr* resources_;
+  ResourceStore* resources_;
 };
 
 class TableFindOp final : public TableOp {
   using TableOp::TableOp;
 
   Status Use(OpKernelContext* context, Table* table) const override {
-    TF_ASSIGN_OR_RETURN(Tensor values,
-                        table->Find(context->input(1), context->input(2), context->buffer_pool()));
+    TF_ASSIGN_OR_RETURN(Tensor values, table->Find(context->input(1), context->input(2),
+                                                   StepOf(context).buffer_pool()));
     context->set_output(0, std::move(values));
     return OkStatus();
   }

@@ -4,12 +4,13 @@
 #include <functional>
 
 #include "runtime/registry/resource_handle.h"
+#include "runtime/registry/step_context.h"
 #include "runtime/registry/variable.h"
 
 namespace graphrun {
 
 StatusOr<RefCell*> VariableCell(OpKernelContext* context, int index, DataType dtype) {
-  if (IsRefType(context->op_kernel().input_type(index))) return context->input_ref(index);
+  if (IsRefType(context->op_kernel().input_type(index))) return StepOf(context).input_ref(index);
   TF_ASSIGN_OR_RETURN(Variable * variable, ResourceOf<Variable>(context->input(index)));
   if (variable->dtype == dtype) return &variable->cell;
   return errors::InvalidArgument("variable '", variable->cell.name, "' has dtype ", variable->dtype,

@@ -1,9 +1,11 @@
 // The kernels that only ref variables have.
 #include "kernels/cpu/strided_copy.h"
-#include "runtime/core/gpu.h"
+#include "runtime/core/memory_space.h"
 #include "runtime/core/reread.h"
+#include "runtime/registry/kernel_environment.h"
 #include "runtime/registry/lending.h"
 #include "runtime/registry/op_kernel.h"
+#include "runtime/registry/step_context.h"
 #include "runtime/registry/variable.h"
 
 namespace graphrun {
@@ -12,10 +14,12 @@ namespace {
 class VariableOp final : public OpKernel {
  public:
   explicit VariableOp(OpKernelConstruction* context) : OpKernel(context) {
-    OP_REQUIRES_VALUE(variable_, context, VariableOf(node(), context->resource_manager()));
+    OP_REQUIRES_VALUE(variable_, context, VariableOf(node(), EnvironmentOf(context).resources));
   }
 
-  void Compute(OpKernelContext* context) override { context->set_output_ref(0, &variable_->cell); }
+  void Compute(OpKernelContext* context) override {
+    StepOf(context).set_output_ref(0, &variable_->cell);
+  }
 
  private:
   std::shared_ptr<Variable> variable_;
@@ -31,7 +35,7 @@ class AssignOp final : public OpKernel {
     if (HoldsTensors(value.dtype())) {
       OP_REQUIRES_VALUE(value, context, Kept(value));
     }
-    RefCell& cell = *context->input_ref(0);
+    RefCell& cell = *StepOf(context).input_ref(0);
     context->forward_ref_input_to_ref_output(0, 0);
 
     const std::lock_guard lock(cell.mutex);
@@ -60,7 +64,7 @@ class IsVariableInitializedOp final : public OpKernel {
   using OpKernel::OpKernel;
 
   void Compute(OpKernelContext* context) override {
-    RefCell& cell = *context->input_ref(0);
+    RefCell& cell = *StepOf(context).input_ref(0);
     const std::lock_guard lock(cell.mutex);
     context->set_output(0, Tensor::Scalar(cell.has_value()));
   }
@@ -77,12 +81,13 @@ class TemporaryVariableOp final : public OpKernel {
     const std::string& var_name = node().attrs.at("var_name").s();
     const std::string& key = var_name.empty() ? name() : var_name;
     const DataType dtype = BaseType(output_type(0));
-    RefCell& cell = *context->run()->resources.LookupOrCreate<RefCell>(name(), key, key, shape_);
+    RefCell& cell =
+        *StepOf(context).run()->resources.LookupOrCreate<RefCell>(name(), key, key, shape_);
     Tensor zeros;
-    OP_REQUIRES_OK(context, context->buffer_pool()->Allocate(dtype, shape_, &zeros));
+    OP_REQUIRES_OK(context, StepOf(context).buffer_pool()->Allocate(dtype, shape_, &zeros));
     FillView(nullptr, &zeros, StridedView(shape_));
     cell.Assign(std::move(zeros));
-    context->set_output_ref(0, &cell);
+    StepOf(context).set_output_ref(0, &cell);
   }
 
  private:
@@ -95,7 +100,7 @@ class DestroyTemporaryVariableOp final : public OpKernel {
 
   void Compute(OpKernelContext* context) override {
     const std::string& var_name = node().attrs.at("var_name").s();
-    RefCell& cell = *context->input_ref(0);
+    RefCell& cell = *StepOf(context).input_ref(0);
     OP_REQUIRES(context, cell.name == var_name,
                 errors::NotFound("its input is the variable '", cell.name,
                                  "', not the temporary variable '", var_name, "'"));

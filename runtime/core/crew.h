@@ -15,7 +15,6 @@
 
 #include "absl/functional/function_ref.h"
 #include "runtime/core/core_budget.h"
-#include "runtime/core/parallel.h"
 #include "runtime/core/thread_pool.h"
 
 namespace graphrun {

@@ -138,4 +138,6 @@ DataTypeSlice QuantizedTypes() {
   return kTypes;
 }
 
+strings::Piece::Piece(DataType dtype) : owned_(DataTypeString(dtype)) {}
+
 }  // namespace graphrun

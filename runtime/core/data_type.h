@@ -90,7 +90,7 @@ using quint16 = Quantized<uint16>;
 using qint32 = Quantized<int32>;
 
 // Defined by opaque_types.h.
-struct ResourceHandle;
+class ResourceHandle;
 class Variant;
 
 // DataTypeToEnum<float>::value is DT_FLOAT, and EnumToDataType<DT_FLOAT>::Type is float.

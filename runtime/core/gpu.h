@@ -1,4 +1,4 @@
-// What the runtime needs of a GPU, and tensors in its memory. kernels/gpu/ has the implementation.
+// What the runtime needs of a GPU. kernels/gpu/ has the implementation.
 #ifndef GRAPHRUN_RUNTIME_CORE_GPU_H_
 #define GRAPHRUN_RUNTIME_CORE_GPU_H_
 
@@ -8,7 +8,9 @@
 
 #include "absl/types/span.h"
 #include "runtime/core/allocator.h"
-#include "runtime/core/tensor.h"
+#include "runtime/core/data_type.h"
+#include "runtime/core/tensor_buffer.h"
+#include "runtime/core/tensor_shape.h"
 
 namespace Eigen {
 struct GpuDevice;
@@ -51,23 +53,9 @@ class Gpu : public Allocator, public std::enable_shared_from_this<Gpu> {
   virtual std::shared_ptr<const Eigen::GpuDevice> NewEigenDevice() { return nullptr; }
 };
 
-// Below, a null `gpu` stands for host memory. Only what can be copied as bytes is ever on a GPU.
-
-// A tensor without elements is everywhere.
-inline bool IsIn(const Gpu* gpu, const Tensor& tensor) {
-  return tensor.gpu() == gpu || tensor.NumElements() == 0;
-}
-
-StatusOr<Tensor> AllocateIn(Gpu* gpu, DataType dtype, const TensorShape& shape);
-
-// A tensor that shares nothing with `tensor`.
-StatusOr<Tensor> CopiedTo(Gpu* gpu, const Tensor& tensor);
-
-// `tensor` itself if it is there already, and otherwise a copy.
-StatusOr<Tensor> MovedTo(Gpu* gpu, const Tensor& tensor);
-
-// Between tensors of one dtype and number of elements, wherever they are. They do not overlap.
-Status CopyContents(const Tensor& from, Tensor* to);
+// Uninitialised memory for a tensor that takes `bytes`, which is above zero.
+StatusOr<BufferRef> AllocateGpuBuffer(Gpu* gpu, DataType dtype, const TensorShape& shape,
+                                      size_t bytes);
 
 }  // namespace graphrun
 

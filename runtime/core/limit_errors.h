@@ -2,7 +2,6 @@
 #ifndef GRAPHRUN_RUNTIME_CORE_LIMIT_ERRORS_H_
 #define GRAPHRUN_RUNTIME_CORE_LIMIT_ERRORS_H_
 
-#include <string>
 #include <string_view>
 
 #include "runtime/core/data_type.h"
@@ -11,16 +10,10 @@
 
 namespace graphrun {
 
-// "the limit on rank is 254 (--max-rank or GRAPHRUN_MAX_RANK)"
-std::string DescribeLimit(Limit limit);
-
-// RESOURCE_EXHAUSTED, with `fact` and then the description.
+// RESOURCE_EXHAUSTED, with `fact` and then what DescribeLimit says.
 Status LimitExceeded(Limit limit, std::string_view fact);
 
 Status OutOfMemoryFor(DataType dtype, const TensorShape& shape);
-
-// Fails if the environment sets a limit to something that is not valid.
-Status CheckLimitVariables();
 
 }  // namespace graphrun
 

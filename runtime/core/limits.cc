@@ -6,9 +6,7 @@
 #include <cstdlib>
 
 #include "absl/strings/ascii.h"
-#include "runtime/core/limit_errors.h"
 #include "runtime/core/machine.h"
-#include "runtime/core/tensor_shape.h"
 
 namespace graphrun {
 namespace {
@@ -117,14 +115,6 @@ std::string DescribeLimit(Limit limit) {
   const LimitRule& rule = RuleOf(limit);
   return StrCat("the limit on ", rule.subject, " is ", Spelled(limit, GetLimit(limit)), " (",
                 rule.flag, " or ", rule.variable, ")");
-}
-
-Status LimitExceeded(Limit limit, std::string_view fact) {
-  return errors::ResourceExhausted(fact, "; ", DescribeLimit(limit));
-}
-
-Status OutOfMemoryFor(DataType dtype, const TensorShape& shape) {
-  return LimitExceeded(Limit::kMemory, StrCat("out of memory for a tensor ", dtype, shape));
 }
 
 Status CheckLimitVariables() { return LimitValues::Get().environment_status(); }

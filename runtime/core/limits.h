@@ -4,11 +4,14 @@
 #define GRAPHRUN_RUNTIME_CORE_LIMITS_H_
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "runtime/core/status.h"
 
 namespace graphrun {
+
+inline constexpr int kMaxRank = 254;
 
 enum class Limit {
   kMemory,     // The bytes of all tensors in host memory.
@@ -24,6 +27,12 @@ Status SetLimit(Limit limit, int64_t value);
 
 // For a whole number, which for memory may end in K, M, G or T, in powers of 1024.
 Status SetLimit(Limit limit, std::string_view text);
+
+// "the limit on rank is 254 (--max-rank or GRAPHRUN_MAX_RANK)"
+std::string DescribeLimit(Limit limit);
+
+// Fails if the environment sets a limit to something that is not valid.
+Status CheckLimitVariables();
 
 }  // namespace graphrun
 

@@ -20,10 +20,21 @@ class Resource {
 };
 
 // Refers to a resource and keeps it alive, so following one takes no look-up.
-struct ResourceHandle {
-  std::string container;
-  std::string name;
-  std::shared_ptr<Resource> resource;  // Null in a handle that came from a file.
+class ResourceHandle {
+ public:
+  ResourceHandle() = default;
+  ResourceHandle(std::string container, std::string name,
+                 std::shared_ptr<Resource> resource = nullptr)
+      : container_(std::move(container)), name_(std::move(name)), resource_(std::move(resource)) {}
+
+  const std::string& container() const { return container_; }
+  const std::string& name() const { return name_; }
+  Resource* resource() const { return resource_.get(); }  // Null in a handle that came from a file.
+
+ private:
+  std::string container_;
+  std::string name_;
+  std::shared_ptr<Resource> resource_;
 };
 
 // Holds one value of any copyable type, or nothing.

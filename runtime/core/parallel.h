@@ -9,10 +9,9 @@
 #include <cstdint>
 
 #include "absl/functional/function_ref.h"
+#include "runtime/core/thread_pool.h"
 
 namespace graphrun {
-
-inline constexpr int kMaxThreadCount = 1024;
 
 // For a session that is given no count: the cores that the process has, or OMP_NUM_THREADS if that
 // is fewer.

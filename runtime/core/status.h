@@ -1,5 +1,10 @@
 // The result of anything that can fail, the functions that make errors, and the macros that pass
 // them on.
+//
+// There is one rule. A function that can fail returns a Status or a StatusOr, and throws nothing.
+// Code that graphrun calls, such as a kernel, a gradient or a builder's callback, may throw as
+// well: graphrun catches that at the call, and its own caller gets a status. Anywhere else an
+// exception means a mistake in the program; see ThrowLogicError.
 #ifndef GRAPHRUN_RUNTIME_CORE_STATUS_H_
 #define GRAPHRUN_RUNTIME_CORE_STATUS_H_
 
@@ -86,17 +91,18 @@ Status WithContext(const absl::Status& status, const Args&... context) {
   return Make(status.code(), {strings::Piece(context)..., ": ", std::string(status.message())});
 }
 
-// The exception being handled, as an error. Call it only inside a catch block.
-Status FromCurrentException();
-
 }  // namespace errors
 
-// Carries an error out of code that cannot return one, to the kernel's caller or to
-// build::Catching. It never leaves the library.
+// Carries an error out of code that cannot return one, up to where graphrun called that code.
 struct StatusError : std::exception {
-  explicit StatusError(Status status) : status(std::move(status)) {}
+  explicit StatusError(Status status) : status(std::move(status)), text_(this->status.ToString()) {}
+
+  const char* what() const noexcept override { return text_.c_str(); }
 
   Status status;
+
+ private:
+  std::string text_;
 };
 
 inline void OrThrow(const Status& status) {

@@ -1,11 +1,8 @@
 #include "runtime/core/strings.h"
 
 #include "absl/strings/str_cat.h"
-#include "runtime/core/data_type.h"
 
 namespace graphrun::strings {
-
-Piece::Piece(DataType dtype) : owned_(DataTypeString(dtype)) {}
 
 Piece::Piece(double number) : owned_(absl::StrCat(number)) {}
 

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "runtime/core/allocator.h"
+#include "runtime/core/exceptions.h"
 #include "runtime/core/gpu.h"
 #include "runtime/core/limit_errors.h"
 #include "runtime/core/object_buffer.h"
@@ -101,7 +102,19 @@ Tensor Tensor::SubSlice(int64_t row) const {
   return slice.Reshaped(TensorShape(shape_.dim_sizes().subspan(1)));
 }
 
-StatusOr<Tensor> Tensor::DeepCopy() const { return CopiedTo(gpu(), *this); }
+StatusOr<Tensor> Tensor::DeepCopy() const try {
+  if (gpu() == nullptr || NumElements() == 0) {
+    TF_ASSIGN_OR_RETURN(Tensor copy, Allocate(dtype_, shape_));
+    CopyElements(dtype_, data_, copy.data_, NumElements());
+    return copy;
+  }
+  TF_ASSIGN_OR_RETURN(BufferRef buffer, AllocateGpuBuffer(gpu(), dtype_, shape_, TotalBytes()));
+  const int step = DataTypeSize(dtype_);
+  TF_RETURN_IF_ERROR(gpu()->Copy(data_, buffer->data(), step, {{NumElements(), step, step}}));
+  return Tensor(dtype_, shape_, std::move(buffer));
+} catch (...) {
+  return errors::FromCurrentException();
+}
 
 std::string Tensor::DebugString() const {
   return IsInitialized() ? StrCat(dtype_, shape_) : "without a value";

@@ -15,7 +15,7 @@ class TensorBuffer {
  public:
   enum class Kind {
     kOwned,     // Writable by its sole holder.
-    kPooled,    // The same, and made by a BufferPool, which may take it back.
+    kPooled,    // The same, and made by a pool, which may take it back.
     kBorrowed,  // Someone else's memory, kept alive by an owner. Never written.
     kLent,      // The same, but valid only until the call that was given it returns.
   };

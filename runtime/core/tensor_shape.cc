@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/core/limit_errors.h"
-
 namespace graphrun {
 namespace {
 

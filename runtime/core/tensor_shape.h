@@ -8,6 +8,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
+#include "runtime/core/limits.h"
 #include "runtime/core/status.h"
 
 namespace graphrun {
@@ -20,7 +21,6 @@ using DimsView = absl::Span<const int64_t>;
 
 inline constexpr int64_t kUnknownDim = -1;
 inline constexpr int kUnknownRank = -1;
-inline constexpr int kMaxRank = 254;
 
 // "[2,?,3]", with a question mark for kUnknownDim.
 std::string DimsString(DimsView dims);

@@ -7,6 +7,9 @@
 
 namespace graphrun {
 
+// The most that one run uses.
+inline constexpr int kMaxThreadCount = 1024;
+
 // Threads that help the callers of sessions. Any thread may call its methods.
 class ThreadPool {
  public:

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/registry/resource_mgr.h"
+#include "runtime/registry/resource_store.h"
 
 namespace graphrun {
 namespace {
@@ -19,7 +19,7 @@ int64_t PatienceAfter(int broken_bindings) {
 
 }  // namespace
 
-BoundVariables::BoundVariables(ResourceMgr* resources)
+BoundVariables::BoundVariables(ResourceStore* resources)
     : resources_(resources),
       writes_(resources->LookupOrCreate<WriteCounter>("", "writes", 0)),
       checked_writes_(writes_->load()) {}

@@ -20,7 +20,7 @@ namespace graphrun {
 // each further time. Thread-safe.
 class BoundVariables {
  public:
-  explicit BoundVariables(ResourceMgr* resources);
+  explicit BoundVariables(ResourceStore* resources);
 
   // For a node that declares a variable. Nothing if that has no value, or is restless.
   std::optional<Constant> ValueOf(const Node& declaration);
@@ -44,7 +44,7 @@ class BoundVariables {
   bool AreUnchanged() const;
   bool HasAnyCalmedDown();
 
-  ResourceMgr* resources_;
+  ResourceStore* resources_;
   std::shared_ptr<WriteCounter> writes_;
   std::atomic<uint64_t> checked_writes_;
   std::atomic<bool> has_restless_ = false;

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "runtime/core/gpu.h"
+#include "runtime/core/exceptions.h"
+#include "runtime/core/memory_space.h"
 #include "runtime/executor/session.h"
 
 namespace graphrun {
@@ -73,11 +74,13 @@ Status DeliverResults(absl::Span<const Tensor> results, absl::Span<const Tensor>
 }
 
 Status Callable::RunInto(absl::Span<const Tensor> feeds, absl::Span<const Tensor> outputs,
-                         const RunOptions& options) {
+                         const RunOptions& options) try {
   TF_RETURN_IF_ERROR(CheckOutputBuffers(feeds, outputs, outputs.size()));
   std::vector<Tensor> results;
   TF_RETURN_IF_ERROR(Run(feeds, &results, options));
   return DeliverResults(results, outputs);
+} catch (...) {
+  return errors::FromCurrentException();
 }
 
 }  // namespace graphrun

@@ -1,8 +1,9 @@
 #include "runtime/executor/copy_kernel.h"
 
-#include "runtime/core/gpu.h"
+#include "runtime/core/memory_space.h"
 #include "runtime/registry/common_shape_fns.h"
 #include "runtime/registry/index_fault.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -19,7 +20,7 @@ class CopyOp final : public OpKernel {
   using OpKernel::OpKernel;
 
   void Compute(OpKernelContext* context) override {
-    if (output_gpu(0) == nullptr) OP_REQUIRES_OK(context, CheckIndexFault(context->run()));
+    if (output_gpu(0) == nullptr) OP_REQUIRES_OK(context, CheckIndexFault(StepOf(context).run()));
     OP_REQUIRES_OK(context, errors::WithContext(Copy(context), node()));
   }
 

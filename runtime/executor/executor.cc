@@ -4,7 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "runtime/core/cancellation.h"
-#include "runtime/core/gpu.h"
+#include "runtime/core/memory_space.h"
 #include "runtime/executor/step_observer.h"
 #include "runtime/registry/lending.h"
 #include "runtime/registry/variable.h"
@@ -69,7 +69,7 @@ Status RunStep(const Plan& plan, const Step& step, Slot* slots, RunState* run) {
     return errors::WithContext(status, *step.node);
   }
   Slot* const outputs = slots + step.first_output;
-  OpKernelContext context(step.kernel.get(), slots, step.inputs, outputs, run);
+  StepContext context(step.kernel.get(), slots, step.inputs, outputs, run);
   if (run->observer != nullptr) run->observer->Begin(context);
   const Status status = context.Invoke();
   if (run->observer != nullptr) run->observer->End(context);

@@ -6,6 +6,7 @@
 
 #include "runtime/core/free_list.h"
 #include "runtime/executor/plan.h"
+#include "runtime/registry/run_state.h"
 
 namespace graphrun {
 

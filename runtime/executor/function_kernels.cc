@@ -1,5 +1,5 @@
 // The kernels of the ops that run functions. They run plans, so they live with the executor.
-#include "runtime/core/gpu.h"
+#include "runtime/core/memory_space.h"
 #include "runtime/executor/function_runner.h"
 #include "runtime/gradients/function_gradients.h"
 #include "runtime/graph/function_library.h"
@@ -14,7 +14,8 @@ using Slots = absl::InlinedVector<Slot, 8>;
 // Taking the inputs lets a body update a list or reuse a buffer in place.
 Slots TakeInputs(OpKernelContext* context, int first) {
   Slots slots;
-  for (int i = first; i < context->num_inputs(); ++i) slots.push_back(context->take_input(i));
+  for (int i = first; i < context->num_inputs(); ++i)
+    slots.push_back(StepOf(context).take_input(i));
   return slots;
 }
 
@@ -48,8 +49,9 @@ class BranchOp final : public OpKernel {
     const StatusOr<size_t> branch = Choose(*context);
     OP_REQUIRES_OK(context, errors::WithContext(branch.status(), node()));
     Slots arguments = TakeInputs(context, FirstArgument(use_));
-    OP_REQUIRES_OK(context, branches_[*branch]->Run(absl::MakeSpan(arguments), Feeds::kMove,
-                                                    context->run(), context->output_slots()));
+    OP_REQUIRES_OK(context,
+                   branches_[*branch]->Run(absl::MakeSpan(arguments), Feeds::kMove,
+                                           StepOf(context).run(), StepOf(context).output_slots()));
   }
 
  private:
@@ -75,7 +77,7 @@ class BranchOp final : public OpKernel {
 class SymbolicGradientOp final : public OpKernel {
  public:
   explicit SymbolicGradientOp(OpKernelConstruction* context) : OpKernel(context) {
-    const PlanCompiler* compiler = context->environment().compiler;
+    const PlanCompiler* compiler = EnvironmentOf(context).compiler;
     OP_REQUIRES_VALUE(
         const NameAttrList function, context,
         SymbolicGradientOf(node(), compiler == nullptr ? nullptr : compiler->functions()));
@@ -86,8 +88,8 @@ class SymbolicGradientOp final : public OpKernel {
 
   void Compute(OpKernelContext* context) override {
     Slots arguments = TakeInputs(context, 0);
-    OP_REQUIRES_OK(context, gradient_->Run(absl::MakeSpan(arguments), Feeds::kMove, context->run(),
-                                           context->output_slots()));
+    OP_REQUIRES_OK(context, gradient_->Run(absl::MakeSpan(arguments), Feeds::kMove,
+                                           StepOf(context).run(), StepOf(context).output_slots()));
   }
 
  private:
@@ -111,14 +113,15 @@ class WhileOp final : public OpKernel {
     const absl::Span<Slot> values = absl::MakeSpan(slots);
     while (true) {
       Slot condition;
-      OP_REQUIRES_OK(context, cond_->Run(values, Feeds::kCopy, context->run(), {&condition, 1}));
+      OP_REQUIRES_OK(context,
+                     cond_->Run(values, Feeds::kCopy, StepOf(context).run(), {&condition, 1}));
       const StatusOr<bool> goes_on = IsTrue(condition.tensor);
       OP_REQUIRES(context, goes_on.ok(), errors::WithContext(goes_on.status(), node()));
-      context->buffer_pool()->Recycle(&condition.tensor);
+      StepOf(context).buffer_pool()->Recycle(&condition.tensor);
       if (!*goes_on) break;
-      OP_REQUIRES_OK(context, body_->Run(values, Feeds::kMove, context->run(), values));
+      OP_REQUIRES_OK(context, body_->Run(values, Feeds::kMove, StepOf(context).run(), values));
     }
-    std::move(values.begin(), values.end(), context->output_slots().begin());
+    std::move(values.begin(), values.end(), StepOf(context).output_slots().begin());
   }
 
  private:
@@ -150,10 +153,10 @@ class ForOp final : public OpKernel {
     const absl::Span<Slot> values = absl::MakeSpan(slots).subspan(1);
     for (int64_t i = start; delta > 0 ? i < limit : i > limit; i += delta) {
       slots.front().tensor = Tensor::Scalar(static_cast<int32>(i));
-      OP_REQUIRES_OK(context,
-                     body_->Run(absl::MakeSpan(slots), Feeds::kMove, context->run(), values));
+      OP_REQUIRES_OK(
+          context, body_->Run(absl::MakeSpan(slots), Feeds::kMove, StepOf(context).run(), values));
     }
-    std::move(values.begin(), values.end(), context->output_slots().begin());
+    std::move(values.begin(), values.end(), StepOf(context).output_slots().begin());
   }
 
  private:

@@ -25,7 +25,7 @@ std::string ScopeOfFunction(const NodeInfo& caller, int index) {
 StatusOr<std::unique_ptr<FunctionRunner>> FunctionRunner::Create(
     const OpKernelConstruction& context, const NameAttrList& function, int index,
     DataTypeSlice argument_types) {
-  if (context.environment().compiler == nullptr) {
+  if (EnvironmentOf(&context).compiler == nullptr) {
     return errors::FailedPrecondition("a function can only run within a session");
   }
   return std::unique_ptr<FunctionRunner>(
@@ -39,8 +39,8 @@ FunctionRunner::FunctionRunner(const OpKernelConstruction& context, const NameAt
       function_(function),
       scope_(ScopeOfFunction(*caller_, index)),
       argument_types_(argument_types.begin(), argument_types.end()),
-      outer_(context.environment().compiler->function()),
-      compiler_(*context.environment().compiler, this) {}
+      outer_(EnvironmentOf(&context).compiler->function()),
+      compiler_(*EnvironmentOf(&context).compiler, this) {}
 
 StatusOr<Executor*> FunctionRunner::Compile() {
   const std::lock_guard lock(mutex_);

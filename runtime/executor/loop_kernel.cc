@@ -18,7 +18,7 @@ class LoopOp final : public OpKernel {
     OP_REQUIRES_OK(context, CheckStackSpace());
     const CallGraph& body = *context->attrs().at("body").func().body;
     feeds_ = body.feed_types.size();
-    const PlanCompiler& compiler = *context->environment().compiler;
+    const PlanCompiler& compiler = *EnvironmentOf(context).compiler;
     OP_REQUIRES_VALUE(body_, context,
                       compiler.Compile(CopyCall(body), CallerOf(*context->kernel_def())));
   }
@@ -30,13 +30,13 @@ class LoopOp final : public OpKernel {
     const absl::Span<Slot> feeds = absl::MakeSpan(slots).subspan(invariants_, feeds_);
     const absl::Span<Slot> results = absl::MakeSpan(slots).subspan(invariants_ + feeds_);
     for (int i = 0; i < num_inputs(); ++i) {
-      (std::cmp_less(i, invariants_) ? invariants : feeds)[i] = context->take_input(i);
+      (std::cmp_less(i, invariants_) ? invariants : feeds)[i] = StepOf(context).take_input(i);
     }
     do {
       std::copy(invariants.begin(), invariants.end(), feeds.begin());
-      OP_REQUIRES_OK(context,
-                     body_->RunNested(feeds, Executor::Feeds::kMove, context->run(), results));
-      MoveLive(results.subspan(carried_), context->output_slots());
+      OP_REQUIRES_OK(
+          context, body_->RunNested(feeds, Executor::Feeds::kMove, StepOf(context).run(), results));
+      MoveLive(results.subspan(carried_), StepOf(context).output_slots());
     } while (MoveLive(results.first(carried_), feeds.last(carried_)));
   }
 

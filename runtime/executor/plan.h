@@ -8,7 +8,9 @@
 #include "absl/container/inlined_vector.h"
 #include "runtime/core/weight_cache.h"
 #include "runtime/executor/placement.h"
+#include "runtime/registry/kernel_environment.h"
 #include "runtime/registry/op_kernel.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 

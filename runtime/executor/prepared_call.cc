@@ -2,6 +2,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "runtime/core/exceptions.h"
 #include "runtime/core/float_mode.h"
 #include "runtime/core/gpu.h"
 #include "runtime/core/parallel.h"
@@ -67,17 +68,18 @@ Status CheckPlaceholdersAreFed(const Graph& graph, const std::vector<const Node*
 SessionState::SessionState(std::shared_ptr<const Graph> session_graph,
                            const SessionOptions& session_options,
                            StatusOr<std::shared_ptr<Gpu>> session_gpu,
-                           std::shared_ptr<ResourceMgr> session_resources,
+                           std::shared_ptr<ResourceStore> session_resources,
                            std::shared_ptr<WeightCache> session_weights)
     : graph(std::move(session_graph)),
       options(session_options),
+      env(options.files),
       gpu(std::move(session_gpu)),
       resources(std::move(session_resources)),
       weights(std::move(session_weights)),
       compiler({.resources = resources.get(),
                 .weights = weights.get(),
                 .graph_def_version = graph->producer_version(),
-                .files = &options.files,
+                .env = &env,
                 .gpu = gpu.ok() ? gpu->get() : nullptr,
                 .print = &options.print},
                graph->functions(),

@@ -12,7 +12,7 @@
 #include "runtime/executor/plan_compiler.h"
 #include "runtime/executor/plans_by_shape.h"
 #include "runtime/executor/session.h"
-#include "runtime/registry/resource_mgr.h"
+#include "runtime/registry/resource_store.h"
 
 namespace graphrun {
 
@@ -21,13 +21,14 @@ struct SessionState {
   // `session_gpu` is null on the CPU, and where plans are only laid out.
   SessionState(std::shared_ptr<const Graph> session_graph, const SessionOptions& session_options,
                StatusOr<std::shared_ptr<Gpu>> session_gpu = nullptr,
-               std::shared_ptr<ResourceMgr> session_resources = std::make_shared<ResourceMgr>(),
+               std::shared_ptr<ResourceStore> session_resources = std::make_shared<ResourceStore>(),
                std::shared_ptr<WeightCache> session_weights = std::make_shared<WeightCache>());
 
   std::shared_ptr<const Graph> graph;
   SessionOptions options;  // With `threads` resolved.
+  Env env;
   StatusOr<std::shared_ptr<Gpu>> gpu;
-  std::shared_ptr<ResourceMgr> resources;  // Session::WithGraph shares these two.
+  std::shared_ptr<ResourceStore> resources;  // Session::WithGraph shares these two.
   std::shared_ptr<WeightCache> weights;
   BufferPools buffer_pools;
   PlanCompiler compiler;

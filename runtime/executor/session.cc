@@ -4,6 +4,8 @@
 #include <list>
 #include <mutex>
 
+#include "runtime/core/exceptions.h"
+#include "runtime/core/memory_space.h"
 #include "runtime/core/reread.h"
 #include "runtime/executor/prepared_call.h"
 #include "runtime/registry/gpu_backend.h"
@@ -13,7 +15,7 @@
 namespace graphrun {
 namespace {
 
-StatusOr<std::shared_ptr<Variable>> FindVariable(const Node& node, ResourceMgr* resources) {
+StatusOr<std::shared_ptr<Variable>> FindVariable(const Node& node, ResourceStore* resources) {
   if (!DeclaresVariable(*node.info())) return errors::InvalidArgument(node, " is not a variable");
   return VariableOf(*node.info(), resources);
 }

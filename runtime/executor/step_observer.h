@@ -2,7 +2,7 @@
 #ifndef GRAPHRUN_RUNTIME_EXECUTOR_STEP_OBSERVER_H_
 #define GRAPHRUN_RUNTIME_EXECUTOR_STEP_OBSERVER_H_
 
-#include "runtime/registry/op_kernel.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 
@@ -12,8 +12,8 @@ class StepObserver {
  public:
   virtual ~StepObserver() = default;
 
-  virtual void Begin(OpKernelContext& context) = 0;
-  virtual void End(OpKernelContext& context) = 0;
+  virtual void Begin(StepContext& context) = 0;
+  virtual void End(StepContext& context) = 0;
 };
 
 }  // namespace graphrun

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "absl/algorithm/container.h"
+#include "runtime/core/exceptions.h"
 #include "runtime/gradients/backprop.h"
 #include "runtime/gradients/prepare.h"
 #include "runtime/graph/frames.h"

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "runtime/core/exceptions.h"
 #include "runtime/graph/graph_inference.h"
 #include "runtime/graph/names.h"
 #include "runtime/registry/kernel_runner.h"

@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "graphrun/proto/graph.pb.h"
+#include "runtime/core/exceptions.h"
 #include "runtime/graph/export_attr.h"
 #include "runtime/graph/export_parts.h"
 #include "runtime/graph/function_library.h"

@@ -1,4 +1,5 @@
 // BuildGraph and ExtendGraph
+#include "runtime/core/exceptions.h"
 #include "runtime/graph/builder.h"
 #include "runtime/graph/node_copier.h"
 

@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "graphrun/proto/graph.pb.h"
+#include "runtime/core/exceptions.h"
 #include "runtime/core/limit_errors.h"
 #include "runtime/graph/forgiven_faults.h"
 #include "runtime/graph/names.h"

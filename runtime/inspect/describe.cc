@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "runtime/core/exceptions.h"
 #include "runtime/inspect/model_summary.h"
 
 namespace graphrun {

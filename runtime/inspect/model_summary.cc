@@ -1,8 +1,8 @@
 #include "runtime/inspect/model_summary.h"
 
+#include "runtime/core/input_file.h"
 #include "runtime/io/checkpoint/checkpoint.h"
 #include "runtime/io/file_system.h"
-#include "runtime/io/input_file.h"
 #include "runtime/io/model_kind.h"
 
 namespace graphrun {

@@ -54,7 +54,7 @@ class Profiler final : public StepObserver {
     run_start_ = Now();
   }
 
-  void Begin(OpKernelContext& context) override {
+  void Begin(StepContext& context) override {
     const TimePoint entered = Now();
     const size_t step = StepOf(context.op_kernel());
     ProfileEntry& entry = profile_.steps[step];
@@ -64,7 +64,7 @@ class Profiler final : public StepObserver {
     open_.push_back({step, entered, Now()});
   }
 
-  void End(OpKernelContext& context) override {
+  void End(StepContext& context) override {
     const TimePoint end = Now();
     const OpenCall call = open_.back();
     open_.pop_back();

@@ -6,10 +6,10 @@
 #include <optional>
 
 #include "absl/strings/match.h"
+#include "runtime/core/input_file.h"
 #include "runtime/io/convert_tensor.h"
 #include "runtime/io/escape.h"
 #include "runtime/io/image/codecs.h"
-#include "runtime/io/input_file.h"
 #include "runtime/io/model_kind.h"
 #include "runtime/io/npy.h"
 #include "runtime/io/npz.h"

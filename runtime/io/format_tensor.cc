@@ -29,7 +29,7 @@ std::string ElementText(const Tensor& tensor, int64_t index) {
   if (HoldsNumbers(tensor.dtype())) return NumberText(tensor, index);
   if (tensor.dtype() == DT_STRING) return StringText(tensor.data<tstring>()[index]);
   if (tensor.dtype() == DT_RESOURCE) {
-    return StrCat("<resource ", Quoted(tensor.data<ResourceHandle>()[index].name), ">");
+    return StrCat("<resource ", Quoted(tensor.data<ResourceHandle>()[index].name()), ">");
   }
   return StrCat("<", tensor.dtype(), ">");
 }

@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include "runtime/core/exceptions.h"
 #include "runtime/core/tensor_proto.h"
 #include "runtime/io/binary_message.h"
 #include "runtime/io/binary_model_parser.h"
@@ -155,7 +156,7 @@ StatusOr<GraphFile> GraphFile::Parse(std::string contents) try {
   return errors::FromCurrentException();
 }
 
-StatusOr<GraphFile> GraphFile::ParseBinary(std::string contents) {
+StatusOr<GraphFile> GraphFile::ParseBinary(std::string contents) try {
   auto parsed = std::make_shared<Contents>(std::make_shared<InputFile>(std::move(contents)));
   const std::string_view bytes = *parsed->file->contents();
   if (LooksLikeSavedModel(bytes)) {
@@ -172,6 +173,8 @@ StatusOr<GraphFile> GraphFile::ParseBinary(std::string contents) {
     return errors::InvalidArgument("not a binary GraphDef, or a damaged or truncated one");
   }
   return GraphFile(std::move(parsed), nullptr);
+} catch (...) {
+  return errors::FromCurrentException();
 }
 
 StatusOr<std::vector<GraphFile>> GraphFile::ReadAll(const std::string& path) try {
@@ -191,7 +194,7 @@ const proto::GraphDef& GraphFile::def() const {
   return (meta_graph_ != nullptr ? *meta_graph_ : contents_->model->meta_graphs(0)).graph_def();
 }
 
-StatusOr<Constant> GraphFile::MakeConstant(const proto::TensorProto& tensor) const {
+StatusOr<Constant> GraphFile::MakeConstant(const proto::TensorProto& tensor) const try {
   const auto dtype = static_cast<DataType>(tensor.dtype());
   if (!DataTypeIsValid(dtype)) return errors::InvalidArgument("a tensor cannot hold ", dtype);
   TF_ASSIGN_OR_RETURN(const TensorShape shape, ShapeFromProto(tensor.tensor_shape()));
@@ -201,9 +204,11 @@ StatusOr<Constant> GraphFile::MakeConstant(const proto::TensorProto& tensor) con
       dtype, shape, Fingerprint::Unique(),
       [contents = contents_, &tensor, shape] { return contents->Load(tensor, shape); },
       is_on_disk ? Constant::Source::kFile : Constant::Source::kMemory);
+} catch (...) {
+  return errors::FromCurrentException();
 }
 
-Status GraphFile::CopyMetaGraph(proto::MetaGraphDef* out) const {
+Status GraphFile::CopyMetaGraph(proto::MetaGraphDef* out) const try {
   *out = *meta_graph_;
   for (int node = 0; node < def().node_size(); ++node) {
     const auto& attrs = def().node(node).attr();
@@ -216,6 +221,8 @@ Status GraphFile::CopyMetaGraph(proto::MetaGraphDef* out) const {
     }
   }
   return OkStatus();
+} catch (...) {
+  return errors::FromCurrentException();
 }
 
 }  // namespace graphrun

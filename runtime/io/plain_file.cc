@@ -6,8 +6,8 @@
 #include <climits>
 
 #include "absl/cleanup/cleanup.h"
+#include "runtime/core/input_file.h"
 #include "runtime/core/limit_errors.h"
-#include "runtime/io/input_file.h"
 #include "runtime/io/utf8.h"
 
 namespace graphrun {

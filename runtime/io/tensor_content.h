@@ -2,8 +2,8 @@
 #ifndef GRAPHRUN_RUNTIME_IO_TENSOR_CONTENT_H_
 #define GRAPHRUN_RUNTIME_IO_TENSOR_CONTENT_H_
 
+#include "runtime/core/input_file.h"
 #include "runtime/core/tensor.h"
-#include "runtime/io/input_file.h"
 
 namespace graphrun {
 

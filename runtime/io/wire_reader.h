@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/io/input_file.h"
+#include "runtime/core/input_file.h"
 
 namespace graphrun {
 

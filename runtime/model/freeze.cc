@@ -1,6 +1,7 @@
 #include "runtime/model/freeze.h"
 
 #include "absl/algorithm/container.h"
+#include "runtime/core/exceptions.h"
 #include "runtime/graph/export.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/names.h"

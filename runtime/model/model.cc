@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/core/exceptions.h"
 #include "runtime/io/file_system.h"
 #include "runtime/model/file_versions.h"
 #include "runtime/model/locate.h"

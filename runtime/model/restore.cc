@@ -3,10 +3,11 @@
 #include <filesystem>
 
 #include "absl/container/flat_hash_set.h"
+#include "runtime/core/exceptions.h"
+#include "runtime/core/input_file.h"
 #include "runtime/graph/dependencies.h"
 #include "runtime/graph/tensor_named.h"
 #include "runtime/io/file_system.h"
-#include "runtime/io/input_file.h"
 #include "runtime/io/model_kind.h"
 #include "runtime/model/file_versions.h"
 #include "runtime/model/model.h"

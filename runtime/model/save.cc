@@ -1,4 +1,5 @@
 // SaveCheckpoint and CheckSavable
+#include "runtime/core/exceptions.h"
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/checkpoint/capture.h"
 #include "runtime/io/file_system.h"

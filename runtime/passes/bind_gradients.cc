@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "runtime/core/exceptions.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/names.h"
 #include "runtime/registry/variable.h"

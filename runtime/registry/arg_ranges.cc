@@ -2,14 +2,6 @@
 
 namespace graphrun {
 
-std::optional<int64_t> ArgLength(const ArgDef& arg, const AttrMap& attrs) {
-  const bool is_counted = !arg.number_attr.empty();
-  if (!is_counted && arg.type_list_attr.empty()) return 1;
-  const AttrValue* value = attrs.Find(is_counted ? arg.number_attr : arg.type_list_attr);
-  if (value == nullptr) return std::nullopt;
-  return value->Is(AttrKind::kInt, false) ? value->i() : static_cast<int64_t>(value->size());
-}
-
 ArgRanges OutputRanges(const NodeInfo& node) {
   ArgRanges ranges;
   int begin = 0;

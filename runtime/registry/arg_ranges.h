@@ -2,7 +2,6 @@
 #ifndef GRAPHRUN_RUNTIME_REGISTRY_ARG_RANGES_H_
 #define GRAPHRUN_RUNTIME_REGISTRY_ARG_RANGES_H_
 
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -10,9 +9,6 @@
 #include "runtime/registry/node_info.h"
 
 namespace graphrun {
-
-// The number of tensors in `arg`, if the attrs say.
-std::optional<int64_t> ArgLength(const ArgDef& arg, const AttrMap& attrs);
 
 // What NodeInfo::OutputRange gives, for all outputs at once: a function may have thousands. The op
 // must be known, and outlive the result.

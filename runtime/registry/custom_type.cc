@@ -4,6 +4,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "runtime/core/exceptions.h"
 #include "runtime/core/opaque_types.h"
 #include "runtime/registry/pending_registrations.h"
 

@@ -1,11 +1,12 @@
 #include "runtime/registry/index_fault.h"
 
-#include "runtime/core/gpu.h"
+#include "runtime/core/memory_space.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 
 StatusOr<IndexFault*> ArmIndexFault(OpKernelContext* context) {
-  Tensor& record = context->run()->index_fault;
+  Tensor& record = StepOf(context).run()->index_fault;
   if (!record.IsInitialized()) {
     Gpu* const gpu = context->op_kernel().gpu();
     TF_ASSIGN_OR_RETURN(record, AllocateIn(gpu, DT_UINT8, {sizeof(IndexFault)}));

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "runtime/registry/op_kernel.h"
+#include "runtime/registry/run_state.h"
 
 namespace graphrun {
 

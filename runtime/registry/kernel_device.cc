@@ -7,7 +7,6 @@
 #define EIGEN_USE_THREADS
 #include <unsupported/Eigen/CXX11/Tensor>
 
-#include "runtime/core/gpu.h"
 #include "runtime/core/parallel.h"
 #include "runtime/core/task_group.h"
 #include "runtime/registry/op_kernel.h"
@@ -45,12 +44,6 @@ DeviceBase* DeviceOfThisThread() {
   const std::lock_guard lock(mutex);
   return &devices->try_emplace(threads, threads).first->second.base;
 }
-
-struct EigenGpuOfRun {
-  explicit EigenGpuOfRun(Gpu* gpu) : device(gpu->NewEigenDevice()) {}
-
-  std::shared_ptr<const Eigen::GpuDevice> device;
-};
 
 }  // namespace
 
@@ -107,15 +100,6 @@ DeviceBase* OpKernelContext::device() const { return DeviceOfThisThread(); }
 
 const Eigen::ThreadPoolDevice& OpKernelContext::eigen_cpu_device() const {
   return *device()->eigen_cpu_device();
-}
-
-const Eigen::GpuDevice& OpKernelContext::eigen_gpu_device() const {
-  if (kernel_->gpu() == nullptr) ThrowLogicError("a CPU kernel asked for an Eigen::GpuDevice");
-  const auto gpu = run_->resources.LookupOrCreate<EigenGpuOfRun>("", "", kernel_->gpu());
-  if (gpu->device == nullptr) {
-    throw StatusError(errors::Unimplemented("the kernel needs CUDA, which this device lacks"));
-  }
-  return *gpu->device;
 }
 
 }  // namespace graphrun

@@ -2,7 +2,9 @@
 
 #include "runtime/core/float_mode.h"
 #include "runtime/core/weight_cache.h"
-#include "runtime/registry/resource_mgr.h"
+#include "runtime/registry/kernel_environment.h"
+#include "runtime/registry/resource_store.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 
@@ -18,7 +20,7 @@ StatusOr<std::vector<Tensor>> RunKernel(OpKernel* kernel, std::vector<Tensor> in
   }
   Slot* const output_slots = slots.data() + input_count;
   RunState run{buffers};
-  TF_RETURN_IF_ERROR(OpKernelContext(kernel, slots.data(), bindings, output_slots, &run).Invoke());
+  TF_RETURN_IF_ERROR(StepContext(kernel, slots.data(), bindings, output_slots, &run).Invoke());
 
   std::vector<Tensor> outputs;
   for (int i = 0; i < kernel->num_outputs(); ++i) {
@@ -37,7 +39,7 @@ StatusOr<std::vector<Tensor>> EvaluateNode(const NodeInfoPtr& node, std::vector<
   const StatusOr<const KernelDef*> def =
       FindKernel(*node, gpu != nullptr ? DEVICE_GPU : DEVICE_CPU);
   TF_RETURN_IF_ERROR(errors::WithContext(def.status(), *node));
-  ResourceMgr resources;
+  ResourceStore resources;
   WeightCache weights;
   const KernelEnvironment environment{.resources = &resources,
                                       .weights = &weights,

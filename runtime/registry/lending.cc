@@ -81,7 +81,7 @@ class Keeper {
 
   void FindContainers(const Tensor& handles) {
     for (const ResourceHandle& handle : handles.values<ResourceHandle>()) {
-      auto* const container = dynamic_cast<TensorContainer*>(handle.resource.get());
+      auto* const container = dynamic_cast<TensorContainer*>(handle.resource());
       if (container != nullptr) pending_.push_back(container);
     }
   }

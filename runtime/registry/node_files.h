@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "runtime/core/file_access.h"
+#include "runtime/core/env.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {
@@ -21,7 +21,7 @@ inline bool HasTrustedMark(const NodeInfo& node, std::string_view mark) {
 // Those of the session or, for a node that it trusts, all. The result outlives the kernel.
 inline const FileAccess* FilesOfNode(const OpKernelConstruction& context) {
   static const auto* const all = new FileAccess{.writable = {"/"}};
-  const FileAccess* const files = context.environment().files;
+  const FileAccess* const files = &context.env()->access();
   return HasTrustedMark(*context.node(), files->trusted_mark) ? all : files;
 }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/registry/arg_ranges.h"
-
 namespace graphrun {
 namespace {
 

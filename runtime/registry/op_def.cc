@@ -44,4 +44,12 @@ const AttrDef* OpDef::FindAttr(std::string_view attr_name) const {
   return found == attrs.end() ? nullptr : &*found;
 }
 
+std::optional<int64_t> ArgLength(const ArgDef& arg, const AttrMap& attrs) {
+  const bool is_counted = !arg.number_attr.empty();
+  if (!is_counted && arg.type_list_attr.empty()) return 1;
+  const AttrValue* value = attrs.Find(is_counted ? arg.number_attr : arg.type_list_attr);
+  if (value == nullptr) return std::nullopt;
+  return value->Is(AttrKind::kInt, false) ? value->i() : static_cast<int64_t>(value->size());
+}
+
 }  // namespace graphrun

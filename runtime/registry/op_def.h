@@ -22,6 +22,9 @@ struct ArgDef {
   std::string description;
 };
 
+// The number of tensors in `arg`, if the attrs say.
+std::optional<int64_t> ArgLength(const ArgDef& arg, const AttrMap& attrs);
+
 struct AttrDef {
   std::string name;
   AttrKind kind = AttrKind::kString;

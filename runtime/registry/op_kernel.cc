@@ -3,9 +3,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "runtime/core/file_access.h"
-#include "runtime/core/gpu.h"
-#include "runtime/registry/ref_cell.h"
+#include "runtime/core/memory_space.h"
 
 namespace graphrun {
 namespace {
@@ -17,11 +15,6 @@ StatusOr<int> SingleIndex(const StatusOr<ArgRange>& range, std::string_view name
 }
 
 }  // namespace
-
-const FileAccess* NoFileAccess() {
-  static const auto* const none = new FileAccess;
-  return none;
-}
 
 Status OpKernelConstruction::MatchSignature(DataTypeSlice inputs, DataTypeSlice outputs) const {
   const auto fits = [](DataType wanted, DataType found) {
@@ -40,14 +33,15 @@ Status OpKernelConstruction::allocate_temp(DataType dtype, const TensorShape& sh
                                            AllocatorAttributes attributes) const {
   const bool is_on_gpu =
       device_type() == DEVICE_GPU && DataTypeCanUseMemcpy(dtype) && !attributes.on_host();
-  TF_ASSIGN_OR_RETURN(*tensor, AllocateIn(is_on_gpu ? environment_.gpu : nullptr, dtype, shape));
+  TF_ASSIGN_OR_RETURN(*tensor, AllocateIn(is_on_gpu ? session_.gpu : nullptr, dtype, shape));
   return OkStatus();
 }
 
-OpKernel::OpKernel(OpKernelConstruction* context) : node_(context->node()) {
+OpKernel::OpKernel(OpKernelConstruction* context)
+    : node_(context->node()), resources_(context->resource_manager()), env_(context->env()) {
   const KernelDef* const def = context->kernel_def();
   if (def == nullptr || def->device != DEVICE_GPU) return;
-  gpu_ = context->environment().gpu;
+  gpu_ = context->session_.gpu;
   memory_ = MemoryTypesForNode(*node_, *def);
 }
 
@@ -76,12 +70,6 @@ void OpOutputList::set(int index, Tensor tensor) const {
   context_->set_output(OutputIndex(index), std::move(tensor));
 }
 
-Slot OpKernelContext::take_input(int index) {
-  const InputBinding& binding = inputs_.at(index);
-  if (binding.is_last_use) return std::exchange(slots_[binding.slot], {});
-  return slots_[binding.slot];
-}
-
 Status OpKernelContext::input(std::string_view name, const Tensor** tensor) const {
   TF_ASSIGN_OR_RETURN(const int index, SingleIndex(kernel_->node().InputRange(name), name));
   *tensor = &input(index);
@@ -100,59 +88,9 @@ Status OpKernelContext::output_list(std::string_view name, OpOutputList* list) {
   return OkStatus();
 }
 
-bool OpKernelContext::UseDestination(int index, const TensorShape& shape) {
-  for (Destination& destination : run_->destinations) {
-    if (destination.slot != &output_slot(index)) continue;
-    if (kernel_->output_gpu(index) != nullptr ||
-        destination.tensor.dtype() != expected_output_dtype(index) ||
-        destination.tensor.NumElements() != shape.num_elements()) {
-      return false;
-    }
-    *mutable_output(index) = destination.tensor.Reshaped(shape);
-    destination.slot = nullptr;  // A kernel that allocates again may still read the first.
-    return true;
-  }
-  return false;
-}
-
-Status OpKernelContext::allocate_output(int index, const TensorShape& shape, Tensor** output) {
-  *output = mutable_output(index);
-  if (UseDestination(index, shape)) return OkStatus();
-  Gpu* const gpu = kernel_->output_gpu(index);
-  if (gpu == nullptr) return run_->buffers->Allocate(expected_output_dtype(index), shape, *output);
-  TF_ASSIGN_OR_RETURN(**output, AllocateIn(gpu, expected_output_dtype(index), shape));
-  return OkStatus();
-}
-
-Status OpKernelContext::allocate_temp(DataType dtype, const TensorShape& shape, Tensor* tensor,
-                                      AllocatorAttributes attributes) {
-  Gpu* const gpu = DataTypeCanUseMemcpy(dtype) && !attributes.on_host() ? kernel_->gpu() : nullptr;
-  if (gpu == nullptr) return run_->buffers->AllocateTemporary(dtype, shape, tensor);
-  TF_ASSIGN_OR_RETURN(*tensor, AllocateIn(gpu, dtype, shape));
-  return OkStatus();
-}
-
 Status OpKernelContext::allocate_output(std::string_view name, const TensorShape& shape,
                                         Tensor** output) {
   TF_ASSIGN_OR_RETURN(const int index, SingleIndex(kernel_->node().OutputRange(name), name));
-  return allocate_output(index, shape, output);
-}
-
-Status OpKernelContext::forward_input_or_allocate_output(absl::Span<const int> candidates,
-                                                         int index, const TensorShape& shape,
-                                                         Tensor** output) {
-  *output = mutable_output(index);
-  if (UseDestination(index, shape)) return OkStatus();
-  for (const int candidate : candidates) {
-    const Tensor& tensor = input(candidate);
-    if (inputs_[candidate].is_last_use && tensor.IsSoleOwner() &&
-        tensor.dtype() == expected_output_dtype(index) &&
-        tensor.gpu() == kernel_->output_gpu(index) &&
-        tensor.NumElements() == shape.num_elements()) {
-      **output = tensor.Reshaped(shape);
-      return OkStatus();
-    }
-  }
   return allocate_output(index, shape, output);
 }
 
@@ -186,51 +124,6 @@ Status OpKernelContext::set_output(std::string_view name, const Tensor& tensor) 
   TF_ASSIGN_OR_RETURN(const int index, SingleIndex(kernel_->node().OutputRange(name), name));
   set_output(index, tensor);
   return OkStatus();
-}
-
-std::mutex* OpKernelContext::input_ref_mutex(int index) const { return &input_ref(index)->mutex; }
-
-Tensor OpKernelContext::mutable_input(int index, bool lock_held) const {
-  RefCell* const cell = input_ref(index);
-  if (cell == nullptr) ThrowLogicError(StrCat("input ", index, " is not a ref"));
-  std::unique_lock lock(cell->mutex, std::defer_lock);
-  if (!lock_held) lock.lock();
-  if (!cell->has_value()) return {};
-  const Tensor* const value = OrThrow(cell->ValueOn(kernel_->input_gpu(index)));
-  if (kernel_->node().trait<trait::ReadsVariable>() == nullptr) {
-    cell->MarkWritten();
-    may_have_written_refs_ = true;
-  }
-  return *value;
-}
-
-Status OpKernelContext::Invoke() {
-  try {
-    kernel_->Compute(this);
-  } catch (...) {
-    SetStatus(errors::FromCurrentException());
-  }
-  // Once more, since a kernel may write without the lock, and a plan be made meanwhile.
-  for (int i = 0; may_have_written_refs_ && i < num_inputs(); ++i) {
-    RefCell* const cell = input_ref(i);
-    if (cell == nullptr) continue;
-    const std::lock_guard lock(cell->mutex);
-    if (cell->Value().ok()) cell->MarkWritten();
-  }
-  return status();
-}
-
-StatusOr<std::unique_ptr<OpKernel>> CreateKernel(const KernelDef& def, NodeInfoPtr node,
-                                                 const KernelEnvironment& environment) {
-  OpKernelConstruction construction(std::move(node), environment, &def);
-  std::unique_ptr<OpKernel> kernel;
-  try {
-    kernel.reset(def.factory(&construction));
-  } catch (...) {
-    construction.SetStatus(errors::FromCurrentException());
-  }
-  TF_RETURN_IF_ERROR(errors::WithContext(construction.status(), *construction.node()));
-  return kernel;
 }
 
 }  // namespace graphrun

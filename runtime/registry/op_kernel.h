@@ -7,13 +7,10 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/core/buffer_pool.h"
 #include "runtime/core/status.h"
 #include "runtime/core/tensor.h"
-#include "runtime/core/warning.h"
 #include "runtime/registry/kernel_registry.h"
 #include "runtime/registry/node_info.h"
-#include "runtime/registry/run_state.h"
 
 namespace Eigen {
 struct GpuDevice;
@@ -23,24 +20,9 @@ struct ThreadPoolDevice;
 namespace graphrun {
 
 class DeviceBase;
+class Env;
 class OpKernelContext;
-class PlanCompiler;
-class RefCell;
-class WeightCache;
-struct FileAccess;
-
-const FileAccess* NoFileAccess();
-
-// What the kernels of one session share. It outlives them.
-struct KernelEnvironment {
-  ResourceMgr* resources = nullptr;
-  WeightCache* weights = nullptr;
-  int graph_def_version = kGraphDefVersion;
-  const FileAccess* files = NoFileAccess();
-  PlanCompiler* compiler = nullptr;  // For the kernels that run loops and functions.
-  Gpu* gpu = nullptr;
-  const PrintHandler* print = nullptr;  // Null or empty for the standard streams.
-};
+class ResourceMgr;
 
 // Lets a GPU kernel ask for scratch space in host memory.
 class AllocatorAttributes {
@@ -68,10 +50,6 @@ class StatusRecorder {
 // Valid only during the kernel's constructor.
 class OpKernelConstruction : public StatusRecorder {
  public:
-  OpKernelConstruction(NodeInfoPtr node, const KernelEnvironment& environment,
-                       const KernelDef* def = nullptr)
-      : node_(std::move(node)), environment_(environment), def_(def) {}
-
   // See AttrMap::Get for the types.
   template <typename T>
   Status GetAttr(std::string_view name, T* value) const {
@@ -100,15 +78,30 @@ class OpKernelConstruction : public StatusRecorder {
   DeviceBase* device() const;
 
   const NodeInfoPtr& node() const { return node_; }
-  const KernelEnvironment& environment() const { return environment_; }
   const KernelDef* kernel_def() const { return def_; }  // Null stands for one on the CPU.
-  int graph_def_version() const { return environment_.graph_def_version; }
-  ResourceMgr* resource_manager() const { return environment_.resources; }
+  int graph_def_version() const { return session_.graph_def_version; }
+
+  // The session's resources and files. Both stay valid for as long as the kernel lives.
+  ResourceMgr* resource_manager() const { return session_.resources; }
+  Env* env() const { return session_.env; }
+
+ protected:
+  struct SessionParts {
+    int graph_def_version;
+    ResourceMgr* resources;
+    Env* env;
+    Gpu* gpu;
+  };
+
+  OpKernelConstruction(NodeInfoPtr node, const KernelDef* def, const SessionParts& session)
+      : node_(std::move(node)), def_(def), session_(session) {}
 
  private:
+  friend class OpKernel;
+
   NodeInfoPtr node_;
-  const KernelEnvironment& environment_;
   const KernelDef* def_;
+  SessionParts session_;
 };
 
 // One is constructed for each node of each plan.
@@ -140,26 +133,17 @@ class OpKernel {
   Gpu* output_gpu(int index) const { return GpuOf(memory_.outputs, index); }
 
  private:
+  friend class OpKernelContext;
+
   Gpu* GpuOf(const std::vector<MemoryType>& memory, int index) const {
     return gpu_ != nullptr && memory.at(index) == DEVICE_MEMORY ? gpu_ : nullptr;
   }
 
   NodeInfoPtr node_;
+  ResourceMgr* resources_;
+  Env* env_;
   Gpu* gpu_ = nullptr;
   ArgMemoryTypes memory_;  // Empty for a CPU kernel.
-};
-
-// Where a run keeps the value on an edge. With neither a tensor nor a ref, the edge is dead.
-struct Slot {
-  bool IsLive() const { return tensor.IsInitialized() || ref != nullptr; }
-
-  Tensor tensor;
-  RefCell* ref = nullptr;
-};
-
-struct InputBinding {
-  int slot = 0;
-  bool is_last_use = false;  // Nothing reads the slot afterwards, so its buffer may be reused.
 };
 
 // The tensors of an input that is a list. Valid only during Compute.
@@ -215,34 +199,28 @@ class OpOutputList {
 // Valid only during Compute, and only on the thread that called it.
 class OpKernelContext : public StatusRecorder {
  public:
-  // `inputs` index `slots`. `outputs` has an empty slot for each of the kernel's outputs.
-  OpKernelContext(OpKernel* kernel, Slot* slots, absl::Span<const InputBinding> inputs,
-                  Slot* outputs, RunState* run)
-      : kernel_(kernel), slots_(slots), inputs_(inputs), outputs_(outputs), run_(run) {}
+  OpKernelContext(const OpKernelContext&) = delete;
+  OpKernelContext& operator=(const OpKernelContext&) = delete;
 
   const OpKernel& op_kernel() const { return *kernel_; }
-  int num_inputs() const { return static_cast<int>(inputs_.size()); }
+  int num_inputs() const { return kernel_->num_inputs(); }
   int num_outputs() const { return kernel_->num_outputs(); }
   DataType input_dtype(int index) const { return BaseType(kernel_->input_type(index)); }
   DataType expected_output_dtype(int index) const { return BaseType(kernel_->output_type(index)); }
 
   // Inputs. A kernel never writes to them, except through a ref or after forwarding.
 
-  const Tensor& input(int index) const { return input_slot(index).tensor; }
+  virtual const Tensor& input(int index) const = 0;
   Status input(std::string_view name, const Tensor** tensor) const;
   Status input_list(std::string_view name, OpInputList* list) const;
 
-  // The input, taken out of its slot if nothing reads that afterwards, so that the caller may turn
-  // out to be its sole owner. Do not use the input again.
-  Slot take_input(int index);
-
   // False for a dead input, which only Merge sees.
-  bool has_input(int index) const { return input_slot(index).IsLive(); }
+  virtual bool has_input(int index) const = 0;
 
   // Outputs. The pointers stay valid during Compute. New numbers are uninitialised, and in the
   // memory that the kernel's registration gives that output.
 
-  Status allocate_output(int index, const TensorShape& shape, Tensor** output);
+  virtual Status allocate_output(int index, const TensorShape& shape, Tensor** output) = 0;
   Status allocate_output(std::string_view name, const TensorShape& shape, Tensor** output);
   Status output_list(std::string_view name, OpOutputList* list);
 
@@ -256,8 +234,8 @@ class OpKernelContext : public StatusRecorder {
   // Takes over the buffer of the first of the `candidates` among the inputs that has the output's
   // dtype and number of elements and that nothing else can see; otherwise allocates. The input
   // stays readable either way.
-  Status forward_input_or_allocate_output(absl::Span<const int> candidates, int index,
-                                          const TensorShape& shape, Tensor** output);
+  virtual Status forward_input_or_allocate_output(absl::Span<const int> candidates, int index,
+                                                  const TensorShape& shape, Tensor** output) = 0;
   Status forward_input_or_allocate_output(absl::Span<const std::string_view> candidates,
                                           std::string_view name, const TensorShape& shape,
                                           Tensor** output);
@@ -265,21 +243,27 @@ class OpKernelContext : public StatusRecorder {
   // Shares the elements of `tensor`.
   void set_output(int index, Tensor tensor);
   Status set_output(std::string_view name, const Tensor& tensor);
-  Tensor* mutable_output(int index) { return &output_slot(index).tensor; }
+  virtual Tensor* mutable_output(int index) = 0;
   Status mutable_output(std::string_view name, Tensor** tensor);
 
   // Scratch space on the kernel's device, which may also become an output.
-  Status allocate_temp(DataType dtype, const TensorShape& shape, Tensor* tensor,
-                       AllocatorAttributes attributes = {});
-  BufferPool* buffer_pool() const { return run_->buffers; }  // Host memory.
-  RunState* run() const { return run_; }
+  virtual Status allocate_temp(DataType dtype, const TensorShape& shape, Tensor* tensor,
+                               AllocatorAttributes attributes) = 0;
+  Status allocate_temp(DataType dtype, const TensorShape& shape, Tensor* tensor) {
+    return allocate_temp(dtype, shape, tensor, {});
+  }
+
+  // State that outlives the run, and the files that the session may read. See resource_mgr.h and
+  // runtime/core/env.h.
+  ResourceMgr* resource_manager() const { return kernel_->resources_; }
+  Env* env() const { return kernel_->env_; }
 
   // The session's threads and its GPU, for plugins. See kernel_device.h. `Device` is
   // Eigen::ThreadPoolDevice or, in a GPU kernel, Eigen::GpuDevice.
 
   DeviceBase* device() const;
   const Eigen::ThreadPoolDevice& eigen_cpu_device() const;
-  const Eigen::GpuDevice& eigen_gpu_device() const;
+  virtual const Eigen::GpuDevice& eigen_gpu_device() const = 0;
   template <typename Device>
   const Device& eigen_device() const {
     if constexpr (std::is_same_v<Device, Eigen::GpuDevice>) {
@@ -292,47 +276,25 @@ class OpKernelContext : public StatusRecorder {
   // Ref(...) arguments. Except where noted, the executor has made sure that the input is a ref.
 
   bool input_is_ref(int index) const { return IsRefType(kernel_->input_type(index)); }
-  RefCell* input_ref(int index) const { return input_slot(index).ref; }
-  std::mutex* input_ref_mutex(int index) const;
+  virtual std::mutex* input_ref_mutex(int index) const = 0;
 
-  // The variable's tensor. Writing to its elements changes the variable.
-  Tensor mutable_input(int index, bool lock_held) const;
-
-  void set_output_ref(int index, RefCell* cell) { output_slot(index).ref = cell; }
+  // The variable's tensor. Writing to its elements during Compute changes the variable.
+  virtual Tensor mutable_input(int index, bool lock_held) const = 0;
 
   // Passes the input on as it is, whether ref or tensor.
-  void forward_ref_input_to_ref_output(int input_index, int output_index) {
-    output_slot(output_index) = input_slot(input_index);
-  }
+  virtual void forward_ref_input_to_ref_output(int input_index, int output_index) = 0;
 
-  // The outputs as they stand, for kernels that run other plans.
-  absl::Span<Slot> output_slots() { return absl::MakeSpan(outputs_, num_outputs()); }
-
-  // Calls the kernel. The error, also for an exception, does not name the node.
-  Status Invoke();
+ protected:
+  explicit OpKernelContext(const OpKernel* kernel) : kernel_(kernel) {}
+  ~OpKernelContext() = default;
 
  private:
-  const Slot& input_slot(int index) const { return slots_[inputs_.at(index).slot]; }
-  Slot& output_slot(int index) { return output_slots().at(index); }
-
-  // Makes the caller's memory the output, if there is some for it that fits.
-  bool UseDestination(int index, const TensorShape& shape);
-
-  OpKernel* kernel_;
-  Slot* slots_;
-  absl::Span<const InputBinding> inputs_;
-  Slot* outputs_;
-  RunState* run_;
-  mutable bool may_have_written_refs_ = false;
+  const OpKernel* kernel_;
 };
 
 inline const Tensor& OpInputList::operator[](int index) const {
   return context_->input(range_.begin + index);
 }
-
-// Runs the constructor of the kernel that `def` registers. Errors name the node.
-StatusOr<std::unique_ptr<OpKernel>> CreateKernel(const KernelDef& def, NodeInfoPtr node,
-                                                 const KernelEnvironment& environment);
 
 }  // namespace graphrun
 

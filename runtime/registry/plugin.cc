@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "runtime/core/exceptions.h"
 #include "runtime/registry/plugin_abi.h"
 #include "runtime/registry/plugin_checks.h"
 

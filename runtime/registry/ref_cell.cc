@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "runtime/core/gpu.h"
+#include "runtime/core/memory_space.h"
 #include "runtime/registry/lending.h"
 
 namespace graphrun {

@@ -8,9 +8,12 @@
 
 #include "runtime/core/opaque_types.h"
 #include "runtime/core/tensor.h"
-#include "runtime/registry/resource_mgr.h"
+#include "runtime/registry/resource_store.h"
 
 namespace graphrun {
+
+// TensorFlow's `shared_name` for a node that stands for a new resource every time that it runs.
+inline constexpr std::string_view kAnonymousName = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
 // A DT_RESOURCE scalar that keeps `resource` alive.
 Tensor MakeHandle(std::shared_ptr<Resource> resource, std::string container, std::string name);
@@ -30,13 +33,13 @@ template <typename T>
 StatusOr<T*> ResourceOf(const Tensor& handle) {
   TF_ASSIGN_OR_RETURN(const ResourceHandle* element,
                       resource_handle_internal::SingleHandle(handle, T::kKind));
-  if (T* resource = dynamic_cast<T*>(element->resource.get())) return resource;
-  return resource_handle_internal::WrongResource(element->name, T::kKind);
+  if (T* resource = dynamic_cast<T*>(element->resource())) return resource;
+  return resource_handle_internal::WrongResource(element->name(), T::kKind);
 }
 
 // The same for a handle of either kind. A string handle is looked up in `resources`.
 template <typename T>
-StatusOr<T*> ResourceOf(const Tensor& handle, ResourceMgr* resources) {
+StatusOr<T*> ResourceOf(const Tensor& handle, ResourceStore* resources) {
   if (handle.dtype() != DT_STRING) return ResourceOf<T>(handle);
   TF_RETURN_IF_ERROR(resource_handle_internal::CheckStringHandle(handle, T::kKind));
   const tstring* const names = handle.data<tstring>();

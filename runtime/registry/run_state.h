@@ -3,7 +3,7 @@
 #define GRAPHRUN_RUNTIME_REGISTRY_RUN_STATE_H_
 
 #include "runtime/core/buffer_pool.h"
-#include "runtime/registry/resource_mgr.h"
+#include "runtime/registry/resource_store.h"
 
 namespace graphrun {
 
@@ -25,7 +25,7 @@ struct RunState {
   double multiply_adds = 0;  // Convolutions and matrix products count theirs here, for profiles.
   int call_depth = 0;
   absl::Span<Destination> destinations;  // Empty, or one for each fetch.
-  ResourceMgr resources;                 // These end with the run.
+  ResourceStore resources;               // These end with the run.
   Tensor index_fault;                    // See index_fault.h.
 };
 

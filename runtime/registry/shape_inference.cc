@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include "runtime/core/exceptions.h"
 
 namespace graphrun::shape_inference {
 namespace {

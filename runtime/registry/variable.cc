@@ -1,7 +1,8 @@
 #include "runtime/registry/variable.h"
 
-#include "runtime/core/gpu.h"
-#include "runtime/registry/resource_mgr.h"
+#include "runtime/core/memory_space.h"
+#include "runtime/registry/resource_handle.h"
+#include "runtime/registry/resource_store.h"
 
 namespace graphrun {
 
@@ -23,8 +24,7 @@ Status Variable::Load(const std::vector<Tensor>& tensors) {
 }
 
 bool IsAnonymousVariable(const NodeInfo& node) {
-  constexpr std::string_view kTensorFlowsAnonymousName = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
-  return node.output_types[0] == DT_RESOURCE && VariableName(node) == kTensorFlowsAnonymousName;
+  return node.output_types[0] == DT_RESOURCE && VariableName(node) == kAnonymousName;
 }
 
 const std::string& VariableName(const NodeInfo& node) {
@@ -32,7 +32,7 @@ const std::string& VariableName(const NodeInfo& node) {
   return shared_name.empty() ? node.name : shared_name;
 }
 
-StatusOr<std::shared_ptr<Variable>> VariableOf(const NodeInfo& node, ResourceMgr* resources) {
+StatusOr<std::shared_ptr<Variable>> VariableOf(const NodeInfo& node, ResourceStore* resources) {
   const std::string& name = VariableName(node);
   const DataType dtype = node.attrs.at("dtype").type();
   PartialTensorShape shape = node.attrs.at("shape").shape();

@@ -9,7 +9,7 @@
 #include "runtime/core/opaque_types.h"
 #include "runtime/registry/op_kernel.h"
 #include "runtime/registry/ref_cell.h"
-#include "runtime/registry/saved_state.h"
+#include "runtime/registry/savable.h"
 
 namespace graphrun {
 
@@ -41,7 +41,7 @@ bool IsAnonymousVariable(const NodeInfo& node);
 const std::string& VariableName(const NodeInfo& node);
 
 // The variable that such a node stands for. A new one has no value.
-StatusOr<std::shared_ptr<Variable>> VariableOf(const NodeInfo& node, ResourceMgr* resources);
+StatusOr<std::shared_ptr<Variable>> VariableOf(const NodeInfo& node, ResourceStore* resources);
 
 }  // namespace graphrun
 

@@ -5,7 +5,7 @@ set(CMAKE_CXX_STANDARD 17)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/zero_out zero_out)
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/tensor_pair tensor_pair)
-set(plugins bad_spec cube documented for_tensorflow functions tensorflow_api)
+set(plugins bad_spec cube documented for_tensorflow functions stateful tensorflow_api)
 foreach(name IN LISTS plugins)
   graphrun_add_plugin(${name} SOURCES ${name}.cc)
 endforeach()

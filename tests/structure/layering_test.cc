@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <sstream>
 
+#include "tests/structure/includes.h"
 #include "tests/support/scratch_folder.h"
 
 namespace graphrun::test {
@@ -51,27 +51,13 @@ bool MayInclude(std::string_view file, std::string_view header) {
   return LayerOf(header) <= LayerOf(file);
 }
 
-std::vector<std::string> Includes(const std::string& source) {
-  std::vector<std::string> headers;
-  std::istringstream lines(source);
-  for (std::string line; std::getline(lines, line);) {
-    const size_t open = line.find_first_of("\"<");
-    if (!line.starts_with("#include") || open == std::string::npos) continue;
-    headers.push_back(line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1));
-  }
-  return headers;
-}
-
 TEST(LayeringTest, EachFolderIncludesOnlyThoseAboveIt) {
   int checked = 0;
-  for (const char* folder : {"runtime", "ops", "kernels", "compat", "cli", "bindings/c"}) {
-    for (const auto& entry : fs::recursive_directory_iterator(SourcePath(folder))) {
-      if (!entry.is_regular_file()) continue;
-      const std::string file = fs::relative(entry.path(), SourcePath(""));
-      for (const std::string& header : Includes(ReadFile(entry.path()))) {
-        EXPECT_TRUE(MayInclude(file, header)) << file << " includes " << header;
-        ++checked;
-      }
+  for (const auto& [file, headers] :
+       IncludesBelow({"runtime", "ops", "kernels", "compat", "cli", "bindings/c"})) {
+    for (const std::string& header : headers) {
+      EXPECT_TRUE(MayInclude(file, header)) << file << " includes " << header;
+      ++checked;
     }
   }
   EXPECT_GT(checked, 0);

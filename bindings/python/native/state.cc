@@ -4,8 +4,8 @@
 // (dtype, shape, elements). The elements are the bytes of numbers, a list of bytes for strings, and
 // for variants a list of (kind, list of tensors).
 #include "bindings/python/native/module.h"
-#include "runtime/core/gpu.h"
 #include "runtime/core/machine.h"
+#include "runtime/core/memory_space.h"
 #include "runtime/registry/variant_parts.h"
 
 namespace graphrun::python {

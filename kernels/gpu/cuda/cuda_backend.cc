@@ -8,6 +8,7 @@
 #include "kernels/gpu/cuda/dnn.h"
 #include "kernels/gpu/cuda/eigen_device.h"
 #include "kernels/gpu/cuda/staging.h"
+#include "runtime/core/exceptions.h"
 #include "runtime/registry/gpu_backend.h"
 
 namespace graphrun::gpu {

@@ -6,6 +6,7 @@
 #include <initializer_list>
 
 #include "kernels/gpu/cuda/shared_library.h"
+#include "runtime/core/memory_space.h"
 
 #define CUDNN_FUNCTION(function) GRAPHRUN_FUNCTION_IN(StrCat("libcudnn.so.", CUDNN_MAJOR), function)
 #define CALL_CUDNN(function, ...) CheckDnn(CUDNN_FUNCTION(function)(__VA_ARGS__), #function)

@@ -7,6 +7,7 @@
 #include <unsupported/Eigen/CXX11/Tensor>
 
 #include "kernels/gpu/cuda/cuda_status.h"
+#include "runtime/core/memory_space.h"
 
 namespace graphrun::gpu {
 namespace {

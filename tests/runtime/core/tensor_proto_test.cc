@@ -44,7 +44,7 @@ TEST(TensorProto, ReadsTheFieldOfEachDtype) {
   EXPECT_TENSOR(Pair("COMPLEX128", "dcomplex_val: [1, 2, 3, 4]"),
                 Vector<complex128>({{1, 2}, {3, 4}}));
   EXPECT_EQ(Pair("FLOAT8_E5M2", "float8_val: '<='").tensor_data(), "<=");
-  EXPECT_EQ(Pair("RESOURCE", "resource_handle_val { name: 'v' }").data<ResourceHandle>()[1].name,
+  EXPECT_EQ(Pair("RESOURCE", "resource_handle_val { name: 'v' }").data<ResourceHandle>()[1].name(),
             "v");
   EXPECT_FALSE(Pair("VARIANT", "variant_val { type_name: 'list' }").data<Variant>()->is_empty());
 }

@@ -1,6 +1,6 @@
 #include "runtime/executor/executor.h"
 
-#include "runtime/registry/resource_mgr.h"
+#include "runtime/registry/resource_store.h"
 #include "tests/support/counting_allocator.h"
 #include "tests/support/test_graph.h"
 
@@ -16,7 +16,8 @@ class NestedOp final : public OpKernel {
 
   void Compute(OpKernelContext* context) override {
     std::vector<Tensor> results;
-    OP_REQUIRES_OK(context, nested_executor->Run({context->input(0)}, context->run(), &results));
+    OP_REQUIRES_OK(context,
+                   nested_executor->Run({context->input(0)}, StepOf(context).run(), &results));
     context->set_output(0, results[0]);
   }
 };
@@ -41,7 +42,7 @@ class Execution : public ::testing::TestWithParam<bool> {
 
   std::string Number(float value) { return g.Const(Scalar(value)); }
 
-  ResourceMgr resources;
+  ResourceStore resources;
   WeightCache weights;
   KernelEnvironment environment{&resources, &weights};
   TestGraph g;

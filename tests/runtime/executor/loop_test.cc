@@ -105,7 +105,7 @@ TEST_P(Loops, TellWhichInputTheirMergeTook) {
 TEST_P(Loops, KeepNothingOfPastIterations) {
   const std::string sum = SumBelow(Int(0), n);
   const auto allocations = [&](int limit) {
-    ResourceMgr resources;
+    ResourceStore resources;
     WeightCache weights;
     const PlanCompiler compiler({&resources, &weights}, nullptr, {.optimize = GetParam()});
     CountingAllocator allocator;

@@ -1,4 +1,4 @@
-#include "runtime/io/input_file.h"
+#include "runtime/core/input_file.h"
 
 #include <fcntl.h>
 #include <unistd.h>

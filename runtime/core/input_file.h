@@ -2,8 +2,8 @@
 //
 // Files are never mapped into memory: whoever wrote over one would change the mapping, and whoever
 // truncated it would end this process.
-#ifndef GRAPHRUN_RUNTIME_IO_INPUT_FILE_H_
-#define GRAPHRUN_RUNTIME_IO_INPUT_FILE_H_
+#ifndef GRAPHRUN_RUNTIME_CORE_INPUT_FILE_H_
+#define GRAPHRUN_RUNTIME_CORE_INPUT_FILE_H_
 
 #include <sys/stat.h>
 
@@ -64,4 +64,4 @@ StatusOr<std::string> ReadWholeFile(const std::string& path);
 
 }  // namespace graphrun
 
-#endif  // GRAPHRUN_RUNTIME_IO_INPUT_FILE_H_
+#endif  // GRAPHRUN_RUNTIME_CORE_INPUT_FILE_H_

@@ -1,13 +1,12 @@
-#include "runtime/registry/saved_state.h"
+#include "runtime/registry/savable.h"
 
 #include "runtime/registry/lending.h"
-#include "runtime/registry/resource_mgr.h"
 
 namespace graphrun {
 namespace {
 
 struct TrackedState {
-  static std::shared_ptr<TrackedState> Of(ResourceMgr* resources) {
+  static std::shared_ptr<TrackedState> Of(ResourceStore* resources) {
     return resources->LookupOrCreate<TrackedState>("", "");
   }
 
@@ -18,7 +17,8 @@ struct TrackedState {
 
 }  // namespace
 
-Status TrackState(ResourceMgr* resources, const StateKey& key, std::shared_ptr<Savable> resource) {
+Status TrackState(ResourceStore* resources, const StateKey& key,
+                  std::shared_ptr<Savable> resource) {
   const std::shared_ptr<TrackedState> tracked = TrackedState::Of(resources);
   const std::lock_guard lock(tracked->mutex);
   if (const auto found = tracked->waiting.find(key); found != tracked->waiting.end()) {
@@ -31,7 +31,7 @@ Status TrackState(ResourceMgr* resources, const StateKey& key, std::shared_ptr<S
   return OkStatus();
 }
 
-StatusOr<SavedState> SaveState(ResourceMgr* resources) {
+StatusOr<SavedState> SaveState(ResourceStore* resources) {
   const std::shared_ptr<TrackedState> tracked = TrackedState::Of(resources);
   const std::lock_guard lock(tracked->mutex);
   SavedState state = tracked->waiting;
@@ -42,7 +42,7 @@ StatusOr<SavedState> SaveState(ResourceMgr* resources) {
   return state;
 }
 
-Status LoadState(ResourceMgr* resources, SavedState state) {
+Status LoadState(ResourceStore* resources, SavedState state) {
   std::erase_if(state, [](const auto& entry) { return entry.second.empty(); });
   for (auto& [key, tensors] : state) {
     for (Tensor& tensor : tensors) {
