@@ -1,7 +1,9 @@
 // Kernels that join tensors along an axis, or cut one apart.
 #include "kernels/cpu/strided_copy.h"
+#include "kernels/outputs.h"
 #include "ops/array/concat_shapes.h"
 #include "ops/axis.h"
+#include "ops/shape_algebra.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {
@@ -120,5 +122,31 @@ REGISTER_KERNEL_BUILDER(Name("Concat").Device(DEVICE_CPU), ConcatOp);
 REGISTER_KERNEL_BUILDER(Name("ConcatV2").Device(DEVICE_CPU), ConcatOp);
 REGISTER_KERNEL_BUILDER(Name("Split").Device(DEVICE_CPU), SplitOp);
 REGISTER_KERNEL_BUILDER(Name("SplitV").Device(DEVICE_CPU), SplitVOp);
+
+// Where each of several tensors starts in their concatenation.
+class ConcatOffsetOp final : public OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) override {
+    const IndexOperand concat_dim = context->input(0);
+    OP_REQUIRES_OK(context, concat_dim.ExpectOneElement("concat_dim"));
+    Dims common = IntegerValues(context->input(1));
+    OP_REQUIRES_VALUE(const int axis, context,
+                      CanonicalAxis(concat_dim[0], static_cast<int>(common.size())));
+    common[axis] = kUnknownDim;
+    Dims offset(common.size(), 0);
+    for (int i = 0; i < num_outputs(); ++i) {
+      const IndexOperand sizes = context->input(i + 1);
+      OP_REQUIRES_OK(context, sizes.ExpectVector("shape"));
+      OP_REQUIRES_VALUE(const SymbolicShape shape, context, sizes.AsShape("shape"));
+      OP_REQUIRES_OK(context, shape.Expect("each tensor to concatenate", common));
+      OP_REQUIRES_OK(context, SetIndexOutput(context, i, offset));
+      OP_REQUIRES_VALUE(offset[axis], context, AddSizes(offset[axis], shape[axis]));
+    }
+  }
+};
+
+REGISTER_KERNEL_BUILDER(Name("ConcatOffset").Device(DEVICE_CPU), ConcatOffsetOp);
 
 }  // namespace graphrun

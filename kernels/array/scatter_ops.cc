@@ -1,33 +1,16 @@
-// Kernels that write some slices of a variable or of a copy of a tensor, and GatherNd.
+// Kernels that write some slices of a variable or of a copy of a tensor.
+#include "kernels/array/nd_indexing_op.h"
 #include "kernels/cpu/checked_indices.h"
-#include "kernels/cpu/gather.h"
-#include "kernels/cpu/run_copier.h"
 #include "kernels/cpu/strided_copy.h"
 #include "kernels/cpu/updater.h"
-#include "kernels/elements.h"
 #include "kernels/outputs.h"
 #include "kernels/state/variable_access.h"
-#include "ops/array/scatter_shapes.h"
+#include "ops/array/gather_scatter_shapes.h"
 #include "ops/array/slice_shapes.h"
-#include "runtime/core/parallel.h"
 #include "runtime/registry/lending.h"
 
 namespace graphrun {
 namespace {
-
-// The number of elements in a slice that `depth` coordinates name.
-int64_t SliceLength(const Tensor& tensor, int64_t depth) {
-  return CountElements(tensor, static_cast<int>(depth), tensor.dims());
-}
-
-StatusOr<BadIndices> ParsePolicy(const NodeInfo& node) {
-  constexpr std::string_view kAttr = "bad_indices_policy";
-  if (node.registration->def.FindAttr(kAttr) == nullptr) return BadIndices::kFail;
-  const std::string& policy = node.attrs.at(kAttr).s();
-  if (policy == "IGNORE") return BadIndices::kSkip;
-  if (policy.empty() || policy == "DEFAULT" || policy == "ERROR") return BadIndices::kFail;
-  return errors::InvalidArgument(kAttr, " must be DEFAULT, ERROR or IGNORE, found '", policy, "'");
-}
 
 // Has `write` change what input 0 stands for: a variable, or a tensor whose copy is the output.
 Status WriteToFirstInput(OpKernelContext* context, DataType dtype,
@@ -79,21 +62,11 @@ class ScatterOp final : public OpKernel {
   }
 };
 
-// The base of the kernels whose indices are tuples of coordinates.
-class NdIndexingOp : public OpKernel {
+class NdScatteringOp : public NdIndexingOp {
  public:
-  explicit NdIndexingOp(OpKernelConstruction* context) : OpKernel(context) {
-    OP_REQUIRES_VALUE(policy_, context, ParsePolicy(node()));
-  }
+  using NdIndexingOp::NdIndexingOp;
 
  protected:
-  // The positions of the slices of `whole` that make up `slices`, which is not empty.
-  StatusOr<Tensor> Positions(OpKernelContext* context, const Tensor& indices, const Tensor& whole,
-                             int64_t depth, const Tensor& slices) const {
-    return CheckedPositions(context, indices, slices.NumElements() / SliceLength(whole, depth),
-                            whole.shape().dim_sizes().first(depth), policy_);
-  }
-
   Status Scatter(OpKernelContext* context, Update update, const Tensor& indices,
                  const Tensor& updates, Tensor* target) const {
     TF_ASSIGN_OR_RETURN(const int64_t depth,
@@ -102,15 +75,12 @@ class NdIndexingOp : public OpKernel {
     TF_ASSIGN_OR_RETURN(const Tensor runs, Positions(context, indices, *target, depth, updates));
     return ScatterRuns(update, updates, runs, depth, target);
   }
-
- private:
-  BadIndices policy_ = BadIndices::kFail;
 };
 
 template <Update kUpdate>
-class ScatterNdUpdateOp final : public NdIndexingOp {
+class ScatterNdUpdateOp final : public NdScatteringOp {
  public:
-  using NdIndexingOp::NdIndexingOp;
+  using NdScatteringOp::NdScatteringOp;
 
   void Compute(OpKernelContext* context) override {
     const auto scatter = [&](Tensor* target) {
@@ -120,53 +90,14 @@ class ScatterNdUpdateOp final : public NdIndexingOp {
   }
 };
 
-class ScatterNdOp final : public NdIndexingOp {
+class ScatterNdOp final : public NdScatteringOp {
  public:
-  using NdIndexingOp::NdIndexingOp;
+  using NdScatteringOp::NdScatteringOp;
 
   void Compute(OpKernelContext* context) override {
     OP_REQUIRES_VALUE(Tensor * output, context, ZeroOutput(context, 2));
     OP_REQUIRES_OK(context,
                    Scatter(context, Update::kAdd, context->input(0), context->input(1), output));
-  }
-};
-
-// Copies run `runs[i]` of `from` to run i of `to`, which is zeros where that is negative.
-void GatherOrZero(const Tensor& from, DimsView runs, Tensor* to) {
-  const int64_t run_length = to->NumElements() / std::ssize(runs);
-  const int64_t run_bytes = run_length * DataTypeSize(from.dtype());
-  const auto is_skipped = [](int64_t run) { return run < 0; };
-  if (std::ranges::any_of(runs, is_skipped)) FillView(nullptr, to, StridedView(to->shape()));
-  ParallelFor(std::ssize(runs), CyclesPerRun(run_bytes), [&](int64_t begin, int64_t end) {
-    while (begin < end) {
-      const int64_t stop =
-          std::find_if(&runs[begin], runs.begin() + end, is_skipped) - runs.begin();
-      GatherRuns(from.dtype(), run_length, from.data(), runs.subspan(begin, stop - begin),
-                 static_cast<char*>(to->data()) + begin * run_bytes);
-      begin = stop + 1;
-    }
-  });
-}
-
-class GatherNdOp final : public NdIndexingOp {
- public:
-  using NdIndexingOp::NdIndexingOp;
-
-  void Compute(OpKernelContext* context) override {
-    Tensor params = context->input(0);
-    if (params.dtype() != output_type(0)) {
-      OP_REQUIRES_VALUE(params, context, VariableValue(context, 0, output_type(0)));
-    }
-    const Tensor& indices = context->input(1);
-    OP_REQUIRES_VALUE(const SymbolicShape shape, context,
-                      GatherNdShape(params.shape(), indices.shape()));
-    Tensor* output = nullptr;
-    OP_REQUIRES_OK(context, context->allocate_output(0, shape.ToTensorShape(), &output));
-    if (output->NumElements() == 0) return;
-    const int64_t depth = indices.shape().dim_sizes().back();
-    OP_REQUIRES_VALUE(const Tensor runs, context,
-                      Positions(context, indices, params, depth, *output));
-    GatherOrZero(params, runs.values<int64>(), output);
   }
 };
 
@@ -255,8 +186,6 @@ REGISTER_ND_SCATTERS("Max", Update::kMax);
 REGISTER_KERNEL_BUILDER(Name("ScatterNdNonAliasingAdd").Device(DEVICE_CPU),
                         ScatterNdUpdateOp<Update::kAdd>);
 REGISTER_KERNEL_BUILDER(Name("ScatterNd").Device(DEVICE_CPU), ScatterNdOp);
-REGISTER_KERNEL_BUILDER(Name("GatherNd").Device(DEVICE_CPU), GatherNdOp);
-REGISTER_KERNEL_BUILDER(Name("ResourceGatherNd").Device(DEVICE_CPU), GatherNdOp);
 REGISTER_KERNEL_BUILDER(Name("StridedSliceAssign").Device(DEVICE_CPU), StridedSliceAssignOp);
 REGISTER_KERNEL_BUILDER(Name("ResourceStridedSliceAssign").Device(DEVICE_CPU),
                         StridedSliceAssignOp);

@@ -4,6 +4,7 @@
 #include "kernels/type_dispatch.h"
 #include "ops/array/transpose_shapes.h"
 #include "ops/axis.h"
+#include "ops/shape_algebra.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {
@@ -113,5 +114,61 @@ REGISTER_KERNEL_BUILDER(Name("ConjugateTranspose").Device(DEVICE_CPU), Transpose
 REGISTER_KERNEL_BUILDER(Name("Roll").Device(DEVICE_CPU), RollOp);
 REGISTER_KERNEL_BUILDER(Name("Reverse").Device(DEVICE_CPU), ReverseOp);
 REGISTER_KERNEL_BUILDER(Name("ReverseV2").Device(DEVICE_CPU), ReverseV2Op);
+
+class ReverseSequenceOp final : public OpKernel {
+ public:
+  explicit ReverseSequenceOp(OpKernelConstruction* context) : OpKernel(context) {
+    OP_REQUIRES_OK(context, context->GetAttr("seq_dim", &seq_dim_));
+    OP_REQUIRES_OK(context, context->GetAttr("batch_dim", &batch_dim_));
+  }
+
+  void Compute(OpKernelContext* context) override {
+    const Tensor& input = context->input(0);
+    OP_REQUIRES_VALUE(
+        const SymbolicShape shape, context,
+        ReverseSequenceShape(input.shape(), context->input(1).shape(), seq_dim_, batch_dim_));
+    const Dims lengths = IntegerValues(context->input(1));
+    const int64_t steps = shape[seq_dim_];
+    for (const int64_t length : lengths) {
+      OP_REQUIRES(
+          context, length >= 0 && length <= steps,
+          errors::InvalidArgument("seq_lengths must be in [0, ", steps, "], found ", length));
+    }
+    OP_REQUIRES_VALUE(Tensor * output, context, NewOutput(context, 0, shape));
+    for (int64_t i = 0; i < std::ssize(lengths); ++i) {
+      const auto part = [&](int64_t start, int64_t count) {
+        return StridedView(input.shape()).Slice(batch_dim_, i, 1).Slice(seq_dim_, start, count);
+      };
+      const StridedView rest = part(lengths[i], steps - lengths[i]);
+      StridedCopy(input, part(0, lengths[i]).Reverse(seq_dim_), output, part(0, lengths[i]));
+      StridedCopy(input, rest, output, rest);
+    }
+  }
+
+ private:
+  int32 seq_dim_ = 0;
+  int32 batch_dim_ = 0;
+};
+
+class InvertPermutationOp final : public OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) override {
+    OP_REQUIRES_OK(context, SymbolicShape(context->input(0).shape()).Expect("x", {kUnknownDim}));
+    const Dims permutation = IntegerValues(context->input(0));
+    OP_REQUIRES_OK(context, CheckIndexRange("x", permutation, std::ssize(permutation)));
+    Dims inverse(permutation.size(), -1);
+    for (int64_t i = 0; i < std::ssize(permutation); ++i) {
+      OP_REQUIRES(context, inverse[permutation[i]] == -1,
+                  errors::InvalidArgument("x holds ", permutation[i], " twice"));
+      inverse[permutation[i]] = i;
+    }
+    OP_REQUIRES_OK(context, SetIndexOutput(context, 0, inverse));
+  }
+};
+
+REGISTER_KERNEL_BUILDER(Name("ReverseSequence").Device(DEVICE_CPU), ReverseSequenceOp);
+REGISTER_KERNEL_BUILDER(Name("InvertPermutation").Device(DEVICE_CPU), InvertPermutationOp);
 
 }  // namespace graphrun

@@ -49,7 +49,8 @@ class ToBoolOp final : public OpKernel {
 
   void Compute(OpKernelContext* context) override {
     const Tensor& input = context->input(0);
-    OP_REQUIRES_VALUE(Tensor * output, context, NewOutput(context, 0, Dims{}));
+    Tensor* output = nullptr;
+    OP_REQUIRES_OK(context, context->allocate_output(0, {}, &output));
     bool& truth = *output->data<bool>();
     if (input.dims() > 0) {
       truth = input.NumElements() > 0;

@@ -158,6 +158,13 @@ struct Minimum {
   }
 };
 
+struct NextAfter : Costly {
+  template <typename T>
+  GRAPHRUN_HOST_DEVICE T operator()(T from, T toward) const {
+    return std::nextafter(from, toward);
+  }
+};
+
 struct Less {
   template <typename T>
   GRAPHRUN_HOST_DEVICE bool operator()(T x, T y) const {
@@ -198,6 +205,17 @@ struct NotEqual {
   GRAPHRUN_HOST_DEVICE bool operator()(const T& x, const T& y) const {
     return x != y;
   }
+};
+
+struct ApproximateEqual {
+  static constexpr double kCycles = 2;
+
+  template <typename T>
+  GRAPHRUN_HOST_DEVICE bool operator()(T x, T y) const {
+    return std::abs(x - y) <= tolerance;
+  }
+
+  float tolerance;
 };
 
 struct LogicalAnd {

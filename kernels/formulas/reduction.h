@@ -3,6 +3,7 @@
 #ifndef GRAPHRUN_KERNELS_FORMULAS_REDUCTION_H_
 #define GRAPHRUN_KERNELS_FORMULAS_REDUCTION_H_
 
+#include <cmath>
 #include <limits>
 
 #include "kernels/formulas/binary.h"
@@ -50,6 +51,20 @@ struct Any : LogicalOr {
   template <typename T>
   GRAPHRUN_HOST_DEVICE static T Identity() {
     return false;
+  }
+};
+
+// log(exp(x) + exp(y))
+struct LogSumExp : Costly {
+  template <typename T>
+  GRAPHRUN_HOST_DEVICE static T Identity() {
+    return -std::numeric_limits<T>::infinity();
+  }
+
+  template <typename T>
+  GRAPHRUN_HOST_DEVICE T operator()(T x, T y) const {
+    if (x == y && std::isinf(x)) return x;
+    return (x < y ? y : x) + std::log1p(std::exp(-std::abs(x - y)));
   }
 };
 

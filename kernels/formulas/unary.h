@@ -79,6 +79,21 @@ struct Log : Costly {
   }
 };
 
+struct Expm1 : Costly {
+  template <typename T>
+  GRAPHRUN_HOST_DEVICE T operator()(T x) const {
+    if constexpr (kIsComplex<T>) {
+      if (!(std::norm(x) < 1)) return std::exp(x) - T(1);
+      // exp(a) cos(b) - 1, without the cancellation.
+      const auto half_sine = std::sin(x.imag() / 2);
+      return T(std::expm1(x.real()) * std::cos(x.imag()) - 2 * half_sine * half_sine,
+               std::exp(x.real()) * std::sin(x.imag()));
+    } else {
+      return std::expm1(x);
+    }
+  }
+};
+
 struct Log1p : Costly {
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T x) const {

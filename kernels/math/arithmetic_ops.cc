@@ -20,6 +20,8 @@ REGISTER_CPU_BINARY_OP("SquaredDifference", WideNumberTypes, formula::SquaredDif
                        vector_math::SquaredDifference);
 REGISTER_CPU_BINARY_OP("Maximum", RealTypes, formula::Maximum, vector_math::Maximum);
 REGISTER_CPU_BINARY_OP("Minimum", RealTypes, formula::Minimum, vector_math::Minimum);
+REGISTER_KERNEL_BUILDER(Name("NextAfter").Device(DEVICE_CPU),
+                        BinaryOp<FloatTypes, formula::NextAfter>);
 
 REGISTER_CPU_BINARY_OP("Div", ArithmeticTypes, formula::Div, vector_math::Div);
 REGISTER_CPU_BINARY_OP("RealDiv", InexactTypes, formula::Div, vector_math::Div);

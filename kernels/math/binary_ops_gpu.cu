@@ -2,7 +2,7 @@
 #include "kernels/cpu/elementwise.h"
 #include "kernels/formulas/binary.h"
 #include "kernels/formulas/gradient.h"
-#include "kernels/formulas/guarded.h"
+#include "kernels/formulas/no_nan.h"
 #include "kernels/gpu/map.h"
 #include "kernels/gpu/register.h"
 #include "ops/math/elementwise_shapes.h"

@@ -1,6 +1,7 @@
 // The CPU kernels of the ops that make a bool from two inputs.
 #include "kernels/cpu/elementwise_op.h"
 #include "kernels/formulas/binary.h"
+#include "ops/symbolic_shape.h"
 #include "runtime/registry/common_shape_fns.h"
 
 namespace graphrun {
@@ -45,6 +46,21 @@ class EqualityOp final : public BinaryOp<EquatableTypes, Formula> {
 
 REGISTER_CPU_KERNEL_WITH_FLOAT16("Equal", EquatableTypes, EqualityOp<formula::Equal>);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("NotEqual", EquatableTypes, EqualityOp<formula::NotEqual>);
+
+// It does not broadcast.
+class ApproximateEqualOp final : public BinaryOp<FloatTypes, formula::ApproximateEqual> {
+ public:
+  explicit ApproximateEqualOp(OpKernelConstruction* context)
+      : BinaryOp(context, {.tolerance = context->attrs().at("tolerance").f()}) {}
+
+  void Compute(OpKernelContext* context) override {
+    const SymbolicShape y = context->input(1).shape();
+    OP_REQUIRES_OK(context, y.Expect("y", context->input(0).shape().dim_sizes()));
+    BinaryOp::Compute(context);
+  }
+};
+
+REGISTER_CPU_KERNEL_WITH_FLOAT16("ApproximateEqual", FloatTypes, ApproximateEqualOp);
 
 }  // namespace
 }  // namespace graphrun

@@ -1,6 +1,5 @@
 // Cumsum, Cumprod and CumulativeLogsumexp.
 #include "kernels/elements.h"
-#include "kernels/formulas/careful.h"
 #include "kernels/formulas/reduction.h"
 #include "kernels/outputs.h"
 #include "kernels/via_float.h"

@@ -19,6 +19,7 @@ REGISTER_CPU_UNARY_OP("Rsqrt", InexactTypes, formula::Rsqrt, vector_math::Rsqrt)
 
 REGISTER_CPU_UNARY_OP("Exp", InexactTypes, formula::Exp, vector_math::Exp);
 REGISTER_CPU_UNARY_OP("Log", InexactTypes, formula::Log, vector_math::Log);
+REGISTER_CPU_UNARY_OP("Expm1", InexactTypes, formula::Expm1);
 REGISTER_CPU_UNARY_OP("Log1p", InexactTypes, formula::Log1p, vector_math::Log1p);
 REGISTER_CPU_UNARY_OP("Sin", InexactTypes, formula::Sin, vector_math::Sin);
 REGISTER_CPU_UNARY_OP("Cos", InexactTypes, formula::Cos, vector_math::Cos);

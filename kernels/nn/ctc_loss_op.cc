@@ -2,7 +2,7 @@
 // logits are [time, batch, classes], and the last class is the blank.
 #include <cmath>
 
-#include "kernels/formulas/careful.h"
+#include "kernels/formulas/reduction.h"
 #include "kernels/function_kernel.h"
 #include "kernels/scalars.h"
 #include "ops/nn/loss_shapes.h"

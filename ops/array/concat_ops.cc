@@ -81,4 +81,15 @@ REGISTER_OP("SplitV")
       return ForEachSplitVShape(c.shape(0), c.num_outputs(), c.operand(1), c.operand(2), emit);
     });
 
+REGISTER_OP("ConcatOffset")
+    .Input("concat_dim: int32")
+    .Input("shape: N * shape_type")
+    .Output("offset: N * shape_type")
+    .Attr("N: int >= 2")
+    .Attr("shape_type: {int32, int64} = DT_INT32")
+    .SetShapeFn([](shape_inference::InferenceContext* c) {
+      for (int i = 0; i < c->num_outputs(); ++i) c->set_output(i, c->input(i + 1));
+      return OkStatus();
+    });
+
 }  // namespace graphrun

@@ -1,6 +1,5 @@
-// Ops that write some slices of a variable or of a copy of a tensor, and GatherNd, which reads
-// them.
-#include "ops/array/scatter_shapes.h"
+// Ops that write some slices of a variable or of a copy of a tensor.
+#include "ops/array/gather_scatter_shapes.h"
 #include "ops/array/slice_shapes.h"
 #include "ops/symbolic_inference.h"
 
@@ -15,10 +14,6 @@ StatusOr<SymbolicShape> ScatteredRows(SymbolicContext& c) {
 StatusOr<SymbolicShape> ScatteredSlices(SymbolicContext& c) {
   TF_RETURN_IF_ERROR(ScatterNdDepth(c.variable_shape(0), c.shape(1), c.shape(2)).status());
   return c.variable_shape(0);
-}
-
-StatusOr<SymbolicShape> GatheredSlices(SymbolicContext& c) {
-  return GatherNdShape(c.variable_shape(0), c.shape(1));
 }
 
 void IndexType(OpDefBuilder& op) { op.Attr("Tindices: {int32, int64}"); }
@@ -141,24 +136,6 @@ REGISTER_OP("ScatterNd")
       TF_RETURN_IF_ERROR(ScatterNdDepth(shape, c.shape(0), c.shape(1)).status());
       return shape;
     }));
-
-REGISTER_OP("GatherNd")
-    .Input("params: Tparams")
-    .Input("indices: Tindices")
-    .Output("output: Tparams")
-    .Attr("Tparams: type")
-    .Attr("Tindices: {int16, int32, int64}")
-    .Apply(BadIndicesPolicy)
-    .SetShapeFn(SymbolicShapeFn(GatheredSlices));
-
-REGISTER_OP("ResourceGatherNd")
-    .Input("resource: resource")
-    .Input("indices: Tindices")
-    .Output("output: dtype")
-    .Attr("dtype: type")
-    .Apply(IndexType)
-    .Trait(trait::ReadsVariable{"GatherNd"})
-    .SetShapeFn(SymbolicShapeFn(GatheredSlices));
 
 // One strided slice.
 

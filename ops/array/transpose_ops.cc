@@ -58,4 +58,23 @@ REGISTER_OP("Roll")
       return RollShape(c.shape(0), c.shape(1), c.shape(2));
     }));
 
+REGISTER_OP("ReverseSequence")
+    .Input("input: T")
+    .Input("seq_lengths: Tlen")
+    .Output("output: T")
+    .Attr("seq_dim: int")
+    .Attr("batch_dim: int = 0")
+    .Attr("T: type")
+    .Attr("Tlen: {int32, int64} = DT_INT64")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
+      return ReverseSequenceShape(c.shape(0), c.shape(1), c.attr("seq_dim").i(),
+                                  c.attr("batch_dim").i());
+    }));
+
+REGISTER_OP("InvertPermutation")
+    .Input("x: T")
+    .Output("y: T")
+    .Attr("T: {int32, int64} = DT_INT32")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) { return c.shape(0).WithRank("x", 1); }));
+
 }  // namespace graphrun

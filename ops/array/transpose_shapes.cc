@@ -60,4 +60,22 @@ StatusOr<SymbolicShape> RollShape(const SymbolicShape& input, const SymbolicShap
   return input;
 }
 
+StatusOr<SymbolicShape> ReverseSequenceShape(const SymbolicShape& input,
+                                             const SymbolicShape& seq_lengths, int64_t seq_dim,
+                                             int64_t batch_dim) {
+  const int rank = input.has_rank() ? input.rank() : kMaxRank;
+  if (seq_dim == batch_dim || std::min(seq_dim, batch_dim) < 0 ||
+      std::max(seq_dim, batch_dim) >= rank) {
+    return errors::InvalidArgument("seq_dim ", seq_dim, " and batch_dim ", batch_dim,
+                                   " must be two axes of shape ", input);
+  }
+  TF_ASSIGN_OR_RETURN(
+      const SymbolicShape batch,
+      MergeShapes("seq_lengths", seq_lengths, Dims{input[static_cast<int>(batch_dim)]}));
+  if (!input.has_rank()) return input;
+  Dims sizes = input.sizes();
+  sizes[batch_dim] = batch[0];
+  return sizes;
+}
+
 }  // namespace graphrun

@@ -20,6 +20,10 @@ StatusOr<SymbolicShape> ReverseV2Shape(const SymbolicShape& input, const IndexOp
 StatusOr<SymbolicShape> RollShape(const SymbolicShape& input, const SymbolicShape& shift,
                                   const SymbolicShape& axes);
 
+StatusOr<SymbolicShape> ReverseSequenceShape(const SymbolicShape& input,
+                                             const SymbolicShape& seq_lengths, int64_t seq_dim,
+                                             int64_t batch_dim);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_OPS_ARRAY_TRANSPOSE_SHAPES_H_

@@ -119,5 +119,14 @@ TEST(SplitOpTest, InfersShapes) {
   INFER_OK(split_v, "[4,?];[2];[]", "[4,2];[4,?]");
 }
 
+TEST(ConcatOffsetTest, AddsUpTheSizesAlongTheAxis) {
+  const auto offsets =
+      RunOpOutputs("ConcatOffset", {Scalar(-1), Vector({2, 3}), Vector({2, 4}), Vector({2, 1})});
+  EXPECT_TENSOR(offsets[0], Vector({0, 0}));
+  EXPECT_TENSOR(offsets[2], Vector({0, 7}));
+  EXPECT_ERROR(OpStatus("ConcatOffset", {Scalar(0), Vector({2, 3}), Vector({2, 4})}),
+               InvalidArgument, "[?,3]");
+}
+
 }  // namespace
 }  // namespace graphrun::test

@@ -180,5 +180,23 @@ TEST(RollTest, WrapsAroundAndAddsTheShiftsOfOneAxis) {
                "shift");
 }
 
+TEST(ReverseSequenceTest, ReversesThePrefixOfEachSequence) {
+  EXPECT_TENSOR(RunOp("ReverseSequence", {Iota({2, 3}), Vector({2, 0})}, {{"seq_dim", 1}}),
+                Values<float>({2, 3}, {1, 0, 2, 3, 4, 5}));
+  EXPECT_TENSOR(
+      RunOp("ReverseSequence", {Iota({3, 2}), Vector({3, 1})}, {{"seq_dim", 0}, {"batch_dim", 1}}),
+      Values<float>({3, 2}, {4, 1, 2, 3, 0, 5}));
+  EXPECT_ERROR(OpStatus("ReverseSequence", {Iota({1, 3}), Vector({4})}, {{"seq_dim", 1}}),
+               InvalidArgument, "[0, 3]");
+  EXPECT_ERROR(OpStatus("ReverseSequence", {Iota({1, 3}), Vector({1})}, {{"seq_dim", 0}}),
+               InvalidArgument, "two axes");
+}
+
+TEST(InvertPermutationTest, TakesOnlyPermutations) {
+  EXPECT_TENSOR(RunOp("InvertPermutation", {Vector({2, 0, 1})}), Vector({1, 2, 0}));
+  EXPECT_ERROR(OpStatus("InvertPermutation", {Vector({1, 1})}), InvalidArgument, "twice");
+  EXPECT_ERROR(OpStatus("InvertPermutation", {Vector({0, 2})}), InvalidArgument, "[0, 2)");
+}
+
 }  // namespace
 }  // namespace graphrun::test

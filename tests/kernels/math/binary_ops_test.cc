@@ -232,5 +232,18 @@ TEST(CrossTest, IsRightHanded) {
   EXPECT_ERROR(OpStatus("Cross", {Iota({3}), Iota({1, 3})}), InvalidArgument, "b must");
 }
 
+TEST(NextAfterTest, MovesByOneUnit) {
+  EXPECT_TENSOR(RunOp("NextAfter", {Scalar(1.0f), Vector<float>({2, 1, 0})}),
+                Vector<float>({1 + 0x1p-23f, 1, 1 - 0x1p-24f}), 0);
+}
+
+TEST(ApproximateEqualTest, DoesNotBroadcast) {
+  const Tensor x = Vector<double>({1, 1, NAN});
+  EXPECT_TENSOR(
+      RunOp("ApproximateEqual", {x, Vector<double>({1.25, 2, NAN})}, {{"tolerance", 0.5f}}),
+      Vector<bool>({true, false, false}));
+  EXPECT_ERROR(OpStatus("ApproximateEqual", {x, Scalar(1.0)}), InvalidArgument, "y must");
+}
+
 }  // namespace
 }  // namespace graphrun::test

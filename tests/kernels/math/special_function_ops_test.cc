@@ -1,4 +1,4 @@
-// The circular, hyperbolic and special functions, and the ops that guard against rounding.
+// The circular, hyperbolic and special functions.
 #include <cmath>
 #include <numbers>
 
@@ -100,26 +100,6 @@ TEST(SpecialFunctionsTest, BesselFunctions) {
   EXPECT_TENSOR(RunOp("BesselI1", {x}), Doubles({0, second}));
   EXPECT_TENSOR(RunOp("BesselI0e", {x}), Doubles({1, first * std::exp(-2)}));
   EXPECT_TENSOR(RunOp("BesselI1e", {x}), Doubles({0, second * std::exp(-2)}));
-}
-
-TEST(CarefulOpsTest, AZeroFactorWins) {
-  const Tensor x = Doubles({0, 0, 2});
-  const Tensor y = Doubles({0, NAN, 4});
-  EXPECT_TENSOR(RunOp("Xdivy", {x, y}), Doubles({0, 0, 0.5}));
-  EXPECT_TENSOR(RunOp("Xlogy", {x, y}), Doubles({0, 0, std::log(16)}));
-  EXPECT_TENSOR(RunOp("Xlog1py", {x, y}), Doubles({0, 0, std::log(25)}));
-}
-
-TEST(CarefulOpsTest, NextAfterMovesByOneUnit) {
-  EXPECT_TENSOR(RunOp("NextAfter", {Scalar(1.0f), Vector<float>({2, 1, 0})}),
-                Vector<float>({1 + 0x1p-23f, 1, 1 - 0x1p-24f}), 0);
-}
-
-TEST(CarefulOpsTest, ApproximateEqualDoesNotBroadcast) {
-  const Tensor x = Doubles({1, 1, NAN});
-  EXPECT_TENSOR(RunOp("ApproximateEqual", {x, Doubles({1.25, 2, NAN})}, {{"tolerance", 0.5f}}),
-                Vector<bool>({true, false, false}));
-  EXPECT_ERROR(OpStatus("ApproximateEqual", {x, Scalar(1.0)}), InvalidArgument, "y must");
 }
 
 }  // namespace

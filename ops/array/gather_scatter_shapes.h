@@ -1,6 +1,6 @@
 // The shape arithmetic of ops that read or write the slices that a tensor of indices names.
-#ifndef GRAPHRUN_OPS_ARRAY_SCATTER_SHAPES_H_
-#define GRAPHRUN_OPS_ARRAY_SCATTER_SHAPES_H_
+#ifndef GRAPHRUN_OPS_ARRAY_GATHER_SCATTER_SHAPES_H_
+#define GRAPHRUN_OPS_ARRAY_GATHER_SCATTER_SHAPES_H_
 
 #include "ops/symbolic_shape.h"
 
@@ -23,4 +23,4 @@ Status CheckAssignable(const SymbolicShape& slice, const SymbolicShape& value);
 
 }  // namespace graphrun
 
-#endif  // GRAPHRUN_OPS_ARRAY_SCATTER_SHAPES_H_
+#endif  // GRAPHRUN_OPS_ARRAY_GATHER_SCATTER_SHAPES_H_

@@ -1,19 +1,8 @@
-// Ops that take numbers apart or put them together: as bytes, or as the parts of complex numbers.
-#include "ops/array/bitcast_shapes.h"
-#include "ops/symbolic_inference.h"
+// Ops that make complex numbers or take them apart.
 #include "runtime/registry/common_shape_fns.h"
 
 namespace graphrun {
 namespace {
-
-REGISTER_OP("Bitcast")
-    .Input("input: T")
-    .Output("output: type")
-    .Attr("T: numbertype")
-    .Attr("type: numbertype")
-    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
-      return BitcastShape(c.shape(0), c.attr("T").type(), c.attr("type").type());
-    }));
 
 REGISTER_OP("Complex")
     .Input("real: T")

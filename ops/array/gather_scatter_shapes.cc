@@ -1,4 +1,4 @@
-#include "ops/array/scatter_shapes.h"
+#include "ops/array/gather_scatter_shapes.h"
 
 #include "absl/algorithm/container.h"
 

@@ -1,26 +1,10 @@
-// The formulas that keep a result within bounds, or free of NaN.
-#ifndef GRAPHRUN_KERNELS_FORMULAS_GUARDED_H_
-#define GRAPHRUN_KERNELS_FORMULAS_GUARDED_H_
+// The formula of ClipByValue.
+#ifndef GRAPHRUN_KERNELS_FORMULAS_CLIP_H_
+#define GRAPHRUN_KERNELS_FORMULAS_CLIP_H_
 
 #include "kernels/formulas/formula.h"
 
 namespace graphrun::formula {
-
-// These two give 0 where y is 0, whatever x is.
-
-struct DivNoNan {
-  template <typename T>
-  GRAPHRUN_HOST_DEVICE T operator()(T x, T y) const {
-    return y == T(0) ? T(0) : x / y;
-  }
-};
-
-struct MulNoNan {
-  template <typename T>
-  GRAPHRUN_HOST_DEVICE T operator()(T x, T y) const {
-    return y == T(0) ? T(0) : x * y;
-  }
-};
 
 // Where the bounds cross, `low` wins. A NaN stays, a bound that is NaN has no effect, and the parts
 // of a complex number are clipped apart.
@@ -39,4 +23,4 @@ struct Clip {
 
 }  // namespace graphrun::formula
 
-#endif  // GRAPHRUN_KERNELS_FORMULAS_GUARDED_H_
+#endif  // GRAPHRUN_KERNELS_FORMULAS_CLIP_H_

@@ -1,6 +1,6 @@
-// ClipByValue, DivNoNan and MulNoNan.
+// The CPU kernel of ClipByValue.
 #include "kernels/cpu/elementwise_op.h"
-#include "kernels/formulas/guarded.h"
+#include "kernels/formulas/clip.h"
 
 namespace graphrun {
 namespace {
@@ -40,8 +40,6 @@ class ClipByValueOp final : public OpKernel {
 };
 
 REGISTER_CPU_KERNEL_WITH_FLOAT16("ClipByValue", ArithmeticTypes, ClipByValueOp);
-REGISTER_CPU_BINARY_OP("DivNoNan", InexactTypes, formula::DivNoNan);
-REGISTER_CPU_BINARY_OP("MulNoNan", InexactTypes, formula::MulNoNan);
 
 }  // namespace
 }  // namespace graphrun

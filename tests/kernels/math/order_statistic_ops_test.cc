@@ -27,17 +27,5 @@ TEST(InTopKTest, TiesAreInAndBadRowsAreOut) {
                "targets");
 }
 
-TEST(HistogramTest, TheOuterBinsTakeWhatIsOutside) {
-  const Tensor range = Vector<float>({0, 6});
-  const Tensor values = Values<float>({2, 3}, {-INFINITY, 0, 2, 3.9, 6, INFINITY});
-  EXPECT_TENSOR(RunOp("HistogramFixedWidth", {values, range, Scalar(3)}), Vector<int32>({2, 2, 2}));
-  EXPECT_ERROR(OpStatus("HistogramFixedWidth", {values, range, Scalar(0)}), InvalidArgument,
-               "nbins");
-  EXPECT_ERROR(OpStatus("HistogramFixedWidth", {Scalar(NAN), range, Scalar(3)}), InvalidArgument,
-               "NaN");
-  EXPECT_ERROR(OpStatus("HistogramFixedWidth", {values, Vector<float>({1, 1}), Scalar(3)}),
-               InvalidArgument, "must increase");
-}
-
 }  // namespace
 }  // namespace graphrun::test

@@ -1,27 +1,10 @@
-// Bitcast, and the kernels that make complex numbers or take them apart.
+// The CPU kernels that make complex numbers or take them apart.
 #include "kernels/cpu/elementwise_op.h"
 #include "kernels/formulas/complex.h"
-#include "kernels/outputs.h"
-#include "ops/array/bitcast_shapes.h"
 
 namespace graphrun {
 namespace {
 
-// It copies, since the input need not be aligned for the new type.
-class BitcastOp final : public OpKernel {
- public:
-  using OpKernel::OpKernel;
-
-  void Compute(OpKernelContext* context) override {
-    const Tensor& input = context->input(0);
-    OP_REQUIRES_VALUE(const SymbolicShape shape, context,
-                      BitcastShape(input.shape(), input.dtype(), output_type(0)));
-    OP_REQUIRES_VALUE(Tensor * output, context, NewOutput(context, 0, shape));
-    std::ranges::copy(input.tensor_data(), static_cast<char*>(output->data()));
-  }
-};
-
-REGISTER_KERNEL_BUILDER(Name("Bitcast").Device(DEVICE_CPU), BitcastOp);
 REGISTER_KERNEL_BUILDER(
     Name("Conj").Device(DEVICE_CPU).TypeConstraint("T", ComplexTypes::kDataTypes),
     UnaryOp<ComplexTypes, formula::Conj>);

@@ -17,12 +17,5 @@ TEST(ClipByValueTest, TakesScalarOrFullBounds) {
   EXPECT_ERROR(OpStatus("ClipByValue", {x, Iota({1}), Scalar(1.0f)}), InvalidArgument, "bound");
 }
 
-TEST(NoNanTest, AZeroOnTheRightGivesZero) {
-  const std::vector inputs = {Vector<float>({NAN, INFINITY, 6, 0}),
-                              Vector<float>({0, -0.0, 2, NAN})};
-  EXPECT_TENSOR(RunOp("DivNoNan", inputs), Vector<float>({0, 0, 3, NAN}));
-  EXPECT_TENSOR(RunOp("MulNoNan", inputs), Vector<float>({0, 0, 12, NAN}));
-}
-
 }  // namespace
 }  // namespace graphrun::test
