@@ -55,6 +55,11 @@ StatusOr<SymbolicShape> BroadcastShapes(const SymbolicShape& a, const SymbolicSh
   };
   TF_ASSIGN_OR_RETURN(Dims sizes,
                       BroadcastDims(without_symbols(a.sizes()), without_symbols(b.sizes())));
+  for (int distance = 1; distance <= std::ssize(sizes); ++distance) {
+    sizes[sizes.size() - distance] =
+        BroadcastSize(distance <= a.rank() ? SizeFromEnd(a, distance) : 1,
+                      distance <= b.rank() ? SizeFromEnd(b, distance) : 1);
+  }
   return sizes;
 }
 

@@ -1,31 +1,20 @@
 #include "ops/symbolic_inference.h"
 
-#include <algorithm>
+#include "runtime/registry/size_algebra.h"
 
 namespace graphrun {
 namespace {
 
 using shape_inference::DimensionHandle;
 
-constexpr int64_t kFirstSymbol = kUnknownDim - 1;
-
-}  // namespace
-
-int64_t SymbolicContext::ToSize(DimensionHandle dim) {
-  // A default-constructed handle has no identity.
-  if (IsKnownSize(dim.value()) || !dim.SameHandle(dim)) return dim.value();
-  const auto is_same = [dim](DimensionHandle other) { return other.SameHandle(dim); };
-  const int64_t index = std::ranges::find_if(unknown_dims_, is_same) - unknown_dims_.begin();
-  if (index == std::ssize(unknown_dims_)) unknown_dims_.push_back(dim);
-  return kFirstSymbol - index;
-}
-
-SymbolicShape SymbolicContext::ToShape(shape_inference::ShapeHandle handle) {
+SymbolicShape ToShape(shape_inference::ShapeHandle handle) {
   if (handle.rank() == kUnknownRank) return {};
   Dims sizes;
-  for (const DimensionHandle dim : handle.dims()) sizes.push_back(ToSize(dim));
+  for (const DimensionHandle dim : handle.dims()) sizes.push_back(dim.expression());
   return sizes;
 }
+
+}  // namespace
 
 SymbolicShape SymbolicContext::shape(int input) { return ToShape(context_->input(input)); }
 
@@ -37,19 +26,22 @@ SymbolicShape SymbolicContext::variable_shape(int input) {
 
 IndexOperand SymbolicContext::operand(int input) {
   if (const Tensor* value = context_->input_tensor(input)) return *value;
+  const shape_inference::PartialValue* partial = context_->input_partial_value(input);
+  if (partial == nullptr) return {shape(input), {}};
+  const SizeAlgebra& algebra = context_->algebra();
   IndexOperand::Values sizes;
-  if (const shape_inference::PartialValue* partial = context_->input_partial_value(input)) {
-    for (const DimensionHandle dim : *partial) sizes.push_back(ToSize(dim));
+  uint64_t exact_bits = 0;
+  for (const DimensionHandle element : *partial) {
+    const std::optional<int64_t> number = algebra.NumberOf(element.expression());
+    const bool is_exact = number && sizes.size() < IndexOperand::kExactBits;
+    if (is_exact) exact_bits |= uint64_t{1} << sizes.size();
+    sizes.push_back(is_exact ? *number : algebra.AsSize(element.expression()));
   }
-  return {shape(input), std::move(sizes)};
+  return {shape(input), std::move(sizes), exact_bits};
 }
 
 void SymbolicContext::SetOutput(int output, const SymbolicShape& shape) {
-  std::vector<DimensionHandle> dims;
-  for (const int64_t size : shape.sizes()) {
-    dims.push_back(size <= kFirstSymbol ? unknown_dims_.at(kFirstSymbol - size)
-                                        : context_->MakeDim(size));
-  }
+  const std::vector<DimensionHandle> dims(shape.sizes().begin(), shape.sizes().end());
   context_->set_output(output,
                        shape.has_rank() ? context_->MakeShape(dims) : context_->UnknownShape());
 }

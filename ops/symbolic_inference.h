@@ -17,7 +17,8 @@ namespace graphrun {
 // Translates between the dimension handles of one node and symbolic sizes.
 class SymbolicContext {
  public:
-  explicit SymbolicContext(shape_inference::InferenceContext* context) : context_(context) {}
+  explicit SymbolicContext(shape_inference::InferenceContext* context)
+      : context_(context), algebra_(&context->algebra()) {}
 
   int num_inputs() const { return context_->num_inputs(); }
   int num_outputs() const { return context_->num_outputs(); }
@@ -33,11 +34,8 @@ class SymbolicContext {
   void SetOutput(int output, const SymbolicShape& shape);
 
  private:
-  int64_t ToSize(shape_inference::DimensionHandle dim);
-  SymbolicShape ToShape(shape_inference::ShapeHandle handle);
-
   shape_inference::InferenceContext* context_;
-  std::vector<shape_inference::DimensionHandle> unknown_dims_;  // Those of sizes -2, -3, ...
+  ScopedSizeAlgebra algebra_;
 };
 
 // A shape function that gives every output the shape that `infer` returns.

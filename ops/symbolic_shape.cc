@@ -2,8 +2,16 @@
 
 #include <algorithm>
 
+#include "runtime/registry/size_algebra.h"
+
 namespace graphrun {
 namespace {
+
+thread_local SizeAlgebra* current_algebra = nullptr;
+
+int64_t Symbolically(SizeExpr (SizeAlgebra::*operation)(SizeExpr, SizeExpr), int64_t a, int64_t b) {
+  return current_algebra == nullptr ? kUnknownDim : (current_algebra->*operation)(a, b);
+}
 
 bool MayBeEqual(int64_t a, int64_t b) { return a == b || !IsKnownSize(a) || !IsKnownSize(b); }
 
@@ -22,9 +30,19 @@ IndexOperand::Values ValuesOf(const Tensor& tensor) {
 
 }  // namespace
 
+ScopedSizeAlgebra::ScopedSizeAlgebra(SizeAlgebra* algebra)
+    : outer_(std::exchange(current_algebra, algebra)) {}
+
+ScopedSizeAlgebra::~ScopedSizeAlgebra() { current_algebra = outer_; }
+
+bool MayBeZero(int64_t size) {
+  if (IsKnownSize(size)) return size == 0;
+  return current_algebra == nullptr || current_algebra->BoundsOf(size).low < 1;
+}
+
 StatusOr<int64_t> AddSizes(int64_t a, int64_t b) {
   if (a == 0 || b == 0) return a == 0 ? b : a;
-  if (!IsKnownSize(a) || !IsKnownSize(b)) return kUnknownDim;
+  if (!IsKnownSize(a) || !IsKnownSize(b)) return Symbolically(&SizeAlgebra::Add, a, b);
   int64_t sum = 0;
   if (!__builtin_add_overflow(a, b, &sum)) return sum;
   return errors::InvalidArgument("a size of ", a, " + ", b, " overflows");
@@ -33,7 +51,7 @@ StatusOr<int64_t> AddSizes(int64_t a, int64_t b) {
 StatusOr<int64_t> MultiplySizes(int64_t a, int64_t b) {
   if (a == 0 || b == 0) return 0;
   if (a == 1 || b == 1) return a == 1 ? b : a;
-  if (!IsKnownSize(a) || !IsKnownSize(b)) return kUnknownDim;
+  if (!IsKnownSize(a) || !IsKnownSize(b)) return Symbolically(&SizeAlgebra::Multiply, a, b);
   int64_t product = 0;
   if (!__builtin_mul_overflow(a, b, &product)) return product;
   return errors::InvalidArgument("a size of ", a, " * ", b, " overflows");
@@ -41,9 +59,36 @@ StatusOr<int64_t> MultiplySizes(int64_t a, int64_t b) {
 
 StatusOr<int64_t> DivideSize(std::string_view name, int64_t size, int64_t divisor) {
   if (divisor == 1) return size;
-  if (!IsKnownSize(size) || !IsKnownSize(divisor)) return kUnknownDim;
+  if (!IsKnownSize(size) || !IsKnownSize(divisor)) return QuotientOfSizes(size, divisor);
   if (size % divisor == 0) return size / divisor;
   return errors::InvalidArgument(name, " must be divisible by ", divisor, ", found ", size);
+}
+
+int64_t QuotientOfSizes(int64_t size, int64_t divisor) {
+  if (IsKnownSize(size) && divisor > 0) return size / divisor;
+  return Symbolically(&SizeAlgebra::FloorDiv, size, divisor);
+}
+
+int64_t StepsToCover(int64_t size, int64_t step) {
+  if (!std::in_range<int32>(step)) return kUnknownDim;  // The sum could overflow in a run.
+  return QuotientOfSizes(AddSizes(size, step - 1).value_or(kUnknownDim), step);
+}
+
+int64_t ExcessOfSize(int64_t a, int64_t b) {
+  if (b == 0) return a;
+  if (IsKnownSize(a) && IsKnownSize(b)) return std::max<int64_t>(a - b, 0);
+  return Symbolically(&SizeAlgebra::Max, Symbolically(&SizeAlgebra::Subtract, a, b), 0);
+}
+
+int64_t SmallerSize(int64_t a, int64_t b) {
+  if (IsKnownSize(a) && IsKnownSize(b)) return std::min(a, b);
+  return Symbolically(&SizeAlgebra::Min, a, b);
+}
+
+int64_t BroadcastSize(int64_t a, int64_t b) {
+  if (a == 1 || b == 1) return a == 1 ? b : a;
+  if (IsKnownSize(a) || IsKnownSize(b)) return std::max(a, b);
+  return Symbolically(&SizeAlgebra::Broadcast, a, b);
 }
 
 bool MergeSize(int64_t other, int64_t* size) {

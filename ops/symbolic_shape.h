@@ -2,8 +2,8 @@
 // shape function, which may know none.
 //
 // A negative size is unknown. kUnknownDim says no more than that, while each number below it stands
-// for one particular dimension. So arithmetic that just copies a size keeps its identity, and
-// symbolic_inference.h can hand the input's dimension handle on to the output.
+// for one particular dimension: it is an expression of size_algebra.h that cannot be negative. So
+// arithmetic that copies a size, or uses the functions below, keeps track of which sizes are equal.
 #ifndef GRAPHRUN_OPS_SYMBOLIC_SHAPE_H_
 #define GRAPHRUN_OPS_SYMBOLIC_SHAPE_H_
 
@@ -18,12 +18,43 @@ namespace graphrun {
 
 constexpr bool IsKnownSize(int64_t size) { return size >= 0; }
 
+class SizeAlgebra;
+
+// While it lives, the unknown sizes of this thread are the expressions of `algebra`. Kernels have
+// no unknown sizes, and so need none.
+class ScopedSizeAlgebra {
+ public:
+  explicit ScopedSizeAlgebra(SizeAlgebra* algebra);
+  ScopedSizeAlgebra(const ScopedSizeAlgebra&) = delete;
+  ScopedSizeAlgebra& operator=(const ScopedSizeAlgebra&) = delete;
+  ~ScopedSizeAlgebra();
+
+ private:
+  SizeAlgebra* outer_;
+};
+
+bool MayBeZero(int64_t size);
+
 // These fail on overflow.
 StatusOr<int64_t> AddSizes(int64_t a, int64_t b);
 StatusOr<int64_t> MultiplySizes(int64_t a, int64_t b);
 
 // Fails, calling `size` by `name`, if there is a remainder. `divisor` is not zero.
 StatusOr<int64_t> DivideSize(std::string_view name, int64_t size, int64_t divisor);
+
+// Rounds down. Unknown if `divisor` may be zero.
+int64_t QuotientOfSizes(int64_t size, int64_t divisor);
+
+// How many steps, of a positive length, it takes to cover `size`.
+int64_t StepsToCover(int64_t size, int64_t step);
+
+// `a - b`, or 0 where that is negative.
+int64_t ExcessOfSize(int64_t a, int64_t b);
+
+int64_t SmallerSize(int64_t a, int64_t b);
+
+// What two sizes broadcast to, provided that they do.
+int64_t BroadcastSize(int64_t a, int64_t b);
 
 // Refines `*size` by the knowledge that it equals `other`. False if it cannot.
 [[nodiscard]] bool MergeSize(int64_t other, int64_t* size);
@@ -67,21 +98,27 @@ class IndexOperand {
  public:
   using Values = absl::InlinedVector<int64_t, 12>;  // The paddings of rank 6.
 
+  static constexpr int kExactBits = 64;
+
   // Wholly known. The dtype is a signed integer.
   IndexOperand(const Tensor& tensor);
 
-  // Known as far as `sizes` goes, in which negative numbers are unknown sizes.
-  IndexOperand(SymbolicShape shape, Values sizes)
-      : shape_(std::move(shape)), values_(std::move(sizes)) {}
+  // Known as far as `sizes` goes. A negative number is an unknown size, unless its bit is set in
+  // `exact_bits`.
+  IndexOperand(SymbolicShape shape, Values sizes, uint64_t exact_bits = 0)
+      : shape_(std::move(shape)), values_(std::move(sizes)), exact_bits_(exact_bits) {}
 
   const SymbolicShape& shape() const { return shape_; }
 
   // The number of elements, or kUnknownDim.
   int64_t count() const;
 
-  // Elements are in row-major order. One that is not known reads as an unknown size, and may turn
-  // out to be any number.
-  bool is_known(int64_t index) const { return is_exact_ || IsKnownSize((*this)[index]); }
+  // Elements are in row-major order. One that is not known reads as an unknown size, and if that is
+  // kUnknownDim, it may turn out to be any number.
+  bool is_known(int64_t index) const {
+    return is_exact_ || IsKnownSize((*this)[index]) ||
+           (index < kExactBits && (exact_bits_ >> index & 1) != 0);
+  }
   int64_t operator[](int64_t index) const {
     return index < static_cast<int64_t>(values_.size()) ? values_[index] : kUnknownDim;
   }
@@ -107,6 +144,7 @@ class IndexOperand {
  private:
   SymbolicShape shape_;
   Values values_;
+  uint64_t exact_bits_ = 0;
   bool is_exact_ = false;
 };
 

@@ -57,7 +57,7 @@ StatusOr<int64_t> RemainingSize(int64_t total, int count, const IndexOperand& si
     }
   }
   if (wildcards > 1) return errors::InvalidArgument("only one size may be -1, found ", sizes);
-  if (!IsKnownSize(total) || !IsKnownSize(sum)) return sum == 0 ? total : kUnknownDim;
+  if (!IsKnownSize(total) || !IsKnownSize(sum)) return ExcessOfSize(total, sum);
   if (wildcards == 0 ? sum == total : sum <= total) return total - sum;
   return errors::InvalidArgument("size_splits must add up to ", total, ", found ", sizes);
 }

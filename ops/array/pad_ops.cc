@@ -2,6 +2,7 @@
 #include "ops/array/pad_shapes.h"
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/size_traits.h"
 
 namespace graphrun {
 namespace {
@@ -51,6 +52,7 @@ REGISTER_OP("MirrorPadGrad")
     }));
 
 REGISTER_OP("Tile")
+    .Trait(trait::Repeats::kByMultiples)
     .Input("input: T")
     .Input("multiples: Tmultiples")
     .Output("output: T")
@@ -62,6 +64,7 @@ REGISTER_OP("Tile")
     }));
 
 REGISTER_OP("BroadcastTo")
+    .Trait(trait::Repeats::kToShape)
     .Input("input: T")
     .Input("shape: Tidx")
     .Output("output: T")

@@ -24,22 +24,43 @@ struct Factors {
     return factors;
   }
 
+  bool MayHaveZero() const { return has_zero || std::ranges::any_of(unknown, MayBeZero); }
+
+  int64_t Product() const {
+    int64_t product = has_zero ? 0 : known;
+    for (const int64_t size : unknown) product = MultiplySizes(product, size).value_or(kUnknownDim);
+    return product;
+  }
+
   int64_t known = 1;  // The product of the positive sizes.
   bool has_zero = false;
   Dims unknown;
 };
 
-// Removes the unknown dimensions that both products have.
-void CancelCommonFactors(Factors* a, Factors* b) {
+// Removes the unknown dimensions that both products have. Returns whether one of those may be zero.
+bool CancelCommonFactors(Factors* a, Factors* b) {
+  bool may_be_zero = false;
   for (auto size = a->unknown.begin(); size != a->unknown.end();) {
     const auto match = std::ranges::find(b->unknown, *size);
     if (*size == kUnknownDim || match == b->unknown.end()) {
       ++size;
     } else {
+      may_be_zero |= MayBeZero(*size);
       b->unknown.erase(match);
       size = a->unknown.erase(size);
     }
   }
+  return may_be_zero;
+}
+
+// The size that makes `want` as many elements as `have`, where some size is unknown. Beside a zero
+// any size would do. For a -1, TensorFlow then leaves the zeros out of both sides.
+int64_t MissingSize(Factors have, Factors want, bool is_wildcard) {
+  const bool may_share_zero = CancelCommonFactors(&have, &want);
+  if (want.MayHaveZero() || (may_share_zero && (!is_wildcard || have.MayHaveZero()))) {
+    return kUnknownDim;
+  }
+  return QuotientOfSizes(have.Product(), want.Product());
 }
 
 // The sizes that `shape` asks for, where its -1 is kUnknownDim.
@@ -72,24 +93,20 @@ StatusOr<SymbolicShape> ReshapeShape(const SymbolicShape& input, const IndexOper
     if (have.has_zero != want.has_zero) return mismatch();
     if (!have.has_zero && have.known != want.known) return mismatch();
   }
-  CancelCommonFactors(&have, &want);
-  if (want.unknown.size() != 1) return sizes;
+  if (std::ranges::count(sizes, kUnknownDim) != 1) return sizes;
 
-  const auto missing = std::ranges::find(sizes, want.unknown.front());
-  if (want.has_zero) {
-    if (is_input_known && !have.has_zero) return mismatch();
-    // Any size would do. For a -1, TensorFlow leaves the zeros out of both sides and rounds down.
-    if (is_input_known && shape.is_known(missing - sizes.begin())) {
-      *missing = have.known / want.known;
-    }
-  } else if (have.has_zero) {
-    *missing = 0;
-  } else if (have.unknown.empty() && have.known % want.known == 0) {
-    *missing = have.known / want.known;
-  } else if (is_input_known) {
+  const auto missing = std::ranges::find(sizes, kUnknownDim);
+  const bool is_wildcard = shape.is_known(missing - sizes.begin());
+  want.unknown.erase(std::ranges::find(want.unknown, kUnknownDim));
+  if (!is_input_known || !want.unknown.empty()) {
+    *missing = MissingSize(std::move(have), std::move(want), is_wildcard);
+  } else if (want.has_zero) {
+    if (!have.has_zero) return mismatch();
+    if (is_wildcard) *missing = have.known / want.known;
+  } else if (have.has_zero || have.known % want.known == 0) {
+    *missing = have.Product() / want.known;
+  } else {
     return mismatch();
-  } else if (have.unknown.size() == 1 && have.known == want.known) {
-    *missing = have.unknown.front();
   }
   return sizes;
 }

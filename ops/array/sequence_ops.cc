@@ -7,6 +7,14 @@
 namespace graphrun {
 namespace {
 
+// For counting upwards from one size to another.
+int64_t SymbolicRangeLength(const IndexOperand& start, const IndexOperand& limit,
+                            const IndexOperand& delta) {
+  const auto is_negative = [](const IndexOperand& x) { return x.is_known(0) && x[0] < 0; };
+  if (is_negative(start) || is_negative(limit) || delta[0] <= 0) return kUnknownDim;
+  return StepsToCover(ExcessOfSize(limit[0], start[0]), delta[0]);
+}
+
 Status RangeShape(shape_inference::InferenceContext* c) {
   TF_RETURN_IF_ERROR(CheckRangeOperand("start", c->input_shape(0)));
   TF_RETURN_IF_ERROR(CheckRangeOperand("limit", c->input_shape(1)));
@@ -14,11 +22,15 @@ Status RangeShape(shape_inference::InferenceContext* c) {
   const Tensor* const start = c->input_tensor(0);
   const Tensor* const limit = c->input_tensor(1);
   const Tensor* const delta = c->input_tensor(2);
+  SymbolicContext symbolic(c);
   int64_t length = kUnknownDim;
   if (start != nullptr && limit != nullptr && delta != nullptr) {
     TF_ASSIGN_OR_RETURN(length, RangeLength(*start, *limit, *delta));
+  } else if (const DataType dtype = c->node().output_types[0];
+             dtype == DT_INT32 || dtype == DT_INT64) {
+    length = SymbolicRangeLength(symbolic.operand(0), symbolic.operand(1), symbolic.operand(2));
   }
-  c->set_output(0, c->Vector(length));
+  symbolic.SetOutput(0, Dims{length});
   return OkStatus();
 }
 

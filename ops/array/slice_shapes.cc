@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <optional>
 
 #include "ops/axis.h"
@@ -27,6 +28,10 @@ struct SliceEntry {
   std::optional<int64_t> step;
   bool is_begin_open;
   bool is_end_open;
+
+  // Where `begin` or `end` is absent: which size it is, or kUnknownDim.
+  int64_t begin_size;
+  int64_t end_size;
 };
 
 std::optional<int64_t> ElementIfKnown(const IndexOperand& operand, int index) {
@@ -47,18 +52,29 @@ StatusOr<SliceRange> ResolveIndex(const SliceEntry& entry, int axis, int64_t siz
   return SliceRange{index < 0 ? index + size : index, 1, 1};
 }
 
+// The length of x[begin:end:step], where the size of the axis or an end of the range is not known.
+int64_t SymbolicLength(const SliceEntry& entry, int64_t step, int64_t size) {
+  if (step < 0) {
+    const bool is_whole = (entry.is_begin_open || entry.begin == -1) && entry.is_end_open;
+    return is_whole && step == -1 ? size : kUnknownDim;
+  }
+  const auto position = [size](std::optional<int64_t> index, int64_t symbol) {
+    if (!index || *index >= 0) return index.value_or(symbol);
+    return ExcessOfSize(size, -std::max(*index, -std::numeric_limits<int64_t>::max()));
+  };
+  const int64_t start = entry.is_begin_open ? 0 : position(entry.begin, entry.begin_size);
+  int64_t stop = entry.is_end_open ? size : position(entry.end, entry.end_size);
+  if (!entry.is_end_open && entry.end.value_or(0) >= 0) stop = SmallerSize(stop, size);
+  return StepsToCover(ExcessOfSize(stop, start), step);
+}
+
 // x[begin:end:step] on an axis of `size`.
 SliceRange ResolveRange(const SliceEntry& entry, int64_t size) {
-  constexpr SliceRange kUnknownRange = {0, kUnknownDim, 1};
-  if (!entry.step) return kUnknownRange;
+  if (!entry.step) return {0, kUnknownDim, 1};
   const int64_t step = *entry.step;
-  if (!IsKnownSize(size)) {
-    const bool starts_at_edge = entry.is_begin_open || entry.begin == (step > 0 ? 0 : -1);
-    const bool is_whole = starts_at_edge && entry.is_end_open && (step == 1 || step == -1);
-    return is_whole ? SliceRange{0, size, step} : kUnknownRange;
-  }
-  if ((!entry.is_begin_open && !entry.begin) || (!entry.is_end_open && !entry.end)) {
-    return kUnknownRange;
+  if (!IsKnownSize(size) || (!entry.is_begin_open && !entry.begin) ||
+      (!entry.is_end_open && !entry.end)) {
+    return {0, SymbolicLength(entry, step, size), step};
   }
   // Going backwards, the position before the first element is where a range can end.
   const int64_t low = step > 0 ? 0 : -1;
@@ -94,15 +110,12 @@ StatusOr<SymbolicShape> SliceShape(const SymbolicShape& input, const IndexOperan
   for (int axis = 0; axis < whole.rank(); ++axis) {
     TF_ASSIGN_OR_RETURN(const int64_t start, begin.SizeAt("begin", axis));
     TF_ASSIGN_OR_RETURN(const int64_t count, size.SizeAt("size", axis, /*minimum=*/-1));
-    int64_t rest = start == 0 ? whole[axis] : kUnknownDim;
-    if (IsKnownSize(whole[axis]) && IsKnownSize(start)) {
-      rest = whole[axis] - start;
-      if (rest < std::max<int64_t>(count, 0)) {
-        return errors::InvalidArgument("the slice at ", begin, " of size ", size,
-                                       " reaches outside shape ", whole);
-      }
+    if (IsKnownSize(whole[axis]) && IsKnownSize(start) &&
+        whole[axis] - start < std::max<int64_t>(count, 0)) {
+      return errors::InvalidArgument("the slice at ", begin, " of size ", size,
+                                     " reaches outside shape ", whole);
     }
-    sizes[axis] = size.is_known(axis) && count == -1 ? rest : count;
+    sizes[axis] = size.is_known(axis) && count == -1 ? ExcessOfSize(whole[axis], start) : count;
   }
   return sizes;
 }
@@ -145,8 +158,13 @@ StatusOr<StridedSliceGeometry> ResolveStridedSlice(const SymbolicShape& input,
   };
   for (int i = 0; i < entries; ++i) {
     const auto is_in = [i](uint32_t mask) { return (mask >> i & 1) != 0; };
-    const SliceEntry entry = {ElementIfKnown(begin, i), ElementIfKnown(end, i),
-                              ElementIfKnown(strides, i), is_in(masks.begin), is_in(masks.end)};
+    const SliceEntry entry = {ElementIfKnown(begin, i),
+                              ElementIfKnown(end, i),
+                              ElementIfKnown(strides, i),
+                              is_in(masks.begin),
+                              is_in(masks.end),
+                              begin[i],
+                              end[i]};
     if (is_in(masks.ellipsis)) {
       keep_whole_axes(input.rank() - sliced_axes);
     } else if (is_in(masks.new_axis)) {

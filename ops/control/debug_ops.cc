@@ -2,12 +2,14 @@
 #include "ops/shape_algebra.h"
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/size_traits.h"
 
 namespace graphrun {
 
 REGISTER_OP("Assert")
     .Input("condition: bool")
     .Input("data: T")
+    .Trait(trait::ChecksCondition{})
     .Attr("T: list(type)")
     .Attr("summarize: int = 3")
     .SetIsStateful()

@@ -1,7 +1,7 @@
 // Matrix products.
 #include "ops/linalg/matmul_shapes.h"
 #include "ops/nn/fused_linear_ops.h"
-#include "runtime/registry/shape_inference.h"
+#include "runtime/registry/common_shape_fns.h"
 
 namespace graphrun {
 namespace {
@@ -19,10 +19,17 @@ Status InferProduct(InferenceContext* c, ShapeHandle a, ShapeHandle b) {
     if (!c->RankKnown(b)) b = c->UnknownShapeOfRank(rank);
   }
   if (!c->RankKnown(a) || !c->RankKnown(b)) return OkStatus();
-  TF_ASSIGN_OR_RETURN(const MatMulShape shape, ProductShape(attrs, a.ToPartialShape().dim_sizes(),
-                                                            b.ToPartialShape().dim_sizes()));
-  std::vector<DimensionHandle> dims;
-  for (const int64_t size : shape.batch) dims.push_back(c->MakeDim(size));
+  TF_RETURN_IF_ERROR(
+      ProductShape(attrs, a.ToPartialShape().dim_sizes(), b.ToPartialShape().dim_sizes()).status());
+  ShapeHandle batch;
+  ShapeHandle b_batch;
+  TF_RETURN_IF_ERROR(c->Subshape(a, 0, -2, &batch));
+  TF_RETURN_IF_ERROR(c->Subshape(b, 0, -2, &b_batch));
+  TF_RETURN_IF_ERROR(attrs.batches == MatMulAttrs::Batches::kBroadcast
+                         ? BroadcastBinaryOpOutputShapeFnHelper(
+                               c, batch, b_batch, /*incompatible_shape_error=*/true, &batch)
+                         : c->Merge(batch, b_batch, &batch));
+  std::vector<DimensionHandle> dims(batch.dims().begin(), batch.dims().end());
   dims.push_back(c->Dim(a, attrs.transpose_a ? -1 : -2));
   dims.push_back(c->Dim(b, attrs.transpose_b ? -2 : -1));
   c->set_output(0, c->MakeShape(dims));

@@ -1,10 +1,9 @@
 // Math ops whose every output element follows from the inputs' elements in the same place.
-#include <limits>
-
 #include "ops/math/elementwise_shapes.h"
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
 #include "runtime/registry/op.h"
+#include "runtime/registry/size_traits.h"
 
 namespace graphrun {
 namespace {
@@ -29,7 +28,9 @@ constexpr char kIntegers[] = "T: {int8, int16, int32, int64, uint8, uint16, uint
       .Trait(trait::Elementwise{name})  \
       .SetShapeFn(shape_inference::UnchangedShape)
 
-REGISTER_UNARY_OP("Neg", "T").Attr(kSignedNumbers);
+REGISTER_UNARY_OP("Neg", "T")
+    .Attr(kSignedNumbers)
+    .Trait(trait::CombinesSizes{SizeOperation::kNegate});
 REGISTER_UNARY_OP("Abs", "T").Attr("T: {bfloat16, half, float, double, int8, int16, int32, int64}");
 REGISTER_UNARY_OP("Sign", "T").Attr(kSignedNumbers);
 REGISTER_UNARY_OP("Square", "T").Attr(kNumbers);
@@ -80,7 +81,8 @@ REGISTER_OP("LogicalNot")
     .Input("x: bool")
     .Output("y: bool")
     .Trait(trait::Elementwise{"LogicalNot"})
-    .SetShapeFn(shape_inference::UnchangedShape);
+    .SetShapeFn(shape_inference::UnchangedShape)
+    .Trait(trait::CombinesSizes{SizeOperation::kNot});
 
 #define REGISTER_BINARY_FORMULA(name, formula, operand_type, z_type) \
   REGISTER_OP(name)                                                  \
@@ -95,25 +97,40 @@ REGISTER_OP("LogicalNot")
 REGISTER_BINARY_OP("Add", "T", "T")
     .Attr(
         "T: {bfloat16, half, float, double, uint8, int8, int16, int32, int64, complex64, "
-        "complex128, string}");
+        "complex128, string}")
+    .Trait(trait::CombinesSizes{SizeOperation::kAdd});
 REGISTER_BINARY_FORMULA("AddV2", "Add", "T", "T")
     .Attr(kNumbers)
     .SetIsCommutative()
-    .SetIsAggregate();
-REGISTER_BINARY_OP("Sub", "T", "T").Attr(kNumbers);
-REGISTER_BINARY_OP("Mul", "T", "T").Attr(kNumbers).SetIsCommutative();
+    .SetIsAggregate()
+    .Trait(trait::CombinesSizes{SizeOperation::kAdd});
+REGISTER_BINARY_OP("Sub", "T", "T")
+    .Attr(kNumbers)
+    .Trait(trait::CombinesSizes{SizeOperation::kSubtract});
+REGISTER_BINARY_OP("Mul", "T", "T")
+    .Attr(kNumbers)
+    .SetIsCommutative()
+    .Trait(trait::CombinesSizes{SizeOperation::kMultiply});
 REGISTER_BINARY_OP("Div", "T", "T").Attr(kNumbers);
 REGISTER_BINARY_FORMULA("RealDiv", "Div", "T", "T").Attr(kNumbers);
 REGISTER_BINARY_OP("DivNoNan", "T", "T").Attr(kFloatsOrComplex);
 REGISTER_BINARY_OP("MulNoNan", "T", "T").Attr(kFloatsOrComplex);
 REGISTER_BINARY_OP("TruncateDiv", "T", "T").Attr(kNumbers);
-REGISTER_BINARY_OP("FloorDiv", "T", "T").Attr(kNumbers);
+REGISTER_BINARY_OP("FloorDiv", "T", "T")
+    .Attr(kNumbers)
+    .Trait(trait::CombinesSizes{SizeOperation::kFloorDiv});
 REGISTER_BINARY_OP("Mod", "T", "T").Attr("T: {int32, int64, half, bfloat16, float, double}");
 REGISTER_BINARY_OP("TruncateMod", "T", "T")
     .Attr("T: {int32, int64, bfloat16, half, float, double}");
-REGISTER_BINARY_OP("FloorMod", "T", "T").Attr(kRealNumbers);
-REGISTER_BINARY_OP("Maximum", "T", "T").Attr(kRealNumbers);
-REGISTER_BINARY_OP("Minimum", "T", "T").Attr(kRealNumbers);
+REGISTER_BINARY_OP("FloorMod", "T", "T")
+    .Attr(kRealNumbers)
+    .Trait(trait::CombinesSizes{SizeOperation::kFloorMod});
+REGISTER_BINARY_OP("Maximum", "T", "T")
+    .Attr(kRealNumbers)
+    .Trait(trait::CombinesSizes{SizeOperation::kMax});
+REGISTER_BINARY_OP("Minimum", "T", "T")
+    .Attr(kRealNumbers)
+    .Trait(trait::CombinesSizes{SizeOperation::kMin});
 REGISTER_BINARY_OP("Pow", "T", "T").Attr(kSignedNumbers);
 REGISTER_BINARY_OP("SquaredDifference", "T", "T")
     .Attr("T: {bfloat16, half, float, double, int32, int64, complex64, complex128}")
@@ -170,12 +187,24 @@ REGISTER_OP("ClipByValue")
     .Attr("T: numbertype")
     .SetShapeFn(shape_inference::UnchangedShape);
 
-REGISTER_BINARY_OP("Less", "T", "bool").Attr(kRealNumbers);
-REGISTER_BINARY_OP("LessEqual", "T", "bool").Attr(kRealNumbers);
-REGISTER_BINARY_OP("Greater", "T", "bool").Attr(kRealNumbers);
-REGISTER_BINARY_OP("GreaterEqual", "T", "bool").Attr(kRealNumbers);
-REGISTER_BINARY_OP("LogicalAnd", "bool", "bool").SetIsCommutative();
-REGISTER_BINARY_OP("LogicalOr", "bool", "bool").SetIsCommutative();
+REGISTER_BINARY_OP("Less", "T", "bool")
+    .Attr(kRealNumbers)
+    .Trait(trait::CombinesSizes{SizeOperation::kLess});
+REGISTER_BINARY_OP("LessEqual", "T", "bool")
+    .Attr(kRealNumbers)
+    .Trait(trait::CombinesSizes{SizeOperation::kLessEqual});
+REGISTER_BINARY_OP("Greater", "T", "bool")
+    .Attr(kRealNumbers)
+    .Trait(trait::CombinesSizes{SizeOperation::kGreater});
+REGISTER_BINARY_OP("GreaterEqual", "T", "bool")
+    .Attr(kRealNumbers)
+    .Trait(trait::CombinesSizes{SizeOperation::kGreaterEqual});
+REGISTER_BINARY_OP("LogicalAnd", "bool", "bool")
+    .SetIsCommutative()
+    .Trait(trait::CombinesSizes{SizeOperation::kMin});
+REGISTER_BINARY_OP("LogicalOr", "bool", "bool")
+    .SetIsCommutative()
+    .Trait(trait::CombinesSizes{SizeOperation::kMax});
 
 Status EqualityShape(InferenceContext* c) {
   ShapeHandle shape;
@@ -195,8 +224,8 @@ Status EqualityShape(InferenceContext* c) {
       .SetIsCommutative()                            \
       .SetShapeFn(EqualityShape)
 
-REGISTER_EQUALITY_OP("Equal");
-REGISTER_EQUALITY_OP("NotEqual");
+REGISTER_EQUALITY_OP("Equal").Trait(trait::CombinesSizes{SizeOperation::kEqual});
+REGISTER_EQUALITY_OP("NotEqual").Trait(trait::CombinesSizes{SizeOperation::kNotEqual});
 
 REGISTER_OP("ApproximateEqual")
     .Input("x: T")
@@ -300,7 +329,8 @@ REGISTER_OP("Select")
     .Input("e: T")
     .Output("output: T")
     .Attr("T: type")
-    .SetShapeFn(SelectShape);
+    .SetShapeFn(SelectShape)
+    .Trait(trait::CombinesSizes{SizeOperation::kSelect});
 
 REGISTER_OP("SelectV2")
     .Input("condition: bool")
@@ -308,22 +338,8 @@ REGISTER_OP("SelectV2")
     .Input("e: T")
     .Output("output: T")
     .Attr("T: type")
-    .SetShapeFn(SelectV2Shape);
-
-// Graphs often cast a shape between int32 and int64 on its way to a Reshape.
-Status CastShape(InferenceContext* c) {
-  c->set_output(0, c->input(0));
-  const auto holds_sizes = [](DataType dtype) { return dtype == DT_INT32 || dtype == DT_INT64; };
-  const DataType to = c->node().output_types[0];
-  if (!holds_sizes(c->node().input_types[0]) || !holds_sizes(to)) return OkStatus();
-  const shape_inference::PartialValue* const sizes = c->input_partial_value(0);
-  if (sizes == nullptr) return OkStatus();
-  for (const DimensionHandle size : *sizes) {
-    if (to == DT_INT32 && size.value() > std::numeric_limits<int32>::max()) return OkStatus();
-  }
-  c->set_output_partial_value(0, *sizes);
-  return OkStatus();
-}
+    .SetShapeFn(SelectV2Shape)
+    .Trait(trait::CombinesSizes{SizeOperation::kSelect});
 
 REGISTER_OP("Cast")
     .Input("x: SrcT")
@@ -331,7 +347,8 @@ REGISTER_OP("Cast")
     .Attr("SrcT: type")
     .Attr("DstT: type")
     .Attr("Truncate: bool = false")
-    .SetShapeFn(CastShape);
+    .SetShapeFn(shape_inference::UnchangedShape)
+    .Trait(trait::CombinesSizes{SizeOperation::kCast});
 
 }  // namespace
 }  // namespace graphrun

@@ -4,6 +4,7 @@
 #include "runtime/registry/common_shape_fns.h"
 #include "runtime/registry/op.h"
 #include "runtime/registry/shape_inference.h"
+#include "runtime/registry/size_traits.h"
 
 namespace graphrun {
 namespace {
@@ -41,15 +42,15 @@ Status ReductionShape(InferenceContext* c) {
       .Attr("Tidx: {int32, int64} = DT_INT32") \
       .SetShapeFn(ReductionShape)
 
-REGISTER_REDUCTION_OP("Sum", "numbertype");
+REGISTER_REDUCTION_OP("Sum", "numbertype").Trait(trait::ReducesSizes{SizeOperation::kAdd});
 REGISTER_REDUCTION_OP("Mean", "numbertype");
-REGISTER_REDUCTION_OP("Prod", "numbertype");
+REGISTER_REDUCTION_OP("Prod", "numbertype").Trait(trait::ReducesSizes{SizeOperation::kMultiply});
 REGISTER_REDUCTION_OP("EuclideanNorm", "numbertype");
 
 // Here and in ArgMax and ArgMin, only old releases allowed complex types, and had no kernel for
 // them.
-REGISTER_REDUCTION_OP("Max", "numbertype");
-REGISTER_REDUCTION_OP("Min", "numbertype");
+REGISTER_REDUCTION_OP("Max", "numbertype").Trait(trait::ReducesSizes{SizeOperation::kMax});
+REGISTER_REDUCTION_OP("Min", "numbertype").Trait(trait::ReducesSizes{SizeOperation::kMin});
 
 #define REGISTER_LOGICAL_REDUCTION_OP(name)    \
   REGISTER_OP(name)                            \
@@ -60,8 +61,8 @@ REGISTER_REDUCTION_OP("Min", "numbertype");
       .Attr("Tidx: {int32, int64} = DT_INT32") \
       .SetShapeFn(ReductionShape)
 
-REGISTER_LOGICAL_REDUCTION_OP("All");
-REGISTER_LOGICAL_REDUCTION_OP("Any");
+REGISTER_LOGICAL_REDUCTION_OP("All").Trait(trait::ReducesSizes{SizeOperation::kMin});
+REGISTER_LOGICAL_REDUCTION_OP("Any").Trait(trait::ReducesSizes{SizeOperation::kMax});
 
 Status ArgExtremeShape(InferenceContext* c) {
   ShapeHandle scalar;

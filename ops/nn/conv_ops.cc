@@ -28,7 +28,7 @@ Status FilteredShape(InferenceContext* c) {
   }
   TF_ASSIGN_OR_RETURN(const WindowShape shape,
                       kShapeFn(attrs, ImageSizes(attrs, c->input(0)), SizesOf(attrs, filter)));
-  return SetImageOutputs(c, attrs, shape.OutputDims(), c->input(0));
+  return SetWindowOutputs(c, attrs, shape);
 }
 
 template <FilterShapeFn kShapeFn>

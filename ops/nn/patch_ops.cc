@@ -7,7 +7,7 @@ namespace {
 Status InferPatches(shape_inference::InferenceContext* c) {
   TF_ASSIGN_OR_RETURN(const WindowAttrs attrs, WindowAttrs::Parse(c->node()));
   TF_ASSIGN_OR_RETURN(const WindowShape shape, PatchesShape(attrs, ImageSizes(attrs, c->input(0))));
-  return SetImageOutputs(c, attrs, shape.OutputDims(), c->input(0));
+  return SetWindowOutputs(c, attrs, shape);
 }
 
 REGISTER_OP("ExtractImagePatches")
@@ -35,7 +35,7 @@ Status InferDilation(shape_inference::InferenceContext* c) {
       c->RankKnown(c->input(1)) ? SizesOf(attrs, c->input(1)) : Dims(3, kUnknownDim);
   TF_ASSIGN_OR_RETURN(const WindowShape shape,
                       DilationShape(attrs, ImageSizes(attrs, c->input(0)), filter));
-  if (c->num_inputs() == 2) return SetImageOutputs(c, attrs, shape.OutputDims(), c->input(0));
+  if (c->num_inputs() == 2) return SetWindowOutputs(c, attrs, shape);
   c->set_output(0, c->input(c->node().op.ends_with("Filter") ? 1 : 0));
   return shape.CheckOutput("the gradient", ImageSizes(attrs, c->input(2)));
 }

@@ -12,7 +12,7 @@ template <bool kMayPoolChannels>
 Status InferPooled(InferenceContext* c, const WindowAttrs& attrs) {
   TF_ASSIGN_OR_RETURN(const WindowShape shape,
                       PoolShape(attrs, ImageSizes(attrs, c->input(0)), kMayPoolChannels));
-  return SetImageOutputs(c, attrs, shape.OutputDims(), c->input(0));
+  return SetWindowOutputs(c, attrs, shape);
 }
 
 template <bool kMayPoolChannels>

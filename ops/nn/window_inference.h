@@ -4,6 +4,7 @@
 
 #include "ops/nn/window_shapes.h"
 #include "runtime/registry/shape_inference.h"
+#include "runtime/registry/size_algebra.h"
 
 namespace graphrun {
 
@@ -28,6 +29,30 @@ inline Status SetImageOutputs(shape_inference::InferenceContext* c, const Window
     TF_RETURN_IF_ERROR(c->ReplaceDim(output, 0, c->Dim(batch_source, 0), &output));
   }
   for (int i = 0; i < c->num_outputs(); ++i) c->set_output(i, output);
+  return OkStatus();
+}
+
+// Sets every output to what a window that slides over input 0 gives.
+inline Status SetWindowOutputs(shape_inference::InferenceContext* c, const WindowAttrs& attrs,
+                               const WindowShape& shape) {
+  SizeAlgebra& sizes = c->algebra();
+  const auto input = [c](int axis) { return c->Dim(c->input(0), axis).expression(); };
+  Dims output = shape.OutputDims();
+  if (output.front() == kUnknownDim) output.front() = input(0);
+  int index = 0;
+  for (const WindowAxis& axis : shape.AllAxes()) {
+    if (output[++index] != kUnknownDim || axis.taps == kUnknownDim) continue;
+    const int64_t extent = (axis.taps - 1) * axis.dilation + 1;
+    const int64_t slack =
+        attrs.padding == Padding::kSame ? -1 : axis.pad_before + axis.pad_after - extent;
+    const SizeExpr span = sizes.Add(input(attrs.channels_first ? index + 1 : index),
+                                    sizes.Number(slack + axis.stride));
+    output[index] = sizes.Max(sizes.FloorDiv(span, axis.stride), 0);
+  }
+  if (attrs.channels_first) output = ToChannelsFirst(output);
+  const shape_inference::ShapeHandle handle =
+      c->MakeShape(std::vector<shape_inference::DimensionHandle>(output.begin(), output.end()));
+  for (int i = 0; i < c->num_outputs(); ++i) c->set_output(i, handle);
   return OkStatus();
 }
 

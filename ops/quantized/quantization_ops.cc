@@ -39,14 +39,14 @@ Status ConvolvedShape(InferenceContext* c) {
   TF_ASSIGN_OR_RETURN(
       const WindowShape shape,
       ConvolutionShape(attrs, ImageSizes(attrs, c->input(0)), SizesOf(attrs, c->input(1))));
-  return SetImageOutputs(c, attrs, shape.OutputDims(), c->input(0));
+  return SetWindowOutputs(c, attrs, shape);
 }
 
 Status PooledShape(InferenceContext* c) {
   TF_ASSIGN_OR_RETURN(const WindowAttrs attrs, WindowAttrs::Parse(c->node()));
   TF_ASSIGN_OR_RETURN(const WindowShape shape, PoolShape(attrs, ImageSizes(attrs, c->input(0)),
                                                          /*may_pool_channels=*/false));
-  return SetImageOutputs(c, attrs, shape.OutputDims(), c->input(0));
+  return SetWindowOutputs(c, attrs, shape);
 }
 
 Status MultipliedShape(InferenceContext* c) {

@@ -2,25 +2,53 @@
 
 #include "runtime/graph/node_copier.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/size_algebra.h"
 
 namespace graphrun {
 namespace {
+
+Status InferFeed(shape_inference::InferenceContext* c) {
+  TF_RETURN_IF_ERROR(shape_inference::ExplicitShape(c));
+  if (!c->RankKnown(c->output(0))) return OkStatus();
+  const DimsView symbols = c->attrs().at("symbols").ints();
+  const SizeBounds bounds = c->attrs().at("has_ordinary_sizes").b()
+                                ? SizeBounds{1, FeedShape::kMaxOrdinarySize}
+                                : SizeBounds{.low = 0};
+  std::vector<shape_inference::DimensionHandle> dims;
+  for (const shape_inference::DimensionHandle dim : c->output(0).dims()) {
+    const int64_t number = dims.size() < symbols.size() ? symbols[dims.size()] : -1;
+    if (c->ValueKnown(dim)) {
+      dims.push_back(dim);
+    } else {
+      dims.emplace_back(number < 0 ? c->algebra().NewSymbol(bounds)
+                                   : c->algebra().NumberedSymbol(number, bounds));
+    }
+  }
+  c->set_output(0, c->MakeShape(dims));
+  return OkStatus();
+}
 
 // These two have no kernels: the plan fills and reads their slots itself.
 
 REGISTER_OP("_Feed")
     .Attr("shape: shape")
+    .Attr("symbols: list(int)")
+    .Attr("has_ordinary_sizes: bool")
     .Attr("index: int >= 0")
     .Attr("may_be_dead: bool")
     .SetIsStateful()
     .SetIsInternal()
-    .SetShapeFn(shape_inference::ExplicitShape);
+    .SetShapeFn(InferFeed);
 
 REGISTER_OP("_Results").SetIsStateful().SetIsInternal().Trait(trait::ForwardsInputs{});
 
-NodeInfoPtr FeedInfo(std::string name, int index, DataType dtype, const PartialTensorShape& shape,
+NodeInfoPtr FeedInfo(std::string name, int index, DataType dtype, const FeedShape& shape,
                      bool may_be_dead) {
-  AttrMap attrs = {{"shape", shape}, {"index", index}, {"may_be_dead", may_be_dead}};
+  AttrMap attrs = {{"shape", shape.shape},
+                   {"symbols", std::vector<int64_t>(shape.symbols.begin(), shape.symbols.end())},
+                   {"has_ordinary_sizes", shape.has_ordinary_sizes},
+                   {"index", index},
+                   {"may_be_dead", may_be_dead}};
   return MakeInternalNodeInfo(std::move(name), "_Feed", std::move(attrs), {}, {dtype});
 }
 
@@ -31,7 +59,7 @@ const Node* CallGraph::AddFeed(std::string name, DataType dtype, const PartialTe
   const int index = static_cast<int>(feed_types.size());
   feed_types.push_back(dtype);
   return graph.AddNode(
-      FeedInfo(std::move(name), index, dtype, shape, liveness == Liveness::kMayBeDead), {});
+      FeedInfo(std::move(name), index, dtype, {shape}, liveness == Liveness::kMayBeDead), {});
 }
 
 const Node* CallGraph::Feed(int index) {
@@ -40,6 +68,13 @@ const Node* CallGraph::Feed(int index) {
   }
   return graph.AddNode(FeedInfo(graph.UniqueName("unused"), index, feed_types.at(index), {}, false),
                        {});
+}
+
+void CallGraph::SetFeedShape(const Node* feed, const FeedShape& shape) {
+  graph.ReplaceNode(
+      feed,
+      FeedInfo(feed->name(), FeedIndex(*feed), feed->output(0).dtype(), shape, !IsLiveFeed(*feed)),
+      {});
 }
 
 void CallGraph::SetResults(std::vector<Output> fetches, std::vector<const Node*> targets) {

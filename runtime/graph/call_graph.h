@@ -11,6 +11,24 @@
 
 namespace graphrun {
 
+// What the caller of a plan guarantees about the shape of a feed.
+struct FeedShape {
+  // Sizes that are not 0, and too small for a sum of a few of them to overflow an int32.
+  static constexpr int64_t kMaxOrdinarySize = 1 << 24;
+  static bool IsOrdinary(int64_t size) { return size >= 1 && size <= kMaxOrdinarySize; }
+
+  bool operator==(const FeedShape&) const = default;
+
+  PartialTensorShape shape;
+
+  // Empty, or a number for each dimension. Unknown dimensions with the same number, in any feeds of
+  // the call, are equal. A negative number says nothing.
+  Dims symbols;
+
+  // Whether the unknown dimensions are IsOrdinary. Feeds that share a number agree on this.
+  bool has_ordinary_sizes = false;
+};
+
 // Each feed is a node of its own, so no rewrite can see past it.
 struct CallGraph {
   enum class Liveness { kAlwaysLive, kMayBeDead };
@@ -21,6 +39,9 @@ struct CallGraph {
 
   // The node of an argument. If pruning has dropped it, it is added again.
   const Node* Feed(int index);
+
+  // Replaces what is known of the shape of `feed`, which is the node of an argument.
+  void SetFeedShape(const Node* feed, const FeedShape& shape);
 
   // Completes the graph and prunes it. A ref among the fetches is read unless `types` says that it
   // stays one.

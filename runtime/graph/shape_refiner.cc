@@ -23,6 +23,11 @@ bool IsIndexType(DataType dtype) { return dtype == DT_INT32 || dtype == DT_INT64
 
 Tensor IndexTensor(DataType dtype, const TensorShape& shape, DimsView values) {
   if (dtype == DT_INT64) return Tensor::FromValues<int64>(shape, values);
+  if (dtype == DT_BOOL) {
+    Tensor truths(DT_BOOL, shape);
+    absl::c_copy(values, truths.data<bool>());
+    return truths;
+  }
   return Tensor::FromValues<int32>(shape, std::vector<int32>(values.begin(), values.end()));
 }
 
@@ -35,8 +40,7 @@ class ShapeRefiner::NodeInputs final : public shape_inference::InferenceInputs {
   ShapeHandle Shape(int index) override { return refiner_->HandleOf(node_->input(index)); }
   const Tensor* Value(int index) override { return refiner_->Evaluate(node_->input(index)); }
   const PartialValue* Partial(int index) override {
-    const Knowledge* facts = refiner_->Find(node_->input(index));
-    return facts != nullptr && facts->partial_value ? &*facts->partial_value : nullptr;
+    return refiner_->PartialValueOf(node_->input(index));
   }
   const shape_inference::HandleData* Handle(int index) override {
     const Knowledge* facts = refiner_->Find(node_->input(index));
@@ -73,10 +77,13 @@ Status ShapeRefiner::Infer(const Node& node) {
     if (handle_data != nullptr && variables_ == Variables::kAsDeclared)
       facts.handle_data = *handle_data;
     facts.may_be_evaluated = is_constant && ShapeOf(output).num_elements() <= kMaxEvaluatedElements;
-    if (const PartialValue* value = context.output_partial_value(i))
-      SetPartialValue(output, *value);
+    if (const PartialValue* value = context.output_partial_value(i)) {
+      // The kernels of Shape and its kin refuse a size that does not fit.
+      const bool is_checked = node.trait<trait::ReadsShapesOnly>() != nullptr;
+      SetElements(output, {*value, !is_checked && !AllFit(*value, output.dtype(), algebra())});
+    }
   }
-  MovePartialValues(node);
+  if (!is_constant) FollowElements(node);
   return OkStatus();
 }
 
@@ -97,9 +104,9 @@ TensorFacts ShapeRefiner::FactsOf(Output tensor) {
   }
   if (const Tensor* value = IsIndexType(tensor.dtype()) ? Evaluate(tensor) : nullptr) {
     facts.value = *value;
-  } else if (known->partial_value) {
+  } else if (known->elements && IsIndexType(tensor.dtype())) {
     facts.sizes.emplace();
-    for (const DimensionHandle size : *known->partial_value) facts.sizes->push_back(size.value());
+    for (const DimensionHandle size : known->elements->values) facts.sizes->push_back(size.value());
   }
   return facts;
 }
@@ -117,7 +124,7 @@ void ShapeRefiner::Override(Output tensor, const TensorFacts& facts) {
   for (const int64_t size : *facts.sizes) {
     elements.push_back(size < 0 ? DimensionHandle() : arena_.MakeDim(size));
   }
-  SetPartialValue(tensor, std::move(elements));
+  SetElements(tensor, {std::move(elements)});
 }
 
 bool ShapeRefiner::Refine(Output tensor, const PartialTensorShape& shape) {
@@ -135,7 +142,7 @@ bool ShapeRefiner::Refine(Output tensor, const PartialTensorShape& shape) {
 
 const Tensor* ShapeRefiner::ValueFromShapes(Output tensor) const {
   const Knowledge* facts = Find(tensor);
-  const bool known = facts != nullptr && facts->partial_value && facts->value.IsInitialized();
+  const bool known = facts != nullptr && facts->elements && facts->value.IsInitialized();
   return known ? &facts->value : nullptr;
 }
 
@@ -152,6 +159,11 @@ ShapeRefiner::Knowledge* ShapeRefiner::Find(Output tensor) {
 ShapeHandle ShapeRefiner::HandleOf(Output tensor) const {
   const Knowledge* facts = Find(tensor);
   return facts == nullptr ? ShapeHandle() : facts->shape;
+}
+
+const PartialValue* ShapeRefiner::PartialValueOf(Output tensor) const {
+  const Knowledge* facts = Find(tensor);
+  return facts != nullptr && facts->elements ? &facts->elements->values : nullptr;
 }
 
 bool ShapeRefiner::IsConstant(Output tensor) const {
@@ -194,47 +206,68 @@ void ShapeRefiner::EvaluateNodeOf(const Node& node) {
   }
 }
 
-void ShapeRefiner::SetPartialValue(Output tensor, PartialValue elements) {
+void ShapeRefiner::SetElements(Output tensor, SizeElements elements) {
   const DataType dtype = tensor.dtype();
   TensorShape shape;
-  if (!IsIndexType(dtype) || !ShapeOf(tensor).AsTensorShape(&shape) ||
-      shape.num_elements() != static_cast<int64_t>(elements.size())) {
+  if (!HoldsSizes(dtype) || !ShapeOf(tensor).AsTensorShape(&shape) ||
+      shape.num_elements() != std::ssize(elements.values)) {
     return;
   }
-  Dims values;
-  for (const DimensionHandle element : elements) {
-    if (dtype == DT_INT32 && element.value() > std::numeric_limits<int32>::max()) return;
-    values.push_back(element.value());
+  Dims numbers;
+  for (const DimensionHandle element : elements.values) {
+    const std::optional<int64_t> number = algebra().NumberOf(element.expression());
+    if (!number) continue;
+    if (dtype == DT_INT32 && !std::in_range<int32>(*number)) return;
+    numbers.push_back(*number);
   }
   Knowledge& facts = *Find(tensor);
-  facts.partial_value = std::move(elements);
-  if (absl::c_linear_search(values, kUnknownDim)) return;
-  facts.value = IndexTensor(dtype, shape, values);
+  facts.elements = std::move(elements);
+  if (std::ssize(numbers) != shape.num_elements()) return;
+  facts.value = IndexTensor(dtype, shape, numbers);
   facts.may_be_evaluated = false;
 }
 
-// What is known of the `count` elements of an integer tensor. One that is negative or
-// unknown gets no identity: as Reshape's -1, it would stand for another size at each use.
-PartialValue ShapeRefiner::ElementsOf(Output tensor, int64_t count) {
-  if (const auto& partial = Find(tensor)->partial_value) return *partial;
+// Nothing unless the tensor is certain to be small. An element that does not follow from sizes gets
+// no identity: as Reshape's -1, it would stand for another size at each use.
+std::optional<SizeElements> ShapeRefiner::ElementsOf(Output tensor) {
+  const int64_t count = ShapeOf(tensor).num_elements();
+  if (!HoldsSizes(BaseType(tensor.dtype())) || count < 0 || count > kMaxRank) return std::nullopt;
+  if (const auto& known = Find(tensor)->elements) return known;
   const Tensor* value = Evaluate(tensor);
-  PartialValue elements;
-  for (const int64_t element :
-       value != nullptr ? IntegerValues(*value) : Dims(count, kUnknownDim)) {
-    elements.push_back(element < 0 ? DimensionHandle() : arena_.MakeDim(element));
-  }
+  if (value == nullptr) return SizeElements{PartialValue(count)};
+  const Dims numbers = value->dtype() == DT_BOOL
+                           ? Dims(value->data<bool>(), value->data<bool>() + count)
+                           : IntegerValues(*value);
+  SizeElements elements;
+  for (const int64_t number : numbers) elements.values.emplace_back(algebra().Number(number));
   return elements;
+}
+
+void ShapeRefiner::FollowElements(const Node& node) {
+  if (node.trait<trait::ForwardsInputs>() != nullptr) {
+    for (int i = 0; i < std::min(node.num_inputs(), node.num_outputs()); ++i) {
+      if (PartialValueOf(node.input(i)))
+        SetElements(node.output(i), *Find(node.input(i))->elements);
+    }
+    return;
+  }
+  if (node.num_outputs() == 0 || !HoldsSizes(node.output(0).dtype())) return;
+  if (!node.info()->registration->moved_input.empty()) return MoveElements(node);
+  if (absl::c_none_of(node.inputs(), [this](Output input) { return PartialValueOf(input); }))
+    return;
+  if (const auto* combines = node.trait<trait::CombinesSizes>()) {
+    CombineElements(node, combines->operation);
+  } else if (const auto* reduces = node.trait<trait::ReducesSizes>()) {
+    ReduceElements(node, reduces->operation);
+  }
 }
 
 // Runs the kernel of an op that only moves elements on their serial numbers, to see where each
 // goes.
-void ShapeRefiner::MovePartialValues(const Node& node) {
-  const std::string& moved_input = node.info()->registration->moved_input;
-  if (moved_input.empty() || node.num_outputs() == 0) return;
+void ShapeRefiner::MoveElements(const Node& node) {
   if (!IsIndexType(node.output(0).dtype()) || IsConstant(node.output(0))) return;
-
-  const ArgRange moved = node.info()->InputRange(moved_input).value();
-  PartialValue elements;
+  const ArgRange moved = node.info()->InputRange(node.info()->registration->moved_input).value();
+  SizeElements all;
   std::vector<Tensor> inputs;
   for (int i = 0; i < node.num_inputs(); ++i) {
     const Output input = node.input(i);
@@ -244,25 +277,54 @@ void ShapeRefiner::MovePartialValues(const Node& node) {
       inputs.push_back(*value);
       continue;
     }
-    TensorShape shape;
-    if (!ShapeOf(input).AsTensorShape(&shape) || shape.num_elements() > kMaxRank) return;
-    Dims serial_numbers(shape.num_elements());
-    std::iota(serial_numbers.begin(), serial_numbers.end(), elements.size());
-    inputs.push_back(IndexTensor(BaseType(input.dtype()), shape, serial_numbers));
-    absl::c_copy(ElementsOf(input, shape.num_elements()), std::back_inserter(elements));
+    const std::optional<SizeElements> elements = ElementsOf(input);
+    if (!elements) return;
+    Dims serial_numbers(elements->values.size());
+    std::iota(serial_numbers.begin(), serial_numbers.end(), all.values.size());
+    inputs.push_back(IndexTensor(BaseType(input.dtype()), TensorShape(ShapeOf(input).dim_sizes()),
+                                 serial_numbers));
+    absl::c_copy(elements->values, std::back_inserter(all.values));
+    all.may_have_wrapped |= elements->may_have_wrapped;
   }
 
   const StatusOr<std::vector<Tensor>> outputs =
       EvaluateNode(node.info(), std::move(inputs), producer_version_, kMaxEvaluatedBytes);
   if (!outputs.ok()) return;
   for (int i = 0; i < node.num_outputs(); ++i) {
-    PartialValue value;
+    SizeElements chosen{.may_have_wrapped = all.may_have_wrapped};
     for (const int64_t serial_number : IntegerValues((*outputs)[i])) {
-      if (serial_number < 0 || serial_number >= std::ssize(elements)) return;
-      value.push_back(elements[serial_number]);
+      if (serial_number < 0 || serial_number >= std::ssize(all.values)) return;
+      chosen.values.push_back(all.values[serial_number]);
     }
-    SetPartialValue(node.output(i), std::move(value));
+    SetElements(node.output(i), std::move(chosen));
   }
+}
+
+void ShapeRefiner::CombineElements(const Node& node, SizeOperation operation) {
+  const Output output = node.output(0);
+  const int64_t count = ShapeOf(output).num_elements();
+  std::vector<SizeElements> operands;
+  for (const Output input : node.inputs()) {
+    std::optional<SizeElements> operand = ElementsOf(input);
+    if (!operand || count < 0) return;
+    // Shapes that do not broadcast make Equal a scalar.
+    if (HandleOf(input).rank() > HandleOf(output).rank()) return;
+    operands.push_back(*std::move(operand));
+  }
+  std::optional<SizeElements> result =
+      CombineSizes(operation, operands, count, node.input(0).dtype(), output.dtype(), &algebra());
+  if (result) SetElements(output, *std::move(result));
+}
+
+// The output's shape, which is known only for valid axes, shows whether all or none are reduced.
+void ShapeRefiner::ReduceElements(const Node& node, SizeOperation operation) {
+  const Output output = node.output(0);
+  std::optional<SizeElements> elements = ElementsOf(node.input(0));
+  if (!elements || Evaluate(node.input(1)) == nullptr) return;
+  if (ShapeOf(output).num_elements() == 1) {
+    elements = ReduceSizes(operation, *elements, output.dtype(), &algebra());
+  }
+  if (elements) SetElements(output, *std::move(elements));
 }
 
 }  // namespace graphrun

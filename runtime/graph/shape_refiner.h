@@ -6,14 +6,19 @@
 #include <vector>
 
 #include "runtime/graph/graph.h"
+#include "runtime/graph/size_arithmetic.h"
 #include "runtime/graph/tensor_facts.h"
 #include "runtime/registry/shape_handle.h"
 
 namespace graphrun {
 
 // A small tensor that depends on constants alone is evaluated, by the ordinary CPU kernels, when a
-// shape function asks for it. Shape tensors are followed even where only some of their elements are
-// known.
+// shape function asks for it. Unknown sizes are symbols and expressions of them, and so are the
+// elements of the integer tensors that derive from shapes.
+//
+// What is said of a tensor holds in every run that computes it. That may rest on its node, or one
+// before it, not having failed: the sum of [n] and [4] has shape [4]. A number that an op is given
+// as a size is taken not to have overflowed its dtype.
 class ShapeRefiner {
  public:
   // Whether a variable is taken to keep the shape that it declares. An assignment that does not
@@ -41,6 +46,18 @@ class ShapeRefiner {
 
   PartialTensorShape ShapeOf(Output tensor) const { return HandleOf(tensor).ToPartialShape(); }
 
+  // The same, with the identity of each dimension.
+  shape_inference::ShapeHandle HandleOf(Output tensor) const;
+
+  // The elements of a small integer or bool tensor that derives from shapes; else null.
+  const shape_inference::PartialValue* PartialValueOf(Output tensor) const;
+
+  // The value of a small tensor that follows from constants and shapes; else null.
+  const Tensor* Evaluate(Output tensor);
+
+  // For the expression() of dimensions and elements.
+  SizeAlgebra& algebra() { return arena_.algebra(); }
+
   // The value of a tensor that follows from shapes, such as a known part of Shape's output. Null
   // for any other.
   const Tensor* ValueFromShapes(Output tensor) const;
@@ -50,7 +67,7 @@ class ShapeRefiner {
 
   struct Knowledge {
     shape_inference::ShapeHandle shape;
-    std::optional<shape_inference::PartialValue> partial_value;
+    std::optional<SizeElements> elements;
     shape_inference::HandleData handle_data;
     Tensor value;
     bool may_be_evaluated = false;  // No value yet, but the node's inputs are constant.
@@ -58,14 +75,15 @@ class ShapeRefiner {
 
   const Knowledge* Find(Output tensor) const;
   Knowledge* Find(Output tensor);
-  shape_inference::ShapeHandle HandleOf(Output tensor) const;
   bool IsConstant(Output tensor) const;
 
-  const Tensor* Evaluate(Output tensor);
   void EvaluateNodeOf(const Node& node);
-  void SetPartialValue(Output tensor, shape_inference::PartialValue elements);
-  shape_inference::PartialValue ElementsOf(Output tensor, int64_t count);
-  void MovePartialValues(const Node& node);
+  void SetElements(Output tensor, SizeElements elements);
+  std::optional<SizeElements> ElementsOf(Output tensor);
+  void FollowElements(const Node& node);
+  void MoveElements(const Node& node);
+  void CombineElements(const Node& node, SizeOperation operation);
+  void ReduceElements(const Node& node, SizeOperation operation);
 
   int producer_version_;
   Variables variables_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/registry/size_algebra.h"
+
 namespace graphrun {
 
 StatusOr<Dims> BroadcastDims(DimsView a, DimsView b) {
@@ -115,24 +117,14 @@ Status BroadcastBinaryOpOutputShapeFnHelper(InferenceContext* c, ShapeHandle a, 
     return incompatible_shape_error ? Status(sizes.status()) : OkStatus();
   }
 
-  // An input's dimension is passed on wherever the result is certain to equal it.
   const DimensionHandle one = c->MakeDim(1);
-  const int rank = static_cast<int>(sizes->size());
   std::vector<DimensionHandle> dims;
-  for (int from_end = rank; from_end > 0; --from_end) {
+  for (int from_end = static_cast<int>(sizes->size()); from_end > 0; --from_end) {
     const DimensionHandle x = from_end <= a.rank() ? c->Dim(a, -from_end) : one;
     const DimensionHandle y = from_end <= b.rank() ? c->Dim(b, -from_end) : one;
-    if (y.value() == 1 || x.SameHandle(y)) {
-      dims.push_back(from_end <= a.rank() ? x : y);
-    } else if (x.value() == 1) {
-      dims.push_back(y);
-    } else if (!incompatible_shape_error && !(c->ValueKnown(x) && c->ValueKnown(y))) {
-      return OkStatus();
-    } else if (c->ValueKnown(x) || c->ValueKnown(y)) {
-      dims.push_back(c->ValueKnown(x) ? x : y);
-    } else {
-      dims.push_back(c->UnknownDim());
-    }
+    const bool is_certain = x.SameHandle(y) || x.value() == 1 || y.value() == 1;
+    if (!is_certain && !incompatible_shape_error) return OkStatus();
+    dims.emplace_back(c->algebra().Broadcast(x.expression(), y.expression()));
   }
   *out = c->MakeShape(dims);
   return OkStatus();

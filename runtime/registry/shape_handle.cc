@@ -1,5 +1,9 @@
 #include "runtime/registry/shape_handle.h"
 
+#include <algorithm>
+
+#include "runtime/registry/size_algebra.h"
+
 namespace graphrun::shape_inference {
 
 PartialTensorShape ShapeHandle::ToPartialShape() const {
@@ -9,11 +13,24 @@ PartialTensorShape ShapeHandle::ToPartialShape() const {
   return PartialTensorShape(sizes);
 }
 
+bool ShapeHandle::SameDims(ShapeHandle other) const {
+  return rank() != kUnknownRank && rank() == other.rank() &&
+         std::ranges::equal(dims(), other.dims(), &DimensionHandle::SameHandle);
+}
+
+ShapeArena::ShapeArena() : algebra_(std::make_unique<SizeAlgebra>()) {}
+ShapeArena::ShapeArena(ShapeArena&&) noexcept = default;
+ShapeArena& ShapeArena::operator=(ShapeArena&&) noexcept = default;
+ShapeArena::~ShapeArena() = default;
+
 DimensionHandle ShapeArena::MakeDim(int64_t size) {
-  return DimensionHandle(&dims_.emplace_back(size < 0 ? kUnknownDim : size));
+  return DimensionHandle(size < 0 ? algebra_->NewSymbol() : size);
 }
 
 ShapeHandle ShapeArena::MakeShape(std::vector<DimensionHandle> dims) {
+  for (DimensionHandle& dim : dims) {
+    if (algebra_->AsSize(dim.expression()) == kUnknownDim) dim = MakeDim(kUnknownDim);
+  }
   shapes_.push_back({/*rank_known=*/true, std::move(dims)});
   return ShapeHandle(&shapes_.back());
 }

@@ -4,29 +4,35 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <vector>
 
 #include "runtime/core/data_type.h"
 #include "runtime/core/tensor_shape.h"
 
+namespace graphrun {
+class SizeAlgebra;
+}  // namespace graphrun
+
 namespace graphrun::shape_inference {
 
-// A size, known or not. Two unknown ones with the same handle are known to be equal. A
-// default-constructed handle reads as unknown.
+// A size, known or not. Two of one arena with the same handle are equal in every run. A
+// default-constructed handle reads as unknown, and is the same as no handle, not even itself.
 class DimensionHandle {
  public:
   DimensionHandle() = default;
 
-  int64_t value() const { return value_ == nullptr ? kUnknownDim : *value_; }
+  // To and from the terms of size_algebra.h.
+  explicit DimensionHandle(int64_t expression) : expression_(expression) {}
+  int64_t expression() const { return expression_; }
+
+  int64_t value() const { return expression_ < 0 ? kUnknownDim : expression_; }
   bool SameHandle(DimensionHandle other) const {
-    return value_ != nullptr && value_ == other.value_;
+    return expression_ != kUnknownDim && expression_ == other.expression_;
   }
 
  private:
-  friend class ShapeArena;
-  explicit DimensionHandle(const int64_t* value) : value_(value) {}
-
-  const int64_t* value_ = nullptr;
+  int64_t expression_ = kUnknownDim;
 };
 
 // A default-constructed handle reads as a shape of unknown rank.
@@ -43,6 +49,9 @@ class ShapeHandle {
     return shape_->dims;
   }
   bool SameHandle(ShapeHandle other) const { return shape_ != nullptr && shape_ == other.shape_; }
+
+  // Whether both have one known rank and the same dimensions, and so are equal in every run.
+  bool SameDims(ShapeHandle other) const;
 
   PartialTensorShape ToPartialShape() const;
   std::string DebugString() const { return ToPartialShape().DebugString(); }
@@ -61,14 +70,22 @@ class ShapeHandle {
 // Owns what handles point to.
 class ShapeArena {
  public:
+  ShapeArena();
+  ShapeArena(ShapeArena&&) noexcept;
+  ShapeArena& operator=(ShapeArena&&) noexcept;
+  ~ShapeArena();
+
+  SizeAlgebra& algebra() const { return *algebra_; }
+
   // Any negative size makes a new unknown dimension.
   DimensionHandle MakeDim(int64_t size);
+  // A dimension without an identity, or that may be negative, becomes a new unknown one.
   ShapeHandle MakeShape(std::vector<DimensionHandle> dims);
   ShapeHandle MakeShape(const PartialTensorShape& shape);
   ShapeHandle UnknownShape();
 
  private:
-  std::deque<int64_t> dims_;
+  std::unique_ptr<SizeAlgebra> algebra_;
   std::deque<ShapeHandle::Shape> shapes_;
 };
 
@@ -80,7 +97,8 @@ struct ShapeAndType {
 
 using HandleData = std::vector<ShapeAndType>;
 
-// The elements of an int32 or int64 tensor that holds sizes, some of which may be unknown.
+// The elements of a small integer or bool tensor, as far as they follow from sizes. A negative one
+// reads as unknown.
 using PartialValue = std::vector<DimensionHandle>;
 
 }  // namespace graphrun::shape_inference

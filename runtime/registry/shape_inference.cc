@@ -4,6 +4,8 @@
 #include <limits>
 #include "runtime/core/exceptions.h"
 
+#include "runtime/registry/size_algebra.h"
+
 namespace graphrun::shape_inference {
 namespace {
 
@@ -300,7 +302,8 @@ Status InferenceContext::MakeDimForScalarInput(int index, DimensionHandle* out) 
   const Tensor* tensor = input_tensor(index);
   if (tensor == nullptr) {
     const PartialValue* partial = input_partial_value(index);
-    *out = partial != nullptr && partial->size() == 1 ? partial->front() : UnknownDim();
+    *out = partial != nullptr && partial->size() == 1 ? DimOf(partial->front().expression())
+                                                      : UnknownDim();
     return OkStatus();
   }
   int64_t size = 0;
@@ -324,41 +327,43 @@ Status InferenceContext::MakeDimForScalarInputWithNegativeIndexing(int index, in
   return OkStatus();
 }
 
+int64_t InferenceContext::ExpressionOf(DimensionOrConstant dim) const {
+  if (dim.dim) return dim.dim->expression();
+  return ValueKnown(dim) ? algebra().Number(dim.val) : kUnknownDim;
+}
+
+DimensionHandle InferenceContext::DimOf(int64_t expression) {
+  return algebra().AsSize(expression) == kUnknownDim ? UnknownDim() : DimensionHandle(expression);
+}
+
 Status InferenceContext::Add(DimensionHandle a, DimensionOrConstant b, DimensionHandle* out) {
-  int64_t sum = kUnknownDim;
-  if (a.value() == 0 && b.val >= kUnknownDim) {
-    *out = MakeDim(b);
-    return OkStatus();
-  }
+  int64_t sum = 0;
   if (ValueKnown(a) && ValueKnown(b) &&
       (__builtin_add_overflow(a.value(), b.val, &sum) || sum < 0)) {
     return errors::InvalidArgument(a.value(), " + ", b.val, " is not a valid size");
   }
-  *out = b.val == 0 ? a : MakeDim(sum);
+  *out = DimOf(algebra().Add(a.expression(), ExpressionOf(b)));
   return OkStatus();
 }
 
 Status InferenceContext::Subtract(DimensionHandle a, DimensionOrConstant b, DimensionHandle* out) {
-  int64_t difference = kUnknownDim;
+  int64_t difference = 0;
   if (ValueKnown(a) && ValueKnown(b) &&
       (__builtin_sub_overflow(a.value(), b.val, &difference) || difference < 0)) {
     return errors::InvalidArgument(a.value(), " - ", b.val, " is not a valid size");
   }
-  *out = b.val == 0 ? a : MakeDim(difference);
+  *out = DimOf(algebra().Subtract(a.expression(), ExpressionOf(b)));
   return OkStatus();
 }
 
 Status InferenceContext::Multiply(DimensionHandle a, DimensionOrConstant b, DimensionHandle* out) {
-  int64_t product = kUnknownDim;
+  int64_t product = 0;
   if (ValueKnown(a) && ValueKnown(b) &&
       (__builtin_mul_overflow(a.value(), b.val, &product) || product < 0)) {
     return errors::InvalidArgument(a.value(), " * ", b.val, " is not a valid size");
   }
-  if (a.value() == 0 || b.val == 1) {
-    *out = a;
-  } else {
-    *out = b.val == 0 || a.value() == 1 ? MakeDim(b) : MakeDim(product);
-  }
+  const bool is_zero = a.value() == 0 || b.val == 0;
+  *out = DimOf(is_zero ? 0 : algebra().Multiply(a.expression(), ExpressionOf(b)));
   return OkStatus();
 }
 
@@ -367,31 +372,21 @@ Status InferenceContext::Divide(DimensionHandle a, DimensionOrConstant b, bool e
   if (ValueKnown(b) && b.val <= 0) {
     return errors::InvalidArgument("the divisor must be positive, found ", b.val);
   }
-  const bool known = ValueKnown(a) && ValueKnown(b);
-  if (known && evenly_divisible && a.value() % b.val != 0) {
+  if (ValueKnown(a) && ValueKnown(b) && evenly_divisible && a.value() % b.val != 0) {
     return errors::InvalidArgument("a dimension of ", a.value(), " is not divisible by ", b.val);
   }
-  *out = b.val == 1 ? a : MakeDim(known ? a.value() / b.val : kUnknownDim);
+  *out = DimOf(algebra().FloorDiv(a.expression(), ExpressionOf(b)));
   return OkStatus();
 }
 
 Status InferenceContext::Min(DimensionHandle a, DimensionOrConstant b, DimensionHandle* out) {
-  if (a.value() == 0 || b.val == 0) {
-    *out = a.value() == 0 ? a : MakeDim(b);
-  } else if (ValueKnown(a) && ValueKnown(b)) {
-    *out = a.value() <= b.val ? a : MakeDim(b);
-  } else {
-    *out = UnknownDim();
-  }
+  const bool is_zero = a.value() == 0 || b.val == 0;
+  *out = DimOf(is_zero ? 0 : algebra().Min(a.expression(), ExpressionOf(b)));
   return OkStatus();
 }
 
 Status InferenceContext::Max(DimensionHandle a, DimensionOrConstant b, DimensionHandle* out) {
-  if (ValueKnown(a) && ValueKnown(b)) {
-    *out = a.value() >= b.val ? a : MakeDim(b);
-  } else {
-    *out = UnknownDim();
-  }
+  *out = DimOf(algebra().Max(a.expression(), ExpressionOf(b)));
   return OkStatus();
 }
 

@@ -179,8 +179,13 @@ class InferenceContext {
   Status Min(DimensionHandle a, DimensionOrConstant b, DimensionHandle* out);
   Status Max(DimensionHandle a, DimensionOrConstant b, DimensionHandle* out);
 
+  // For arithmetic beyond that, on the expression() of handles.
+  SizeAlgebra& algebra() const { return arena_->algebra(); }
+
  private:
   int CheckedInput(int64_t index) const;
+  int64_t ExpressionOf(DimensionOrConstant dim) const;
+  DimensionHandle DimOf(int64_t expression);
 
   const NodeInfo& node_;
   int graph_def_version_;

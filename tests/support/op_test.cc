@@ -6,6 +6,7 @@
 
 #include "runtime/graph/export.h"
 #include "runtime/registry/kernel_runner.h"
+#include "tests/support/shape_function_check.h"
 #include "tests/support/test_graph.h"
 
 namespace graphrun::test {
@@ -23,33 +24,6 @@ void ExpectIdentical(const std::vector<Tensor>& got, const std::vector<Tensor>& 
   for (size_t i = 0; i < want.size(); ++i) {
     if (want[i].dtype() == DT_RESOURCE || want[i].dtype() == DT_VARIANT) continue;
     EXPECT_TENSOR(got[i], want[i], 0) << what << " " << i;
-  }
-}
-
-// Round 0 knows everything. Later rounds hide values, dimensions and ranks at random.
-void CheckShapeFunction(const NodeInfo& node, const std::vector<Tensor>& inputs,
-                        const std::vector<Tensor>& outputs) {
-  constexpr int kRounds = 12;
-  std::mt19937 random(1);
-  for (int round = 0; round < kRounds; ++round) {
-    const auto hide = [&](int one_in) { return round > 0 && random() % one_in == 0; };
-    ShapeInferenceTestOp op(node.op, node.attrs);
-    std::vector<PartialTensorShape> shapes;
-    for (const Tensor& input : inputs) {
-      const bool hide_value = hide(2);
-      op.input_tensors.push_back(hide_value ? nullptr : &input);
-      Dims sizes(input.shape().dim_sizes().begin(), input.shape().dim_sizes().end());
-      for (int64_t& size : sizes) size = hide_value && hide(2) ? kUnknownDim : size;
-      shapes.push_back(hide_value && hide(4) ? PartialTensorShape() : PartialTensorShape(sizes));
-    }
-    const auto inferred = shape_inference::InferOutputShapes(op, shapes);
-    const std::string call =
-        StrCat("the shape function of ", node.op, " on ", StrJoin(shapes, ";"));
-    ASSERT_OK(inferred.status()) << call;
-    for (size_t i = 0; i < outputs.size(); ++i) {
-      EXPECT_TRUE((*inferred)[i].IsCompatibleWith(outputs[i].shape()))
-          << StrCat(call, " gives ", (*inferred)[i], " for output ", i, ", which is ", outputs[i]);
-    }
   }
 }
 

@@ -68,11 +68,15 @@ TEST(ReshapeOpTest, CancelsUnknownDimensionsThatAreTheSame) {
   constexpr int64_t kBatch = -2;
   constexpr int64_t kOther = -3;
   const auto reshaped = [](int64_t from, int64_t to) {
-    return ValueOf(ReshapeShape(Dims{from, 7, 7, 64}, {Dims{2}, {to, kUnknownDim}})).sizes();
+    return ValueOf(ReshapeShape(Dims{from, 7, 7, 64}, {Dims{2}, {to, -1}, /*exact_bits=*/0b10}))
+        .sizes();
   };
   EXPECT_EQ(reshaped(kBatch, kBatch), (Dims{kBatch, 3136}));
   EXPECT_EQ(reshaped(kBatch, kOther), (Dims{kOther, kUnknownDim}));
   EXPECT_EQ(reshaped(kUnknownDim, kUnknownDim), (Dims{kUnknownDim, kUnknownDim}));
+  // Where it is not a -1, an empty batch allows any size.
+  EXPECT_EQ(ValueOf(ReshapeShape(Dims{kBatch, 7}, {Dims{2}, {kBatch, kUnknownDim}}))[1],
+            kUnknownDim);
 }
 
 TEST(ExpandDimsOpTest, InsertsAnAxis) {

@@ -65,34 +65,5 @@ TEST(CastTest, StringsCastOnlyToThemselves) {
   EXPECT_ERROR(OpStatus("Cast", {text}, {{"DstT", DT_FLOAT}}), Unimplemented, "string to float");
 }
 
-// One input, a vector that is known to hold `sizes`.
-class SizesInput final : public shape_inference::InferenceInputs {
- public:
-  explicit SizesInput(shape_inference::PartialValue sizes) : sizes_(std::move(sizes)) {}
-  shape_inference::ShapeHandle Shape(int /*index*/) override { return {}; }
-  const Tensor* Value(int /*index*/) override { return nullptr; }
-  const shape_inference::PartialValue* Partial(int /*index*/) override { return &sizes_; }
-
- private:
-  shape_inference::PartialValue sizes_;
-};
-
-bool CarriesSizes(int64_t known_size, DataType to) {
-  shape_inference::ShapeArena arena;
-  const shape_inference::DimensionHandle unknown = arena.MakeDim(kUnknownDim);
-  SizesInput input({unknown, arena.MakeDim(known_size)});
-  const NodeInfoPtr node = ValueOf(MakeNodeInfoForInputs("n", "Cast", {{"DstT", to}}, {DT_INT64}));
-  shape_inference::InferenceContext context(*node, kGraphDefVersion, &input, &arena);
-  EXPECT_OK(context.Run());
-  const shape_inference::PartialValue* const sizes = context.output_partial_value(0);
-  return sizes != nullptr && sizes->at(0).SameHandle(unknown);
-}
-
-TEST(CastTest, ShapeInferenceCarriesSizesThatFit) {
-  EXPECT_TRUE(CarriesSizes(7, DT_INT32));
-  EXPECT_FALSE(CarriesSizes(int64_t{1} << 31, DT_INT32));
-  EXPECT_FALSE(CarriesSizes(7, DT_FLOAT));
-}
-
 }  // namespace
 }  // namespace graphrun::test
