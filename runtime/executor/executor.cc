@@ -104,18 +104,6 @@ Status CheckCancellation(const RunState& run) {
   return run.cancellation == nullptr ? OkStatus() : run.cancellation->Check();
 }
 
-Status RunSteps(const Plan& plan, Slot* slots, RunState* run) {
-  TF_RETURN_IF_ERROR(CheckCancellation(*run));  // An endless loop may have no steps at all.
-  for (const Step& step : plan.steps) {
-    if (!IsSkipped(step, slots)) {
-      TF_RETURN_IF_ERROR(CheckCancellation(*run));
-      TF_RETURN_IF_ERROR(RunStep(plan, step, slots, run));
-    }
-    Release(step, slots, run->buffers);
-  }
-  return AccessRefs(plan, plan.results, slots);
-}
-
 Status CollectResults(const Plan& plan, Slot* slots, std::vector<Tensor>* results) {
   results->resize(plan.results.inputs.size());
   for (size_t i = 0; i < results->size(); ++i) {
@@ -133,15 +121,15 @@ Status CollectResults(const Plan& plan, Slot* slots, std::vector<Tensor>* result
 }  // namespace
 
 Status Executor::Run(absl::Span<const Tensor> feeds, RunState* run, std::vector<Tensor>* results) {
-  Frame frame = TakeFrame();
-  Slot* const slots = frame->data();
+  std::unique_ptr<Frame> frame = TakeFrame();
+  Slot* const slots = frame->slots.data();
   for (const Plan::Feed& feed : plan_.feeds) slots[feed.slot].tensor = Lend(feeds.at(feed.index));
   for (size_t i = 0; i < run->destinations.size(); ++i) {
     run->destinations[i].slot = &slots[plan_.results.inputs.at(i).slot];
   }
 
   // After an error the frame goes, and with it whatever its slots still hold.
-  TF_RETURN_IF_ERROR(RunSteps(plan_, slots, run));
+  TF_RETURN_IF_ERROR(RunSteps(frame.get(), run));
   TF_RETURN_IF_ERROR(CollectResults(plan_, slots, results));
   GiveBack(std::move(frame), run->buffers);
   return OkStatus();
@@ -149,8 +137,8 @@ Status Executor::Run(absl::Span<const Tensor> feeds, RunState* run, std::vector<
 
 Status Executor::RunNested(absl::Span<Slot> feeds, Feeds use, RunState* run,
                            absl::Span<Slot> results) {
-  Frame frame = TakeFrame();
-  Slot* const slots = frame->data();
+  std::unique_ptr<Frame> frame = TakeFrame();
+  Slot* const slots = frame->slots.data();
   for (const Plan::Feed& feed : plan_.feeds) {
     Slot& source = feeds.at(feed.index);
     slots[feed.slot] = use == Feeds::kMove ? std::exchange(source, {}) : source;
@@ -159,7 +147,7 @@ Status Executor::RunNested(absl::Span<Slot> feeds, Feeds use, RunState* run,
     for (Slot& unused : feeds) Empty(&unused, run->buffers);
   }
 
-  TF_RETURN_IF_ERROR(RunSteps(plan_, slots, run));
+  TF_RETURN_IF_ERROR(RunSteps(frame.get(), run));
   for (size_t i = 0; i < results.size(); ++i) {
     const InputBinding& binding = plan_.results.inputs[i];
     Slot& source = slots[binding.slot];
@@ -169,19 +157,53 @@ Status Executor::RunNested(absl::Span<Slot> feeds, Feeds use, RunState* run,
   return OkStatus();
 }
 
-Executor::Frame Executor::TakeFrame() {
-  Frame frame = frames_.Take();
-  if (frame->empty()) {
-    frame->resize(plan_.slot_memory.size());
+std::unique_ptr<Executor::Frame> Executor::TakeFrame() {
+  std::unique_ptr<Frame> frame = frames_.Take();
+  if (frame->slots.empty()) {
+    frame->slots.resize(plan_.slot_memory.size());
     for (const Plan::Resident& constant : plan_.constants) {
-      (*frame)[constant.slot].tensor = *constant.tensor;
+      frame->slots[constant.slot].tensor = *constant.tensor;
     }
   }
   return frame;
 }
 
-void Executor::GiveBack(Frame frame, BufferPool* buffers) {
-  Release(plan_.results, frame->data(), buffers);
+Status Executor::RunSteps(Frame* frame, RunState* run) const {
+  TF_RETURN_IF_ERROR(CheckCancellation(*run));  // An endless loop may have no steps at all.
+  if (!plan_.size_steps.empty()) TF_RETURN_IF_ERROR(RunSizeSteps(frame, run));
+  Slot* const slots = frame->slots.data();
+  for (const Step& step : plan_.steps) {
+    if (!IsSkipped(step, slots)) {
+      TF_RETURN_IF_ERROR(CheckCancellation(*run));
+      TF_RETURN_IF_ERROR(RunStep(plan_, step, slots, run));
+    }
+    Release(step, slots, run->buffers);
+  }
+  return AccessRefs(plan_, plan_.results, slots);
+}
+
+Status Executor::RunSizeSteps(Frame* frame, RunState* run) const {
+  Slot* const slots = frame->slots.data();
+  const auto has_shape = [slots](int slot, const TensorShape& shape) {
+    return slots[slot].tensor.shape() == shape;
+  };
+  if (!absl::c_equal(plan_.sized_feeds, frame->sized_shapes, has_shape)) {
+    frame->sized_shapes.clear();
+    for (const int slot : plan_.sized_feeds)
+      frame->sized_shapes.push_back(slots[slot].tensor.shape());
+    for (const Step& step : plan_.size_steps) {
+      StepContext context(step.kernel.get(), slots, step.inputs, slots + step.first_output, run);
+      TF_RETURN_IF_ERROR(errors::WithContext(context.Invoke(), *step.node));
+    }
+  }
+  for (const Step& step : plan_.size_steps) {
+    for (const int slot : step.releases) Empty(&slots[slot], run->buffers);
+  }
+  return OkStatus();
+}
+
+void Executor::GiveBack(std::unique_ptr<Frame> frame, BufferPool* buffers) {
+  Release(plan_.results, frame->slots.data(), buffers);
   frames_.GiveBack(std::move(frame));
 }
 

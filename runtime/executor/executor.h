@@ -28,13 +28,19 @@ class Executor {
   Status RunNested(absl::Span<Slot> feeds, Feeds use, RunState* run, absl::Span<Slot> results);
 
  private:
-  using Frame = std::unique_ptr<std::vector<Slot>>;
+  // Between runs, only the slots of constants and of size steps hold anything.
+  struct Frame {
+    std::vector<Slot> slots;
+    std::vector<TensorShape> sized_shapes;  // What the size steps last ran on.
+  };
 
-  Frame TakeFrame();
-  void GiveBack(Frame frame, BufferPool* buffers);
+  std::unique_ptr<Frame> TakeFrame();
+  Status RunSteps(Frame* frame, RunState* run) const;
+  Status RunSizeSteps(Frame* frame, RunState* run) const;
+  void GiveBack(std::unique_ptr<Frame> frame, BufferPool* buffers);
 
   const Plan plan_;
-  FreeList<std::vector<Slot>> frames_;  // Between runs, only the constants' slots hold anything.
+  FreeList<Frame> frames_;
 };
 
 }  // namespace graphrun

@@ -1,9 +1,11 @@
 #include "runtime/executor/plan.h"
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "runtime/executor/copy_kernel.h"
 #include "runtime/executor/schedule.h"
 #include "runtime/passes/free_nodes.h"
+#include "runtime/registry/size_traits.h"
 
 namespace graphrun {
 namespace {
@@ -21,6 +23,7 @@ void AssignLifetimes(Plan* plan) {
   std::vector<bool> needed_later(plan->slot_memory.size());
   std::vector<int> reads(plan->slot_memory.size());
   for (const Plan::Resident& constant : plan->constants) needed_later[constant.slot] = true;
+  for (const Step& step : plan->size_steps) needed_later[step.first_output] = true;
   const auto assign = [&](Step& step) {
     for (const InputBinding& input : step.inputs) ++reads[input.slot];
     for (InputBinding& input : step.inputs) {
@@ -41,6 +44,7 @@ void AssignLifetimes(Plan* plan) {
   };
   assign(plan->results);
   std::for_each(plan->steps.rbegin(), plan->steps.rend(), assign);
+  std::for_each(plan->size_steps.rbegin(), plan->size_steps.rend(), assign);
   // A feed that only control edges wait for is never filled.
   std::erase_if(plan->feeds, [&](const Plan::Feed& feed) { return !needed_later[feed.slot]; });
 }
@@ -57,6 +61,8 @@ class PlanBuilder {
         AddFeed(*node);
       } else if (IsResident(*node)) {
         plan_.constants.push_back({AddOutputSlots(*node), node->info()});
+      } else if (FollowsFeedShapes(*node)) {
+        AddSizeStep(*node);
       } else {
         AddStep(*node);
       }
@@ -78,6 +84,11 @@ class PlanBuilder {
     return UnconditionalConstant(node.output(0)) != nullptr;
   }
 
+  static bool FollowsFeedShapes(const Node& node) {
+    return node.trait<trait::FollowsFeedShapes>() != nullptr && node.control_inputs().empty() &&
+           absl::c_all_of(node.inputs(), [](Output input) { return IsLiveFeed(*input.node); });
+  }
+
   int AddSlot(MemoryType memory) {
     plan_.slot_memory.push_back(memory);
     return static_cast<int>(plan_.slot_memory.size()) - 1;
@@ -93,6 +104,18 @@ class PlanBuilder {
     const int slot = AddOutputSlots(node);
     plan_.feeds.push_back({slot, FeedIndex(node), node.info()});
     if (!IsLiveFeed(node)) nodes_[node.id()] = {slot, /*token=*/slot, /*outputs_may_be_dead=*/true};
+  }
+
+  // A shape can be read in any memory, so there are no copies.
+  void AddSizeStep(const Node& node) {
+    Step step{.first_output = AddOutputSlots(node),
+              .node = node.info(),
+              .definition = placement_[node.id()].kernel};
+    for (const Output feed : node.inputs()) {
+      step.inputs.push_back({SlotOf(feed)});
+      if (sized_feeds_.insert(SlotOf(feed)).second) plan_.sized_feeds.push_back(SlotOf(feed));
+    }
+    plan_.size_steps.push_back(std::move(step));
   }
 
   void AddStep(const Node& node) {
@@ -203,6 +226,7 @@ class PlanBuilder {
   Placement placement_;
   Plan plan_;
   std::vector<NodeSlots> nodes_;  // By node id.
+  absl::flat_hash_set<int> sized_feeds_;
   absl::flat_hash_map<Output, int> copies_;
   absl::flat_hash_map<Output, int> copies_of_aliases_;
 };
@@ -221,8 +245,10 @@ Status InstantiatePlan(const KernelEnvironment& environment, Plan* plan) {
     TF_RETURN_IF_ERROR(errors::WithContext(tensor.status(), *constant.node));
     constant.tensor = *std::move(tensor);
   }
-  for (Step& step : plan->steps) {
-    TF_ASSIGN_OR_RETURN(step.kernel, CreateKernel(*step.definition, step.node, environment));
+  for (std::vector<Step>* steps : {&plan->size_steps, &plan->steps}) {
+    for (Step& step : *steps) {
+      TF_ASSIGN_OR_RETURN(step.kernel, CreateKernel(*step.definition, step.node, environment));
+    }
   }
   return OkStatus();
 }

@@ -82,6 +82,11 @@ struct Plan {
   std::vector<Feed> feeds;
   std::vector<Step> steps;
 
+  // These make what follows from the shapes of feeds alone. They run before the others, and only
+  // when those shapes have changed, since their outputs are never released.
+  std::vector<Step> size_steps;
+  std::vector<int> sized_feeds;  // The slots that they read.
+
   // Has no kernel: its inputs are the fetches.
   Step results;
   std::vector<std::string> fetch_names;  // For errors.

@@ -46,6 +46,10 @@ class PlanDescriber {
       slots[constant.slot] = {constant.node->name, constant.node->output_types[0],
                               plan.slot_memory[constant.slot], PlannedTensor::Source::kConstant};
     }
+    for (const Step& step : plan.size_steps) {
+      slots[step.first_output] = {step.node->name, step.node->output_types[0], HOST_MEMORY,
+                                  PlannedTensor::Source::kSizes};
+    }
     for (const Step& step : plan.steps) {
       const size_t index = description_.steps.size();
       if (index == kMaxSteps) {

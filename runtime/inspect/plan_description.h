@@ -13,7 +13,8 @@ namespace graphrun {
 inline const char* MemoryName(MemoryType memory) { return memory == HOST_MEMORY ? "host" : "gpu"; }
 
 struct PlannedTensor {
-  enum class Source { kStep, kFeed, kConstant };
+  // kSizes is the result of shape arithmetic, which is worked out when the feeds' shapes change.
+  enum class Source { kStep, kFeed, kConstant, kSizes };
 
   std::string name;
   DataType dtype = DT_INVALID;

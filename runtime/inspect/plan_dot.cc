@@ -56,7 +56,9 @@ class DotWriter {
 
   // An edge in host memory is dashed.
   void AddEdge(const PlannedTensor& tensor, std::optional<size_t> body, const std::string& target) {
-    if (tensor.source == PlannedTensor::Source::kConstant) return;
+    if (tensor.source == PlannedTensor::Source::kConstant ||
+        tensor.source == PlannedTensor::Source::kSizes)
+      return;
     std::string source = StrCat("step_", tensor.step);
     if (tensor.source == PlannedTensor::Source::kFeed) {
       const auto [feed, is_new] = feeds_.try_emplace({body, tensor.name}, feeds_.size());

@@ -24,6 +24,9 @@ Status Simplify(Rewriter* rewriter, WeightCache* weights) {
   TF_RETURN_IF_ERROR(BypassIdentities(rewriter));
   TF_RETURN_IF_ERROR(LoosenControlEdges(rewriter));
   TF_RETURN_IF_ERROR(BypassIdentities(rewriter));
+  // Before folding, which would drop a node that is there for its shape even if it can fail.
+  TF_RETURN_IF_ERROR(HoistSizes(rewriter));
+  TF_RETURN_IF_ERROR(BypassIdentities(rewriter));
   return FoldConstants(rewriter, weights);
 }
 

@@ -27,6 +27,11 @@ Status BypassIdentities(Rewriter* rewriter);
 // runs.
 Status LoosenControlEdges(Rewriter* rewriter);
 
+// Replaces each small tensor whose elements follow from the sizes of the feeds by one node on those
+// feeds, which is no step of a plan. Drops reshapes and repeats that change nothing, and checks
+// that always hold. What is then unused, but fails for some sizes, becomes a target.
+Status HoistSizes(Rewriter* rewriter);
+
 // Replaces nodes by their values where those follow from constants and static shapes. A node that
 // fails, or whose result is much larger than its inputs, is left to run. Plans that share `weights`
 // share the results.
