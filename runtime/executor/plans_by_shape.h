@@ -2,7 +2,6 @@
 #ifndef GRAPHRUN_RUNTIME_EXECUTOR_PLANS_BY_SHAPE_H_
 #define GRAPHRUN_RUNTIME_EXECUTOR_PLANS_BY_SHAPE_H_
 
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -12,42 +11,53 @@
 
 namespace graphrun {
 
-using FeedShapes = std::vector<PartialTensorShape>;
+using FeedShapes = std::vector<FeedShape>;
 
 FeedShapes ShapesOf(absl::Span<const Tensor> feeds);
 
-// The first feed shapes, and any that are seen twice, get a plan specialised to them, up to a
-// limit. All others share one general plan, so shapes that keep changing cost neither time nor
-// memory. Thread-safe.
+// The first feeds of each combination of ranks get a plan for just their shapes. Feeds that no plan
+// serves get one for a wider family than the last: the dimensions that have differed are symbols,
+// and those that have always been equal share one. So a few plans serve any number of shapes.
+//
+// A plan for the declared shapes serves past the limit, and where a size that has changed is not
+// ordinary, such as 0. Thread-safe.
 class PlansByShape {
  public:
-  static constexpr size_t kMaxSpecializedPlans = 8;
+  static constexpr size_t kMaxFamilies = 8;
 
-  using Compile = absl::FunctionRef<StatusOr<std::unique_ptr<Executor>>(const FeedShapes&)>;
+  struct Planner {
+    // Fails if the call cannot succeed with these shapes, which then make no family wider.
+    absl::FunctionRef<Status(const FeedShapes&)> check;
+    absl::FunctionRef<StatusOr<std::unique_ptr<Executor>>(const FeedShapes&)> compile;
+  };
 
   explicit PlansByShape(FeedShapes declared) : declared_(std::move(declared)) {}
 
   // The feeds fit the declared shapes. The result lives as long as this does.
-  StatusOr<Executor*> For(absl::Span<const Tensor> feeds, Compile compile);
+  StatusOr<Executor*> For(absl::Span<const Tensor> feeds, const Planner& planner);
 
  private:
-  struct Specialization {
+  struct Family {
     FeedShapes shapes;
     std::unique_ptr<Executor> executor;  // Null where the general plan has to serve.
   };
 
-  enum class Choice { kFirst, kSpecialize, kGeneral };
+  // These need either mutex.
+  const Family* FamilyOf(absl::Span<const Tensor> feeds) const;
+  const Family* WidestWithRanksOf(absl::Span<const Tensor> feeds) const;
+  bool NeedsNewFamily(absl::Span<const Tensor> feeds) const;
+  Executor* Find(absl::Span<const Tensor> feeds) const;
 
-  // These need `mutex_`.
-  const Specialization* FindSpecialization(absl::Span<const Tensor> feeds) const;
-  Choice Choose(const FeedShapes& shapes);
+  // It needs `planning_mutex_`.
+  Status AddFamily(absl::Span<const Tensor> feeds, const Planner& planner);
 
   const FeedShapes declared_;
 
-  std::mutex mutex_;  // Never held while planning.
-  std::vector<Specialization> specializations_;
+  // One thread plans at a time, while others run what is there. A change takes both mutexes.
+  std::mutex planning_mutex_;
+  std::mutex mutex_;
+  std::vector<Family> families_;  // The narrowest first.
   std::unique_ptr<Executor> general_;
-  std::deque<FeedShapes> seen_once_;
 };
 
 }  // namespace graphrun

@@ -101,7 +101,7 @@ StatusOr<std::shared_ptr<PreparedCall>> PreparedCall::Create(std::shared_ptr<Ses
 PreparedCall::PreparedCall(std::shared_ptr<SessionState> session, Endpoints endpoints)
     : session_(std::move(session)), endpoints_(std::move(endpoints)) {
   for (const Output feed : endpoints_.feeds) {
-    declared_shapes_.push_back(DeclaredShape(*session_->graph, *feed.node));
+    declared_shapes_.push_back({DeclaredShape(*session_->graph, *feed.node)});
   }
   plans_ = std::make_shared<Plans>(std::make_unique<BoundVariables>(session_->resources.get()),
                                    declared_shapes_);
@@ -166,8 +166,8 @@ Status PreparedCall::CheckFeeds(absl::Span<const Tensor> feeds) const {
     if (const Status status = CheckCallerMemory(feeds[i]); !status.ok()) {
       return errors::WithContext(status, "the feed for '", tensor.name(), "'");
     }
-    if (!declared_shapes_[i].IsCompatibleWith(feeds[i].shape())) {
-      return errors::InvalidArgument("'", tensor.name(), "' has shape ", declared_shapes_[i],
+    if (!declared_shapes_[i].shape.IsCompatibleWith(feeds[i].shape())) {
+      return errors::InvalidArgument("'", tensor.name(), "' has shape ", declared_shapes_[i].shape,
                                      ", but was fed a tensor ", feeds[i]);
     }
   }
@@ -195,19 +195,31 @@ void PreparedCall::DropOutdatedPlans() {
 StatusOr<std::shared_ptr<Executor>> PreparedCall::ExecutorFor(absl::Span<const Tensor> feeds) {
   TF_RETURN_IF_ERROR(CheckFeeds(feeds));
   std::shared_ptr<Plans> plans = CurrentPlans();
+  const auto check = [this](const FeedShapes& shapes) -> Status {
+    return ExtractChecked(shapes).status();
+  };
   const auto compile = [&](const FeedShapes& shapes) -> StatusOr<std::unique_ptr<Executor>> {
     TF_ASSIGN_OR_RETURN(CallGraph call, Extract(shapes, plans->variables.get()));
     return session_->compiler.Compile(std::move(call), Caller::kUser);
   };
-  TF_ASSIGN_OR_RETURN(Executor* const executor, plans->by_shape.For(feeds, compile));
+  TF_ASSIGN_OR_RETURN(Executor* const executor, plans->by_shape.For(feeds, {check, compile}));
   return std::shared_ptr<Executor>(std::move(plans), executor);
+}
+
+StatusOr<CallGraph> PreparedCall::ExtractChecked(const FeedShapes& shapes) const {
+  CallGraph call =
+      ExtractCall(*session_->graph, endpoints_, std::vector<PartialTensorShape>(shapes.size()));
+  for (const Node* node : call.graph.nodes()) {
+    if (FeedIndex(*node) >= 0) call.SetFeedShape(node, shapes[FeedIndex(*node)]);
+  }
+  const std::vector<Status> conflicts = InferCertainShapes(call.graph).conflicts;
+  if (!conflicts.empty()) return conflicts.front();
+  return call;
 }
 
 StatusOr<CallGraph> PreparedCall::Extract(const FeedShapes& shapes,
                                           BoundVariables* variables) const {
-  CallGraph call = ExtractCall(*session_->graph, endpoints_, shapes);
-  const std::vector<Status> conflicts = InferCertainShapes(call.graph).conflicts;
-  if (!conflicts.empty()) return conflicts.front();
+  TF_ASSIGN_OR_RETURN(CallGraph call, ExtractChecked(shapes));
   if (session_->options.optimize) {
     TF_RETURN_IF_ERROR(
         BindVariables(&call, [variables](const Node& node) { return variables->ValueOf(node); }));

@@ -69,6 +69,7 @@ class PreparedCall final : public Callable {
                       const RunOptions& options, absl::Span<Destination> destinations = {});
   std::shared_ptr<Plans> CurrentPlans();
   void DropOutdatedPlans();
+  StatusOr<CallGraph> ExtractChecked(const FeedShapes& shapes) const;
   StatusOr<CallGraph> Extract(const FeedShapes& shapes, BoundVariables* variables) const;
 
   const std::shared_ptr<SessionState> session_;

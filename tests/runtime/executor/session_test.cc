@@ -142,23 +142,6 @@ TEST(Session, PlansShareOnePackedCopyOfTheWeights) {
   EXPECT_EQ(session.WeightBytes(), bytes);
 }
 
-TEST(Session, SpecializesTheFirstShapesAndThoseSeenTwiceUpToALimit) {
-  const auto state = std::make_shared<SessionState>(DenseLayer().get(), SessionOptions());
-  const auto call = ValueOf(PreparedCall::Create(state, {{"x"}, {"y"}}));
-  const auto plan_for = [&call](int64_t rows) {
-    return ValueOf(call->ExecutorFor({Iota({rows, 64})})).get();
-  };
-  const Executor* first = plan_for(1);
-  const Executor* general = plan_for(2);
-  EXPECT_NE(first, general);
-  EXPECT_EQ(plan_for(1), first);
-  EXPECT_EQ(plan_for(3), general);
-  EXPECT_NE(plan_for(2), general);
-  std::set<const Executor*> plans;
-  for (int i = 2; i < 80; ++i) plans.insert(plan_for(i / 2));
-  EXPECT_EQ(plans.size(), PlansByShape::kMaxSpecializedPlans + 1);
-}
-
 TEST(Session, RunsFromManyThreadsWithChangingShapes) {
   const TestGraph g = DenseLayer();
   std::mt19937 random(2);
