@@ -5,6 +5,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "runtime/graph/saved_gradients.h"
+#include "runtime/graph/use_lists.h"
 
 namespace graphrun {
 namespace {
@@ -16,6 +17,27 @@ bool BlocksGradients(const Node& node) {
   const build::GradientFunction* function = GradientFunctionOf(node);
   return function != nullptr && *function == nullptr && !NamesCustomGradient(node);
 }
+
+// Sorts the uses of a node when one of its outputs is first asked for. It may have thousands.
+class UsesByOutput {
+ public:
+  explicit UsesByOutput(const Graph& graph) : uses_(graph), is_sorted_(graph.num_nodes()) {}
+
+  const std::vector<Use>& Of(Output tensor) {
+    if (!is_sorted_[tensor.node->id()]) {
+      is_sorted_[tensor.node->id()] = true;
+      for (const Use& use : uses_.Of(*tensor.node)) {
+        if (!use.is_control()) by_output_[use.tensor()].push_back(use);
+      }
+    }
+    return by_output_[tensor];
+  }
+
+ private:
+  UseLists uses_;
+  std::vector<bool> is_sorted_;
+  absl::flat_hash_map<Output, std::vector<Use>> by_output_;
+};
 
 // Breadth first. `expand` visits the tensors next to one.
 Steps Search(absl::Span<const Output> starts, absl::FunctionRef<void(Output, Visit)> expand) {
@@ -66,10 +88,7 @@ bool NamesCustomGradient(const Node& node) {
 }
 
 Activity::Activity(const Graph& graph, absl::Span<const Output> xs, absl::Span<const Output> ys) {
-  absl::flat_hash_map<Output, std::vector<const Node*>> consumers;
-  for (const Node* node : graph.nodes()) {
-    for (const Output input : node->inputs()) consumers[input].push_back(node);
-  }
+  UsesByOutput uses(graph);
   std::vector<bool> expanded(graph.num_nodes());
   const auto may_expand = [&expanded](const Node& node) {
     if (expanded[node.id()]) return false;
@@ -77,9 +96,9 @@ Activity::Activity(const Graph& graph, absl::Span<const Output> xs, absl::Span<c
     return !BlocksGradients(node);
   };
   sources_ = Search(xs, [&](Output tensor, Visit visit) {
-    for (const Node* node : consumers[tensor]) {
-      if (!may_expand(*node)) continue;
-      for (int i = 0; i < node->num_outputs(); ++i) visit(node->output(i));
+    for (const Use& use : uses.Of(tensor)) {
+      if (!may_expand(*use.node)) continue;
+      for (int i = 0; i < use.node->num_outputs(); ++i) visit(use.node->output(i));
     }
   });
   expanded.assign(expanded.size(), false);

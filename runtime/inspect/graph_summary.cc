@@ -92,8 +92,7 @@ class Summarizer {
       pending.pop_back();
       if (follows[node.id()]) continue;
       follows[node.id()] = true;
-      for (const Use& use : view_.Uses(node)) pending.push_back(use.node);
-      for (const Node* waiter : view_.Waiters(node)) pending.push_back(waiter);
+      for (const Use& use : view_.Edges(node)) pending.push_back(use.node);
     }
     return follows;
   }

@@ -25,21 +25,28 @@ StatusOr<GraphView> GraphView::Of(const Graph& graph) {
 }
 
 GraphView::GraphView(const Graph& graph, GraphShapes shapes)
-    : graph_(&graph),
-      shapes_(std::move(shapes)),
-      uses_(graph.num_nodes()),
-      waiters_(graph.num_nodes()) {
-  for (const Node* node : graph.nodes()) {
-    for (int i = 0; i < node->num_inputs(); ++i) {
-      uses_[node->input(i).node->id()].push_back({node, i});
-    }
-    for (const Node* source : node->control_inputs()) waiters_[source->id()].push_back(node);
+    : graph_(&graph), shapes_(std::move(shapes)), uses_(graph) {}
+
+std::vector<Use> GraphView::Uses(const Node& node, size_t most) const {
+  std::vector<Use> uses;
+  for (const Use& use : Edges(node)) {
+    if (uses.size() == most) break;
+    if (!use.is_control()) uses.push_back(use);
   }
+  return uses;
+}
+
+std::vector<const Node*> GraphView::Waiters(const Node& node) const {
+  std::vector<const Node*> waiters;
+  for (const Use& use : Edges(node)) {
+    if (use.is_control()) waiters.push_back(use.node);
+  }
+  return waiters;
 }
 
 std::vector<Use> GraphView::Uses(Output tensor) const {
   std::vector<Use> uses = Uses(*tensor.node);
-  std::erase_if(uses, [&](const Use& use) { return use.source() != tensor; });
+  std::erase_if(uses, [&](const Use& use) { return use.tensor() != tensor; });
   return uses;
 }
 

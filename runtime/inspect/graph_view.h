@@ -8,16 +8,9 @@
 
 #include "runtime/graph/graph.h"
 #include "runtime/graph/infer_shapes.h"
+#include "runtime/graph/use_lists.h"
 
 namespace graphrun {
-
-// One input of a node.
-struct Use {
-  Output source() const { return node->input(index); }
-
-  const Node* node = nullptr;
-  int index = 0;
-};
 
 // The graph must outlive the view.
 class GraphView {
@@ -27,12 +20,15 @@ class GraphView {
   const Graph& graph() const { return *graph_; }
   const std::vector<Status>& shape_conflicts() const { return shapes_.conflicts; }
 
-  // The uses of all of a node's outputs, or of one.
-  const std::vector<Use>& Uses(const Node& node) const { return uses_[node.id()]; }
+  // The edges that leave a node, control edges too.
+  absl::Span<const Use> Edges(const Node& node) const { return uses_.Of(node); }
+
+  // The first `most` data edges among them, and those of one output.
+  std::vector<Use> Uses(const Node& node, size_t most = SIZE_MAX) const;
   std::vector<Use> Uses(Output tensor) const;
 
   // The nodes that have `node` as a control input.
-  const std::vector<const Node*>& Waiters(const Node& node) const { return waiters_[node.id()]; }
+  std::vector<const Node*> Waiters(const Node& node) const;
 
   // Never a ref. Both also take an output that an unknown op is only presumed to have.
   DataType Dtype(Output tensor) const;
@@ -43,8 +39,7 @@ class GraphView {
 
   const Graph* graph_;
   GraphShapes shapes_;
-  std::vector<std::vector<Use>> uses_;
-  std::vector<std::vector<const Node*>> waiters_;
+  UseLists uses_;
 };
 
 // Analyses go by the names of ops, not by their registrations, so that they hold for the ops that

@@ -11,7 +11,7 @@ namespace {
 bool IsTable(const Node& node) { return OpStartsWith(node, {"HashTable", "MutableHashTable"}); }
 
 bool SetsState(const Use& use) {
-  return use.index == 0 && (OpIs(*use.node, {"Assign", "AssignVariableOp"}) ||
+  return use.input == 0 && (OpIs(*use.node, {"Assign", "AssignVariableOp"}) ||
                             OpStartsWith(*use.node, {"InitializeTable", "LookupTableImport"}));
 }
 

@@ -50,7 +50,7 @@ constexpr StringContents kAnyImage = {"a JPEG, PNG, GIF or BMP image", ".jpg"};
 // Whether the consumer hands the value on unchanged, or at most rearranged.
 bool PassesOn(const Use& use) {
   if (use.node->control_flow() == ControlFlow::kMerge) return true;
-  if (use.index != 0) return false;
+  if (use.input != 0) return false;
   return use.node->control_flow() != ControlFlow::kNone ||
          OpIs(*use.node, {"Identity", "PlaceholderWithDefault", "Cast", "Reshape", "Squeeze",
                           "ExpandDims", "Pack", "Unpack", "StridedSlice", "Slice"}) ||
@@ -69,16 +69,14 @@ std::vector<Use> FinalUses(const GraphView& view, std::vector<Use> uses) {
   for (size_t i = 0; i < uses.size(); ++i) {
     const Use use = uses[i];
     const Node* carrier = use.node;
-    if (use.index == 2 && OpStartsWith(*use.node, {"TensorArrayScatter"})) {
+    if (use.input == 2 && OpStartsWith(*use.node, {"TensorArrayScatter"})) {
       carrier = use.node->input(0).node;  // map_fn reads it back through the array's handle.
     } else if (!PassesOn(use)) {
       final_uses.push_back(use);
       continue;
     }
     if (seen.size() == kMaxCarriers || !seen.insert(carrier).second) continue;
-    const std::vector<Use>& next = view.Uses(*carrier);
-    std::copy_n(next.begin(), std::min(next.size(), most_uses - uses.size()),
-                std::back_inserter(uses));
+    std::ranges::copy(view.Uses(*carrier, most_uses - uses.size()), std::back_inserter(uses));
   }
   return final_uses;
 }
@@ -86,7 +84,7 @@ std::vector<Use> FinalUses(const GraphView& view, std::vector<Use> uses) {
 const StringContents* JudgeContents(const GraphView& view, Output tensor) {
   const StringContents* found = nullptr;
   for (const Use& use : FinalUses(view, view.Uses(tensor))) {
-    if (use.index != (OpStartsWith(*use.node, {"LookupTableFind"}) ? 1 : 0)) continue;
+    if (use.input != (OpStartsWith(*use.node, {"LookupTableFind"}) ? 1 : 0)) continue;
     const auto* reader = std::ranges::find_if(kStringReaders, [&](const StringReader& entry) {
       return use.node->op().starts_with(entry.op_prefix);
     });
@@ -117,12 +115,12 @@ std::optional<int> NoDropoutValue(const GraphView& view, std::vector<Use> uses,
   for (const Use& use : FinalUses(view, std::move(uses))) {
     const Node& node = *use.node;
     if (node.num_inputs() != 2) continue;
-    const Node& other = *node.input(1 - use.index).node;
+    const Node& other = *node.input(1 - use.input).node;
     if (IsUniformNoise(other)) {
-      if (node.op() == "GreaterEqual" && use.index == 1) return 0;
+      if (node.op() == "GreaterEqual" && use.input == 1) return 0;
       const auto is_floor = [](const Use& next) { return next.node->op() == "Floor"; };
       if (OpIs(node, {"Add", "AddV2"}) && std::ranges::any_of(view.Uses(node), is_floor)) return 1;
-    } else if (node.op() == "Sub" && use.index == 1 && other.constant() && complements > 0) {
+    } else if (node.op() == "Sub" && use.input == 1 && other.constant() && complements > 0) {
       std::ranges::copy(view.Uses(node), std::back_inserter(uses_of_complement));
     }
   }

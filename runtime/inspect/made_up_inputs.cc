@@ -26,7 +26,7 @@ int64_t BatchSize(const GraphView& view, const Feeds& given, ShapeOverrides shap
 PartialTensorShape ShapeForFirstLayer(const GraphView& view, Output input) {
   for (const Use& use : view.Uses(input)) {
     const Node& layer = *use.node;
-    if (use.index != 0 || layer.num_inputs() != 2) continue;
+    if (use.input != 0 || layer.num_inputs() != 2) continue;
     const PartialTensorShape weights = view.Shape(layer.input(1));
     if (OpIs(layer, {"Conv2D", "DepthwiseConv2dNative"}) && weights.dims() == 4) {
       const AttrValue* format = FindAttr(layer, "data_format", AttrKind::kString);

@@ -7,6 +7,7 @@
 #include "runtime/core/input_file.h"
 #include "runtime/graph/dependencies.h"
 #include "runtime/graph/tensor_named.h"
+#include "runtime/graph/use_lists.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/model_kind.h"
 #include "runtime/model/file_versions.h"
@@ -78,26 +79,24 @@ StatusOr<std::vector<std::string>> FindMissingAssets(const Model& model, const F
   return missing;
 }
 
-// By node id: whether the node is one of `needed`, and it or a node before it needs a missing op.
+// By node id: whether the node is, or comes after, one of `needed` that needs a missing op.
 std::vector<bool> FindBlockedNodes(const Graph& graph, const std::vector<const Node*>& needed) {
-  std::vector<std::vector<const Node*>> followers(graph.num_nodes());
   std::vector<const Node*> pending;
   // Calls of one function share an answer, which takes a pass over its body.
   absl::flat_hash_map<Fingerprint, bool> lacks_op;
   for (const Node* node : needed) {
-    for (const Output input : node->inputs()) followers[input.node->id()].push_back(node);
-    for (const Node* input : node->control_inputs()) followers[input->id()].push_back(node);
     const auto [entry, is_new] = lacks_op.try_emplace(node->attrs().fingerprint().With(node->op()));
     if (is_new) entry->second = !FindMissingOps({node}).empty();
     if (entry->second) pending.push_back(node);
   }
+  const UseLists uses(graph);
   std::vector<bool> blocked(graph.num_nodes());
   while (!pending.empty()) {
-    const int id = pending.back()->id();
+    const Node& node = *pending.back();
     pending.pop_back();
-    if (blocked[id]) continue;
-    blocked[id] = true;
-    pending.insert(pending.end(), followers[id].begin(), followers[id].end());
+    if (blocked[node.id()]) continue;
+    blocked[node.id()] = true;
+    for (const Use& use : uses.Of(node)) pending.push_back(use.node);
   }
   return blocked;
 }
