@@ -18,7 +18,7 @@ constexpr Era kUpTo1_14 = {"1.14", 561};
 constexpr Era kUpTo2_4 = {"2.4", 1482};
 
 const proto::AttrValue& AttrOrBlank(const proto::NodeDef& node, std::string_view name) {
-  const proto::AttrValue* value = FindNodeAttr(node, name);
+  const proto::AttrValue* value = FindAttrEntry(node, name);
   return value != nullptr ? *value : proto::AttrValue::default_instance();
 }
 

@@ -6,6 +6,7 @@
 #include "compat/check_nodes.h"
 #include "graphrun/proto/meta_graph.pb.h"
 #include "runtime/graph/function_library.h"
+#include "runtime/graph/import_steps.h"
 #include "runtime/graph/infer_shapes.h"
 #include "runtime/graph/names.h"
 #include "runtime/model/locate.h"
@@ -114,11 +115,11 @@ void CheckBodies(const Graph& graph, const std::optional<NeededNames>& needed, F
   }
 }
 
-// A conflict opens with its node's DebugString.
-std::string NodeOfConflict(const Status& conflict) {
-  const std::string_view message = conflict.message();
-  const size_t start = message.find('\'') + 1;
-  return std::string(message.substr(start, message.find("' (") - start));
+// The error for a cycle in the graph, which is a fault in any runtime.
+Status CheckAcyclic(const GraphFile& file) {
+  const ImportedNodes nodes =
+      ImportNodes(std::make_shared<FunctionLibrary>(file, /*ignores_unknown_attrs=*/true));
+  return nodes.has_cycle ? Status(nodes.graph.status()) : OkStatus();
 }
 
 Status CheckShapes(const Graph& graph, const NodeCheck& check, Findings& findings) {
@@ -126,11 +127,11 @@ Status CheckShapes(const Graph& graph, const NodeCheck& check, Findings& finding
   for (const std::string& hint : shapes.stale_hints) {
     findings.Add(check.forgiven, "stale-shape", "a stale _output_shapes: " + hint);
   }
-  for (const Status& conflict : shapes.conflicts) {
+  for (size_t i = 0; i < shapes.conflicts.size(); ++i) {
     const bool is_needed =
-        check.needed == nullptr || check.needed->contains(NodeOfConflict(conflict));
+        check.needed == nullptr || check.needed->contains(shapes.conflicting_nodes[i]->name());
     findings.Add(is_needed ? Severity::kError : Severity::kWarning, "shape-conflict",
-                 conflict.error_message());
+                 shapes.conflicts[i].error_message());
   }
   return OkStatus();
 }
@@ -151,23 +152,23 @@ Status CheckGraph(const GraphFile& file, const std::string& path, const CheckOpt
   if (model.ok() && is_here) {
     TF_ASSIGN_OR_RETURN(needed, FindNeeded(*model, options, findings));
   }
-  const NodeCheck check{is_here ? ours : *options.against,
-                        producer_ops,
-                        is_here,
+  const AttrRules loader(file, options.ignores_unknown_attrs);
+  const NodeCheck check{is_here ? ours : *options.against, producer_ops,
+                        is_here ? &loader : nullptr,
                         is_here && !options.strict ? Severity::kWarning : Severity::kError,
-                        needed ? &*needed : nullptr,
-                        options.ignores_unknown_attrs};
+                        needed ? &*needed : nullptr};
   const int errors_before = findings.Count(Severity::kError);
   CheckNodes(file.def(), check, findings);
   const bool has_errors = findings.Count(Severity::kError) > errors_before;
 
   if (!model.ok()) {
-    // The importer stops at its first fault, which is most often one of those found above. What
-    // only it finds, a cycle, is a fault in any runtime.
-    const std::string reason(model.status().message());
-    const bool is_cycle = reason.starts_with("the graph has a cycle");
-    if (is_cycle || (is_here && !has_errors)) {
-      findings.Add(Severity::kError, "invalid-graph", reason);
+    // The importer stops at its first fault, which is most often one of those found above. Only it
+    // finds a cycle.
+    const bool is_malformed = errors::IsInvalidArgument(model.status());
+    if (const Status cycle = is_malformed ? CheckAcyclic(file) : OkStatus(); !cycle.ok()) {
+      findings.Add(Severity::kError, "invalid-graph", cycle.error_message());
+    } else if (is_here && !has_errors) {
+      findings.Add(Severity::kError, "invalid-graph", std::string(model.status().message()));
     } else {
       findings.Add(Severity::kNote, "unchecked",
                    StrCat(is_here ? "kernels and " : "",

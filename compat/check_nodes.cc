@@ -4,9 +4,9 @@
 
 #include "compat/changed_answers.h"
 #include "compat/node_defs.h"
-#include "runtime/graph/attr_rules.h"
 #include "runtime/graph/forgiven_faults.h"
 #include "runtime/graph/import_old_forms.h"
+#include "runtime/graph/import_steps.h"
 #include "runtime/graph/names.h"
 
 namespace graphrun::compat {
@@ -86,6 +86,8 @@ class NodeChecker {
     bool is_needed;
   };
 
+  bool is_here() const { return check_.loader != nullptr; }
+
   void Add(const Place& at, Severity severity, const char* kind, std::string message) {
     findings_.Add(severity, kind, std::move(message), at.scope.Label(at.node));
   }
@@ -107,22 +109,14 @@ class NodeChecker {
     const auto add = [this](Severity severity, const auto&... message) {
       findings_.Add(severity, "versions", StrCat(message...));
     };
-    if (versions.producer() < 0) add(Severity::kError, "the producer version is negative");
     const std::optional<int> consumer = check_.ops.graph_version;
+    for (const std::string& fault : VersionFaults(versions, consumer)) add(Severity::kError, fault);
     if (!consumer) {
       if (versions.min_consumer() <= 0 && versions.bad_consumers().empty()) return;
       add(Severity::kNote, "the graph needs GraphDef version ", versions.min_consumer(),
           " or later", versions.bad_consumers().empty() ? "" : ", except ",
           StrJoin(versions.bad_consumers(), ", "), "; give the runtime's with --graph-version");
       return;
-    }
-    if (versions.min_consumer() > *consumer) {
-      add(Severity::kError, "the graph needs GraphDef version ", versions.min_consumer(),
-          " or later, and the runtime has ", *consumer);
-    }
-    if (std::ranges::count(versions.bad_consumers(), *consumer) > 0) {
-      add(Severity::kError, "the graph lists the runtime's version, ", *consumer,
-          ", as a bad consumer");
     }
     if (versions.producer() > *consumer) {
       add(Severity::kNote, "the graph has version ", versions.producer(),
@@ -145,7 +139,7 @@ class NodeChecker {
       if (name.empty() || signatures_.Find(name) != nullptr) continue;
       AddIfRun(at, "missing-function", StrCat("the library has no function '", name, "'"));
     }
-    if (!check_.is_here || !at.is_needed) return;
+    if (!is_here() || !at.is_needed) return;
     if (const auto change = ChangedAnswer(at.node, graph_.versions().producer())) {
       Add(at, Severity::kNote, "changed-answer", *change);
     }
@@ -164,7 +158,7 @@ class NodeChecker {
     if (!at.scope.DanglingColocations(at.node).empty()) {
       Add(at, check_.forgiven, "colocation", "_class names a node that does not exist");
     }
-    if (check_.is_here && !IsLocalCpu(at.node.device())) {
+    if (is_here() && !IsLocalCpu(at.node.device())) {
       Add(at, check_.forgiven, "device",
           StrCat("the graph asks for the device ", at.node.device()));
     }
@@ -175,7 +169,7 @@ class NodeChecker {
     // TensorFlow leaves these out of the lists that it exports. _SwitchN is what Case is lowered
     // to.
     const bool is_too_new = op == "_SwitchN" && check_.ops.Find("Case") == nullptr;
-    if (!check_.is_here && op.starts_with('_') && !is_too_new) {
+    if (!is_here() && op.starts_with('_') && !is_too_new) {
       return Add(at, Severity::kWarning, "missing-op",
                  StrCat("the op list does not say whether the runtime has the internal op ", op));
     }
@@ -198,13 +192,14 @@ class NodeChecker {
     std::vector<std::string> filled;
     for (const AttrProto& attr : op.attr()) {
       const auto subject = [&] { return StrCat("attr '", attr.name(), "' of ", op.name()); };
-      if (const proto::AttrValue* value = FindNodeAttr(at.node, attr.name())) {
+      if (const proto::AttrValue* value = FindAttrEntry(at.node, attr.name())) {
         const Status status = ValidateValue(*value, attr);
         if (!status.ok()) Refuse(at, "invalid-attr", StrCat(subject(), ": ", status.message()));
         continue;
       }
       const proto::AttrValue* meant = FindDefault(check_.producer_ops.Find(op.name()), attr.name());
-      const bool takes_producers = check_.is_here && meant != nullptr;
+      const bool takes_producers =
+          is_here() && check_.loader->ProducersDefault(op.name(), attr.name()) != nullptr;
       if (!attr.has_default_value() && !takes_producers) {
         Refuse(at, "missing-attr", subject() + " is missing and has no default");
         continue;
@@ -221,19 +216,19 @@ class NodeChecker {
   }
 
   void CheckUnknownAttrs(const Place& at, const proto::OpDef& op) {
-    const bool is_ignored =
-        !check_.is_here && check_.ops.graph_version >= kFirstVersionToIgnoreAttrs;
+    const bool is_ignored = !is_here() && check_.ops.graph_version >= kFirstVersionToIgnoreAttrs;
     for (const proto::AttrEntry& entry : at.node.attr()) {
       if (entry.key().starts_with('_') || FindAttrDef(op, entry.key()) != nullptr) continue;
       const proto::AttrValue* standard =
           FindDefault(check_.producer_ops.Find(op.name()), entry.key());
       const bool is_default = standard != nullptr && SameValue(*standard, entry.value());
-      const bool is_harmless = is_default || (check_.is_here && IsBlank(entry.value()));
-      const char* remark = is_default    ? ", but it has its default value"
-                           : is_harmless ? ", but it is empty, zero or false"
-                                         : ", and ignoring it may change results";
+      const bool is_harmless =
+          is_here() ? check_.loader->IsHarmless(op.name(), entry.key(), entry.value()) : is_default;
+      const char* remark = !is_harmless ? ", and ignoring it may change results"
+                           : is_default ? ", but it has its default value"
+                                        : ", but it is empty, zero or false";
       const std::string message = StrCat(op.name(), " has no attr '", entry.key(), "'", remark);
-      if (check_.is_here && !is_harmless && !check_.ignores_unknown_attrs &&
+      if (is_here() && !is_harmless && !check_.loader->ignores_unknown() &&
           check_.forgiven != Severity::kError) {
         AddIfRun(at, "unknown-attr", message);
       } else {
@@ -261,7 +256,7 @@ class NodeChecker {
     std::optional<DataTypeVector> wanted = ArgTypes(at.node, op, op.input_arg());
     const std::optional<DataTypeVector> given = at.scope.InputTypes(at.node);
     if (!wanted || !given) return;
-    if (check_.is_here && HasOldForm(at.node)) wanted->pop_back();
+    if (is_here() && HasOldForm(at.node)) wanted->pop_back();
     if (wanted->size() != given->size()) {
       return Refuse(
           at, "inputs",

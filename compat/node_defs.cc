@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "runtime/graph/names.h"
+#include "runtime/registry/list_limit.h"
 
 namespace graphrun::compat {
 namespace {
-
-// As in the importer.
-constexpr int64_t kMaxArgLength = 1 << 20;
 
 using KnownTypes = std::optional<DataTypeVector>;
 
@@ -33,7 +31,7 @@ class ArgView {
       return;
     }
     const proto::AttrValue& length = attr(arg.number_attr());
-    if (length.has_i() && length.i() >= 0 && length.i() <= kMaxArgLength) size_ = length.i();
+    if (length.has_i() && length.i() >= 0 && length.i() <= kMaxListLength) size_ = length.i();
   }
 
   // Absent where it is not known.
@@ -72,43 +70,16 @@ std::optional<DataType> TypeAmong(const std::vector<ArgView>& args, int index) {
   return std::nullopt;
 }
 
-template <typename Predicate>
-void EraseAttrsIf(proto::NodeDef& node, Predicate has_name) {
-  auto& attrs = *node.mutable_attr();
-  const auto is_erased = [&](const proto::AttrEntry& entry) { return has_name(entry.key()); };
-  attrs.erase(std::remove_if(attrs.begin(), attrs.end(), is_erased), attrs.end());
-}
-
 }  // namespace
-
-const proto::AttrValue* FindNodeAttr(const proto::NodeDef& node, std::string_view name) {
-  const proto::AttrValue* last = nullptr;
-  for (const proto::AttrEntry& entry : node.attr()) {
-    if (entry.key() == name) last = &entry.value();
-  }
-  return last;
-}
 
 const proto::AttrValue* AttrOrDefault(const proto::NodeDef& node, const proto::OpDef* op,
                                       std::string_view name) {
-  const proto::AttrValue* own = FindNodeAttr(node, name);
+  const proto::AttrValue* own = FindAttrEntry(node, name);
   return own != nullptr ? own : FindDefault(op, name);
 }
 
-void SetNodeAttr(proto::NodeDef& node, const std::string& name, const proto::AttrValue& value) {
-  proto::AttrEntry entry;
-  entry.set_key(name);
-  *entry.mutable_value() = value;
-  EraseNodeAttr(node, entry.key());
-  *node.add_attr() = std::move(entry);
-}
-
-void EraseNodeAttr(proto::NodeDef& node, std::string_view name) {
-  EraseAttrsIf(node, [name](const std::string& key) { return key == name; });
-}
-
 void EraseNodeAttrs(proto::NodeDef& node, const std::set<std::string>& names) {
-  EraseAttrsIf(node, [&names](const std::string& key) { return names.contains(key); });
+  EraseAttrEntriesIf(node, [&names](const std::string& key) { return names.contains(key); });
 }
 
 int CountDataInputs(const proto::NodeDef& node) {
@@ -124,7 +95,7 @@ KnownTypes ArgTypes(const proto::NodeDef& node, const proto::OpDef& op, const Ar
   DataTypeVector types;
   for (const ArgProto& arg : args) {
     const KnownTypes more = ArgView(node, op, arg).All();
-    if (!more || std::ssize(types) > kMaxArgLength) return std::nullopt;
+    if (!more || std::ssize(types) > kMaxListLength) return std::nullopt;
     types.insert(types.end(), more->begin(), more->end());
   }
   return types;
@@ -208,20 +179,20 @@ KnownTypes NodeScope::InputTypes(const proto::NodeDef& node) const {
   for (const std::string& input : node.input()) {
     if (IsControlInput(input)) continue;
     const KnownTypes more = TypesOf(input).value_or(std::nullopt);
-    if (!more || std::ssize(types) > kMaxArgLength) return std::nullopt;
+    if (!more || std::ssize(types) > kMaxListLength) return std::nullopt;
     types.insert(types.end(), more->begin(), more->end());
   }
   return types;
 }
 
 std::set<std::string> NodeScope::DanglingColocations(const proto::NodeDef& node) const {
-  constexpr std::string_view kPrefix = "loc:@";
   std::set<std::string> dangling;
   // A body may name the nodes of its caller.
-  const proto::AttrValue* groups = function_ == nullptr ? FindNodeAttr(node, "_class") : nullptr;
+  const proto::AttrValue* groups = function_ == nullptr ? FindAttrEntry(node, "_class") : nullptr;
   if (groups == nullptr) return dangling;
   for (const std::string& group : groups->list().s()) {
-    if (group.starts_with(kPrefix) && !Has(group.substr(kPrefix.size()))) dangling.insert(group);
+    if (group.starts_with(kColocationPrefix) && !Has(group.substr(kColocationPrefix.size())))
+      dangling.insert(group);
   }
   return dangling;
 }

@@ -13,20 +13,16 @@
 #include "compat/op_set.h"
 #include "compat/signatures.h"
 #include "graphrun/proto/graph.pb.h"
+#include "runtime/graph/attr_entries.h"
 
 namespace graphrun::compat {
 
 using NodeDefs = google::protobuf::RepeatedPtrField<proto::NodeDef>;
 
-// Null when there is none.
-const proto::AttrValue* FindNodeAttr(const proto::NodeDef& node, std::string_view name);
-
 // The node's own value, or else the op's default, or else null.
 const proto::AttrValue* AttrOrDefault(const proto::NodeDef& node, const proto::OpDef* op,
                                       std::string_view name);
 
-void SetNodeAttr(proto::NodeDef& node, const std::string& name, const proto::AttrValue& value);
-void EraseNodeAttr(proto::NodeDef& node, std::string_view name);
 void EraseNodeAttrs(proto::NodeDef& node, const std::set<std::string>& names);
 
 inline bool IsControlInput(std::string_view input) { return input.starts_with('^'); }

@@ -50,7 +50,7 @@ void ScopeEditor::Finish() {
 }
 
 proto::AttrValue Replacement::attr(std::string_view name, const AttrValue& fallback) const {
-  const proto::AttrValue* value = FindNodeAttr(old_, name);
+  const proto::AttrValue* value = FindAttrEntry(old_, name);
   return value != nullptr ? *value : EncodedAttr(fallback);
 }
 
@@ -66,7 +66,7 @@ std::string Replacement::Add(const std::string& op, const std::vector<std::strin
   last_->set_op(op);
   last_->set_device(old_.device());
   SetInputs(*last_, inputs);
-  for (const auto& [name, value] : attrs) SetNodeAttr(*last_, name, value);
+  for (const auto& [name, value] : attrs) SetAttrEntry(*last_, name, value);
   return LastOutput(0);
 }
 
@@ -96,9 +96,9 @@ void Replacement::Become(const std::string& op, const std::vector<std::string>& 
                          const std::set<std::string>& dropped_attrs, const AttrProtos& attrs) {
   node_.set_op(op);
   SetInputs(node_, inputs);
-  EraseNodeAttr(node_, kOutputShapesAttr);
+  EraseAttrEntry(node_, kOutputShapesAttr);
   EraseNodeAttrs(node_, dropped_attrs);
-  for (const auto& [name, value] : attrs) SetNodeAttr(node_, name, value);
+  for (const auto& [name, value] : attrs) SetAttrEntry(node_, name, value);
 }
 
 void Replacement::Forward(const std::vector<std::pair<std::string, std::string>>& outputs,

@@ -114,11 +114,11 @@ void RepairPlacement(ScopeEditor& editor, proto::NodeDef& node) {
   const std::set<std::string> dangling = editor.scope().DanglingColocations(node);
   if (dangling.empty()) return;
   proto::AttrValue kept;
-  for (const std::string& group : FindNodeAttr(node, "_class")->list().s()) {
+  for (const std::string& group : FindAttrEntry(node, "_class")->list().s()) {
     if (!dangling.contains(group)) kept.mutable_list()->add_s(group);
   }
-  EraseNodeAttr(node, "_class");
-  if (kept.has_list()) SetNodeAttr(node, "_class", kept);
+  EraseAttrEntry(node, "_class");
+  if (kept.has_list()) SetAttrEntry(node, "_class", kept);
   editor.Report(Severity::kNote, "colocation", "dropped colocation with a node that does not exist",
                 node);
 }
@@ -135,7 +135,7 @@ std::set<std::string> UndeclaredAttrs(const proto::NodeDef& node, const proto::O
 
 bool HasDefaultValue(const proto::NodeDef& node, const std::string& attr, const proto::OpDef* op) {
   const proto::AttrValue* standard = FindDefault(op, attr);
-  return standard != nullptr && SameValue(*standard, *FindNodeAttr(node, attr));
+  return standard != nullptr && SameValue(*standard, *FindAttrEntry(node, attr));
 }
 
 void DropUnknownAttrs(ScopeEditor& editor, proto::NodeDef& node, const proto::OpDef& op,
@@ -148,7 +148,7 @@ void DropUnknownAttrs(ScopeEditor& editor, proto::NodeDef& node, const proto::Op
     };
     if (HasDefaultValue(node, name, producer_op)) {
       report(Severity::kNote, "dropped", ", which had its default value");
-    } else if (IsBlank(*FindNodeAttr(node, name))) {
+    } else if (IsBlank(*FindAttrEntry(node, name))) {
       report(Severity::kNote, "dropped", ", which was empty, zero or false");
     } else if (drops_all) {
       report(Severity::kWarning, "dropped", ", which may change results");
@@ -167,8 +167,8 @@ void FillInDefaults(ScopeEditor& editor, proto::NodeDef& node, const proto::OpDe
   for (const AttrProto& attr : op.attr()) {
     const proto::AttrValue* meant = FindDefault(producer_op, attr.name());
     if (meant == nullptr) meant = FindDefault(&op, attr.name());
-    if (meant == nullptr || FindNodeAttr(node, attr.name()) != nullptr) continue;
-    SetNodeAttr(node, attr.name(), *meant);
+    if (meant == nullptr || FindAttrEntry(node, attr.name()) != nullptr) continue;
+    SetAttrEntry(node, attr.name(), *meant);
     editor.Report(Severity::kNote, "defaults", "filled in defaults", node);
   }
 }
@@ -179,7 +179,7 @@ void SpellOutUnknownShapes(const Graph& graph, ScopeEditor& editor) {
     const Node& node = *graph.NodeNamed(def.name());
     if (node.op() != "Placeholder" || node.attrs().at("shape").shape().dims() != 0) continue;
     if (!DeclaredShape(graph, node).unknown_rank()) continue;
-    SetNodeAttr(def, "shape", EncodedAttr(PartialTensorShape()));
+    SetAttrEntry(def, "shape", EncodedAttr(PartialTensorShape()));
     editor.Report(Severity::kNote, "old-form", "spelled out a Placeholder's unknown shape", def);
   }
 }
@@ -190,8 +190,8 @@ Status DropStaleHints(const Graph& graph, ScopeEditor& editor) {
   TF_ASSIGN_OR_RETURN(const GraphShapes shapes, InferShapes(graph));
   if (shapes.stale_hints.empty() && shapes.conflicts.empty()) return OkStatus();
   for (proto::NodeDef& node : editor.nodes()) {
-    if (FindNodeAttr(node, kOutputShapesAttr) == nullptr) continue;
-    EraseNodeAttr(node, kOutputShapesAttr);
+    if (FindAttrEntry(node, kOutputShapesAttr) == nullptr) continue;
+    EraseAttrEntry(node, kOutputShapesAttr);
     editor.Report(Severity::kNote, "stale-shape",
                   "dropped _output_shapes, some of which were stale", node);
   }
@@ -262,15 +262,15 @@ Status DowngradeGraph(proto::MetaGraphDef& model, const OpSet& target, Findings&
       if (older == nullptr || own == nullptr) continue;
       for (const std::string& name : UndeclaredAttrs(node, *older)) {
         if (!HasDefaultValue(node, name, own)) continue;
-        EraseNodeAttr(node, name);
+        EraseAttrEntry(node, name);
         editor.Report(Severity::kNote, "unknown-attr",
                       StrCat("stripped attr '", name, "' of ", node.op()), node);
       }
       for (const AttrProto& attr : older->attr()) {
         const proto::AttrValue* meant = FindDefault(own, attr.name());
-        if (meant == nullptr || FindNodeAttr(node, attr.name()) != nullptr) continue;
+        if (meant == nullptr || FindAttrEntry(node, attr.name()) != nullptr) continue;
         if (attr.has_default_value() && SameValue(*meant, attr.default_value())) continue;
-        SetNodeAttr(node, attr.name(), *meant);
+        SetAttrEntry(node, attr.name(), *meant);
         editor.Report(Severity::kNote, "defaults",
                       StrCat("spelled out attr '", attr.name(), "' of ", node.op()), node);
       }

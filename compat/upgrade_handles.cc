@@ -60,7 +60,7 @@ std::string WithoutRef(const std::string& op) { return std::string(absl::StripPr
 // The part that a node plays on the way of a handle, be it only to hand that on. Absent for none.
 std::optional<HandleOp> HandleRole(const proto::NodeDef& node) {
   if (const HandleOp* op = FindHandleOp(node.op())) return *op;
-  const proto::AttrValue* type = FindNodeAttr(node, "T");
+  const proto::AttrValue* type = FindAttrEntry(node, "T");
   if (type == nullptr || type->type() != proto::DT_STRING) return std::nullopt;
   const std::string plain = WithoutRef(node.op());
   const ControlFlow flow = ControlFlowOf(node.op());
@@ -165,7 +165,7 @@ void ReplaceRefHandles(ScopeEditor& editor) {
     if (role == nullptr) continue;
     proto::NodeDef& node = editor.nodes()[i];
     if (FindHandleOp(node.op()) == nullptr) {
-      SetNodeAttr(node, "T", EncodedAttr(DT_RESOURCE));
+      SetAttrEntry(node, "T", EncodedAttr(DT_RESOURCE));
     } else {
       editor.Report(Severity::kNote, "deprecated-op",
                     StrCat("replaced ", node.op(), " by ", role->successor), node);
@@ -173,7 +173,7 @@ void ReplaceRefHandles(ScopeEditor& editor) {
     if (node.op() == "TensorArrayPack") ReplaceArrayPack({editor, node});
     if (node.op() == "TensorArrayUnpack") ReplaceArrayUnpack({editor, node});
     node.set_op(role->successor);
-    if (role->gives_handle) EraseNodeAttr(node, kOutputShapesAttr);
+    if (role->gives_handle) EraseAttrEntry(node, kOutputShapesAttr);
   }
 }
 

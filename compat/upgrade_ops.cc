@@ -192,11 +192,11 @@ const std::vector<OpRecipe>& OpRecipes() {
 
 bool FitsRecipe(const proto::NodeDef& node, const OpRecipe& recipe) {
   const auto is_fixed = [&node](const char* name) {
-    const proto::AttrValue* value = FindNodeAttr(node, name);
+    const proto::AttrValue* value = FindAttrEntry(node, name);
     return value == nullptr || !value->has_placeholder();
   };
   const auto is_given = [&](const char* name) {
-    return FindNodeAttr(node, name) != nullptr && is_fixed(name);
+    return FindAttrEntry(node, name) != nullptr && is_fixed(name);
   };
   return CountDataInputs(node) == recipe.inputs && std::ranges::all_of(recipe.required, is_given) &&
          std::ranges::all_of(recipe.optional, is_fixed);

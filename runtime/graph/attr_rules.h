@@ -37,6 +37,9 @@ class AttrRules {
 
   bool ignores_unknown() const { return ignores_unknown_; }
 
+  // What an omitted attr stands for, if the file says. Otherwise null.
+  const proto::AttrValue* ProducersDefault(std::string_view op, std::string_view attr) const;
+
   // For an attr that `op` does not declare: whether it is blank, or has the producer's default.
   bool IsHarmless(std::string_view op, std::string_view attr, const proto::AttrValue& value) const;
 
@@ -48,8 +51,6 @@ class AttrRules {
   Changes ChangesFor(const proto::NodeDef& node, const OpDef& op) const;
 
  private:
-  const proto::AttrValue* ProducersDefault(std::string_view op, std::string_view attr) const;
-
   absl::flat_hash_map<std::string_view, const proto::OpDef*> producers_ops_;
   bool ignores_unknown_;
 };

@@ -54,12 +54,11 @@ class Spelling {
   // A `_class` attr, without the nodes that are not there. TensorFlow would refuse those.
   AttrValue Colocation(const AttrValue& groups) const {
     if (!groups.Is(AttrKind::kString, true)) return groups;
-    constexpr std::string_view kPrefix = "loc:@";
     std::vector<std::string> kept;
     for (const std::string& group : groups.strings()) {
-      const Node* node =
-          graph_.NodeNamed(std::string_view(group).substr(std::min(group.size(), kPrefix.size())));
-      if (!group.starts_with(kPrefix) || (node != nullptr && FeedIndex(*node) < 0))
+      const Node* node = graph_.NodeNamed(
+          std::string_view(group).substr(std::min(group.size(), kColocationPrefix.size())));
+      if (!group.starts_with(kColocationPrefix) || (node != nullptr && FeedIndex(*node) < 0))
         kept.push_back(group);
     }
     return kept;

@@ -10,6 +10,7 @@
 #include "graphrun/proto/graph.pb.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/infer_shapes.h"
+#include "runtime/graph/names.h"
 
 namespace graphrun {
 namespace {
@@ -80,14 +81,13 @@ Findings AbsentDevices(const Graph& graph) {
 }
 
 Findings DanglingColocations(const Graph& graph) {
-  constexpr std::string_view kPrefix = "loc:@";
   Findings found;
   for (const Node* node : graph.nodes()) {
     const AttrValue* groups = node->attrs().Find("_class");
     if (groups == nullptr || !groups->Is(AttrKind::kString, true)) continue;
     for (const std::string_view group : groups->strings()) {
-      if (!group.starts_with(kPrefix)) continue;
-      const std::string_view name = group.substr(kPrefix.size());
+      if (!group.starts_with(kColocationPrefix)) continue;
+      const std::string_view name = group.substr(kColocationPrefix.size());
       if (graph.NodeNamed(name) == nullptr) found.insert(StrCat("'", name, "'"));
     }
   }

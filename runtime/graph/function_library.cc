@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graphrun/proto/graph.pb.h"
+#include "runtime/graph/attr_entries.h"
 #include "runtime/graph/export_attr.h"
 #include "runtime/graph/import_function.h"
 #include "runtime/registry/op_def_proto.h"
@@ -14,27 +15,21 @@ Status NoSuchFunction(std::string_view name) {
   return errors::NotFound("the graph's library has no function '", name, "'");
 }
 
-using AttrEntries = google::protobuf::RepeatedPtrField<proto::AttrEntry>;
-
-void EraseAttrEntry(const std::string& name, AttrEntries* entries) {
-  const auto is_named = [&name](const proto::AttrEntry& entry) { return entry.key() == name; };
-  entries->erase(std::remove_if(entries->begin(), entries->end(), is_named), entries->end());
-}
-
-Status SetAttrEntry(const AttrMap::Entry& attr, AttrEntries* entries) {
-  EraseAttrEntry(attr.first, entries);
-  proto::AttrEntry* entry = entries->Add();
-  entry->set_key(attr.first);
-  return AttrValueToProto(attr.second, entry->mutable_value());
+template <typename Def>
+Status EncodeAttrInto(Def& def, const AttrMap::Entry& attr) {
+  proto::AttrValue value;
+  TF_RETURN_IF_ERROR(AttrValueToProto(attr.second, &value));
+  SetAttrEntry(def, attr.first, std::move(value));
+  return OkStatus();
 }
 
 Status ApplyAttrRules(const AttrRules& rules, proto::NodeDef* node) {
   const RegisteredOp* op = FindOp(node->op()).value_or(nullptr);
   if (op == nullptr || op->is_internal) return OkStatus();
   const AttrRules::Changes changes = rules.ChangesFor(*node, op->def);
-  for (const std::string& name : changes.dropped) EraseAttrEntry(name, node->mutable_attr());
+  for (const std::string& name : changes.dropped) EraseAttrEntry(*node, name);
   for (const AttrMap::Entry& attr : changes.added) {
-    TF_RETURN_IF_ERROR(SetAttrEntry(attr, node->mutable_attr()));
+    TF_RETURN_IF_ERROR(EncodeAttrInto(*node, attr));
   }
   return OkStatus();
 }
@@ -62,7 +57,7 @@ Status FunctionLibrary::CopyDefinitions(proto::FunctionDefLibrary* out) const {
     const auto found = described.find(function.signature().name());
     if (found == described.end()) continue;
     for (const AttrMap::Entry& attr : found->second->Description()) {
-      TF_RETURN_IF_ERROR(SetAttrEntry(attr, function.mutable_attr()));
+      TF_RETURN_IF_ERROR(EncodeAttrInto(function, attr));
     }
   }
   return OkStatus();

@@ -2,36 +2,18 @@
 
 #include <cstdlib>
 
-#include "absl/algorithm/container.h"
 #include "graphrun/proto/graph.pb.h"
 #include "runtime/core/exceptions.h"
 #include "runtime/core/limit_errors.h"
 #include "runtime/graph/forgiven_faults.h"
-#include "runtime/graph/names.h"
-#include "runtime/graph/node_linker.h"
+#include "runtime/graph/function_library.h"
+#include "runtime/graph/import_steps.h"
 
 namespace graphrun {
 namespace {
 
 // A producer up to this far ahead is too close to be the likely cause of a failure.
 constexpr int kForwardCompatibilityWindow = 21;
-
-Status CheckVersions(const proto::VersionDef& versions) {
-  if (versions.producer() < 0) {
-    return errors::InvalidArgument("the graph's producer version is negative: ",
-                                   versions.producer());
-  }
-  if (versions.min_consumer() > kGraphDefVersion) {
-    return errors::InvalidArgument("the graph needs a runtime of GraphDef version ",
-                                   versions.min_consumer(), " or later; this one is ",
-                                   kGraphDefVersion);
-  }
-  if (absl::c_linear_search(versions.bad_consumers(), kGraphDefVersion)) {
-    return errors::InvalidArgument("the graph lists this runtime's GraphDef version, ",
-                                   kGraphDefVersion, ", among its bad consumers");
-  }
-  return OkStatus();
-}
 
 Status CheckNodeCount(const proto::GraphDef& def) {
   int64_t count = def.node_size();
@@ -40,28 +22,6 @@ Status CheckNodeCount(const proto::GraphDef& def) {
   }
   if (count <= GetLimit(Limit::kNodes)) return OkStatus();
   return LimitExceeded(Limit::kNodes, StrCat("the graph has ", count, " nodes"));
-}
-
-StatusOr<Graph> ImportNodes(const std::shared_ptr<const FunctionLibrary>& functions) {
-  const GraphFile& file = functions->file();
-  // The library keeps the file open.
-  const bool has_functions = file.def().library().function_size() > 0;
-  Graph graph(file.def().versions().producer(), has_functions ? functions : nullptr);
-  NodeLinker linker(&graph, *functions);
-  for (const proto::NodeDef& def : file.def().node()) {
-    if (!IsValidNodeName(def.name())) {
-      return errors::InvalidArgument("'", def.name(), "' is not a valid node name");
-    }
-    TF_RETURN_IF_ERROR(linker.Declare(def));
-  }
-  TF_RETURN_IF_ERROR(
-      linker.Link([&linker](std::string_view text, std::vector<NodeLinker::Source>* sources) {
-        const TensorName name = ParseTensorName(text);
-        sources->push_back({linker.Find(name.node), name.index});
-        if (sources->back().node >= 0) return OkStatus();
-        return errors::InvalidArgument("input '", text, "' names no node of the graph");
-      }));
-  return graph;
 }
 
 }  // namespace
@@ -74,10 +34,12 @@ bool IgnoresUnknownAttrsByDefault() {
 StatusOr<Graph> ImportGraph(const GraphFile& file, const ImportOptions& options) try {
   const proto::VersionDef& versions = file.def().versions();
   TF_RETURN_IF_ERROR(CheckLimitVariables());
-  TF_RETURN_IF_ERROR(CheckVersions(versions));
+  if (const auto faults = VersionFaults(versions, kGraphDefVersion); !faults.empty()) {
+    return errors::InvalidArgument(faults.front());
+  }
   TF_RETURN_IF_ERROR(CheckNodeCount(file.def()));
   const auto library = std::make_shared<FunctionLibrary>(file, options.ignores_unknown_attrs);
-  StatusOr<Graph> graph = ImportNodes(library);
+  StatusOr<Graph> graph = ImportNodes(library).graph;
   const Status status =
       graph.ok() ? CheckForgivenFaults(*graph, *library, options) : Status(graph.status());
   if (status.ok()) return graph;

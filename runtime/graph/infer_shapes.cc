@@ -38,7 +38,9 @@ GraphShapes ShapesFrom(const Graph& graph, const GraphInference::Options& option
   }
   const std::vector<int> depths = BranchDepths(graph);
   for (const auto& [node, status] : inference.failures()) {
-    if (depths[node->id()] == 0) result.conflicts.push_back(status);
+    if (depths[node->id()] != 0) continue;
+    result.conflicts.push_back(status);
+    result.conflicting_nodes.push_back(node);
   }
   return result;
 }

@@ -21,6 +21,7 @@ struct GraphShapes {
   // An error for each node outside any branch whose inputs contradict each other, in the graph's
   // order. Its outputs are left unknown.
   std::vector<Status> conflicts;
+  std::vector<const Node*> conflicting_nodes;  // One for each of those.
 
   // A sentence for each `_output_shapes` hint that contradicts inference, and was ignored.
   std::vector<std::string> stale_hints;

@@ -21,6 +21,9 @@ struct TensorName {
 // Splits "node:3". Anything else is taken whole, as the name of a node.
 TensorName ParseTensorName(std::string_view name);
 
+// An entry of a `_class` attr is this, and then the name of the node to be placed with.
+inline constexpr std::string_view kColocationPrefix = "loc:@";
+
 // The few `candidates` that someone who typed `name` most likely meant, best first.
 std::vector<std::string_view> SimilarNames(std::string_view name,
                                            absl::Span<const std::string_view> candidates);

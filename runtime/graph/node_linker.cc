@@ -186,7 +186,8 @@ Status NodeLinker::AddNodesInOrder() {
       if (--nodes_[consumer].unadded_inputs == 0) ready.push(consumer);
     }
   }
-  if (graph_->nodes().size() < nodes_.size()) return CycleError();
+  has_cycle_ = graph_->nodes().size() < nodes_.size();
+  if (has_cycle_) return CycleError();
   for (const PendingNode& node : nodes_) {
     for (int i = 0; i < std::ssize(node.inputs); ++i) {
       const Source source = node.inputs[i];

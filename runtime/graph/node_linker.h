@@ -50,6 +50,7 @@ class NodeLinker {
   Status CheckSource(Source source, DataType dtype);
 
   // After Link.
+  bool has_cycle() const { return has_cycle_; }
   const Node* Linked(int node) const { return nodes_[node].added; }
 
  private:
@@ -82,6 +83,7 @@ class NodeLinker {
   std::vector<PendingNode> nodes_;
   absl::flat_hash_map<std::string_view, int> index_by_name_;
   int64_t tensor_count_ = 0;
+  bool has_cycle_ = false;
 };
 
 }  // namespace graphrun

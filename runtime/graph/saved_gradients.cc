@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graphrun/proto/meta_graph.pb.h"
+#include "runtime/graph/attr_entries.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/saved_variables.h"
 #include "runtime/registry/attr_proto.h"
@@ -74,9 +75,9 @@ class CaptureReader {
   AttrValue ConstantNamed(const std::string& name) const {
     const auto node = std::ranges::find(file_.def().node(), name, &proto::NodeDef::name);
     if (node == file_.def().node().end()) return {};
-    const auto value = std::ranges::find(node->attr(), "value", &proto::AttrEntry::key);
-    if (value == node->attr().end()) return {};
-    const StatusOr<Constant> constant = file_.MakeConstant(value->value().tensor());
+    const proto::AttrValue* value = FindAttrEntry(*node, "value");
+    if (value == nullptr) return {};
+    const StatusOr<Constant> constant = file_.MakeConstant(value->tensor());
     return constant.ok() ? AttrValue(*constant) : AttrValue();
   }
 

@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_replace.h"
 #include "graphrun/proto/meta_graph.pb.h"
+#include "runtime/graph/attr_entries.h"
 #include "runtime/graph/names.h"
 
 namespace graphrun {
@@ -19,15 +20,10 @@ NodeDefsByName IndexByName(const google::protobuf::RepeatedPtrField<proto::NodeD
   return index;
 }
 
-// An empty node or value stands for one that is not there.
+// An empty node stands for one that is not there.
 const proto::NodeDef& SourceOfInput(const NodeDefsByName& nodes, std::string_view input) {
   const auto found = nodes.find(input.substr(0, input.find(':')));
   return found == nodes.end() ? proto::NodeDef::default_instance() : *found->second;
-}
-
-const proto::AttrValue& RawAttr(const proto::NodeDef& node, std::string_view name) {
-  const auto found = std::ranges::find(node.attr(), name, &proto::AttrEntry::key);
-  return found == node.attr().end() ? proto::AttrValue::default_instance() : found->value();
 }
 
 // The key of the checkpoint that a tensor of a function is read from; empty for any other tensor.
@@ -36,7 +32,8 @@ std::string RestoredKey(const NodeDefsByName& nodes, std::string_view tensor) {
   if (copy.op() == "Identity" && copy.input_size() > 0) tensor = copy.input(0);
   const proto::NodeDef& restore = SourceOfInput(nodes, tensor);
   if (restore.op() != "RestoreV2" || restore.input_size() < 2) return "";
-  const auto& keys = RawAttr(SourceOfInput(nodes, restore.input(1)), "value").tensor().string_val();
+  const auto& keys =
+      AttrEntryOrEmpty(SourceOfInput(nodes, restore.input(1)), "value").tensor().string_val();
   const int index = ParseTensorName(tensor).index;
   return index < keys.size() ? keys[index] : "";
 }
@@ -47,7 +44,7 @@ std::map<std::string, std::string> VariablesByKey(const proto::MetaGraphDef& met
   const NodeDefsByName top = IndexByName(meta.graph_def().node());
   const proto::NodeDef& call = SourceOfInput(top, meta.saver_def().restore_op_name());
   for (const proto::FunctionDef& function : meta.graph_def().library().function()) {
-    if (function.signature().name() != RawAttr(call, "f").func().name()) continue;
+    if (function.signature().name() != AttrEntryOrEmpty(call, "f").func().name()) continue;
     NodeDefsByName handles;  // By argument.
     for (int i = 0; i < std::min(call.input_size(), function.signature().input_arg_size()); ++i) {
       handles[function.signature().input_arg(i).name()] = &SourceOfInput(top, call.input(i));
@@ -57,7 +54,7 @@ std::map<std::string, std::string> VariablesByKey(const proto::MetaGraphDef& met
       if (node.op() != "AssignVariableOp" || node.input_size() < 2) continue;
       const proto::NodeDef& handle = SourceOfInput(handles, node.input(0));
       if (handle.op() != "VarHandleOp") continue;
-      const std::string& shared_name = RawAttr(handle, "shared_name").s();
+      const std::string& shared_name = AttrEntryOrEmpty(handle, "shared_name").s();
       variables[RestoredKey(nodes, node.input(1))] =
           shared_name.empty() ? handle.name() : shared_name;
     }

@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "graphrun/proto/graph.pb.h"
+#include "runtime/graph/attr_entries.h"
 #include "runtime/interactive/parse_message.h"
 #include "runtime/registry/node_files.h"
 
@@ -49,11 +50,7 @@ StatusOr<std::vector<Tensor>> ClientStringsOf(const Graph& graph, const Endpoint
   return strings;
 }
 
-void RemoveClientMark(proto::NodeDef* node) {
-  auto& attrs = *node->mutable_attr();
-  const auto mark = std::ranges::find(attrs, kTrustedMarkAttr, &proto::AttrEntry::key);
-  if (mark != attrs.end()) attrs.erase(mark);
-}
+void RemoveClientMark(proto::NodeDef* node) { EraseAttrEntry(*node, kTrustedMarkAttr); }
 
 StatusOr<std::string> GraphWithoutClientMarks(std::string graph_def) {
   if (graph_def.find(ClientMark()) == std::string::npos) return graph_def;

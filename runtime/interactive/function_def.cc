@@ -5,6 +5,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "graphrun/proto/graph.pb.h"
+#include "runtime/graph/attr_entries.h"
 #include "runtime/graph/export_parts.h"
 #include "runtime/graph/frames.h"
 #include "runtime/graph/function_library.h"
@@ -138,18 +139,13 @@ std::string FunctionDef::Serialize() const { return library_->function(0).Serial
 
 Status FunctionDef::SetAttr(std::string_view attr_name, std::string_view value) {
   TF_ASSIGN_OR_RETURN(proto::AttrValue parsed, ParseMessage<proto::AttrValue>(value));
-  auto& attrs = *library_->mutable_function(0)->mutable_attr();
-  const auto found = std::ranges::find(attrs, attr_name, &proto::AttrEntry::key);
-  proto::AttrEntry* entry = found == attrs.end() ? attrs.Add() : &*found;
-  entry->set_key(std::string(attr_name));
-  *entry->mutable_value() = std::move(parsed);
+  SetAttrEntry(*library_->mutable_function(0), std::string(attr_name), std::move(parsed));
   return OkStatus();
 }
 
 StatusOr<std::string> FunctionDef::GetAttr(std::string_view attr_name) const {
-  const auto& attrs = library_->function(0).attr();
-  const auto found = std::ranges::find(attrs, attr_name, &proto::AttrEntry::key);
-  if (found != attrs.end()) return found->value().SerializeAsString();
+  const proto::AttrValue* value = FindAttrEntry(library_->function(0), attr_name);
+  if (value != nullptr) return value->SerializeAsString();
   return errors::InvalidArgument("function '", name(), "' has no attr '", attr_name, "'");
 }
 

@@ -157,10 +157,9 @@ class Merger {
   }
 
   std::string RenamedGroup(const std::string& group) const {
-    constexpr std::string_view kLocation = "loc:@";
-    if (!group.starts_with(kLocation)) return group;
-    const Node* node = source_.NodeNamed(group.substr(kLocation.size()));
-    return node == nullptr ? group : StrCat(kLocation, names_[node->id()]);
+    if (!group.starts_with(kColocationPrefix)) return group;
+    const Node* node = source_.NodeNamed(group.substr(kColocationPrefix.size()));
+    return node == nullptr ? group : StrCat(kColocationPrefix, names_[node->id()]);
   }
 
   MergeResult Result() const {

@@ -1,12 +1,12 @@
 #include "runtime/registry/node_info.h"
 
 #include <algorithm>
+#include "runtime/registry/list_limit.h"
 
 namespace graphrun {
 namespace {
 
 // Keeps a few bytes of attr from demanding gigabytes of bookkeeping.
-constexpr int64_t kMaxListLength = 1 << 20;
 constexpr int64_t kMaxTensors = 4 * kMaxListLength;
 
 StatusOr<ArgRange> FindRange(const NodeInfo& node, std::vector<ArgDef> OpDef::*args,
