@@ -1,5 +1,6 @@
 // The gradients of reductions over segments.
 #include "ops/gradient_terms.h"
+#include "ops/math/recurrence.h"
 
 namespace graphrun::build {
 namespace {
@@ -46,25 +47,41 @@ Gradients SegmentExtremeGradient(const ForwardOp& op) {
   return {is_extreme * segments.Spread(op.grad() / ties)};
 }
 
+// The product of the elements that follow in a run of equal `ids`, along axis 1 of three. No id is
+// 0.
+Value ProductToEndOfRun(Value x, Value ids) {
+  const Value one = x.builder().Scalar(1, DT_INT32);
+  const Value goes_on = Cast(Op("Equal", {ids, Ahead(ids, one)}), x.dtype());
+  return SolveBackwards(Op("OnesLike", {x}) - goes_on, goes_on * Ahead(x, one));
+}
+
+// For `x` like the data, the product of the other elements of each one's segment, without a
+// division. It must be finite, or it reaches other segments.
+Value ProductOfOthers(const ForwardOp& op, Value x) {
+  const Value given_ids = Op("Reshape", {Cast(op.input(1), DT_INT64), Ints{-1}});
+  const Value count = Op("Size", {given_ids});
+  const Value row_size = Op("Prod", {RowShape(op.output()), 0});
+  const Value sorted = Op("TopKV2", {Op("Maximum", {given_ids, -1.}) + 2, count});
+  const Value order = sorted.sibling(1);
+  const Value ids = Op("Reshape", {sorted, Op("Pack", {1, count, 1})});
+  const Value rows =
+      Op("GatherV2", {Op("Reshape", {x, Op("Pack", {1, count, row_size})}), order, 1});
+  const auto turned = [](Value value) { return Op("ReverseV2", {value, Ints{1}}); };
+  const Value others =
+      ProductToEndOfRun(rows, ids) * turned(ProductToEndOfRun(turned(rows), turned(ids)));
+  return ReshapeLike(Op("GatherV2", {others, Op("InvertPermutation", {order}), 1}), x);
+}
+
 // The product of a segment's other elements. Zeros are kept out of the division, and enter as a
-// factor of their own.
+// factor of their own, which is right at any order.
 Gradients ProductGradient(const ForwardOp& op) {
   const Segments segments(op);
-  const auto where = [](Value condition, Value a, Value b) {
-    return Op("SelectV2", {condition, a, b});
-  };
-  const auto sum_of_others = [&segments](Value terms) {
-    return segments.Spread(segments.Reduce("Sum", terms)) - terms;
-  };
   const Value x = op.input();
   const Value is_zero = Op("Equal", {x, 0.});
-  const Value nonzero = where(is_zero, Like(1, x), x);
-  const Value others = segments.Spread(segments.Reduce("Prod", nonzero)) / nonzero;
-  const Value zero_count = sum_of_others(Cast(is_zero, DT_INT32));
-  const Value lone_zero = sum_of_others(where(is_zero, x, Like(0, x)));
-  const Value with_zeros = where(Op("Equal", {zero_count, 1}), others * lone_zero, Like(0, x));
-  return {segments.Spread(op.grad()) *
-          Conj(where(Op("Equal", {zero_count, 0}), others, with_zeros))};
+  const Value nonzeros = Op("SelectV2", {is_zero, Like(1, x), x});
+  const Value zeros = Op("SelectV2", {is_zero, x, Like(1, x)});
+  const Value others = segments.Spread(segments.Reduce("Prod", nonzeros)) / nonzeros;
+  return {segments.Spread(op.grad()) * Conj(others * ProductOfOthers(op, zeros))};
 }
 
 REGISTER_GRADIENTS({"SegmentSum", "UnsortedSegmentSum"}, SumGradient);

@@ -1,4 +1,6 @@
 // Segments, scatters, and conversions from sparse and ragged tensors.
+#include "runtime/gradients/gradients.h"
+#include "runtime/graph/builder.h"
 #include "tests/support/gradient_cases.h"
 
 namespace graphrun::test {
@@ -22,6 +24,9 @@ const GradientCases kSegments(
         {"UnsortedSegmentMax", {X({4, 2}), Ints{1, -1, 0, 1}, 2}},
         {"UnsortedSegmentMin", {X({4, 2}), Ints{1, -1, 0, 1}, 2}},
         {"UnsortedSegmentProd", {X({4, 2}), kUnsorted, 3}},
+        {"UnsortedSegmentProd",
+         {X({2, 3}).Holding({0, 0, 2, 0, 3, 0}), Values<int64>({2, 3}, {1, -1, 0, 1, 1, 0}), 2}},
+        {"UnsortedSegmentProd", {X({0, 2}), Ints{}, 2}},
         {"SparseSegmentSum", {X({5, 2}), kRows, kSorted}},
         {"SparseSegmentMean", {X({5, 2}), kRows, kSorted}},
         {"SparseSegmentSqrtN", {X({5, 2}), kRows, kSorted}},
@@ -32,6 +37,28 @@ const GradientCases kSegments(
         {"SparseSegmentMeanGrad", {X({3, 2}), kRows, kSorted, 5}},
         {"SparseSegmentSqrtNGrad", {X({3, 2}), kRows, kSorted, 5}},
     });
+
+// x0 x1 x2 x3 + x4, at a point where the first three are 0.
+TEST(SegmentProdTest, TheThirdDerivativeAtThreeZerosIsTheOtherElement) {
+  for (const bool is_sorted : {true, false}) {
+    TestGraph g;
+    Names inputs = {g.Placeholder("x", {5}), g.Const(Vector({0, 0, 0, 0, 1}))};
+    if (!is_sorted) inputs.push_back(g.Const(Scalar(2)));
+    std::string y = g.Op(is_sorted ? "SegmentProd" : "UnsortedSegmentProd", inputs);
+    std::shared_ptr<const Graph> graph = g.get();
+    std::string gradient;
+    for (int by = 0; by < 3; ++by) {
+      GradientGraph next = ValueOf(AddGradients(*graph, {.ys = {y}, .xs = {"x"}}));
+      gradient = next.gradients[0].values;
+      graph = ValueOf(ExtendGraph(next.graph, [&](build::Builder& b) {
+        y = b.Op("GatherV2", {b.Find(gradient), by, 0}).output().name();
+      }));
+    }
+    const Tensor x = Vector<float>({0, 0, 0, 7, 5});
+    EXPECT_TENSOR(ValueOf(Session(graph).Run({{"x", x}}, {gradient}))[0],
+                  Vector<float>({0, 0, 7, 0, 0}));
+  }
+}
 
 Tensor Places() { return Values<int64>({2, 2}, {0, 1, 2, 0}); }
 
