@@ -8,14 +8,17 @@ TF_DataType TypeAt(const DataTypeVector& types, int index) {
   return static_cast<TF_DataType>(index >= 0 && index < std::ssize(types) ? types[index] : 0);
 }
 
-// With Use::kControl as the index, those that wait for the operation.
+constexpr int kControlIndex = -1;
+
+// With kControlIndex as the index, those that wait for the operation.
 std::vector<TF_Input> ConsumersOf(TF_Output output) {
   const Node* node = NodeOf(output.oper);
   TF_Graph& graph = *output.oper->graph;
   std::vector<TF_Input> consumers;
-  for (const EditableGraph::Use& use : graph.contents.UsesOf(*node)) {
-    if (use.output == output.index)
-      consumers.push_back({graph.OperationOf(use.consumer), use.input});
+  for (const Use& use : graph.contents.UsesOf(*node)) {
+    if ((use.is_control() ? kControlIndex : use.tensor().index) != output.index) continue;
+    consumers.push_back(
+        {graph.OperationOf(use.node), use.is_control() ? kControlIndex : use.input});
   }
   return consumers;
 }
@@ -103,7 +106,7 @@ int TF_OperationNumControlOutputs(TF_Operation* operation) {
 int TF_OperationGetControlOutputs(TF_Operation* operation, TF_Operation** outputs,
                                   int max_outputs) {
   return Guard(nullptr, [&] {
-    const std::vector<TF_Input> waiting = ConsumersOf({operation, EditableGraph::Use::kControl});
+    const std::vector<TF_Input> waiting = ConsumersOf({operation, kControlIndex});
     return CopyOut(Converted(waiting, std::mem_fn(&TF_Input::oper)), outputs, max_outputs);
   });
 }

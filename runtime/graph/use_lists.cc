@@ -1,5 +1,7 @@
 #include "runtime/graph/use_lists.h"
 
+#include <algorithm>
+
 namespace graphrun {
 
 UseLists::UseLists(const Graph& graph) : entries_(graph.num_nodes()) {
@@ -21,7 +23,9 @@ void UseLists::Remove(Use use) {
 }
 
 void UseLists::AddEdgesInto(const Node& node) {
-  if (node.id() >= std::ssize(entries_)) entries_.resize(node.id() + 1);
+  int last = node.id();
+  for (int i = 0; i < node.num_sources(); ++i) last = std::max(last, node.source(i)->id());
+  if (last >= std::ssize(entries_)) entries_.resize(last + 1);
   entries_[node.id()].positions.resize(node.num_sources());
   for (int i = 0; i < node.num_sources(); ++i) Add({&node, i});
 }

@@ -200,7 +200,8 @@ void EditableGraph::AdoptRewrite(const Graph& rewritten) {
   }
   snapshot_.reset();
   inference_.reset();
-  uses_.clear();
+  uses_ = UseLists(Graph());
+  nodes_in_uses_ = 0;
 }
 
 const Node* EditableGraph::NodeNamed(std::string_view name) const {
@@ -213,20 +214,13 @@ const Node* EditableGraph::NodeWithId(size_t id) const {
   return id < nodes_.nodes().size() ? nodes_.nodes()[id] : nullptr;
 }
 
-std::vector<EditableGraph::Use> EditableGraph::UsesOf(const Node& node) {
+std::vector<Use> EditableGraph::UsesOf(const Node& node) {
   const std::lock_guard lock(mutex_);
-  const size_t seen = uses_.size();
-  uses_.resize(nodes_.num_nodes());
-  for (const Node* consumer : absl::MakeSpan(nodes_.nodes()).subspan(seen)) {
-    for (int i = 0; i < consumer->num_inputs(); ++i) {
-      const Output input = consumer->input(i);
-      uses_[input.node->id()].push_back({input.index, consumer, i});
-    }
-    for (const Node* input : consumer->control_inputs()) {
-      uses_[input->id()].push_back({Use::kControl, consumer, Use::kControl});
-    }
+  for (; nodes_in_uses_ < nodes_.num_nodes(); ++nodes_in_uses_) {
+    uses_.AddEdgesInto(*nodes_.nodes()[nodes_in_uses_]);
   }
-  return uses_.at(node.id());
+  const absl::Span<const Use> uses = uses_.Of(node);
+  return {uses.begin(), uses.end()};
 }
 
 StatusOr<PartialTensorShape> EditableGraph::ShapeOf(Output tensor) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/graph/dependencies.h"
+#include "runtime/graph/use_lists.h"
 #include "runtime/interactive/merge.h"
 #include "runtime/interactive/op_call.h"
 
@@ -33,15 +34,6 @@ struct Snapshot {
 // Thread-safe. A node may be read at any time, except during AddGradients.
 class EditableGraph {
  public:
-  // An edge that leaves a node.
-  struct Use {
-    static constexpr int kControl = -1;  // For both numbers.
-
-    int output;
-    const Node* consumer;
-    int input;
-  };
-
   EditableGraph();
   ~EditableGraph();
 
@@ -110,7 +102,8 @@ class EditableGraph {
   // These are derived when they are needed.
   std::shared_ptr<const Graph> snapshot_;
   std::unique_ptr<Inference> inference_;
-  std::vector<std::vector<Use>> uses_;  // By id, of the nodes that have been looked at.
+  UseLists uses_{Graph()};  // It has the edges into the first `nodes_in_uses_` nodes.
+  int nodes_in_uses_ = 0;
 };
 
 }  // namespace graphrun
