@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from graphrun import _native
-from graphrun._graph import Graph, Tensor, current_graph
+from graphrun._symbols import Scope, Symbol, current_graph
 from graphrun._values import dtype_name, from_attr, from_tensor, is_custom, to_tensor
 from graphrun.errors import InvalidArgumentError
 
@@ -55,8 +55,8 @@ def snake_case(op: str) -> str:
     return _identifier(words.replace(">", "_").lower())
 
 
-def _graph_tensors(value: Any) -> Iterator[Tensor]:
-    if isinstance(value, Tensor):
+def _graph_tensors(value: Any) -> Iterator[Symbol]:
+    if isinstance(value, Symbol):
         yield value
     elif isinstance(value, list | tuple):
         for element in value:
@@ -69,8 +69,8 @@ def _own_dtype(value: Any) -> str | None:
     return dtype_name(typed.dtype) if hasattr(typed, "dtype") else None
 
 
-def as_node(graph: Graph, value: Any, dtype: str | None, type_name: str = "") -> Tensor:
-    if isinstance(value, Tensor):
+def as_node(graph: Scope, value: Any, dtype: str | None, type_name: str = "") -> Symbol:
+    if isinstance(value, Symbol):
         if value.graph is not graph:
             raise InvalidArgumentError(f"{value} is of another graph")
         return value
@@ -78,10 +78,10 @@ def as_node(graph: Graph, value: Any, dtype: str | None, type_name: str = "") ->
         raise InvalidArgumentError("a value of a registered type cannot be a constant; feed it")
     with graph:
         if any(_graph_tensors(value)):
-            packed: Tensor = function_for("Pack")(value)
+            packed: Symbol = function_for("Pack")(value)
             return packed
         tensor = to_tensor(value, dtype)
-        constant: Tensor = function_for("Const")(tensor, tensor.dtype)
+        constant: Symbol = function_for("Const")(tensor, tensor.dtype)
         return constant
 
 

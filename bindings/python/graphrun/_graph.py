@@ -2,34 +2,21 @@
 
 from __future__ import annotations
 
-import contextvars
-import importlib
 import os
 from collections.abc import Callable
 from typing import Any
 
 from graphrun import _native
+from graphrun._functions import function_for
+from graphrun._symbols import Scope, Symbol
 from graphrun._values import from_attr
 
-_entered: contextvars.ContextVar[tuple[Graph, ...]] = contextvars.ContextVar("graphs", default=())
 
-
-def current_graph() -> Graph | None:
-    return next(reversed(_entered.get()), None)
-
-
-class Graph:
+class Graph(Scope):
     """Within `with graph:`, or given one of its tensors, ops add nodes to it."""
 
     def __init__(self, _handle: _native.Graph | None = None) -> None:
         self._handle = _handle or _native.Graph()
-
-    def __enter__(self) -> Graph:
-        _entered.set((*_entered.get(), self))
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        _entered.set(_entered.get()[:-1])
 
     def tensor(self, name: str) -> Tensor:
         """`name` is "node:1", or "node" for output 0."""
@@ -57,23 +44,23 @@ class Operation:
         return from_attr(self.graph._handle.attr(self.name, name))
 
 
-def _add(function: str, *inputs: Any, **attrs: Any) -> Tensor:
-    # That module is built on this one.
-    result: Tensor = getattr(importlib.import_module("graphrun.ops"), function)(*inputs, **attrs)
+def _add(op: str, *inputs: Any, **attrs: Any) -> Tensor:
+    result: Tensor = function_for(op)(*inputs, **attrs)
     return result
 
 
-def _operator(function: str, reflected: bool = False) -> Callable[[Tensor, Any], Tensor]:
+def _operator(op: str, reflected: bool = False) -> Callable[[Tensor, Any], Tensor]:
     def apply(tensor: Tensor, other: Any) -> Tensor:
         operands = (other, tensor) if reflected else (tensor, other)
-        return _add(function, *operands)
+        return _add(op, *operands)
 
     return apply
 
 
-class Tensor:
+class Tensor(Symbol):
     """An output of a node. `shape` is what is known before a run, with None for the unknown."""
 
+    graph: Graph
     __array_ufunc__ = None  # So that `array * tensor` is ours to compute.
 
     def __init__(self, graph: Graph, name: str) -> None:
@@ -87,15 +74,15 @@ class Tensor:
     def __repr__(self) -> str:
         return f"<graphrun.Tensor {self.name!r} {self.dtype} {self.shape}>"
 
-    __add__, __radd__ = _operator("add_v2"), _operator("add_v2", True)
-    __sub__, __rsub__ = _operator("sub"), _operator("sub", True)
-    __mul__, __rmul__ = _operator("mul"), _operator("mul", True)
-    __truediv__, __rtruediv__ = _operator("real_div"), _operator("real_div", True)
-    __pow__, __rpow__ = _operator("pow"), _operator("pow", True)
-    __matmul__, __rmatmul__ = _operator("batch_mat_mul_v2"), _operator("batch_mat_mul_v2", True)
+    __add__, __radd__ = _operator("AddV2"), _operator("AddV2", True)
+    __sub__, __rsub__ = _operator("Sub"), _operator("Sub", True)
+    __mul__, __rmul__ = _operator("Mul"), _operator("Mul", True)
+    __truediv__, __rtruediv__ = _operator("RealDiv"), _operator("RealDiv", True)
+    __pow__, __rpow__ = _operator("Pow"), _operator("Pow", True)
+    __matmul__, __rmatmul__ = _operator("BatchMatMulV2"), _operator("BatchMatMulV2", True)
 
     def __neg__(self) -> Tensor:
-        return _add("neg", self)
+        return _add("Neg", self)
 
     def __iter__(self) -> Any:
         raise TypeError("a tensor of a graph has no values to iterate over")
@@ -119,4 +106,4 @@ class Tensor:
                 masks["shrink_axis"] |= 1 << axis
         columns = ([row[i] for row in bounds] for i in range(3))
         attrs = {f"{name}_mask": mask for name, mask in masks.items()}
-        return _add("strided_slice", self, *columns, **attrs)
+        return _add("StridedSlice", self, *columns, **attrs)
