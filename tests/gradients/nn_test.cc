@@ -85,5 +85,14 @@ const GradientCases kRecurrent("Recurrent", kFloat,
                                     {X({2, 4}), kState, X({7, 6}), X({7, 3}), X({6}), X({3})}},
                                });
 
+const GradientCases kAlignments("Loss", kReal,
+                                {
+                                    {"CTCLoss",
+                                     {X({4, 2, 3}), Values<int64>({3, 2}, {0, 0, 0, 1, 1, 0}),
+                                      Ints{1, 1, 0}, Ints{4, 3}},
+                                     {},
+                                     {.outputs = {0}, .order = 1}},
+                                });
+
 }  // namespace
 }  // namespace graphrun::test
