@@ -7,6 +7,7 @@
 #include "kernels/function_kernel.h"
 #include "kernels/outputs.h"
 #include "kernels/scalars.h"
+#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -49,6 +50,15 @@ Status StackElements(OpKernelContext* context, const TensorList& list, const Ten
   return OkStatus();
 }
 
+// If nothing else has the list, its buffers can serve the loop that fills the next one.
+void RecycleElements(Tensor holder, BufferPool* buffers) {
+  TensorList* const list =
+      holder.IsSoleOwner() ? holder.data<Variant>()->get<TensorList>() : nullptr;
+  if (list == nullptr) return;
+  for (auto& [index, element] : list->elements) buffers->Recycle(&element);
+  buffers->Recycle(&holder);
+}
+
 Status Stack(OpKernelContext* context) {
   TensorList scratch;
   TF_ASSIGN_OR_RETURN(const TensorList* list, InputList(*context, 0, &scratch));
@@ -60,7 +70,9 @@ Status Stack(OpKernelContext* context) {
   std::vector<std::pair<int64_t, const Tensor*>> set;
   for (const auto& [index, element] : list->elements) set.emplace_back(index, &element);
   std::sort(set.begin(), set.end());
-  return StackElements(context, *list, context->input(1), list->size, set);
+  TF_RETURN_IF_ERROR(StackElements(context, *list, context->input(1), list->size, set));
+  RecycleElements(StepOf(context).take_input(0).tensor, StepOf(context).buffer_pool());
+  return OkStatus();
 }
 
 Status Gather(OpKernelContext* context) {

@@ -7,6 +7,8 @@
 namespace graphrun {
 namespace {
 
+using Lists = absl::InlinedVector<TensorList*, 1>;
+
 StatusOr<TensorList> NewList(const OpKernelContext& context, int shape_input) {
   TensorList list{AttrOf(context, "element_dtype").type()};
   TF_ASSIGN_OR_RETURN(list.element_shape, SpelledShape(context.input(shape_input)));
@@ -21,15 +23,14 @@ StatusOr<int32> SizeInput(OpKernelContext* context, int index) {
 
 // Makes output 0 the lists of input 0, to be changed. They are copied only if something else can
 // still see them, so filling a list in a loop takes linear time.
-StatusOr<std::vector<TensorList*>> ListsToChange(OpKernelContext* context,
-                                                 const TensorShape& shape) {
+StatusOr<Lists> ListsToChange(OpKernelContext* context, const TensorShape& shape) {
   const Tensor& input = context->input(0);
   if (input.NumElements() != shape.num_elements()) {
     return errors::InvalidArgument("expected lists of shape ", shape, ", found ", input.shape());
   }
   Tensor* output = nullptr;
   TF_RETURN_IF_ERROR(context->forward_input_or_allocate_output({0}, 0, shape, &output));
-  std::vector<TensorList*> lists;
+  Lists lists;
   for (int64_t i = 0; i < input.NumElements(); ++i) {
     Variant& variant = output->data<Variant>()[i];
     TensorList scratch;
@@ -41,7 +42,7 @@ StatusOr<std::vector<TensorList*>> ListsToChange(OpKernelContext* context,
 }
 
 StatusOr<TensorList*> ListToChange(OpKernelContext* context) {
-  TF_ASSIGN_OR_RETURN(const std::vector<TensorList*> lists, ListsToChange(context, {}));
+  TF_ASSIGN_OR_RETURN(const Lists lists, ListsToChange(context, {}));
   return lists.front();
 }
 

@@ -17,6 +17,15 @@ size_t SizeClass(size_t bytes) {
 }  // namespace
 
 Status BufferPool::Allocate(DataType dtype, const TensorShape& shape, Tensor* out) {
+  return Allocate(dtype, shape, /*may_use_arena=*/DataTypeCanUseMemcpy(dtype), out);
+}
+
+Status BufferPool::AllocateResult(DataType dtype, const TensorShape& shape, Tensor* out) {
+  return Allocate(dtype, shape, /*may_use_arena=*/false, out);
+}
+
+Status BufferPool::Allocate(DataType dtype, const TensorShape& shape, bool may_use_arena,
+                            Tensor* out) {
   TF_ASSIGN_OR_RETURN(const size_t bytes, Tensor::ByteSize(dtype, shape));
   if (bytes > max_tensor_bytes_) {
     return errors::ResourceExhausted("a tensor ", dtype, shape, " exceeds the limit of ",
@@ -26,7 +35,10 @@ Status BufferPool::Allocate(DataType dtype, const TensorShape& shape, Tensor* ou
     TF_ASSIGN_OR_RETURN(*out, Tensor::Allocate(dtype, shape));
     return OkStatus();
   }
-  BufferRef buffer = Take(bytes);
+  BufferRef buffer = bytes <= kLargestSmallBytes ? TakeSmall(bytes)
+                     : may_use_arena
+                         ? arena_.Allocate(bytes)
+                         : AllocateBuffer(allocator_, bytes, TensorBuffer::Kind::kOwned);
   if (!buffer) {
     Clear();
     buffer = AllocateBuffer(allocator_, bytes, TensorBuffer::Kind::kOwned);
@@ -36,20 +48,17 @@ Status BufferPool::Allocate(DataType dtype, const TensorShape& shape, Tensor* ou
   return OkStatus();
 }
 
-BufferRef BufferPool::Take(size_t bytes) {
+BufferRef BufferPool::TakeSmall(size_t bytes) {
   const size_t size_class = SizeClass(bytes);
-  std::vector<FreeBuffer>& candidates = free_[size_class];
-  if (!candidates.empty()) {
-    BufferRef buffer = std::move(candidates.back().buffer);
-    kept_bytes_ -= buffer->size();
-    if (candidates.back().last_run == run_) used_bytes_[run_ % kRecentRuns] -= buffer->size();
-    candidates.pop_back();
-    if (buffer->size() >= bytes) return buffer;
+  std::vector<BufferRef>& candidates = small_[size_class];
+  if (candidates.empty()) {
+    return AllocateBuffer(allocator_, size_t{1} << size_class, TensorBuffer::Kind::kPooled);
   }
-  // Rounding a huge tensor up would spend too much of the limit on memory.
-  constexpr size_t kLargestRounded = size_t{256} << 20;
-  return AllocateBuffer(allocator_, bytes > kLargestRounded ? bytes : size_t{1} << size_class,
-                        TensorBuffer::Kind::kPooled);
+  BufferRef buffer = std::move(candidates.back());
+  candidates.pop_back();
+  small_bytes_ -= buffer->size();
+  untouched_small_bytes_ = std::min(untouched_small_bytes_, small_bytes_);
+  return buffer;
 }
 
 Status BufferPool::AllocateTemporary(DataType dtype, const TensorShape& shape, Tensor* out) {
@@ -59,33 +68,34 @@ Status BufferPool::AllocateTemporary(DataType dtype, const TensorShape& shape, T
 }
 
 void BufferPool::Keep(BufferRef buffer) {
-  if (!buffer.IsUnique()) return;
   if (buffer->kind() == TensorBuffer::Kind::kOwned) {
     if (const auto* objects = dynamic_cast<ObjectBuffer*>(buffer.get())) buffer = objects->memory();
   }
   if (buffer->kind() != TensorBuffer::Kind::kPooled) return;
   const size_t bytes = buffer->size();
-  free_[SizeClass(bytes)].push_back({std::move(buffer), run_});
-  kept_bytes_ += bytes;
-  used_bytes_[run_ % kRecentRuns] += bytes;
+  small_[SizeClass(bytes)].push_back(std::move(buffer));
+  small_bytes_ += bytes;
 }
 
 void BufferPool::EndRun() {
   constexpr size_t kAlwaysKeptBytes = size_t{32} << 20;
-  if (kept_bytes_ > kAlwaysKeptBytes) {
+  used_bytes_[run_++ % kRecentRuns] =
+      arena_.TakeRecentBytes() + small_bytes_ - untouched_small_bytes_;
+  if (const size_t kept = kept_bytes(); kept > kAlwaysKeptBytes) {
     std::array<size_t, 2> most{};
     std::ranges::partial_sort_copy(used_bytes_, most, std::greater());
-    if (kept_bytes_ > 2 * most[1]) {
+    if (kept > 2 * most[1]) {
       Clear();
       ReturnFreeMemoryToSystem();
     }
   }
-  used_bytes_[++run_ % kRecentRuns] = 0;
+  untouched_small_bytes_ = small_bytes_;
 }
 
 void BufferPool::Clear() {
-  for (std::vector<FreeBuffer>& buffers : free_) buffers.clear();
-  kept_bytes_ = 0;
+  arena_.Trim();
+  for (std::vector<BufferRef>& buffers : small_) buffers.clear();
+  small_bytes_ = untouched_small_bytes_ = 0;
 }
 
 }  // namespace graphrun

@@ -65,11 +65,12 @@ Status SettleOutputMemory(const Plan& plan, const Step& step, Slot* slots) {
 }
 
 Status RunStep(const Plan& plan, const Step& step, Slot* slots, RunState* run) {
-  if (const Status status = AccessRefs(plan, step, slots); !status.ok()) {
-    return errors::WithContext(status, *step.node);
+  if (!step.ref_accesses.empty()) {
+    TF_RETURN_IF_ERROR(errors::WithContext(AccessRefs(plan, step, slots), *step.node));
   }
   Slot* const outputs = slots + step.first_output;
   StepContext context(step.kernel.get(), slots, step.inputs, outputs, run);
+  if (step.makes_results) context.ExpectResults();
   if (run->observer != nullptr) run->observer->Begin(context);
   const Status status = context.Invoke();
   if (run->observer != nullptr) run->observer->End(context);
@@ -93,6 +94,16 @@ Status RunStep(const Plan& plan, const Step& step, Slot* slots, RunState* run) {
 void Empty(Slot* slot, BufferPool* buffers) {
   buffers->Recycle(&slot->tensor);
   slot->ref = nullptr;
+}
+
+void HandOver(Slot* from, bool empties_source, Slot* to) {
+  if (!empties_source) {
+    *to = *from;
+    return;
+  }
+  to->tensor = std::move(from->tensor);
+  to->ref = std::exchange(from->ref, nullptr);
+  from->tensor.Release();  // NOLINT(bugprone-use-after-move): a move leaves the dtype behind.
 }
 
 void Release(const Step& step, Slot* slots, BufferPool* buffers) {
@@ -141,7 +152,7 @@ Status Executor::RunNested(absl::Span<Slot> feeds, Feeds use, RunState* run,
   Slot* const slots = frame->slots.data();
   for (const Plan::Feed& feed : plan_.feeds) {
     Slot& source = feeds.at(feed.index);
-    slots[feed.slot] = use == Feeds::kMove ? std::exchange(source, {}) : source;
+    HandOver(&source, use == Feeds::kMove, &slots[feed.slot]);
   }
   if (use == Feeds::kMove) {
     for (Slot& unused : feeds) Empty(&unused, run->buffers);
@@ -150,8 +161,7 @@ Status Executor::RunNested(absl::Span<Slot> feeds, Feeds use, RunState* run,
   TF_RETURN_IF_ERROR(RunSteps(frame.get(), run));
   for (size_t i = 0; i < results.size(); ++i) {
     const InputBinding& binding = plan_.results.inputs[i];
-    Slot& source = slots[binding.slot];
-    results[i] = binding.is_last_use ? std::exchange(source, {}) : source;
+    HandOver(&slots[binding.slot], binding.is_last_use, &results[i]);
   }
   GiveBack(std::move(frame), run->buffers);
   return OkStatus();

@@ -237,6 +237,21 @@ Plan LayOutPlan(const CallGraph& call, Placement placement) {
   return PlanBuilder(call, std::move(placement)).Build();
 }
 
+void MarkResultSteps(Plan* plan) {
+  std::vector<bool> is_result(plan->slot_memory.size());
+  for (const InputBinding& result : plan->results.inputs) is_result[result.slot] = true;
+  for (auto step = plan->steps.rbegin(); step != plan->steps.rend(); ++step) {
+    const NodeInfo& node = *step->node;
+    const bool hands_on =
+        node.trait<trait::ForwardsInputs>() != nullptr || node.trait<trait::Reshapes>() != nullptr;
+    for (int i = 0; i < std::ssize(node.output_types); ++i) {
+      if (!is_result[step->first_output + i]) continue;
+      step->makes_results = true;
+      if (hands_on) is_result[step->inputs[i].slot] = true;
+    }
+  }
+}
+
 Status InstantiatePlan(const KernelEnvironment& environment, Plan* plan) {
   plan->gpu = environment.gpu;
   for (Plan::Resident& constant : plan->constants) {

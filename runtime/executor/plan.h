@@ -55,6 +55,9 @@ struct Step {
   // It works on a list, array or stack, whose elements stay in whichever memory they came from.
   bool opens_container = false;
 
+  // An output goes to the user who runs the plan, as it is or under another shape.
+  bool makes_results = false;
+
   NodeInfoPtr node;
   const KernelDef* definition = nullptr;
   std::string why_on_cpu;
@@ -97,6 +100,9 @@ struct Plan {
 // Orders the nodes, adds the copies between memory spaces, and assigns slots and their lifetimes.
 // It needs no device.
 Plan LayOutPlan(const CallGraph& call, Placement placement);
+
+// For a plan whose results outlive the run: sets Step::makes_results.
+void MarkResultSteps(Plan* plan);
 
 // Constructs the kernels and loads the constants.
 Status InstantiatePlan(const KernelEnvironment& environment, Plan* plan);

@@ -14,6 +14,7 @@ StatusOr<Plan> PlanCompiler::LayOut(CallGraph call, Caller caller) const {
                                        : ExtractLoops(&call));
   TF_ASSIGN_OR_RETURN(Placement placement, PlaceNodes(call, options_.placement, caller));
   Plan plan = LayOutPlan(call, std::move(placement));
+  if (caller == Caller::kUser) MarkResultSteps(&plan);
   plan.fetch_names = std::move(fetch_names);
   return plan;
 }

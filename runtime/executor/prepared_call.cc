@@ -145,7 +145,7 @@ Status PreparedCall::RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Te
   session_->buffer_pools.GiveBack(std::move(buffers));
   if (!destinations.empty()) return OkStatus();
   for (Tensor& result : *results) {
-    if (result.IsSoleOwner()) continue;
+    if (result.IsSoleOwner() && !IsInArena(result)) continue;
     TF_ASSIGN_OR_RETURN(result, result.DeepCopy());
   }
   return OkStatus();

@@ -5,10 +5,12 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "runtime/graph/use_lists.h"
 
 namespace graphrun {
 
 bool MayWriteVariable(const Node& node) {
+  if (node.trait<trait::ReadsVariable>() != nullptr) return false;
   const DataTypeVector& types = node.info()->input_types;
   const bool has_ref = absl::c_any_of(types, IsRefType);
   const bool has_handle = absl::c_linear_search(types, DT_RESOURCE);
@@ -18,14 +20,12 @@ bool MayWriteVariable(const Node& node) {
 }
 
 std::vector<const Node*> Schedule(const Graph& graph) {
-  std::vector<std::vector<const Node*>> consumers(graph.num_nodes());
-  std::vector<size_t> waiting_for(graph.num_nodes());
+  const UseLists uses(graph);
+  std::vector<int> waiting_for(graph.num_nodes());
   using Rank = std::pair<bool, int>;
   std::priority_queue<Rank, std::vector<Rank>, std::greater<>> ready;
   for (const Node* node : graph.nodes()) {
-    for (const Output input : node->inputs()) consumers[input.node->id()].push_back(node);
-    for (const Node* input : node->control_inputs()) consumers[input->id()].push_back(node);
-    waiting_for[node->id()] = node->inputs().size() + node->control_inputs().size();
+    waiting_for[node->id()] = node->num_sources();
     if (waiting_for[node->id()] == 0) ready.emplace(MayWriteVariable(*node), node->id());
   }
 
@@ -34,9 +34,9 @@ std::vector<const Node*> Schedule(const Graph& graph) {
     const int id = ready.top().second;
     ready.pop();
     order.push_back(graph.nodes()[id]);
-    for (const Node* consumer : consumers[id]) {
-      if (--waiting_for[consumer->id()] == 0)
-        ready.emplace(MayWriteVariable(*consumer), consumer->id());
+    for (const Use use : uses.Of(*order.back())) {
+      if (--waiting_for[use.node->id()] > 0) continue;
+      ready.emplace(MayWriteVariable(*use.node), use.node->id());
     }
   }
   return order;

@@ -20,7 +20,9 @@ StatusOr<std::vector<Tensor>> RunKernel(OpKernel* kernel, std::vector<Tensor> in
   }
   Slot* const output_slots = slots.data() + input_count;
   RunState run{buffers};
-  TF_RETURN_IF_ERROR(StepContext(kernel, slots.data(), bindings, output_slots, &run).Invoke());
+  StepContext context(kernel, slots.data(), bindings, output_slots, &run);
+  context.ExpectResults();
+  TF_RETURN_IF_ERROR(context.Invoke());
 
   std::vector<Tensor> outputs;
   for (int i = 0; i < kernel->num_outputs(); ++i) {
@@ -50,6 +52,10 @@ StatusOr<std::vector<Tensor>> EvaluateNode(const NodeInfoPtr& node, std::vector<
   BufferPool buffers(HostAllocator(), max_tensor_bytes);
   StatusOr<std::vector<Tensor>> outputs = RunKernel(kernel.get(), std::move(inputs), &buffers);
   TF_RETURN_IF_ERROR(errors::WithContext(outputs.status(), *node));
+  for (Tensor& output : *outputs) {
+    if (!IsInArena(output)) continue;
+    TF_ASSIGN_OR_RETURN(output, output.DeepCopy());
+  }
   return outputs;
 }
 

@@ -42,8 +42,12 @@ Status StepContext::allocate_output(int index, const TensorShape& shape, Tensor*
   *output = mutable_output(index);
   if (UseDestination(index, shape)) return OkStatus();
   Gpu* const gpu = running_->output_gpu(index);
-  if (gpu == nullptr) return run_->buffers->Allocate(expected_output_dtype(index), shape, *output);
-  TF_ASSIGN_OR_RETURN(**output, AllocateIn(gpu, expected_output_dtype(index), shape));
+  const DataType dtype = expected_output_dtype(index);
+  if (gpu == nullptr) {
+    return makes_results_ ? run_->buffers->AllocateResult(dtype, shape, *output)
+                          : run_->buffers->Allocate(dtype, shape, *output);
+  }
+  TF_ASSIGN_OR_RETURN(**output, AllocateIn(gpu, dtype, shape));
   return OkStatus();
 }
 
@@ -64,7 +68,7 @@ Status StepContext::forward_input_or_allocate_output(absl::Span<const int> candi
     if (inputs_[candidate].is_last_use && tensor.IsSoleOwner() &&
         tensor.dtype() == expected_output_dtype(index) &&
         tensor.gpu() == running_->output_gpu(index) &&
-        tensor.NumElements() == shape.num_elements()) {
+        tensor.NumElements() == shape.num_elements() && !(makes_results_ && IsInArena(tensor))) {
       **output = tensor.Reshaped(shape);
       return OkStatus();
     }

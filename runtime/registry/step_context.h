@@ -38,6 +38,9 @@ class StepContext final : public OpKernelContext {
   // Calls the kernel. The error, also for an exception, does not name the node.
   Status Invoke();
 
+  // Before Invoke: the outputs are to outlive the run, so they are better not in its arena.
+  void ExpectResults() { makes_results_ = true; }
+
   RunState* run() const { return run_; }
   BufferPool* buffer_pool() const { return run_->buffers; }  // Host memory.
 
@@ -84,6 +87,7 @@ class StepContext final : public OpKernelContext {
   absl::Span<const InputBinding> inputs_;
   Slot* outputs_;
   RunState* run_;
+  bool makes_results_ = false;
   mutable bool may_have_written_refs_ = false;
 };
 

@@ -66,6 +66,26 @@ TEST_P(Execution, ARepeatedRunAllocatesOnlyItsResult) {
   EXPECT_EQ(allocator.count, 3);
 }
 
+TEST_P(Execution, LargeValuesShareTheArenaAndResultsStayOutOfIt) {
+  std::string y = g.Placeholder("x", {64, 64});
+  for (int i = 0; i < 10; ++i) y = g.Op("Tanh", {g.Op("MatMul", {y, "x"})});
+  y = g.Op("Reshape", {y, g.Const(Vector<int32>({-1}))});
+  const Feeds feeds = {{"x", Iota({64, 64})}};
+  Plan plan = Compile(g.Call(feeds, {y}));
+  MarkResultSteps(&plan);
+  Executor executor(std::move(plan));
+  CountingAllocator allocator;
+  BufferPool buffers(&allocator);
+  RunState run{&buffers};
+  std::vector<Tensor> results;
+  ASSERT_OK(executor.Run({feeds[0].second}, &run, &results));
+  const int first_run = allocator.count;
+  ASSERT_OK(executor.Run({feeds[0].second}, &run, &results));
+  EXPECT_EQ(allocator.count, first_run + 1);
+  EXPECT_FALSE(IsInArena(results[0]));
+  EXPECT_LT(buffers.kept_bytes(), 3 * results[0].TotalBytes());
+}
+
 TEST_P(Execution, DoesNotOverwriteAValueThatIsStillNeeded) {
   const std::string a = g.Op("Neg", {g.Placeholder("x", {2})});
   g.Add("y", "Sub", {g.Op("Square", {g.Op("Identity", {a})}), g.Op("Add", {a, a})});
