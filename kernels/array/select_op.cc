@@ -34,6 +34,11 @@ void SelectBytes(const Stretch& stretch) {
 void Select(DataType dtype, const Stretch& stretch) {
   const int bytes = DataTypeSize(dtype);
   if (DataTypeCanUseMemcpy(dtype)) {
+    const int side = *stretch.input<uint8>(0).data != 0 ? 1 : 2;
+    if (stretch.repeats[0] && !stretch.repeats[side]) {
+      std::memmove(stretch.destination, stretch.inputs[side], stretch.size * bytes);
+      return;
+    }
     if (bytes == 1) return SelectBytes<1>(stretch);
     if (bytes == 2) return SelectBytes<2>(stretch);
     if (bytes == 4) return SelectBytes<4>(stretch);

@@ -1,12 +1,13 @@
-// The activations that can be fused into a convolution or matrix product.
+// The function that a fused convolution or matrix product applies to each element of its result.
 #ifndef GRAPHRUN_KERNELS_CPU_ACTIVATION_H_
 #define GRAPHRUN_KERNELS_CPU_ACTIVATION_H_
 
 #include <cstdint>
 #include <limits>
-#include <string_view>
 
 namespace graphrun {
+
+class ProgramRunner;
 
 // Bounds that let NaN through.
 struct Clamp {
@@ -18,23 +19,15 @@ struct Clamp {
   float high = kUnbounded;
 };
 
+// Either a clamp, which kernels apply in registers, or a program of one input.
 struct Activation {
-  enum class Kind { kNone, kRelu, kRelu6, kLeakyRelu, kElu, kTanh, kSigmoid, kSwish };
+  bool IsClamp() const { return program == nullptr; }
 
-  // `name` is a value of the fused ops' attr "activation".
-  static Activation Named(std::string_view name, float alpha);
-
-  // Kernels apply these in registers. For any other, AsClamp does not act.
-  bool IsClamp() const { return kind <= Kind::kRelu6; }
-  Clamp AsClamp() const {
-    return kind == Kind::kRelu6 ? Clamp{0, 6} : kind == Kind::kRelu ? Clamp{0} : Clamp{};
-  }
-
-  // In place, as the op of that name computes it.
+  // In place.
   void Apply(float* values, int64_t count) const;
 
-  Kind kind = Kind::kNone;
-  float alpha = 0;  // LeakyRelu's slope.
+  Clamp clamp;
+  const ProgramRunner* program = nullptr;
 };
 
 }  // namespace graphrun

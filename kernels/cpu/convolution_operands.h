@@ -25,7 +25,7 @@ struct FilterView {
 // result = activation(convolution(source, filter) + bias + addend)
 struct ConvolutionOperands {
   // Kernels add the bias and apply this clamp in registers, and leave the rest to Finish.
-  Clamp EarlyClamp() const { return addend == nullptr ? activation.AsClamp() : Clamp(); }
+  Clamp EarlyClamp() const { return addend == nullptr ? activation.clamp : Clamp(); }
   bool NeedsFinish() const { return addend != nullptr || !activation.IsClamp(); }
 
   void Finish(int64_t offset, int64_t count) const {

@@ -122,6 +122,10 @@ class RingPass {
     }
     if (sources.empty()) taps_above = 0;
     const int64_t offset = (image_ * rows_.output + row) * columns_.output * all + channels_.begin;
+    // A slice of the channels is activated in the spare row, where it is all in one piece.
+    const int64_t width = channels_.size();
+    const bool uses_spare_row = operands_.NeedsFinish() && width < all;
+    float* const spare_row = ring_ + layout_.ring_rows * layout_.ring_columns * width;
     depthwise::Convolve(
         {.columns = columns_,
          .channels = channels_.size(),
@@ -130,11 +134,23 @@ class RingPass {
          .filter = operands_.filter + taps_above * columns_.taps * all + channels_.begin,
          .bias = operands_.bias != nullptr ? operands_.bias + channels_.begin : nullptr,
          .clamp = operands_.EarlyClamp(),
-         .result = operands_.result + offset});
-    if (!operands_.NeedsFinish()) return;
-    if (channels_.size() == all) return operands_.Finish(offset, columns_.output * all);
-    for (int64_t i = 0; i < columns_.output; ++i)
-      operands_.Finish(offset + i * all, channels_.size());
+         .result = uses_spare_row ? spare_row : operands_.result + offset,
+         .result_step = uses_spare_row ? width : all});
+    if (uses_spare_row) return FinishSlice(spare_row, offset);
+    if (operands_.NeedsFinish()) operands_.Finish(offset, columns_.output * all);
+  }
+
+  void FinishSlice(float* values, int64_t offset) const {
+    const int64_t all = shape_.out_channels;
+    const int64_t width = channels_.size();
+    for (int64_t i = 0; operands_.addend != nullptr && i < columns_.output; ++i) {
+      float* const pixel = values + i * width;
+      vector_math::Add({pixel}, {operands_.addend + offset + i * all}, pixel, width);
+    }
+    operands_.activation.Apply(values, columns_.output * width);
+    for (int64_t i = 0; i < columns_.output; ++i) {
+      std::copy_n(values + i * width, width, operands_.result + offset + i * all);
+    }
   }
 
   const WindowShape& shape_;
@@ -208,9 +224,9 @@ Status DepthwiseConvolution::Run(const ConvolutionOperands& operands, Producer* 
     slices = std::min(units, CeilDivide(slices, workers) * workers);
   }
 
-  Tensor rings;
+  Tensor rings;  // Each is followed by a spare row of the result.
   TF_RETURN_IF_ERROR(scratch->AllocateTemporary(
-      DT_FLOAT, {workers, ring_pixels, CeilDivide(units, slices) * unit}, &rings));
+      DT_FLOAT, {workers, ring_pixels + columns.output, CeilDivide(units, slices) * unit}, &rings));
   RunTasks(shape_.batch * bands * slices, workers, [&](int64_t task, int worker) {
     RingPass(shape_, layout, operands, producer, task / slices / bands,
              PieceOf(channels, slices, task % slices, unit),

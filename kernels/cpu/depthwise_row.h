@@ -13,7 +13,7 @@ inline constexpr int kChannelMultiple = 8;
 struct Row {
   WindowAxis columns;
   int64_t channels = 0;      // A multiple of kChannelMultiple.
-  int64_t all_channels = 0;  // In a tap of the filter, and in a pixel of the result.
+  int64_t all_channels = 0;  // In a tap of the filter.
 
   // The rows of the image that the window covers. They have `channels` in a pixel, and their
   // padding spelled out.
@@ -22,6 +22,7 @@ struct Row {
   const float* bias = nullptr;    // May be null.
   Clamp clamp;
   float* result = nullptr;
+  int64_t result_step = 0;  // From one pixel to the next.
 };
 
 void Convolve(const Row& row);

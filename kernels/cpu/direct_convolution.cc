@@ -184,7 +184,7 @@ void DirectConvolution::Compute(const ConvolutionOperands& operands, int64_t fir
                       .panel_stride = packed::PanelColumns() * depth_,
                       .bias = operands.bias != nullptr ? operands.bias + channels.begin : nullptr,
                       .addends = operands.addend != nullptr ? addends : nullptr,
-                      .clamp = operands.activation.AsClamp(),
+                      .clamp = operands.activation.clamp,
                       .results = &results[rows.begin]});
     if (operands.activation.IsClamp()) continue;
     ActivateRows(operands.activation, results.subspan(rows.begin, rows.size()), channels.size());

@@ -3,66 +3,39 @@
 #ifndef GRAPHRUN_KERNELS_CPU_FUSED_CONVOLUTION_H_
 #define GRAPHRUN_KERNELS_CPU_FUSED_CONVOLUTION_H_
 
-#include <array>
-#include <atomic>
-#include <mutex>
-#include <vector>
+#include <optional>
 
-#include "kernels/cpu/convolution.h"
-#include "runtime/core/weight_cache.h"
+#include "kernels/cpu/packed_filter.h"
+#include "kernels/cpu/primitive_cache.h"
+#include "kernels/cpu/program_runner.h"
+#include "runtime/registry/kernel_environment.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {
 
-// Thread-safe.
+// The CPU's engine for kernels/nn/packed_ops.h. Thread-safe.
 class FusedConvolution {
  public:
-  // kOutputsFirst is for a transposed matrix.
-  enum class FilterOrder { kOutputsLast, kOutputsFirst };
+  FusedConvolution(const AttrMap& attrs, const KernelEnvironment& environment);
 
-  // `attrs` are those of FusedLinearSignature.
-  FusedConvolution(const AttrMap& attrs, WeightCache* weights,
-                   FilterOrder order = FilterOrder::kOutputsLast);
+  Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& source,
+             const Tensor* addend, const TensorShape& output_shape);
 
-  DimsView filter_sizes() const { return filter_.shape().dim_sizes(); }
-
-  // Computes output 0, of shape `output_sizes`, from the inputs of `context`.
-  Status Run(OpKernelContext* context, const WindowShape& shape, DimsView output_sizes);
-
-  // The same with the result of `producer` in place of input 0, which is its only input.
-  Status RunAfter(FusedConvolution* producer, const WindowShape& producer_shape,
-                  OpKernelContext* context, const WindowShape& shape);
+  // The same on what `producer` makes of input 0, which then never reaches memory. Returns false,
+  // and does nothing, unless this one is depthwise and the other is direct.
+  StatusOr<bool> TryAfter(FusedConvolution* producer, const WindowShape& producer_shape,
+                          OpKernelContext* context, const WindowShape& shape);
 
  private:
-  struct PackedForLibrary {
-    LibraryConvolution convolution;
-    SharedTensor packed_filter;
-  };
-
-  Status Compute(const WindowShape& shape, std::optional<ConvolutionAlgorithm> algorithm,
-                 const Tensor& source, const float* addend, Tensor* result, BufferPool* scratch);
   ConvolutionOperands Operands() const { return {.bias = bias_.data(), .activation = activation_}; }
-  StatusOr<const float*> PackedFilter(ConvolutionAlgorithm algorithm, const WindowShape& shape);
-  StatusOr<Tensor> Pack(ConvolutionAlgorithm algorithm, const WindowShape& shape) const;
-  StatusOr<Tensor> RecoverScaledFilter(const WindowShape& shape, const Status& why) const;
-  StatusOr<Tensor> LoadScaledFilter(const WindowShape& shape) const;
   Status ConvolveWithLibrary(const WindowShape& shape, const Tensor& source, Tensor* result,
                              BufferPool* scratch);
 
-  Constant filter_;
-  FilterOrder order_;
-  std::vector<float> scale_;
+  PackedFilter filter_;
   std::vector<float> bias_;
+  std::optional<ProgramRunner> program_;
   Activation activation_;
-  WeightCache* weights_;
-  Fingerprint scaled_filter_id_;
-
-  // By algorithm, each packed when it is first needed.
-  std::mutex packing_;
-  std::array<SharedTensor, kConvolutionAlgorithms> packed_;
-  std::array<std::atomic<const float*>, kConvolutionAlgorithms> packed_data_{};
-
-  PrimitiveCache<PackedForLibrary> library_;
+  PrimitiveCache<PackedFilter::ForLibrary> library_;
 };
 
 }  // namespace graphrun

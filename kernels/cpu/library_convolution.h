@@ -41,6 +41,9 @@ class LibraryConvolution {
   int64_t PackedBytes() const { return packed_bytes_; }
   void Pack(const float* filter, void* packed) const;
 
+  // The packed filter starts with that of a primitive for this shape.
+  const WindowShape& FirstPart() const { return prepared_.primitives.front().shape(); }
+
   // The source is the input or, going backward, the output's gradient.
   Status Run(const float* source, const void* packed_filter, float* result,
              BufferPool* scratch) const;

@@ -4,7 +4,6 @@
 #define EIGEN_DONT_PARALLELIZE
 #include <Eigen/Core>
 
-#include "kernels/cpu/onednn.h"
 #include "kernels/formulas/binary.h"
 #include "runtime/core/parallel.h"
 
@@ -48,41 +47,12 @@ void MultiplyRows(const T* a, const T* b, T* c, int64_t rows, int64_t depth, int
   }
 }
 
-// Each worker gets a block of the result, and reads the rows and columns that meet in it. So the
-// blocks are as nearly square as they can be.
-void MultiplyFloats(const MatMulAttrs& attrs, const MatMulShape& shape, const float* a,
-                    const float* b, float* c) {
-  constexpr int64_t kColumnUnit = 16;  // A cache line.
-  const int workers = WorkersFor(ProductCycles(shape));
-  const auto largest_block = [&](int down) {
-    const int64_t rows = PieceOf(shape.rows, down, 0).size();
-    const int64_t columns = PieceOf(shape.columns, workers / down, 0, kColumnUnit).size();
-    constexpr int64_t kProductsPerRead = 16;
-    return rows * columns + kProductsPerRead * (rows + columns);
-  };
-  int down = 1;
-  for (int candidate = 2; candidate <= workers; ++candidate) {
-    if (largest_block(candidate) <= largest_block(down)) down = candidate;
-  }
-  const int across = workers / down;
-  const int64_t a_stride = attrs.transpose_a ? shape.rows : shape.depth;
-  const int64_t b_stride = attrs.transpose_b ? shape.depth : shape.columns;
-  RunTasks(int64_t{down} * across, workers, [&](int64_t block, int /*worker*/) {
-    const Interval rows = PieceOf(shape.rows, down, block / across);
-    const Interval columns = PieceOf(shape.columns, across, block % across, kColumnUnit);
-    if (rows.size() <= 0 || columns.size() <= 0) return;
-    onednn::Gemm(
-        rows.size(), shape.depth, columns.size(),
-        {a + rows.begin * (attrs.transpose_a ? 1 : a_stride), a_stride, attrs.transpose_a},
-        {b + columns.begin * (attrs.transpose_b ? b_stride : 1), b_stride, attrs.transpose_b},
-        c + rows.begin * shape.columns + columns.begin, shape.columns);
-  });
-}
-
 template <typename T>
 void Multiply(const MatMulAttrs& attrs, const MatMulShape& shape, const T* a, const T* b, T* c) {
   if constexpr (std::is_same_v<T, float>) {
-    MultiplyFloats(attrs, shape, a, b, c);
+    MultiplyFloatMatrices(
+        shape, {a, attrs.transpose_a ? shape.rows : shape.depth, attrs.transpose_a},
+        {b, attrs.transpose_b ? shape.depth : shape.columns, attrs.transpose_b}, c, shape.columns);
   } else {
     std::vector<T> a_storage;
     std::vector<T> b_storage;
@@ -97,6 +67,36 @@ void Multiply(const MatMulAttrs& attrs, const MatMulShape& shape, const T* a, co
 }
 
 }  // namespace
+
+// Each worker gets a block of the result, and reads the rows and columns that meet in it. So the
+// blocks are as nearly square as they can be.
+void MultiplyFloatMatrices(const MatMulShape& shape, onednn::GemmOperand a, onednn::GemmOperand b,
+                           float* c, int64_t c_row_stride) {
+  constexpr int64_t kColumnUnit = 16;  // A cache line.
+  const int workers = WorkersFor(ProductCycles(shape));
+  const auto largest_block = [&](int down) {
+    const int64_t rows = PieceOf(shape.rows, down, 0).size();
+    const int64_t columns = PieceOf(shape.columns, workers / down, 0, kColumnUnit).size();
+    constexpr int64_t kProductsPerRead = 16;
+    return rows * columns + kProductsPerRead * (rows + columns);
+  };
+  int down = 1;
+  for (int candidate = 2; candidate <= workers; ++candidate) {
+    if (largest_block(candidate) <= largest_block(down)) down = candidate;
+  }
+  const int across = workers / down;
+  RunTasks(int64_t{down} * across, workers, [&](int64_t block, int /*worker*/) {
+    const Interval rows = PieceOf(shape.rows, down, block / across);
+    const Interval columns = PieceOf(shape.columns, across, block % across, kColumnUnit);
+    if (rows.size() <= 0 || columns.size() <= 0) return;
+    onednn::GemmOperand left = a;
+    onednn::GemmOperand right = b;
+    left.data += rows.begin * (a.is_transposed ? 1 : a.row_stride);
+    right.data += columns.begin * (b.is_transposed ? b.row_stride : 1);
+    onednn::Gemm(rows.size(), shape.depth, columns.size(), left, right,
+                 c + rows.begin * c_row_stride + columns.begin, c_row_stride);
+  });
+}
 
 void MultiplyMatrices(DataType dtype, const MatMulAttrs& attrs, const MatMulShape& shape,
                       const void* a, const void* b, void* c) {

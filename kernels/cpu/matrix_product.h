@@ -2,6 +2,7 @@
 #ifndef GRAPHRUN_KERNELS_CPU_MATRIX_PRODUCT_H_
 #define GRAPHRUN_KERNELS_CPU_MATRIX_PRODUCT_H_
 
+#include "kernels/cpu/onednn.h"
 #include "kernels/type_dispatch.h"
 #include "ops/linalg/matmul_shapes.h"
 
@@ -15,7 +16,11 @@ using MatrixProductTypes =
 void MultiplyMatrices(DataType dtype, const MatMulAttrs& attrs, const MatMulShape& shape,
                       const void* a, const void* b, void* c);
 
-// A rough cost of that.
+// The same for floats whose rows may lie apart.
+void MultiplyFloatMatrices(const MatMulShape& shape, onednn::GemmOperand a, onednn::GemmOperand b,
+                           float* c, int64_t c_row_stride);
+
+// A rough cost of either.
 double ProductCycles(const MatMulShape& shape);
 
 }  // namespace graphrun

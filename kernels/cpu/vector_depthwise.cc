@@ -18,7 +18,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using vector_math::HWY_NAMESPACE::Clamped;
 using vector_math::HWY_NAMESPACE::WithDividingVectors;
 
-// With five taps beside them, these sums nearly fill sixteen registers.
+// With seven taps beside them, these sums nearly fill sixteen registers.
 constexpr int kBlockPixels = 7;
 
 // Each kind adds to the sums of consecutive pixels what one row of taps gives.
@@ -80,9 +80,9 @@ HWY_NOINLINE void ConvolveInBlocks(const Row& given) {
         Window::Add(d, row, source + offset + c, filter, sums);
         filter += filter_row;
       }
-      float* result = row.result + pixel * row.all_channels + c;
+      float* result = row.result + pixel * row.result_step + c;
       GRAPHRUN_UNROLLED
-      for (int p = 0; p < kPixels; ++p, result += row.all_channels) {
+      for (int p = 0; p < kPixels; ++p, result += row.result_step) {
         hn::StoreU(Clamped(d, sums[p], row.clamp.low, row.clamp.high), d, result);
       }
     }
@@ -99,6 +99,7 @@ void ConvolveWith(D /*d*/, const Row& row) {
   if (is(3, 2)) return ConvolveInBlocks<D, FixedWindow<3, 2>, kBlockPixels>(row);
   if (is(5, 1)) return ConvolveInBlocks<D, FixedWindow<5, 1>, kBlockPixels>(row);
   if (is(5, 2)) return ConvolveInBlocks<D, FixedWindow<5, 2>, kBlockPixels>(row);
+  if (is(7, 1)) return ConvolveInBlocks<D, FixedWindow<7, 1>, kBlockPixels>(row);
   return ConvolveInBlocks<D, AnyWindow, kBlockPixels>(row);
 }
 

@@ -277,6 +277,10 @@ GRAPHRUN_VECTOR_FORMULA(Erfc, V x) {
   return hn::IfThenElse(hn::Lt(x, hn::Zero(d)), hn::Sub(hn::Set(d, 2), tail), tail);
 }
 
+GRAPHRUN_VECTOR_FORMULA(Gelu, V x) {
+  return hn::Mul(hn::Mul(x, hn::Set(d, 0.5f)), Erfc()(d, hn::Mul(x, hn::Set(d, -0.70710678f))));
+}
+
 GRAPHRUN_VECTOR_FORMULA(Relu, V x) { return hn::IfThenZeroElse(hn::Lt(x, hn::Zero(d)), x); }
 GRAPHRUN_VECTOR_FORMULA(Relu6, V x) { return AtMost(d, Relu()(d, x), 6); }
 

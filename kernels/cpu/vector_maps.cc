@@ -12,7 +12,7 @@
 #define GRAPHRUN_FOR_EACH_UNARY_FUNCTION(m)                                                    \
   m(Abs) m(Ceil) m(Cos) m(Cube) m(Elu) m(Erf) m(Erfc) m(Exp) m(Floor) m(Log) m(Log1p) m(Neg)   \
   m(Reciprocal) m(Relu) m(Relu6) m(Round) m(Rsqrt) m(Selu) m(Sigmoid) m(Sin) m(Softplus)       \
-  m(Sqrt) m(Square) m(Swish) m(Tanh)
+  m(Sqrt) m(Square) m(Swish) m(Tanh) m(Gelu)
 #define GRAPHRUN_FOR_EACH_BINARY_FUNCTION(m) \
   m(Add) m(Div) m(LeakyRelu) m(Maximum) m(Minimum) m(Mul) m(SquaredDifference) m(Sub)
 // clang-format on

@@ -27,6 +27,7 @@ void Erf(const float* in, float* out, int64_t n);
 void Erfc(const float* in, float* out, int64_t n);
 void Exp(const float* in, float* out, int64_t n);
 void Floor(const float* in, float* out, int64_t n);
+void Gelu(const float* in, float* out, int64_t n);  // x / 2 * Erfc(-x / sqrt(2))
 void Log(const float* in, float* out, int64_t n);
 void Log1p(const float* in, float* out, int64_t n);
 void Neg(const float* in, float* out, int64_t n);

@@ -119,13 +119,19 @@ HWY_NOINLINE void Strip(const Product& p, int64_t row, int64_t tiles, int64_t co
     GRAPHRUN_UNROLLED
     for (int r = 0; r < kRows; ++r) {
       __builtin_prefetch(p.results[row + r] + column);
-      if (p.addends != nullptr) __builtin_prefetch(p.addends[row + r] + column);
+    }
+    if (p.addends != nullptr) {
+      tile.ForEach(
+          [addends = p.addends + row, column](Vector& /*sum*/, int r, int64_t c, int64_t /*lanes*/)
+              HWY_ATTR { __builtin_prefetch(addends[r] + column + c); });
     }
     const float* weights = panel;
     for (int64_t offset : p.segments) {
       const int64_t end = offset + length;
       for (; offset + kUnroll <= end; offset += kUnroll, weights += kUnroll * kPanel) {
-        ahead.Step<(std::min(kVectors, kTileVectors) + 1) / 2>(panel_stride);
+        // A wider tile has one row, and is bound by its own loads.
+        if constexpr (kVectors <= 4)
+          ahead.Step<(std::min(kVectors, kTileVectors) + 1) / 2>(panel_stride);
         GRAPHRUN_UNROLLED
         for (int k = 0; k < kUnroll; ++k) {
           tile.AddProducts(sources, offset + k, weights + k * kPanel, panel_stride);

@@ -3,39 +3,53 @@
 #include <algorithm>
 
 #include "kernels/formulas/activation.h"
+#include "kernels/formulas/binary.h"
+#include "kernels/formulas/unary.h"
 #include "kernels/gpu/launch.h"
 #include "runtime/core/memory_space.h"
-#include "runtime/registry/kernel_environment.h"
 
 namespace graphrun::gpu {
 namespace {
 
-GRAPHRUN_ON_GPU float Activate(Activation activation, float x) {
-  switch (activation.kind) {
-    case Activation::Kind::kRelu:
-      return formula::Relu()(x);
-    case Activation::Kind::kRelu6:
-      return formula::Relu6()(x);
-    case Activation::Kind::kLeakyRelu:
-      return formula::LeakyRelu{activation.alpha}(x);
-    case Activation::Kind::kElu:
-      return formula::Elu()(x);
-    case Activation::Kind::kTanh:
-      return formula::Tanh()(x);
-    case Activation::Kind::kSigmoid:
-      return formula::Sigmoid()(x);
-    case Activation::Kind::kSwish:
-      return x * formula::Sigmoid()(x);
-    case Activation::Kind::kNone:
-      break;
+GRAPHRUN_ON_GPU float Interpret(const ElementwiseProgram::Instruction& instruction,
+                                const float* values, float input) {
+#define GRAPHRUN_UNARY_CASE(Name) \
+  case Opcode::k##Name:           \
+    return formula::Name()(values[instruction.x]);
+#define GRAPHRUN_BINARY_CASE(Name) \
+  case Opcode::k##Name:            \
+    return formula::Name()(values[instruction.x], values[instruction.y]);
+  switch (instruction.opcode) {
+    GRAPHRUN_FOR_EACH_UNARY_OPCODE(GRAPHRUN_UNARY_CASE)
+    GRAPHRUN_FOR_EACH_BINARY_OPCODE(GRAPHRUN_BINARY_CASE)
+    case Opcode::kGelu:
+      return 0.5F * values[instruction.x] * formula::Erfc()(values[instruction.x] * -kSqrtOfHalf);
+    case Opcode::kSwish:
+      return values[instruction.x] * formula::Sigmoid()(values[instruction.x]);
+    case Opcode::kLeakyRelu:
+      return formula::LeakyRelu{values[instruction.y]}(values[instruction.x]);
+    case Opcode::kLiteral:
+      return instruction.literal;
+    default:  // An activation has no reductions.
+      return input;
   }
-  return x;
+#undef GRAPHRUN_UNARY_CASE
+#undef GRAPHRUN_BINARY_CASE
 }
 
-Tensor UploadFloats(const OpKernelConstruction& context, std::string_view attr) {
-  const absl::Span<const float> values = context.attrs().at(attr).floats();
-  return OrThrow(CopiedTo(EnvironmentOf(&context).gpu,
-                          Tensor::Borrow(DT_FLOAT, {std::ssize(values)}, values.data(), nullptr)));
+GRAPHRUN_ON_GPU float Activate(const Epilogue::Activation& activation, float input) {
+  float values[kMaxActivationInstructions];
+  float result = input;
+  for (int i = 0; i < activation.count; ++i) {
+    result = values[i] = Interpret(activation.instructions[i], values, input);
+  }
+  return result;
+}
+
+Tensor UploadFloats(const AttrValue& list, Gpu* gpu) {
+  const absl::Span<const float> values = list.floats();
+  return OrThrow(
+      CopiedTo(gpu, Tensor::Borrow(DT_FLOAT, {std::ssize(values)}, values.data(), nullptr)));
 }
 
 bool AllEqual(const AttrValue& list, float value) {
@@ -44,22 +58,19 @@ bool AllEqual(const AttrValue& list, float value) {
 
 }  // namespace
 
-Epilogue::Epilogue(const OpKernelConstruction& context)
-    : scale_(UploadFloats(context, "scale")),
-      bias_(UploadFloats(context, "bias")),
-      activation_(
-          Activation::Named(context.attrs().at("activation").s(), context.attrs().at("alpha").f())),
-      changes_values_(context.num_inputs() > 1 || activation_.kind != Activation::Kind::kNone ||
-                      !AllEqual(context.attrs().at("scale"), 1) ||
-                      !AllEqual(context.attrs().at("bias"), 0)) {}
-
-void Epilogue::Apply(OpKernelContext* context, Tensor* output) const {
-  if (!changes_values_) return;
-  const bool has_addend = context->num_inputs() > 1;
-  if (has_addend && !context->input(1).IsSameSize(*output)) {
-    ThrowLogicError(StrCat("the addend is ", context->input(1), ", but the output ", *output));
+Epilogue::Epilogue(const AttrMap& attrs, Gpu* gpu)
+    : scale_(UploadFloats(attrs.at("scale"), gpu)), bias_(UploadFloats(attrs.at("bias"), gpu)) {
+  const ElementwiseProgram program = ElementwiseProgram::FromAttrs(attrs);
+  for (const ElementwiseProgram::Instruction& instruction : program.instructions) {
+    activation_.instructions[activation_.count++] = instruction;
   }
-  const float* const addend = has_addend ? Elements<const float>(context->input(1)) : nullptr;
+  changes_values_ =
+      activation_.count > 0 || !AllEqual(attrs.at("scale"), 1) || !AllEqual(attrs.at("bias"), 0);
+}
+
+void Epilogue::Apply(OpKernelContext* context, const Tensor* addend, Tensor* output) const {
+  if (!changes_values_ && addend == nullptr) return;
+  const float* const terms = addend != nullptr ? Elements<const float>(*addend) : nullptr;
   const float* const scale = Elements<const float>(scale_);
   const float* const bias = Elements<const float>(bias_);
   float* const out = Elements<float>(*output);
@@ -68,7 +79,7 @@ void Epilogue::Apply(OpKernelContext* context, Tensor* output) const {
   Launch(BackendOf(context), output->NumElements(), [=] GRAPHRUN_ON_GPU(int64_t i) {
     const int64_t channel = i % channels;
     const float value = out[i] * scale[channel] + bias[channel];
-    out[i] = Activate(activation, addend != nullptr ? value + addend[i] : value);
+    out[i] = Activate(activation, terms != nullptr ? value + terms[i] : value);
   });
 }
 

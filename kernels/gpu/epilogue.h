@@ -1,8 +1,8 @@
-// What follows the product in a fused linear op: activation(x * scale + bias + addend).
+// What follows the product in a packed op: activation(x * scale + bias + addend).
 #ifndef GRAPHRUN_KERNELS_GPU_EPILOGUE_H_
 #define GRAPHRUN_KERNELS_GPU_EPILOGUE_H_
 
-#include "kernels/cpu/activation.h"
+#include "runtime/graph/elementwise_program.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun::gpu {
@@ -10,11 +10,17 @@ namespace graphrun::gpu {
 // Thread-safe. Errors are thrown.
 class Epilogue {
  public:
-  // For a node with FusedLinearSignature.
-  explicit Epilogue(const OpKernelConstruction& context);
+  // An ElementwiseProgram that a launch can capture.
+  struct Activation {
+    int count = 0;
+    ElementwiseProgram::Instruction instructions[kMaxActivationInstructions];
+  };
 
-  // In place, in one pass. The channels are last, and any addend is input 1.
-  void Apply(OpKernelContext* context, Tensor* output) const;
+  // `attrs` are those of a packed op.
+  Epilogue(const AttrMap& attrs, Gpu* gpu);
+
+  // In place, in one pass. The channels are last, and `addend` may be null.
+  void Apply(OpKernelContext* context, const Tensor* addend, Tensor* output) const;
 
  private:
   Tensor scale_;

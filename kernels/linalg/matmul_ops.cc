@@ -1,11 +1,10 @@
 #include <cstring>
 
-#include "kernels/cpu/fused_convolution.h"
 #include "kernels/cpu/matrix_product.h"
 #include "kernels/function_kernel.h"
 #include "kernels/scalars.h"
 #include "kernels/via_float.h"
-#include "runtime/registry/kernel_environment.h"
+#include "runtime/core/parallel.h"
 #include "runtime/registry/step_context.h"
 
 namespace graphrun {
@@ -90,37 +89,10 @@ Status MultiplyMixedTypes(OpKernelContext* context) {
   return SetConvertedOutput(context, 0, c);
 }
 
-class FusedMatMulOp final : public OpKernel {
- public:
-  explicit FusedMatMulOp(OpKernelConstruction* context)
-      : OpKernel(context),
-        attrs_(MatMulAttrs::Parse(node())),
-        convolution_(context->attrs(), EnvironmentOf(context).weights,
-                     attrs_.transpose_b ? FusedConvolution::FilterOrder::kOutputsFirst
-                                        : FusedConvolution::FilterOrder::kOutputsLast) {}
-
-  void Compute(OpKernelContext* context) override {
-    OP_REQUIRES_VALUE(
-        const MatMulShape product, context,
-        ProductShape(attrs_, context->input(0).shape().dim_sizes(), convolution_.filter_sizes()));
-    const TensorShape output_shape(product.OutputDims());
-    OP_REQUIRES_OK(context, output_shape.Validate());
-    const WindowShape shape = ProductAsConvolution(output_shape.num_elements() / product.columns,
-                                                   product.depth, product.columns);
-    OP_REQUIRES_OK(context, convolution_.Run(context, shape, output_shape.dim_sizes()));
-  }
-
- private:
-  MatMulAttrs attrs_;
-  FusedConvolution convolution_;
-};
-
 REGISTER_CPU_KERNEL_WITH_FLOAT16("MatMul", MatrixProductTypes, MatMulOp);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("BatchMatMul", MatrixProductTypes, MatMulOp);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("BatchMatMulV2", MatrixProductTypes, MatMulOp);
 REGISTER_CPU_FUNCTION(MultiplyMixedTypes, "BatchMatMulV3", "SparseMatMul");
-REGISTER_KERNEL_BUILDER(Name("_FusedMatMul").Device(DEVICE_CPU), FusedMatMulOp);
-REGISTER_KERNEL_BUILDER(Name("_FusedBatchMatMulV2").Device(DEVICE_CPU), FusedMatMulOp);
 
 }  // namespace
 }  // namespace graphrun

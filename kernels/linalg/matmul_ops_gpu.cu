@@ -5,7 +5,9 @@
 #include "kernels/gpu/epilogue.h"
 #include "kernels/gpu/loop_nest.h"
 #include "kernels/gpu/register.h"
+#include "kernels/nn/packed_ops.h"
 #include "ops/linalg/matmul_shapes.h"
+#include "runtime/core/memory_space.h"
 #include "runtime/core/weight_cache.h"
 #include "runtime/registry/kernel_environment.h"
 
@@ -68,23 +70,41 @@ class MatMulOp final : public OpKernel {
   MatMulAttrs attrs_;
 };
 
-class FusedMatMulOp final : public OpKernel {
+// The engine of a packed contraction. Its weights are a matrix, and on the GPU alone.
+class PackedProductEngine {
  public:
-  explicit FusedMatMulOp(OpKernelConstruction* context)
-      : OpKernel(context), attrs_(MatMulAttrs::Parse(node())), epilogue_(*context) {
-    OP_REQUIRES_VALUE(
-        weights_, context,
-        EnvironmentOf(context).weights->Load(node().attrs.at("weights").tensor(), gpu()));
+  PackedProductEngine(const AttrMap& attrs, const KernelEnvironment& environment)
+      : epilogue_(attrs, environment.gpu) {
+    const PlainWeights plain(attrs);
+    const auto upload = [&]() -> StatusOr<Tensor> {
+      TF_ASSIGN_OR_RETURN(const Tensor on_host, plain.LoadInOrder());
+      return CopiedTo(environment.gpu, on_host);
+    };
+    weights_ = OrThrow(environment.weights->FindOrCreate(plain.id().With("as a matrix"), upload));
+    plain.Discard();
   }
 
-  void Compute(OpKernelContext* context) override {
-    OP_REQUIRES_VALUE(Tensor* const output, context,
-                      MultiplyInto<float>(context, attrs_, context->input(0), *weights_));
-    epilogue_.Apply(context, output);
+  Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& source,
+             const Tensor* addend, const TensorShape& output_shape) const {
+    Tensor* const output = NewOutput(context, 0, output_shape);
+    if (output->NumElements() == 0) return OkStatus();
+    const int depth = LibraryInt(shape.in_channels);
+    const int columns = LibraryInt(shape.out_channels);
+    TF_RETURN_IF_ERROR(
+        BackendOf(context).Multiply({.dtype = DT_FLOAT,
+                                     .m = columns,
+                                     .n = LibraryInt(shape.axes[0].output),
+                                     .k = depth,
+                                     .count = 1,
+                                     .a = {Elements<const float>(*weights_), false, columns, 0},
+                                     .b = {Elements<const float>(source), false, depth, 0},
+                                     .c = Elements<float>(*output),
+                                     .c_stride = output->NumElements()}));
+    epilogue_.Apply(context, addend, output);
+    return OkStatus();
   }
 
  private:
-  MatMulAttrs attrs_;
   Epilogue epilogue_;
   SharedTensor weights_;
 };
@@ -92,8 +112,8 @@ class FusedMatMulOp final : public OpKernel {
 REGISTER_GPU_KERNEL(Name("MatMul"), "T", MatMulOp);
 REGISTER_GPU_KERNEL(Name("BatchMatMul"), "T", MatMulOp);
 REGISTER_GPU_KERNEL(Name("BatchMatMulV2"), "T", MatMulOp);
-REGISTER_KERNEL_BUILDER(Name("_FusedMatMul").Device(DEVICE_GPU), FusedMatMulOp);
-REGISTER_KERNEL_BUILDER(Name("_FusedBatchMatMulV2").Device(DEVICE_GPU), FusedMatMulOp);
+REGISTER_KERNEL_BUILDER(Name("_PackedContraction").Device(DEVICE_GPU),
+                        PackedContractionOp<PackedProductEngine>);
 
 }  // namespace
 }  // namespace graphrun::gpu

@@ -7,6 +7,7 @@
 #include "kernels/gpu/launch.h"
 #include "kernels/gpu/register.h"
 #include "kernels/nn/conv_ops.h"
+#include "kernels/nn/packed_ops.h"
 #include "runtime/core/memory_space.h"
 #include "runtime/core/weight_cache.h"
 #include "runtime/registry/kernel_environment.h"
@@ -128,34 +129,31 @@ struct FilterGradientEngine {
   }
 };
 
-// Its channels are always last, and only the transposed filter stays on the GPU.
-template <FilterShapeFn kShapeFn>
-class FusedConvOp final : public WindowOp {
+// Only the transposed filter stays in memory.
+class PackedConvolutionEngine {
  public:
-  explicit FusedConvOp(OpKernelConstruction* context)
-      : WindowOp(context), weights_(node().attrs.at("weights").tensor()), epilogue_(*context) {
-    const int64_t out_channels = std::ssize(node().attrs.at("bias").floats());
-    WeightCache& cache = *EnvironmentOf(context).weights;
+  PackedConvolutionEngine(const AttrMap& attrs, const KernelEnvironment& environment)
+      : epilogue_(attrs, environment.gpu) {
+    const PlainWeights plain(attrs);
     const auto transpose = [&]() -> StatusOr<Tensor> {
-      TF_ASSIGN_OR_RETURN(const SharedTensor filter, cache.Load(weights_, gpu()));
-      return LibraryFilter(gpu(), *filter, out_channels);
+      TF_ASSIGN_OR_RETURN(const Tensor on_host, plain.LoadInOrder());
+      TF_ASSIGN_OR_RETURN(const Tensor filter, CopiedTo(environment.gpu, on_host));
+      return LibraryFilter(environment.gpu, filter, std::ssize(attrs.at("bias").floats()));
     };
-    OP_REQUIRES_VALUE(
-        filter_, context,
-        cache.FindOrCreate(weights_.id().With("outputs first").With(out_channels), transpose));
+    filter_ =
+        OrThrow(environment.weights->FindOrCreate(plain.id().With("outputs first"), transpose));
+    plain.Discard();
   }
 
-  void Compute(OpKernelContext* context) override {
-    const Tensor& input = context->input(0);
-    OP_REQUIRES_VALUE(const WindowShape shape, context,
-                      kShapeFn(window(), input.shape().dim_sizes(), weights_.shape().dim_sizes()));
-    Tensor* const output = NewOutput(context, 0, TensorShape(shape.OutputDims()));
-    Convolver(context, shape).Forward(input, *filter_, output);
-    epilogue_.Apply(context, output);
+  Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& source,
+             const Tensor* addend, const TensorShape& output_shape) const {
+    Tensor* const output = NewOutput(context, 0, output_shape);
+    Convolver(context, shape).Forward(source, *filter_, output);
+    epilogue_.Apply(context, addend, output);
+    return OkStatus();
   }
 
  private:
-  Constant weights_;
   Epilogue epilogue_;
   SharedTensor filter_;
 };
@@ -173,9 +171,8 @@ REGISTER_CONVOLUTION(Name("Conv2DBackpropFilter").HostMemory("filter_sizes"),
 REGISTER_CONVOLUTION(Name("DepthwiseConv2dNativeBackpropFilter").HostMemory("filter_sizes"),
                      ConvBackpropFilterOp<DepthwiseShape, FilterGradientEngine>);
 #undef REGISTER_CONVOLUTION
-REGISTER_KERNEL_BUILDER(Name("_FusedConv2D").Device(DEVICE_GPU), FusedConvOp<ConvolutionShape>);
-REGISTER_KERNEL_BUILDER(Name("_FusedDepthwiseConv2dNative").Device(DEVICE_GPU),
-                        FusedConvOp<DepthwiseShape>);
+REGISTER_KERNEL_BUILDER(Name("_PackedConvolution").Device(DEVICE_GPU).HostMemory("margins"),
+                        PackedConvolutionOp<PackedConvolutionEngine>);
 
 }  // namespace
 }  // namespace graphrun::gpu

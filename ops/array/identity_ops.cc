@@ -1,5 +1,6 @@
 // Ops that hand on their inputs.
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/placement_traits.h"
 
 namespace graphrun {
 namespace {
@@ -38,6 +39,7 @@ REGISTER_OP("IdentityN")
     .Input("input: T")
     .Output("output: T")
     .Attr("T: list(type)")
+    .Trait(trait::HandsOnLists{})
     .Trait(trait::ForwardsInputs{})
     .SetShapeFn([](InferenceContext* c) {
       for (int i = 0; i < c->num_inputs(); ++i) c->ForwardInput(i, i);

@@ -1,6 +1,7 @@
 // Ops that reorder axes, or the elements along them.
 #include "ops/array/transpose_shapes.h"
 #include "ops/symbolic_inference.h"
+#include "runtime/registry/op_forms.h"
 
 namespace graphrun {
 namespace {
@@ -11,6 +12,7 @@ void PermutesAxes(OpDefBuilder& op) {
       .Output("y: T")
       .Attr("T: type")
       .Attr("Tperm: {int32, int64} = DT_INT32")
+      .Trait(trait::Transposes{})
       .SetShapeFn(SymbolicShapeFn(
           [](SymbolicContext& c) { return TransposeShape(c.shape(0), c.operand(1)); }));
 }

@@ -1,6 +1,7 @@
 // Tensors that may be absent, held in a variant scalar. The gradient of an If passes the values of
 // the branch that was taken in them.
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/placement_traits.h"
 
 namespace graphrun {
 namespace {
@@ -12,6 +13,7 @@ REGISTER_OP("OptionalFromValue")
     .Input("components: Toutput_types")
     .Output("optional: variant")
     .Attr("Toutput_types: list(type) >= 1")
+    .Trait(trait::HandsOnLists{})
     .SetShapeFn(ScalarShape);
 
 REGISTER_OP("OptionalNone").Output("optional: variant").SetShapeFn(ScalarShape);
@@ -26,6 +28,7 @@ REGISTER_OP("OptionalGetValue")
     .Output("components: output_types")
     .Attr("output_types: list(type) >= 1")
     .Attr("output_shapes: list(shape) >= 1")
+    .Trait(trait::HandsOnLists{})
     .SetShapeFn([](InferenceContext* c) {
       const auto shapes = c->attrs().at("output_shapes").shapes();
       if (std::ssize(shapes) != c->num_outputs()) {

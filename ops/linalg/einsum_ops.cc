@@ -3,6 +3,14 @@
 #include "ops/symbolic_inference.h"
 
 namespace graphrun {
+namespace {
+
+std::optional<ContractionAxes> AxesOfEinsum(const NodeInfo& node, int first_rank, int second_rank) {
+  const StatusOr<EinsumEquation> equation = EinsumEquation::Parse(node.attrs.at("equation").s(), 2);
+  return equation.ok() ? equation->AsContraction(first_rank, second_rank) : std::nullopt;
+}
+
+}  // namespace
 
 REGISTER_OP("Einsum")
     .Input("inputs: N * T")
@@ -10,6 +18,8 @@ REGISTER_OP("Einsum")
     .Attr("equation: string")
     .Attr("N: int >= 1")
     .Attr("T: type")
+    .Trait(trait::Contraction{AxesOfEinsum})
+    .Trait(trait::Costly{})
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) -> StatusOr<SymbolicShape> {
       TF_ASSIGN_OR_RETURN(const EinsumEquation equation,
                           EinsumEquation::Parse(c.attr("equation").s(), c.num_inputs()));

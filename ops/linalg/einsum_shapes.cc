@@ -1,5 +1,7 @@
 #include "ops/linalg/einsum_shapes.h"
 
+#include "absl/algorithm/container.h"
+
 namespace graphrun {
 
 SymbolicShape EinsumAxes::ShapeOf(const EinsumLabels& labels) const {
@@ -95,6 +97,32 @@ StatusOr<SymbolicShape> EinsumEquation::OutputShape(const SymbolicShapes& inputs
       return SymbolicShape();
   }
   return axes.ShapeOf(axes.output);
+}
+
+std::optional<ContractionAxes> EinsumEquation::AsContraction(int first_rank,
+                                                             int second_rank) const {
+  if (inputs_.size() != 2) return std::nullopt;
+  const StatusOr<EinsumAxes> resolved =
+      Resolve({SymbolicShape::OfRank(first_rank), SymbolicShape::OfRank(second_rank)});
+  if (!resolved.ok() || (second_rank == kUnknownRank && inputs_[1].ellipsis >= 0)) {
+    return std::nullopt;
+  }
+  const auto as_dims = [](const EinsumLabels& labels) {
+    return Dims(labels.begin(), labels.end());
+  };
+  const ContractionAxes axes{as_dims(resolved->inputs[0]), as_dims(resolved->inputs[1]),
+                             as_dims(resolved->output),
+                             /*is_open=*/first_rank == kUnknownRank && inputs_[0].ellipsis >= 0};
+  if (axes.is_open && (inputs_[0].ellipsis != 0 || output_.ellipsis != 0 ||
+                       axes.second.size() > inputs_[1].letters.size())) {
+    return std::nullopt;
+  }
+  for (const auto& [label, size] : resolved->sizes) {
+    const auto counts = {absl::c_count(axes.first, label), absl::c_count(axes.second, label),
+                         absl::c_count(axes.output, label)};
+    if (std::max(counts) > 1 || absl::c_count(counts, 1) < 2) return std::nullopt;
+  }
+  return axes;
 }
 
 }  // namespace graphrun

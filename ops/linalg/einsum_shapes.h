@@ -5,6 +5,7 @@
 #include <map>
 
 #include "ops/shape_algebra.h"
+#include "runtime/registry/op_forms.h"
 
 namespace graphrun {
 
@@ -31,6 +32,9 @@ class EinsumEquation {
   StatusOr<EinsumAxes> Resolve(const SymbolicShapes& inputs) const;
 
   StatusOr<SymbolicShape> OutputShape(const SymbolicShapes& inputs) const;
+
+  // For inputs of these ranks, which may be unknown. None unless the equation is a contraction.
+  std::optional<ContractionAxes> AsContraction(int first_rank, int second_rank) const;
 
  private:
   struct Term {

@@ -1,7 +1,8 @@
 // Matrix products.
+#include "ops/linalg/einsum_shapes.h"
 #include "ops/linalg/matmul_shapes.h"
-#include "ops/nn/fused_linear_ops.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op.h"
 
 namespace graphrun {
 namespace {
@@ -38,12 +39,32 @@ Status InferProduct(InferenceContext* c, ShapeHandle a, ShapeHandle b) {
 
 Status ProductOfInputs(InferenceContext* c) { return InferProduct(c, c->input(0), c->input(1)); }
 
+std::optional<ContractionAxes> AxesOfProduct(const NodeInfo& node, int a_rank, int b_rank) {
+  const MatMulAttrs attrs = MatMulAttrs::Parse(node);
+  const char* const batch = attrs.batches == MatMulAttrs::Batches::kNone ? "" : "...";
+  const std::string equation = StrCat(batch, attrs.transpose_a ? "km," : "mk,", batch,
+                                      attrs.transpose_b ? "nk->" : "kn->", batch, "mn");
+  std::optional<ContractionAxes> axes =
+      EinsumEquation::Parse(equation, 2)->AsContraction(a_rank, b_rank);
+  if (!axes || attrs.batches != MatMulAttrs::Batches::kEqual) return axes;
+  if (a_rank != b_rank) return std::nullopt;
+  // These batch axes do not broadcast, so they get labels beyond the letters.
+  for (Dims* labels : {&axes->first, &axes->second, &axes->output}) {
+    for (int64_t& label : *labels) label = label < 0 ? 'z' - label : label;
+  }
+  return axes;
+}
+
+void MultipliesMatrices(OpDefBuilder& op) {
+  op.Trait(trait::Contraction{AxesOfProduct}).Trait(trait::Costly{}).SetShapeFn(ProductOfInputs);
+}
+
 void BatchProductAttrs(OpDefBuilder& op) {
   op.Attr("adj_x: bool = false")
       .Attr("adj_y: bool = false")
       .Attr("grad_x: bool = false")
       .Attr("grad_y: bool = false")
-      .SetShapeFn(ProductOfInputs);
+      .Apply(MultipliesMatrices);
 }
 
 void BatchMatMulSignature(OpDefBuilder& op) {
@@ -62,7 +83,7 @@ REGISTER_OP("MatMul")
         "complex128}")
     .Attr("grad_a: bool = false")
     .Attr("grad_b: bool = false")
-    .SetShapeFn(ProductOfInputs);
+    .Apply(MultipliesMatrices);
 
 REGISTER_OP("BatchMatMul")
     .Attr("T: {bfloat16, half, float, double, int32, int64, complex64, complex128}")
@@ -98,27 +119,7 @@ REGISTER_OP("SparseMatMul")
     .Attr("b_is_sparse: bool = false")
     .Attr("Ta: {float, bfloat16} = DT_FLOAT")
     .Attr("Tb: {float, bfloat16} = DT_FLOAT")
-    .SetShapeFn(ProductOfInputs);
-
-Status ProductWithWeights(InferenceContext* c) {
-  ShapeHandle weights;
-  TF_RETURN_IF_ERROR(
-      c->MakeShapeFromTensorShape(c->attrs().at("weights").tensor().shape(), &weights));
-  return InferProduct(c, c->input(0), weights);
-}
-
-REGISTER_OP("_FusedMatMul")
-    .Apply(FusedLinearSignature)
-    .Attr("transpose_a: bool = false")  // Never true.
-    .Attr("transpose_b: bool = false")
-    .SetShapeFn(ProductWithWeights);
-
-// The weights are one matrix.
-REGISTER_OP("_FusedBatchMatMulV2")
-    .Apply(FusedLinearSignature)
-    .Attr("adj_x: bool = false")  // Never true.
-    .Attr("adj_y: bool = false")
-    .SetShapeFn(ProductWithWeights);
+    .Apply(MultipliesMatrices);
 
 }  // namespace
 }  // namespace graphrun

@@ -10,7 +10,7 @@ struct MatMulAttrs {
   // What the dimensions before the last two may be.
   enum class Batches { kNone, kEqual, kBroadcast };
 
-  // For MatMul, SparseMatMul, the versions of BatchMatMul, and the fused forms.
+  // For MatMul, SparseMatMul and the versions of BatchMatMul.
   static MatMulAttrs Parse(const NodeInfo& node);
 
   Batches batches = Batches::kNone;

@@ -290,6 +290,7 @@ REGISTER_OP("BiasAdd")
     .Output("output: T")
     .Attr("T: numbertype")
     .Attr("data_format: {'NHWC', 'NCHW'} = 'NHWC'")
+    .Trait(trait::Elementwise{"BiasAdd"})
     .SetShapeFn(BiasAddShape);
 
 REGISTER_OP("BiasAddV1")
@@ -297,6 +298,7 @@ REGISTER_OP("BiasAddV1")
     .Input("bias: T")
     .Output("output: T")
     .Attr("T: numbertype")
+    .Trait(trait::Elementwise{"BiasAdd"})
     .SetShapeFn(BiasAddShape);
 
 Status SelectShape(InferenceContext* c) {

@@ -1,27 +1,37 @@
 // What FuseElementwiseOps makes of a group of element-wise nodes.
-#include "runtime/registry/common_shape_fns.h"
-#include "runtime/registry/op.h"
+#include "ops/symbolic_inference.h"
+#include "runtime/graph/elementwise_program.h"
 
 namespace graphrun {
 namespace {
 
-// Values are numbered: first the inputs, and then the result of each of `ops`, of which the last is
-// the output. `operands` has two numbers for each op; the second is -1 for one that takes only one.
-// Max, Mean, Min and Sum reduce the last axis, and keep it; they need a `shape` that is known.
+StatusOr<SymbolicShape> ShapeOfProgram(SymbolicContext& c) {
+  SymbolicShapes shapes;
+  const ElementwiseProgram program = ElementwiseProgram::FromAttrs(c.attrs());
+  for (const auto& [opcode, x, y, literal] : program.instructions) {
+    SymbolicShape shape = SymbolicShape::OfRank(0);
+    if (opcode != Opcode::kLiteral) shape = opcode == Opcode::kInput ? c.shape(x) : shapes[x];
+    if (OperandCount(opcode) == 2) {
+      TF_ASSIGN_OR_RETURN(shape, BroadcastShapes(shape, shapes[y]));
+    } else if (Reduces(opcode) && shape.rank() > 0) {
+      Dims sizes = shape.sizes();
+      sizes.back() = 1;
+      shape = sizes;
+    }
+    shapes.push_back(std::move(shape));
+  }
+  return shapes.back();
+}
+
+// The attrs hold an ElementwiseProgram.
 REGISTER_OP("_FusedElementwise")
     .Input("inputs: N * float")
     .Output("output: float")
     .Attr("N: int >= 1")
-    .Attr(
-        "ops: list({'Abs', 'Add', 'Ceil', 'Cos', 'Div', 'Elu', 'Erf', 'Erfc', 'Exp', 'Floor', "
-        "'Log', 'Log1p', 'Max', 'Maximum', 'Mean', 'Min', 'Minimum', 'Mul', 'Neg', 'Pow', "
-        "'Reciprocal', 'Relu', 'Relu6', 'Round', 'Rsqrt', 'Selu', 'Sigmoid', 'Sin', 'Softplus', "
-        "'Sqrt', 'Square', 'SquaredDifference', 'Sub', 'Sum', 'Tanh'})")
-    .Attr("operands: list(int)")
-    .Attr("origins: list(string)")  // The node that each op was, for errors.
-    .Attr("shape: shape")
+    .Attr("program: list(int)")
+    .Attr("literals: list(float)")
     .SetIsInternal()
-    .SetShapeFn(shape_inference::ExplicitShape);
+    .SetShapeFn(SymbolicShapeFn(ShapeOfProgram));
 
 }  // namespace
 }  // namespace graphrun

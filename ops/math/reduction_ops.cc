@@ -3,6 +3,7 @@
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
 #include "runtime/registry/op.h"
+#include "runtime/registry/op_forms.h"
 #include "runtime/registry/shape_inference.h"
 #include "runtime/registry/size_traits.h"
 
@@ -40,6 +41,7 @@ Status ReductionShape(InferenceContext* c) {
       .Attr("keep_dims: bool = false")         \
       .Attr("T: " types)                       \
       .Attr("Tidx: {int32, int64} = DT_INT32") \
+      .Trait(trait::Reduction{name})           \
       .SetShapeFn(ReductionShape)
 
 REGISTER_REDUCTION_OP("Sum", "numbertype").Trait(trait::ReducesSizes{SizeOperation::kAdd});
@@ -59,6 +61,7 @@ REGISTER_REDUCTION_OP("Min", "numbertype").Trait(trait::ReducesSizes{SizeOperati
       .Output("output: bool")                  \
       .Attr("keep_dims: bool = false")         \
       .Attr("Tidx: {int32, int64} = DT_INT32") \
+      .Trait(trait::Reduction{name})           \
       .SetShapeFn(ReductionShape)
 
 REGISTER_LOGICAL_REDUCTION_OP("All").Trait(trait::ReducesSizes{SizeOperation::kMin});

@@ -1,7 +1,8 @@
 // Convolution in two and three dimensions, and its gradients.
-#include "ops/nn/fused_linear_ops.h"
 #include "ops/nn/window_inference.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op.h"
+#include "runtime/registry/op_forms.h"
 
 namespace graphrun {
 namespace {
@@ -16,18 +17,11 @@ StatusOr<ShapeHandle> GivenShape(InferenceContext* c, int index) {
   return shape;
 }
 
-template <FilterShapeFn kShapeFn, bool kIsFused = false>
+template <FilterShapeFn kShapeFn>
 Status FilteredShape(InferenceContext* c) {
   TF_ASSIGN_OR_RETURN(const WindowAttrs attrs, WindowAttrs::Parse(c->node()));
-  ShapeHandle filter;
-  if (kIsFused) {
-    TF_RETURN_IF_ERROR(
-        c->MakeShapeFromTensorShape(c->attrs().at("weights").tensor().shape(), &filter));
-  } else {
-    filter = c->input(1);
-  }
   TF_ASSIGN_OR_RETURN(const WindowShape shape,
-                      kShapeFn(attrs, ImageSizes(attrs, c->input(0)), SizesOf(attrs, filter)));
+                      kShapeFn(attrs, ImageSizes(attrs, c->input(0)), SizesOf(attrs, c->input(1))));
   return SetWindowOutputs(c, attrs, shape);
 }
 
@@ -53,10 +47,38 @@ Status FilterGradientShape(InferenceContext* c) {
   return shape.CheckOutput("the gradient", ImageSizes(attrs, c->input(2)));
 }
 
-void ForwardArguments(OpDefBuilder& op) {
-  op.Input("input: T").Input("filter: T").Output("output: T");
+template <FilterShapeFn kShapeFn>
+std::optional<ConvolutionWindow> WindowOf(const NodeInfo& node, const TensorShape& filter) {
+  const StatusOr<WindowAttrs> attrs = WindowAttrs::Parse(node);
+  if (!attrs.ok() || attrs->channels_first) return std::nullopt;
+  const StatusOr<WindowShape> shape =
+      kShapeFn(*attrs, Dims(attrs->rank, kUnknownDim), filter.dim_sizes());
+  if (!shape.ok()) return std::nullopt;
+  ConvolutionWindow window{.channels = std::max<int64_t>(shape->in_channels, 0),
+                           .pads_to_same = attrs->padding == Padding::kSame};
+  for (const WindowAxis& axis : shape->AllAxes()) {
+    window.filter.AddDim(axis.taps);
+    window.strides.push_back(axis.stride);
+    window.dilations.push_back(axis.dilation);
+    window.paddings.insert(window.paddings.end(), {axis.pad_before, axis.pad_after});
+  }
+  window.filter.AddDim(filter.dim_size(attrs->rank - 2) / shape->groups);
+  window.filter.AddDim(shape->out_channels);
+  return window;
 }
-void GradientArguments(OpDefBuilder& op) { op.Input("out_backprop: T").Output("output: T"); }
+
+template <FilterShapeFn kShapeFn>
+void Convolves(OpDefBuilder& op) {
+  op.Input("input: T")
+      .Input("filter: T")
+      .Output("output: T")
+      .Trait(trait::Convolution{WindowOf<kShapeFn>})
+      .SetShapeFn(FilteredShape<kShapeFn>);
+}
+
+void GradientArguments(OpDefBuilder& op) {
+  op.Input("out_backprop: T").Output("output: T").Trait(trait::Costly{});
+}
 
 // The attrs that every 2-D convolution ends with.
 void PlacementAttrs(OpDefBuilder& op) {
@@ -95,10 +117,9 @@ void FirstConv3DGradient(OpDefBuilder& op) {
 }
 
 REGISTER_OP("Conv2D")
-    .Apply(ForwardArguments)
+    .Apply(Convolves<ConvolutionShape>)
     .Attr("T: {half, bfloat16, float, double, int32}")
-    .Apply(Conv2DAttrs)
-    .SetShapeFn(FilteredShape<ConvolutionShape>);
+    .Apply(Conv2DAttrs);
 
 REGISTER_OP("Conv2DBackpropInput")
     .Input("input_sizes: int32")
@@ -116,10 +137,7 @@ REGISTER_OP("Conv2DBackpropFilter")
     .Apply(Conv2DAttrs)
     .SetShapeFn(FilterGradientShape<ConvolutionShape>);
 
-REGISTER_OP("DepthwiseConv2dNative")
-    .Apply(ForwardArguments)
-    .Apply(DepthwiseAttrs)
-    .SetShapeFn(FilteredShape<DepthwiseShape>);
+REGISTER_OP("DepthwiseConv2dNative").Apply(Convolves<DepthwiseShape>).Apply(DepthwiseAttrs);
 
 REGISTER_OP("DepthwiseConv2dNativeBackpropInput")
     .Input("input_sizes: int32")
@@ -135,10 +153,7 @@ REGISTER_OP("DepthwiseConv2dNativeBackpropFilter")
     .Apply(DepthwiseAttrs)
     .SetShapeFn(FilterGradientShape<DepthwiseShape>);
 
-REGISTER_OP("Conv3D")
-    .Apply(ForwardArguments)
-    .Apply(Conv3DAttrs)
-    .SetShapeFn(FilteredShape<ConvolutionShape>);
+REGISTER_OP("Conv3D").Apply(Convolves<ConvolutionShape>).Apply(Conv3DAttrs);
 
 REGISTER_OP("Conv3DBackpropInput")
     .Apply(FirstConv3DGradient)
@@ -164,27 +179,6 @@ REGISTER_OP("Conv3DBackpropFilterV2")
     .Apply(GradientArguments)
     .Apply(Conv3DAttrs)
     .SetShapeFn(FilterGradientShape<ConvolutionShape>);
-
-REGISTER_OP("_FusedConv2D")
-    .Apply(FusedLinearSignature)
-    .Attr("strides: list(int)")
-    .Apply(PlacementAttrs)
-    .SetShapeFn(FilteredShape<ConvolutionShape, /*kIsFused=*/true>);
-
-REGISTER_OP("_FusedDepthwiseConv2dNative")
-    .Apply(FusedLinearSignature)
-    .Attr("strides: list(int)")
-    .Apply(PlacementAttrs)
-    .SetShapeFn(FilteredShape<DepthwiseShape, /*kIsFused=*/true>);
-
-// A _FusedConv2D and then a _FusedDepthwiseConv2dNative, neither with an addend. The attrs "first"
-// and "second" hold their ops and attrs, and are not declared, since they name no function to run.
-REGISTER_OP("_FusedConvPair")
-    .Input("input: float")
-    .Output("output: float")
-    .Attr("shape: shape")
-    .SetIsInternal()
-    .SetShapeFn(shape_inference::ExplicitShape);
 
 }  // namespace
 }  // namespace graphrun

@@ -1,6 +1,7 @@
 // Ops that scale each element by statistics of its neighbours.
 #include "ops/nn/normalization_shapes.h"
 #include "runtime/registry/op.h"
+#include "runtime/registry/op_forms.h"
 #include "runtime/registry/shape_inference.h"
 
 namespace graphrun {
@@ -88,6 +89,7 @@ REGISTER_OP("FusedBatchNorm")
     .Attr("exponential_avg_factor: float = 1.0")
     .Attr("data_format: {'NHWC', 'NCHW'} = 'NHWC'")
     .Attr("is_training: bool = true")
+    .Trait(trait::NormalizesBatch{})
     .SetShapeFn(FusedBatchNormShape);
 
 // From version 2 on, the statistics have a type of their own.
@@ -106,6 +108,7 @@ void MixedBatchNormSignature(OpDefBuilder& op) {
       .Attr("epsilon: float = 0.0001")
       .Attr("exponential_avg_factor: float = 1.0")
       .Attr("is_training: bool = true")
+      .Trait(trait::NormalizesBatch{})
       .SetShapeFn(FusedBatchNormShape);
 }
 

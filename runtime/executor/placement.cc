@@ -5,6 +5,8 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "runtime/executor/colocation.h"
+#include "runtime/passes/passes.h"
+#include "runtime/registry/placement_traits.h"
 
 namespace graphrun {
 namespace {
@@ -22,21 +24,24 @@ Request RequestOf(const Node& node) {
   return names("cpu") ? Request::kCpu : names("gpu") ? Request::kGpu : Request::kNone;
 }
 
+bool TakesMemoryByType(const Node& node) {
+  return node.runs_functions() || node.trait<trait::HandsOnLists>() != nullptr;
+}
+
+bool IsLogic(const Node& node) {
+  const auto is_bool = [](DataType dtype) { return dtype == DT_BOOL; };
+  return node.trait<trait::Elementwise>() != nullptr &&
+         absl::c_all_of(node.info()->input_types, is_bool);
+}
+
 // The ops that are not worth a copy: they hand on their input, read just its shape, or may be part
 // of a predicate.
 bool FollowsInput(const Node& node) {
-  static constexpr std::string_view kOps[] = {
-      "Identity", "RefIdentity", "StopGradient", "PreventGradient", "GuaranteeConst",
-      "Reshape",  "ExpandDims",  "Squeeze",      "Shape",           "ShapeN",
-      "Size",     "Rank",        "LogicalAnd",   "LogicalOr",       "LogicalNot"};
   return node.control_flow() == ControlFlow::kSwitch ||
-         node.control_flow() == ControlFlow::kMerge || absl::c_linear_search(kOps, node.op());
-}
-
-// The ops that hand on lists of any dtypes, which HostMemory cannot tell apart.
-bool TakesMemoryByType(const Node& node) {
-  return node.runs_functions() || node.op() == "IdentityN" || node.op() == "OptionalFromValue" ||
-         node.op() == "OptionalGetValue";
+         node.control_flow() == ControlFlow::kMerge ||
+         (node.trait<trait::ForwardsInputs>() != nullptr && !TakesMemoryByType(node)) ||
+         node.trait<trait::Reshapes>() != nullptr ||
+         node.trait<trait::ReadsShapesOnly>() != nullptr || IsLogic(node);
 }
 
 bool IsGpuFloat(DataType dtype) {
@@ -262,6 +267,17 @@ class Placer {
 };
 
 }  // namespace
+
+Status ExpandFusionsForGpu(CallGraph* call, const PlacementOptions& options, Caller caller) {
+  if (!options.has_gpu) return OkStatus();
+  Rewriter rewriter(call);
+  return ExpandFusions(&rewriter, [caller](const Node& node) {
+    const Request request = RequestOf(node);
+    const bool stays_on_cpu =
+        request == Request::kCpu || (caller == Caller::kCpuKernel && request != Request::kGpu);
+    return !stays_on_cpu && !FindKernel(*node.info(), DEVICE_GPU).ok();
+  });
+}
 
 StatusOr<Placement> PlaceNodes(const CallGraph& call, const PlacementOptions& options,
                                Caller caller) {

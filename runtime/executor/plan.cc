@@ -4,6 +4,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "runtime/executor/copy_kernel.h"
 #include "runtime/executor/schedule.h"
+#include "runtime/graph/unfused.h"
 #include "runtime/passes/free_nodes.h"
 #include "runtime/registry/size_traits.h"
 
@@ -122,7 +123,7 @@ class PlanBuilder {
     NodePlacement& placed = placement_[node.id()];
     Step step{.guards = GuardsOf(node),
               .control_flow = node.control_flow(),
-              .names_node_in_errors = node.runs_functions(),
+              .names_node_in_errors = node.runs_functions() || UnfusedOf(*node.info()) != nullptr,
               .opens_container = OpensContainer(*node.info()),
               .node = node.info(),
               .definition = placed.kernel,

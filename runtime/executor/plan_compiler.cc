@@ -9,9 +9,9 @@ StatusOr<Plan> PlanCompiler::LayOut(CallGraph call, Caller caller) const {
   for (const Output fetch : call.results->inputs()) {
     fetch_names.push_back(FeedIndex(*fetch.node) >= 0 ? fetch.node->name() : fetch.name());
   }
-  const Devices devices = options_.placement.has_gpu ? Devices::kCpuAndGpu : Devices::kCpu;
-  TF_RETURN_IF_ERROR(options_.optimize ? Optimize(&call, environment_.weights, devices)
+  TF_RETURN_IF_ERROR(options_.optimize ? Optimize(&call, environment_.weights)
                                        : ExtractLoops(&call));
+  TF_RETURN_IF_ERROR(ExpandFusionsForGpu(&call, options_.placement, caller));
   TF_ASSIGN_OR_RETURN(Placement placement, PlaceNodes(call, options_.placement, caller));
   Plan plan = LayOutPlan(call, std::move(placement));
   if (caller == Caller::kUser) MarkResultSteps(&plan);

@@ -12,14 +12,8 @@ namespace graphrun {
 // a control input. Such a node can be replaced by its value, or dropped if that is not used.
 std::vector<bool> FindFreeNodes(const Graph& graph);
 
-// The same for one node, given the answers for its inputs.
-bool IsFree(const Node& node, const std::vector<bool>& free);
-
 // The value of a tensor that is a constant in every run; null for any other.
 const Constant* UnconditionalConstant(Output tensor);
-
-// True too for an op that has no layout.
-bool IsChannelsLast(const Node& node);
 
 }  // namespace graphrun
 

@@ -1,30 +1,40 @@
+#include "runtime/passes/fusion.h"
 #include "runtime/passes/passes.h"
 
 namespace graphrun {
+namespace {
 
-Status PairConvolutions(CallGraph* call, const GraphShapes& shapes) {
-  Graph& graph = call->graph;
-  const std::vector<bool> free = FindFreeNodes(graph);
-  const std::vector<Consumers> consumers = FindConsumers(graph);
-  for (const Node* node : graph.nodes()) {
-    if (node->op() != "_FusedDepthwiseConv2dNative" || node->num_inputs() != 1) continue;
-    const Node& producer = *node->input(0).node;
-    const Consumers& others = consumers[producer.id()];
-    // With known shapes neither can fail, so it does not matter whose name the pair has.
-    if (producer.op() != "_FusedConv2D" || producer.num_inputs() != 1 || !free[node->id()] ||
-        others.readers.size() != 1 || others.is_waited_for ||
-        !shapes.Of(producer.input(0)).IsFullyDefined() ||
-        !shapes.Of(node->output(0)).IsFullyDefined()) {
-      continue;
+// The shape of the filter, if the node is a 2-D packed convolution of its only input; else null.
+const TensorShape* FilterOfPairable(const Node& node) {
+  if (!ProducerOf(node.output(0), "_PackedConvolution") || node.num_inputs() != 1) return nullptr;
+  const TensorShape& filter = node.attrs().at("weights").tensor().shape();
+  return filter.dims() == 4 ? &filter : nullptr;
+}
+
+bool MayBeUngrouped(Rewriter* rewriter, const Node& convolution, const TensorShape& filter) {
+  const PartialTensorShape ungrouped({kUnknownDim, kUnknownDim, kUnknownDim, filter.dim_size(2)});
+  return convolution.attrs().at("channels").i() == 0 &&
+         rewriter->ShapeOf(convolution.input(0)).IsCompatibleWith(ungrouped);
+}
+
+}  // namespace
+
+Status PairConvolutions(Rewriter* rewriter) {
+  const StableValues stable(*rewriter);
+  return rewriter->Sweep([&](const Node& second) -> Status {
+    const TensorShape* depthwise = FilterOfPairable(second);
+    if (depthwise == nullptr || depthwise->dim_size(2) != 1) return OkStatus();
+    const Node& first = *second.input(0).node;
+    const TensorShape* filter = FilterOfPairable(first);
+    if (filter == nullptr || filter->dim_size(3) != depthwise->dim_size(3) ||
+        SoleFollower(*rewriter, first) == nullptr || !stable.Contains(first.input(0)) ||
+        !MayBeUngrouped(rewriter, first, *filter)) {
+      return OkStatus();
     }
-    const AttrMap attrs = {{"first", NameAttrList{producer.op(), producer.attrs()}},
-                           {"second", NameAttrList{node->op(), node->attrs()}},
-                           {"shape", shapes.Of(node->output(0))}};
-    TF_ASSIGN_OR_RETURN(NodeInfoPtr info,
-                        MakeNodeInfoForInputs(node->name(), "_FusedConvPair", attrs, {DT_FLOAT}));
-    graph.ReplaceNode(node, std::move(info), producer.inputs());
-  }
-  return OkStatus();
+    return ReplaceByFused(rewriter, {{&first, &second}, first.inputs()}, second, "_ConvolutionPair",
+                          {{"first", NameAttrList{first.op(), first.attrs()}},
+                           {"second", NameAttrList{second.op(), second.attrs()}}});
+  });
 }
 
 }  // namespace graphrun

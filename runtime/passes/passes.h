@@ -4,9 +4,8 @@
 #ifndef GRAPHRUN_RUNTIME_PASSES_PASSES_H_
 #define GRAPHRUN_RUNTIME_PASSES_PASSES_H_
 
+#include "absl/functional/function_ref.h"
 #include "runtime/graph/call_graph.h"
-#include "runtime/graph/infer_shapes.h"
-#include "runtime/passes/consumers.h"
 #include "runtime/passes/free_nodes.h"
 #include "runtime/passes/inline_calls.h"
 #include "runtime/passes/rewriter.h"
@@ -59,29 +58,36 @@ Status HoistFromLoops(Rewriter* rewriter, WeightCache* weights);
 // Computes only once what several nodes compute alike.
 Status MergeDuplicates(Rewriter* rewriter);
 
-// Turns a Pad before a float convolution with constant weights into its padding, and a
-// SpaceToBatchND and a BatchToSpaceND around it into its dilation.
-Status AbsorbPadding(CallGraph* call);
+// Makes one transpose of two in a row, and drops one that moves nothing.
+Status ComposeTransposes(Rewriter* rewriter);
 
-// The next three do not prune, so that `shapes` stays valid. The last two make ops that have no GPU
-// kernel.
+// Makes one Einsum of a product with constant weights and the reshapes that make its other operand
+// a matrix and its result a tensor again, which is how TensorFlow writes a tensordot.
+Status JoinTensordots(Rewriter* rewriter);
 
-// Turns a float convolution or matrix product with constant weights into one op together with what
-// follows it: per-channel scales and shifts (bias, batch norm), a residual sum and an activation.
-Status FuseLinearOps(CallGraph* call, const GraphShapes& shapes);
+// The next four make fused nodes of float ones. See runtime/graph/unfused.h.
 
-// Joins a fused convolution and the fused depthwise one that alone reads it.
-Status PairConvolutions(CallGraph* call, const GraphShapes& shapes);
+// Makes one node of a contraction or convolution with constant weights and of what follows it:
+// per-channel scales and shifts (bias, batch norm), a residual sum and an activation. A convolution
+// also takes in the nodes that spell its rank, padding or dilation.
+Status FuseLinearOps(Rewriter* rewriter);
 
-// Makes one op of each group of float element-wise nodes that has a single result. Where shapes
-// are known, reductions along the last axis can be members, so a spelled-out layer norm is one
-// group.
-Status FuseElementwiseOps(CallGraph* call, const GraphShapes& shapes);
+// Joins a packed convolution and the packed depthwise one that alone reads it.
+Status PairConvolutions(Rewriter* rewriter);
 
-enum class Devices { kCpu, kCpuAndGpu };
+// Makes one node of any other contraction and of the transposes around it that cost it nothing.
+Status FormContractions(Rewriter* rewriter);
+
+// Makes one node of each group of element-wise nodes that has a single result. Reductions along the
+// last axis can be members, so a spelled-out layer norm is one group.
+Status FuseElementwiseOps(Rewriter* rewriter);
+
+// Puts back the nodes that a fused one stands for, wherever `lacks_kernel` is true of it. This one
+// is for placement, and no part of Optimize.
+Status ExpandFusions(Rewriter* rewriter, absl::FunctionRef<bool(const Node&)> lacks_kernel);
 
 // All of them, in their order.
-Status Optimize(CallGraph* call, WeightCache* weights, Devices devices = Devices::kCpu);
+Status Optimize(CallGraph* call, WeightCache* weights);
 
 }  // namespace graphrun
 

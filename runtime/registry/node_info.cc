@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "runtime/registry/list_limit.h"
+#include "runtime/registry/op_forms.h"
 
 namespace graphrun {
 namespace {
@@ -109,7 +110,11 @@ StatusOr<ArgRange> NodeInfo::OutputRange(std::string_view arg_name) const {
   return FindRange(*this, &OpDef::outputs, arg_name);
 }
 
-std::string NodeInfo::DebugString() const { return StrCat("node '", name, "' (", op, ")"); }
+std::string NodeInfo::DebugString() const {
+  const bool is_internal = registration != nullptr && registration->is_internal;
+  const AttrValue* origin = is_internal ? attrs.Find(kOriginAttr) : nullptr;
+  return StrCat("node '", name, "' (", origin != nullptr ? origin->s() : op, ")");
+}
 
 StatusOr<NodeInfoPtr> MakeNodeInfo(std::string name, const RegisteredOp& op, AttrMap attrs) {
   auto node = std::make_shared<NodeInfo>();

@@ -1,4 +1,5 @@
 // Convolution, pooling, batch norm and resizing.
+#include <cmath>
 #include "tests/gpu/twin_cases.h"
 
 namespace graphrun::test {
@@ -72,6 +73,30 @@ const TwinCase kFusedOps(
       const std::string z =
           s.g.Op("MatMul", {s.X({5, 4}), s.Const({4, 4})}, {{"transpose_b", s.Flip()}});
       s.Check("Mul", {z, s.g.Op("Sigmoid", {z})});
+
+      const std::string heads =
+          s.g.Op("Einsum", {s.X({4, 2, 3}), s.Const({5, 4, 6})}, {{"equation", "cab,dce->abde"}});
+      const std::string tail = s.g.Op("Erfc", {s.g.Op("Mul", {heads, s.Const({})})});
+      s.Check("Mul", {heads, tail});
+
+      const std::string dense = s.g.Op("MatMul", {s.X({5, 4}), s.Const({4, 3})});
+      const std::string scaled =
+          s.g.Op("Mul", {s.g.Op("Neg", {dense}), s.g.Const(Scalar(std::sqrt(0.5F)))});
+      s.Check("Mul", {s.g.Op("Mul", {s.g.Const(Scalar(0.5F)), dense}), s.g.Op("Erfc", {scaled})});
+
+      // The addend is broadcast, which no plan knows.
+      const std::string row = s.g.Op("Reshape", {s.X({4}), s.Vec({1, 4})});
+      const std::string rows = s.g.Op("Reshape", {s.X({6}), s.Vec({2, 3})});
+      s.Check("Relu", {s.g.Op("Add", {s.g.Op("MatMul", {rows, s.Const({3, 4})}), row})});
+
+      const std::string blocks = s.g.Const(Vector<int32>({2}));
+      const std::string to_batch =
+          s.g.Op("SpaceToBatchND", {s.X({2, 7, 3}), blocks, s.Table({1, 2}, {2, 3})});
+      const std::string line = s.g.Op(
+          "Conv2D", {s.g.Op("ExpandDims", {to_batch, s.g.Const(Scalar(1))}), s.Const({1, 3, 3, 2})},
+          {{"strides", Ints{1, 1, 1, 1}}, {"padding", "VALID"}});
+      s.Check("BatchToSpaceND", {s.g.Op("Squeeze", {line}, {{"squeeze_dims", Ints{1}}}), blocks,
+                                 s.Table({1, 2}, {0, 1})});
     },
     TwinCase::kFloatOnly);
 

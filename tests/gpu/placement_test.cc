@@ -39,6 +39,22 @@ TEST_F(Placing, CopiesOnlyFeedsInAndFetchesOut) {
   EXPECT_EQ(Steps({}), "cpu:_FusedElementwise");
 }
 
+TEST_F(Placing, AFusionWithoutAGpuKernelIsUndoneOnlyOnTheGpu) {
+  const std::string staying = On("/cpu:0", s.g.Op("Sin", {On("/cpu:0", s.g.Op("Cos", {x}))}));
+  s.Check("Exp", {s.g.Op("Neg", {staying})});
+  EXPECT_EQ(Steps(), "cpu:_FusedElementwise CopyToDevice Neg Exp CopyToHost");
+  ExpectSameAsOnCpu(s);
+}
+
+TEST_F(Placing, APairOfConvolutionsStaysPacked) {
+  const AttrMap same = {{"strides", Ints{1, 1, 1, 1}}, {"padding", "SAME"}};
+  const std::string wide = s.g.Op("Conv2D", {s.X({1, 4, 4, 2}), s.Const({1, 1, 2, 8})}, same);
+  s.Check("DepthwiseConv2dNative", {s.g.Op("Relu", {wide}), s.Const({3, 3, 8, 1})}, same);
+  EXPECT_EQ(Steps({}), "cpu:_ConvolutionPair");
+  EXPECT_EQ(Steps(), "CopyToDevice _PackedConvolution _PackedConvolution CopyToHost");
+  ExpectSameAsOnCpu(s);
+}
+
 TEST_F(Placing, CopiesATensorOnceInEachDirection) {
   const std::string y = s.Check("Add", {x, x});
   const std::string sum = OnlyOnCpu(y);

@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/convolution_algorithms.h"
 #include "kernels/cpu/depthwise_convolution.h"
+#include "kernels/cpu/program_runner.h"
 #include "kernels/cpu/sliding_window.h"
 #include "kernels/cpu/winograd.h"
 #include "runtime/core/parallel.h"
@@ -27,7 +28,8 @@ struct Layer {
     for (float& factor : scale.values<float>()) factor /= std::sqrt(static_cast<float>(depth));
     bias = RandomTensor(random, {shape.out_channels});
     if (random() % 3 == 0) addend = RandomTensor(random, TensorShape(shape.OutputDims()));
-    activation = {static_cast<Activation::Kind>(random() % 8), 0.25F};
+    static const ProgramRunner swish({{{Opcode::kInput}, {Opcode::kSwish}}});
+    activation = std::array<Activation, 4>{{{}, {{0}}, {{0, 6}}, {{}, &swish}}}[random() % 4];
   }
 
   Tensor Naive() const {

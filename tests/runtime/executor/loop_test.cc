@@ -181,9 +181,9 @@ TEST_P(Loops, FuseProductsWithConstantsFromOutside) {
   CallGraph call = g.Call({{n, Scalar(6)}}, {exits[1]});
   ASSERT_OK(ExtractLoops(&call));
   CallGraph body = CopyCall(*call.graph.NodeNamed("power")->attrs().at("body").func().body);
-  ASSERT_OK(FuseLinearOps(&body, InferCertainShapes(body.graph)));
-  body.Prune();
-  EXPECT_NE(OpsOf(body).find("_FusedMatMul"), std::string::npos);
+  Rewriter fuser(&body);
+  ASSERT_OK(FuseLinearOps(&fuser));
+  EXPECT_NE(OpsOf(body).find("_PackedContraction"), std::string::npos);
 }
 
 TEST_P(Loops, SwitchNTakesItsLastOutputByDefault) {

@@ -124,7 +124,7 @@ TEST(Import, LearnsTheOutputsOfAnUnknownOpFromItsConsumers) {
 }
 
 TEST(Import, TakesInternalOpsForUnknown) {
-  EXPECT_FALSE(ValueOf(ImportText(N("f", "_FusedConv2D"))).NodeNamed("f")->is_known());
+  EXPECT_FALSE(ValueOf(ImportText(N("f", "_PackedConvolution"))).NodeNamed("f")->is_known());
 }
 
 TEST(Import, AScalarPlaceholderIsOfUnknownShapeUpToProducer21) {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "tests/runtime/passes/pass_fixture.h"
+#include "tests/runtime/passes/fusion_fixture.h"
 
 namespace graphrun::test {
 namespace {
@@ -64,8 +64,8 @@ TEST_F(Passes, FuseElementwiseOpsOfUnknownShapes) {
   const std::string y = g.Op("Mul", {g.Op("Neg", {sum}), Random({})});
   feeds.emplace_back("sizes", Vector<int32>({2, 3}));
   EXPECT_EQ(Optimized({y}), "Reshape _FusedElementwise");
-  feeds[1].second = RandomTensor(random, {4, 1, 3});
-  EXPECT_EQ(Optimized({y}), "Reshape _FusedElementwise");
+  feeds[1].second = RandomTensor(random, {4, 1, 3});  // The Tanh would be computed four times.
+  EXPECT_EQ(Optimized({y}), "Reshape Tanh _FusedElementwise");
   feeds[1].second = RandomTensor(random, {1, 1});
   feeds[2].second = Vector<int32>({3, 2});
   EXPECT_EQ(Optimized({y}), "Reshape _FusedElementwise");
@@ -91,6 +91,57 @@ TEST_F(Passes, FusedElementwiseOpsMatchTheirOwnKernels) {
     const std::string sum = g.Op("Sum", {x, g.Const(Scalar(1))}, {{"keep_dims", true}});
     EXPECT_EQ(Optimized({g.Op(op, {sum, y})}), "_FusedElementwise") << op;
   }
+}
+
+TEST_F(Fusions, FuseALayerNormOfAnySize) {
+  const std::string x = Open("x", {-1, -1, -1});
+  const auto mean = [&](const std::string& values) {
+    return g.Op("Mean", {values, Sizes({2})}, {{"keep_dims", true}});
+  };
+  const std::string centred = g.Op("Sub", {x, mean(x)});
+  const std::string variance =
+      g.Op("AddV2", {mean(g.Op("Square", {centred})), g.Const(Scalar(0.1F))});
+  const std::string y =
+      g.Op("Mul", {g.Op("Mul", {centred, g.Op("Rsqrt", {variance})}), Open("gain", {-1})});
+  EXPECT_EQ(StepsForAnySize(y), "_FusedElementwise");
+  EXPECT_EQ(CountGoodCalls(y, {{{2, 3, 40}, {40}},
+                               {{5, 90, 3}, {3}},
+                               {{2, 3, 96}, {1}},
+                               {{2, 3, 1}, {40}},
+                               {{2, 3, 1}, {1}},
+                               {{1, 2, 9000}, {9000}},
+                               {{0, 3, 8}, {8}},
+                               {{2, 3, 0}, {1}},
+                               {{2, 3, 8}, {7}}}),
+            8);
+}
+
+TEST_F(Fusions, RandomBroadcastsGiveTheSameResults) {
+  const std::string a = Open("a", PartialTensorShape());
+  const std::string b = Open("b", PartialTensorShape());
+  const std::string c = Open("c", PartialTensorShape());
+  const std::string mixed = g.Op("Sub", {g.Op("Mul", {g.Op("LeakyRelu", {a}), b}), c});
+  const std::string peak = g.Op("Max", {mixed, g.Const(Scalar(-1))}, {{"keep_dims", true}});
+  std::vector<std::vector<TensorShape>> calls(150);
+  for (std::vector<TensorShape>& shapes : calls) {
+    const Dims whole = {RandomInt(random, 1, 3), RandomInt(random, 1, 3), RandomInt(random, 1, 40),
+                        std::array{1, 2, 17, 130, 1100}[random() % 5]};
+    for (int i = 0; i < 3; ++i) {
+      TensorShape& shape = shapes.emplace_back();
+      for (size_t axis = random() % (i == 0 ? 4 : 5); axis < whole.size(); ++axis) {
+        shape.AddDim(random() % 3 == 0 ? 1 : whole[axis]);
+      }
+    }
+  }
+  for (const std::string& y : {mixed, g.Op("Sub", {peak, g.Op("Neg", {c})})}) {
+    EXPECT_EQ(StepsForAnySize(y), "_FusedElementwise");
+    EXPECT_EQ(CountGoodCalls(y, calls), std::ssize(calls));
+  }
+}
+
+TEST_F(Fusions, ABiasIsNotBroadcast) {
+  const std::string y = g.Op("Neg", {g.Op("BiasAdd", {Open("x", {-1, -1}), Random({3})})});
+  EXPECT_EQ(CountGoodCalls(y, {{{2, 3}}, {{2, 1}}}), 1);
 }
 
 }  // namespace

@@ -72,7 +72,7 @@ TEST_F(HoistedSizes, OnlyChecksThatAlwaysHoldAreDropped) {
 
 TEST_F(HoistedSizes, WhatIsThereForItsShapeRunsOnlyIfItCanFail) {
   EXPECT_EQ(Steps(Size(g.Op("Neg", {"x"}), 0)), "");
-  EXPECT_EQ(Steps(Size(g.Op("MatMul", {"x", "y"}), 0)), "MatMul");
+  EXPECT_EQ(Steps(Size(g.Op("MatMul", {"x", "y"}), 0)), "_Contraction");
 }
 
 }  // namespace

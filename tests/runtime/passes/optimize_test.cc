@@ -52,7 +52,7 @@ TEST_F(Passes, RandomGraphsGiveTheSameResults) {
       const size_t layer = i % 4 == 0 ? random() % 3 : random() % std::size(layers);
       tensors.push_back(layers[layer](tensors.back()));
     }
-    EXPECT_NE(Optimized({tensors.back(), any()}).find("_Fused"), std::string::npos) << trial;
+    EXPECT_NE(Optimized({tensors.back(), any()}).find("Convolution"), std::string::npos) << trial;
   }
 }
 
