@@ -1,5 +1,6 @@
 // Kernels that reorder axes, or the elements along them.
 #include "kernels/cpu/strided_copy.h"
+#include "kernels/elements.h"
 #include "kernels/outputs.h"
 #include "kernels/type_dispatch.h"
 #include "ops/array/transpose_shapes.h"

@@ -1,6 +1,7 @@
 // Ops that read the slices that tuples of coordinates name.
 #include "ops/array/gather_scatter_shapes.h"
 #include "ops/symbolic_inference.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -16,6 +17,7 @@ REGISTER_OP("GatherNd")
     .Attr("Tparams: type")
     .Attr("Tindices: {int16, int32, int64}")
     .Attr("bad_indices_policy: string = ''")
+    .Trait(trait::PassesOn{})
     .SetShapeFn(SymbolicShapeFn(GatheredSlices));
 
 REGISTER_OP("ResourceGatherNd")

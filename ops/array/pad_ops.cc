@@ -2,6 +2,7 @@
 #include "ops/array/pad_shapes.h"
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 #include "runtime/registry/size_traits.h"
 
 namespace graphrun {
@@ -24,6 +25,7 @@ REGISTER_OP("Pad")
     .Output("output: T")
     .Attr("T: type")
     .Attr("Tpaddings: {int32, int64} = DT_INT32")
+    .Trait(trait::Resamples{})
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
       return PadShape(c.shape(0), c.operand(1));
     }));
@@ -35,12 +37,14 @@ REGISTER_OP("PadV2")
     .Output("output: T")
     .Attr("T: type")
     .Attr("Tpaddings: {int32, int64} = DT_INT32")
+    .Trait(trait::Resamples{})
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
       return PadV2Shape(c.shape(0), c.operand(1), c.shape(2));
     }));
 
 REGISTER_OP("MirrorPad")
     .Apply(MirrorPadSignature)
+    .Trait(trait::Resamples{})
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
       return MirrorPadShape(c.shape(0), c.operand(1), MirrorPadGap(c.attrs()));
     }));
@@ -90,6 +94,7 @@ REGISTER_OP("ZerosLike")
     .Input("x: T")
     .Output("y: T")
     .Attr("T: type")
+    .Trait(trait::FillsLike{})
     .SetShapeFn(shape_inference::UnchangedShape);
 
 REGISTER_OP("OnesLike")
@@ -98,6 +103,7 @@ REGISTER_OP("OnesLike")
     .Attr(
         "T: {bfloat16, half, float, double, int8, uint8, int16, uint16, int32, uint32, int64, "
         "uint64, complex64, complex128, bool}")
+    .Trait(trait::FillsLike{})
     .SetShapeFn(shape_inference::UnchangedShape);
 
 }  // namespace graphrun

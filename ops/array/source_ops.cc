@@ -1,6 +1,7 @@
 // Where values enter a graph.
 #include "runtime/graph/dependencies.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -43,6 +44,7 @@ REGISTER_OP("PlaceholderWithDefault")
     .Attr("dtype: type")
     .Attr("shape: shape")
     .Trait(trait::Placeholder{})
+    .Trait(trait::PassesOn{})
     .SetShapeFn([](InferenceContext* c) {
       // A feed may have any shape that fits the declared one, so the default only has to fit too.
       TF_RETURN_IF_ERROR(PlaceholderShape(c));

@@ -2,6 +2,7 @@
 #include "ops/shape_algebra.h"
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 #include "runtime/registry/size_traits.h"
 
 namespace graphrun {
@@ -51,6 +52,7 @@ REGISTER_OP("CheckNumerics")
     .Attr("T: {bfloat16, half, float, double}")
     .Attr("message: string")
     .SetIsStateful()
+    .Trait(trait::PassesOn{})
     .SetShapeFn(shape_inference::UnchangedShape);
 
 REGISTER_OP("CheckNumericsV2")
@@ -59,6 +61,7 @@ REGISTER_OP("CheckNumericsV2")
     .Attr("T: {bfloat16, half, float, double}")
     .Attr("message: string")
     .SetIsStateful()
+    .Trait(trait::PassesOn{})
     .SetShapeFn(shape_inference::UnchangedShape);
 
 REGISTER_OP("EnsureShape")
@@ -66,6 +69,7 @@ REGISTER_OP("EnsureShape")
     .Output("output: T")
     .Attr("shape: shape")
     .Attr("T: type")
+    .Trait(trait::PassesOn{})
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) -> StatusOr<SymbolicShape> {
       const PartialTensorShape& wanted = c.attr("shape").shape();
       if (wanted.unknown_rank()) return c.shape(0);

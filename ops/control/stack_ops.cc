@@ -1,5 +1,6 @@
 // Stacks, on which the gradient of a v1 loop keeps the values of each iteration.
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -23,6 +24,7 @@ void PushSignature(OpDefBuilder& op) {
       .Output("output: T")
       .Attr("T: type")
       .Attr("swap_memory: bool = false")
+      .Trait(trait::Stores{1})
       .SetShapeFn([](InferenceContext* c) {
         c->ForwardInput(1, 0);
         return OkStatus();

@@ -1,6 +1,7 @@
 // TensorArray in its three versions, which differ in the type of the handle. The scalar `flow`
 // carries no information: it only orders the ops on one array.
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -141,13 +142,17 @@ void Writes(OpDefBuilder& op) {
   op.Input("flow_in: float").Output("flow_out: float").Attr("T: type").SetShapeFn(FlowShape);
 }
 
-void Write(OpDefBuilder& op) { op.Input("index: int32").Input("value: T").Apply(Writes); }
+void Write(OpDefBuilder& op) {
+  op.Input("index: int32").Input("value: T").Apply(Writes).Trait(trait::Stores{2});
+}
 
 REGISTER_OP("TensorArrayWrite").Apply(Handle<1>).Apply(Write).Apply(Superseded<16>);
 REGISTER_OP("TensorArrayWriteV2").Apply(Handle<2>).Apply(Write).Apply(Superseded<26>);
 REGISTER_OP("TensorArrayWriteV3").Apply(Handle<3>).Apply(Write);
 
-void Scatter(OpDefBuilder& op) { op.Input("indices: int32").Input("value: T").Apply(Writes); }
+void Scatter(OpDefBuilder& op) {
+  op.Input("indices: int32").Input("value: T").Apply(Writes).Trait(trait::Stores{2});
+}
 
 REGISTER_OP("TensorArrayScatter").Apply(Handle<1>).Apply(Scatter).Apply(Superseded<19>);
 REGISTER_OP("TensorArrayScatterV2").Apply(Handle<2>).Apply(Scatter).Apply(Superseded<26>);
@@ -169,10 +174,13 @@ void Reads(OpDefBuilder& op) {
 }
 
 void Read(OpDefBuilder& op) {
-  op.Input("index: int32").Apply(Reads).SetShapeFn([](InferenceContext* c) {
-    c->set_output(0, DeclaredElementShape(c));
-    return ExpectRank(c, 1, 0);
-  });
+  op.Input("index: int32")
+      .Apply(Reads)
+      .Trait(trait::PassesOn{{0, 2}})
+      .SetShapeFn([](InferenceContext* c) {
+        c->set_output(0, DeclaredElementShape(c));
+        return ExpectRank(c, 1, 0);
+      });
 }
 
 REGISTER_OP("TensorArrayRead").Apply(Handle<1>).Apply(Read).Apply(Superseded<16>);
@@ -183,6 +191,7 @@ void Gather(OpDefBuilder& op) {
   op.Input("indices: int32")
       .Apply(Reads)
       .Attr("element_shape: shape = { unknown_rank: true }")
+      .Trait(trait::PassesOn{{0, 2}})
       .SetShapeFn([](InferenceContext* c) { return StackedShape(c, c->input(1)); });
 }
 

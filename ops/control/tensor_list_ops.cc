@@ -1,5 +1,6 @@
 // Lists of tensors, held as values in variant scalars.
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -83,6 +84,7 @@ REGISTER_OP("TensorListFromTensor")
     .Input("element_shape: shape_type")
     .Output("output_handle: variant")
     .Apply(ElementsAndShape)
+    .Trait(trait::PassesOn{})
     .SetShapeFn(NewListShape<1>);
 
 REGISTER_OP("TensorListSplit")
@@ -141,6 +143,7 @@ REGISTER_OP("TensorListSetItem")
     .Output("output_handle: variant")
     .Apply(Elements)
     .Attr("resize_if_index_out_of_bounds: bool = false")
+    .Trait(trait::PassesOn{{2}})
     .SetShapeFn(SameListShape);
 
 REGISTER_OP("TensorListResize")
@@ -165,12 +168,14 @@ REGISTER_OP("TensorListPopBack")
 REGISTER_OP("TensorListLength")
     .Input("input_handle: variant")
     .Output("length: int32")
+    .Trait(trait::DescribesList{})
     .SetShapeFn(shape_inference::ScalarShape);
 
 REGISTER_OP("TensorListElementShape")
     .Input("input_handle: variant")
     .Output("element_shape: shape_type")
     .Attr("shape_type: {int32, int64}")
+    .Trait(trait::DescribesList{})
     .SetShapeFn([](InferenceContext* c) {
       const HandleData* data = c->input_handle_shapes_and_types(0);
       if (data != nullptr && c->RankKnown(data->front().shape)) {
@@ -186,6 +191,7 @@ REGISTER_OP("TensorListGetItem")
     .Output("item: element_dtype")
     .Apply(Elements)
     .Attr("Tshape: {int32, int64} = DT_INT32")
+    .Trait(trait::PassesOn{})
     .SetShapeFn([](InferenceContext* c) {
       ShapeHandle element;
       TF_RETURN_IF_ERROR(ElementShape(c, 2, &element));
@@ -199,6 +205,7 @@ REGISTER_OP("TensorListStack")
     .Output("tensor: element_dtype")
     .Apply(Elements)
     .Attr("num_elements: int = -1")
+    .Trait(trait::PassesOn{})
     .SetShapeFn([](InferenceContext* c) {
       return SetStacked(c, c->MakeDim(c->attrs().at("num_elements").i()), 1);
     });

@@ -1,6 +1,7 @@
 // Ops that parse serialised Example and SequenceExample records into tensors.
 #include "ops/data/example_layout.h"
 #include "ops/symbolic_inference.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -55,6 +56,8 @@ REGISTER_OP("ParseExample")
     .Attr("sparse_types: " VALUE_TYPES)
     .Attr("Tdense: " VALUE_TYPES)
     .Attr("dense_shapes: list(shape) >= 0")
+    .Trait(trait::ReadsStrings{"serialised tf.train.Example messages", ".pb"})
+    .Trait(trait::ParsesFeatures{})
     .SetShapeFn(InferParse);
 
 REGISTER_OP("ParseExampleV2")
@@ -76,6 +79,8 @@ REGISTER_OP("ParseExampleV2")
     .Attr("ragged_value_types: " VALUE_TYPES)
     .Attr("ragged_split_types: " SPLIT_TYPES)
     .Attr("dense_shapes: list(shape) >= 0")
+    .Trait(trait::ReadsStrings{"serialised tf.train.Example messages", ".pb"})
+    .Trait(trait::ParsesFeatures{})
     .SetShapeFn(InferParse);
 
 REGISTER_OP("ParseSingleExample")
@@ -91,6 +96,8 @@ REGISTER_OP("ParseSingleExample")
     .Attr("sparse_types: " VALUE_TYPES)
     .Attr("Tdense: " VALUE_TYPES)
     .Attr("dense_shapes: list(shape) >= 0")
+    .Trait(trait::ReadsStrings{"a serialised tf.train.Example", ".pb"})
+    .Trait(trait::ParsesFeatures{})
     .SetShapeFn(InferParse);
 
 void ContextOutputs(OpDefBuilder& op) {
@@ -132,6 +139,8 @@ REGISTER_OP("ParseSingleSequenceExample")
     .Apply(ContextOutputs)
     .Apply(FeatureListOutputs)
     .Apply(SequenceAttrs)
+    .Trait(trait::ReadsStrings{"a serialised tf.train.SequenceExample", ".pb"})
+    .Trait(trait::ParsesFeatures{})
     .SetShapeFn(InferParse);
 
 REGISTER_OP("ParseSequenceExample")
@@ -147,6 +156,8 @@ REGISTER_OP("ParseSequenceExample")
     .Attr("feature_list_sparse_keys: list(string) >= 0")
     .Attr("feature_list_dense_keys: list(string) >= 0")
     .Apply(SequenceAttrs)
+    .Trait(trait::ReadsStrings{"serialised tf.train.SequenceExample messages", ".pb"})
+    .Trait(trait::ParsesFeatures{})
     .SetShapeFn(InferParse);
 
 REGISTER_OP("ParseSequenceExampleV2")
@@ -181,6 +192,8 @@ REGISTER_OP("ParseSequenceExampleV2")
     .Attr("feature_list_ragged_value_types: " VALUE_TYPES " = []")
     .Attr("feature_list_ragged_split_types: " SPLIT_TYPES " = []")
     .Attr("feature_list_dense_shapes: list(shape) >= 0 = []")
+    .Trait(trait::ReadsStrings{"serialised tf.train.SequenceExample messages", ".pb"})
+    .Trait(trait::ParsesFeatures{})
     .SetShapeFn(InferParse);
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "ops/symbolic_inference.h"
 #include "ops/text/string_shapes.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -15,6 +16,7 @@ REGISTER_OP("DecodeCSV")
     .Attr("use_quote_delim: bool = true")
     .Attr("na_value: string = ''")
     .Attr("select_cols: list(int) = []")
+    .Trait(trait::ReadsStrings{"lines of CSV"})
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) -> StatusOr<SymbolicShape> {
       for (int i = 1; i < c.num_inputs(); ++i) TF_RETURN_IF_ERROR(CheckCsvDefault(c.shape(i)));
       return c.shape(0);
@@ -24,6 +26,7 @@ REGISTER_OP("ParseTensor")
     .Input("serialized: string")
     .Output("output: out_type")
     .Attr("out_type: type")
+    .Trait(trait::ReadsStrings{"a serialised TensorProto", ".pb"})
     .SetShapeFn(shape_inference::UnknownShape);
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "ops/image/detection_shapes.h"
 #include "ops/shape_algebra.h"
 #include "ops/symbolic_inference.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -47,6 +48,7 @@ REGISTER_OP("CropAndResize")
     .Attr("T: {uint8, uint16, int8, int16, int32, int64, half, float, double}")
     .Attr("method: {'bilinear', 'nearest'} = 'bilinear'")
     .Attr("extrapolation_value: float = 0")
+    .Trait(trait::Resamples{})
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
       return CropsShape(c.shape(0), c.shape(1), c.shape(2), c.operand(3));
     }));

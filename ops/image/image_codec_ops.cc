@@ -1,5 +1,6 @@
 // Ops that decode and encode image files.
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -55,6 +56,7 @@ REGISTER_OP("DecodeJpeg")
     .Input("contents: string")
     .Output("image: uint8")
     .Apply(JpegDecodingAttrs)
+    .Trait(trait::ReadsStrings{"a JPEG image", ".jpg"})
     .SetShapeFn(DecodedShape);
 
 REGISTER_OP("DecodeAndCropJpeg")
@@ -62,6 +64,7 @@ REGISTER_OP("DecodeAndCropJpeg")
     .Input("crop_window: int32")
     .Output("image: uint8")
     .Apply(JpegDecodingAttrs)
+    .Trait(trait::ReadsStrings{"a JPEG image", ".jpg"})
     .SetShapeFn(CroppedShape);
 
 REGISTER_OP("ExtractJpegShape")
@@ -75,17 +78,20 @@ REGISTER_OP("DecodePng")
     .Output("image: dtype")
     .Attr("channels: int = 0")
     .Attr("dtype: {uint8, uint16} = DT_UINT8")
+    .Trait(trait::ReadsStrings{"a PNG image", ".png"})
     .SetShapeFn(DecodedShape);
 
 REGISTER_OP("DecodeBmp")
     .Input("contents: string")
     .Output("image: uint8")
     .Attr("channels: int = 0")
+    .Trait(trait::ReadsStrings{"a BMP image", ".bmp"})
     .SetShapeFn(DecodedShape);
 
 REGISTER_OP("DecodeGif")
     .Input("contents: string")
     .Output("image: uint8")
+    .Trait(trait::ReadsStrings{"a GIF image", ".gif"})
     .SetShapeFn([](InferenceContext* c) {
       return ContentsToShape(c, {kUnknownDim, kUnknownDim, kUnknownDim, 3});
     });
@@ -96,6 +102,7 @@ REGISTER_OP("DecodeImage")
     .Attr("channels: int = 0")
     .Attr("dtype: {uint8, uint16, float} = DT_UINT8")
     .Attr("expand_animations: bool = true")
+    .Trait(trait::ReadsStrings{"a JPEG, PNG, GIF or BMP image", ".jpg"})
     .SetShapeFn([](InferenceContext* c) {
       return c->attrs().at("expand_animations").b() ? ContentsToShape(c, PartialTensorShape())
                                                     : DecodedShape(c);

@@ -1,6 +1,7 @@
 // Ops that resize or warp images, and their gradients.
 #include "ops/image/resize_shapes.h"
 #include "ops/symbolic_inference.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -21,6 +22,7 @@ void ProjectiveSignature(OpDefBuilder& op) {
       .Attr("dtype: {uint8, int32, int64, half, bfloat16, float, double}")
       .Attr("interpolation: string")
       .Attr("fill_mode: string = 'CONSTANT'")
+      .Trait(trait::Resamples{})
       .SetShapeFn(SymbolicShapeFn(
           [](SymbolicContext& c) { return ProjectedShape(c.shape(0), c.shape(1), c.operand(2)); }));
 }
@@ -34,6 +36,7 @@ REGISTER_OP("ResizeBilinear")
     .Attr("T: {int8, uint8, int16, uint16, int32, int64, bfloat16, half, float, double}")
     .Attr("align_corners: bool = false")
     .Attr("half_pixel_centers: bool = false")
+    .Trait(trait::Resamples{})
     .SetShapeFn(SymbolicShapeFn(InferResize));
 
 REGISTER_OP("ResizeNearestNeighbor")
@@ -43,6 +46,7 @@ REGISTER_OP("ResizeNearestNeighbor")
     .Attr("T: {int8, uint8, int16, uint16, int32, int64, half, float, double, bfloat16}")
     .Attr("align_corners: bool = false")
     .Attr("half_pixel_centers: bool = false")
+    .Trait(trait::Resamples{})
     .SetShapeFn(SymbolicShapeFn(InferResize));
 
 REGISTER_OP("ResizeBicubic")
@@ -52,6 +56,7 @@ REGISTER_OP("ResizeBicubic")
     .Attr("T: {int8, uint8, int16, uint16, int32, int64, half, float, double, bfloat16}")
     .Attr("align_corners: bool = false")
     .Attr("half_pixel_centers: bool = false")
+    .Trait(trait::Resamples{})
     .SetShapeFn(SymbolicShapeFn(InferResize));
 
 REGISTER_OP("ResizeArea")
@@ -60,6 +65,7 @@ REGISTER_OP("ResizeArea")
     .Output("resized_images: float")
     .Attr("T: {int8, uint8, int16, uint16, int32, int64, half, float, double, bfloat16}")
     .Attr("align_corners: bool = false")
+    .Trait(trait::Resamples{})
     .SetShapeFn(SymbolicShapeFn(InferResize));
 
 REGISTER_OP("ResizeBicubicGrad")

@@ -1,6 +1,7 @@
 // Ops that read and write files and checkpoints.
 #include "runtime/io/checkpoint/tensor_slice.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -56,6 +57,7 @@ REGISTER_OP("Restore")
     .Attr("dt: type")
     .Attr("preferred_shard: int = -1")
     .SetIsStateful()
+    .Trait(trait::Checkpoint::kRestores)
     .SetShapeFn(RestoreShape);
 
 REGISTER_OP("RestoreSlice")
@@ -66,6 +68,7 @@ REGISTER_OP("RestoreSlice")
     .Attr("dt: type")
     .Attr("preferred_shard: int = -1")
     .SetIsStateful()
+    .Trait(trait::Checkpoint::kRestores)
     .SetShapeFn(RestoreShape);
 
 REGISTER_OP("RestoreV2")
@@ -75,6 +78,7 @@ REGISTER_OP("RestoreV2")
     .Output("tensors: dtypes")
     .Attr("dtypes: list(type) >= 1")
     .SetIsStateful()
+    .Trait(trait::Checkpoint::kRestores)
     .SetShapeFn([](InferenceContext* c) {
       TF_RETURN_IF_ERROR(CheckLists(c, 2, c->num_outputs()));
       return SetSliceShapes(c);
@@ -86,6 +90,7 @@ REGISTER_OP("Save")
     .Input("data: T")
     .Attr("T: list(type) >= 1")
     .SetIsStateful()
+    .Trait(trait::Checkpoint::kSaves)
     .SetShapeFn([](InferenceContext* c) { return CheckLists(c, 1, c->num_inputs() - 2); });
 
 REGISTER_OP("SaveSlices")
@@ -95,6 +100,7 @@ REGISTER_OP("SaveSlices")
     .Input("data: T")
     .Attr("T: list(type) >= 1")
     .SetIsStateful()
+    .Trait(trait::Checkpoint::kSaves)
     .SetShapeFn(SaveSlicesShape);
 
 REGISTER_OP("SaveV2")
@@ -104,6 +110,7 @@ REGISTER_OP("SaveV2")
     .Input("tensors: dtypes")
     .Attr("dtypes: list(type) >= 1")
     .SetIsStateful()
+    .Trait(trait::Checkpoint::kSaves)
     .SetShapeFn(SaveSlicesShape);
 
 REGISTER_OP("MergeV2Checkpoints")
@@ -123,17 +130,20 @@ REGISTER_OP("ShardedFilename")
     .Input("shard: int32")
     .Input("num_shards: int32")
     .Output("filename: string")
+    .Trait(trait::Upkeep{})
     .SetShapeFn(AllScalarsShape);
 
 REGISTER_OP("ShardedFilespec")
     .Input("basename: string")
     .Input("num_shards: int32")
     .Output("filename: string")
+    .Trait(trait::Upkeep{})
     .SetShapeFn(AllScalarsShape);
 
 REGISTER_OP("ReadFile")
     .Input("filename: string")
     .Output("contents: string")
+    .Trait(trait::ReadsStrings{"the path of a file"})
     .SetShapeFn(AllScalarsShape);
 
 REGISTER_OP("WriteFile")

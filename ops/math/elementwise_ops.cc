@@ -3,6 +3,7 @@
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
 #include "runtime/registry/op.h"
+#include "runtime/registry/op_roles.h"
 #include "runtime/registry/size_traits.h"
 
 namespace graphrun {
@@ -44,7 +45,7 @@ REGISTER_UNARY_OP("Log1p", "T").Attr(kFloatsOrComplex);
 REGISTER_UNARY_OP("Sin", "T").Attr(kFloatsOrComplex);
 REGISTER_UNARY_OP("Cos", "T").Attr(kFloatsOrComplex);
 REGISTER_UNARY_OP("Tanh", "T").Attr(kFloatsOrComplex);
-REGISTER_UNARY_OP("Sigmoid", "T").Attr(kFloatsOrComplex);
+REGISTER_UNARY_OP("Sigmoid", "T").Attr(kFloatsOrComplex).Trait(trait::GivesProbabilities{});
 REGISTER_UNARY_OP("Erf", "T").Attr(kFloats);
 REGISTER_UNARY_OP("Erfc", "T").Attr(kFloats);
 REGISTER_UNARY_OP("Floor", "T").Attr(kFloats);
@@ -127,10 +128,12 @@ REGISTER_BINARY_OP("FloorMod", "T", "T")
     .Trait(trait::CombinesSizes{SizeOperation::kFloorMod});
 REGISTER_BINARY_OP("Maximum", "T", "T")
     .Attr(kRealNumbers)
-    .Trait(trait::CombinesSizes{SizeOperation::kMax});
+    .Trait(trait::CombinesSizes{SizeOperation::kMax})
+    .Trait(trait::Clamps{});
 REGISTER_BINARY_OP("Minimum", "T", "T")
     .Attr(kRealNumbers)
-    .Trait(trait::CombinesSizes{SizeOperation::kMin});
+    .Trait(trait::CombinesSizes{SizeOperation::kMin})
+    .Trait(trait::Clamps{});
 REGISTER_BINARY_OP("Pow", "T", "T").Attr(kSignedNumbers);
 REGISTER_BINARY_OP("SquaredDifference", "T", "T")
     .Attr("T: {bfloat16, half, float, double, int32, int64, complex64, complex128}")
@@ -185,6 +188,7 @@ REGISTER_OP("ClipByValue")
     .Input("clip_value_max: T")
     .Output("output: T")
     .Attr("T: numbertype")
+    .Trait(trait::Clamps{})
     .SetShapeFn(shape_inference::UnchangedShape);
 
 REGISTER_BINARY_OP("Less", "T", "bool")
@@ -331,6 +335,7 @@ REGISTER_OP("Select")
     .Input("e: T")
     .Output("output: T")
     .Attr("T: type")
+    .Trait(trait::PassesOn{{1, 2}})
     .SetShapeFn(SelectShape)
     .Trait(trait::CombinesSizes{SizeOperation::kSelect});
 
@@ -340,6 +345,7 @@ REGISTER_OP("SelectV2")
     .Input("e: T")
     .Output("output: T")
     .Attr("T: type")
+    .Trait(trait::PassesOn{{1, 2}})
     .SetShapeFn(SelectV2Shape)
     .Trait(trait::CombinesSizes{SizeOperation::kSelect});
 
@@ -349,6 +355,7 @@ REGISTER_OP("Cast")
     .Attr("SrcT: type")
     .Attr("DstT: type")
     .Attr("Truncate: bool = false")
+    .Trait(trait::PassesOn{})
     .SetShapeFn(shape_inference::UnchangedShape)
     .Trait(trait::CombinesSizes{SizeOperation::kCast});
 

@@ -4,6 +4,7 @@
 #include "runtime/registry/common_shape_fns.h"
 #include "runtime/registry/op.h"
 #include "runtime/registry/op_forms.h"
+#include "runtime/registry/op_roles.h"
 #include "runtime/registry/shape_inference.h"
 #include "runtime/registry/size_traits.h"
 
@@ -157,8 +158,8 @@ void InTopKSignature(OpDefBuilder& op) {
           SymbolicShapeFn([](SymbolicContext& c) { return InTopKShape(c.shape(0), c.shape(1)); }));
 }
 
-REGISTER_OP("InTopK").Attr("k: int").Apply(InTopKSignature);
-REGISTER_OP("InTopKV2").Apply(InTopKSignature).Input("k: T");
+REGISTER_OP("InTopK").Attr("k: int").Apply(InTopKSignature).Trait(trait::Loss{});
+REGISTER_OP("InTopKV2").Apply(InTopKSignature).Input("k: T").Trait(trait::Loss{});
 
 REGISTER_OP("HistogramFixedWidth")
     .Input("values: T")

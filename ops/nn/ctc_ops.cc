@@ -2,6 +2,7 @@
 #include "ops/nn/loss_shapes.h"
 #include "ops/shape_algebra.h"
 #include "ops/symbolic_inference.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -54,6 +55,7 @@ REGISTER_OP("CTCLoss")
     .Attr("ctc_merge_repeated: bool = true")
     .Attr("ignore_longer_outputs_than_inputs: bool = false")
     .Attr("T: {float, double} = DT_FLOAT")
+    .Trait(trait::Loss{})
     .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) -> StatusOr<SymbolicShapes> {
       TF_ASSIGN_OR_RETURN(const SymbolicShape logits,
                           CtcLossShape(c.shape(0), c.shape(1), c.shape(2), c.shape(3)));

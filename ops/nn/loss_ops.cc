@@ -2,6 +2,7 @@
 #include "ops/nn/loss_shapes.h"
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -21,6 +22,7 @@ REGISTER_OP("SoftmaxCrossEntropyWithLogits")
     .Output("loss: T")
     .Output("backprop: T")
     .Attr("T: {half, bfloat16, float, double}")
+    .Trait(trait::Loss{})
     .SetShapeFn(LossAndGradientShapes<CrossEntropyShape>);
 
 REGISTER_OP("SparseSoftmaxCrossEntropyWithLogits")
@@ -30,12 +32,14 @@ REGISTER_OP("SparseSoftmaxCrossEntropyWithLogits")
     .Output("backprop: T")
     .Attr("T: {half, bfloat16, float, double}")
     .Attr("Tlabels: {int32, int64} = DT_INT64")
+    .Trait(trait::Loss{})
     .SetShapeFn(LossAndGradientShapes<SparseCrossEntropyShape>);
 
 REGISTER_OP("L2Loss")
     .Input("t: T")
     .Output("output: T")
     .Attr("T: numbertype")  // As in TensorFlow 1.1.
+    .Trait(trait::Loss{})
     .SetShapeFn(shape_inference::ScalarShape);
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "ops/nn/normalization_shapes.h"
 #include "runtime/registry/op.h"
 #include "runtime/registry/op_forms.h"
+#include "runtime/registry/op_roles.h"
 #include "runtime/registry/shape_inference.h"
 
 namespace graphrun {
@@ -20,6 +21,7 @@ REGISTER_OP("Softmax")
     .Input("logits: T")
     .Output("softmax: T")
     .Attr("T: {half, bfloat16, float, double}")
+    .Trait(trait::GivesProbabilities{})
     .SetShapeFn(SoftmaxShape);
 
 REGISTER_OP("LogSoftmax")

@@ -4,6 +4,7 @@
 #include "ops/image/resize_shapes.h"
 #include "ops/nn/window_inference.h"
 #include "ops/symbolic_inference.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -32,6 +33,7 @@ void PaddedConvolutionSignature(OpDefBuilder& op) {
       .Attr("mode: {'REFLECT', 'SYMMETRIC'}")
       .Attr("strides: list(int)")
       .Attr("padding: {'SAME', 'VALID'}")
+      .Trait(trait::Layer{})
       .SetShapeFn(InferPaddedConvolution);
 }
 

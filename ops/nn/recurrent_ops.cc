@@ -2,6 +2,7 @@
 // gradients.
 #include "ops/nn/recurrent_shapes.h"
 #include "ops/symbolic_inference.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -50,9 +51,13 @@ void SequenceGradient(OpDefBuilder& op) {
                 "wco_grad", "b_grad"});
 }
 
-REGISTER_OP("LSTMBlockCell").Apply(FirstLstm);
-REGISTER_OP("BlockLSTM").Input("seq_len_max: int64").Apply(FirstLstm);
-REGISTER_OP("BlockLSTMV2").Input("seq_len_max: int64").Attr("cell_clip: float = 0.0").Apply(Lstm);
+REGISTER_OP("LSTMBlockCell").Apply(FirstLstm).Trait(trait::Layer{});
+REGISTER_OP("BlockLSTM").Input("seq_len_max: int64").Apply(FirstLstm).Trait(trait::Layer{});
+REGISTER_OP("BlockLSTMV2")
+    .Input("seq_len_max: int64")
+    .Attr("cell_clip: float = 0.0")
+    .Apply(Lstm)
+    .Trait(trait::Layer{});
 REGISTER_OP("BlockLSTMGrad").Apply(SequenceGradient);
 REGISTER_OP("BlockLSTMGradV2").Apply(SequenceGradient);
 REGISTER_OP("LSTMBlockCellGrad").Apply(LstmGradient).Apply([](OpDefBuilder& op) {
@@ -64,7 +69,7 @@ void GruInputs(OpDefBuilder& op) {
   AddArguments(op.Attr("T: {float}"), {"x", "h_prev", "w_ru", "w_c", "b_ru", "b_c"}, {});
 }
 
-REGISTER_OP("GRUBlockCell").Apply(GruInputs).Apply([](OpDefBuilder& op) {
+REGISTER_OP("GRUBlockCell").Trait(trait::Layer{}).Apply(GruInputs).Apply([](OpDefBuilder& op) {
   AddArguments(op, {}, {"r", "u", "c", "h"});
 });
 REGISTER_OP("GRUBlockCellGrad").Apply(GruInputs).Apply([](OpDefBuilder& op) {

@@ -6,6 +6,7 @@
 #include "ops/shape_algebra.h"
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -144,6 +145,7 @@ REGISTER_OP("QuantizedConv2D")
     .Attr("strides: list(int)")
     .Attr("padding: {'SAME', 'VALID'}")
     .Attr("dilations: list(int) = [1, 1, 1, 1]")
+    .Trait(trait::Layer{})
     .SetShapeFn(WithRanges<ConvolvedShape, 2>);
 
 REGISTER_OP("QuantizedMatMul")
@@ -162,6 +164,7 @@ REGISTER_OP("QuantizedMatMul")
     .Attr("transpose_a: bool = false")
     .Attr("transpose_b: bool = false")
     .Attr("Tactivation: quantizedtype = DT_QUINT8")
+    .Trait(trait::Layer{})
     .SetShapeFn(WithRanges<MultipliedShape, 2>);
 
 REGISTER_OP("QuantizedAdd")

@@ -3,6 +3,7 @@
 #include "ops/random/random_shapes.h"
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -22,7 +23,9 @@ void DrawsClasses(OpDefBuilder& op) {
       [](SymbolicContext& c) { return MultinomialShape(c.shape(0), c.operand(1)); }));
 }
 
-void Stateful(OpDefBuilder& op) { op.Attr("seed: int = 0").Attr("seed2: int = 0").SetIsStateful(); }
+void Stateful(OpDefBuilder& op) {
+  op.Attr("seed: int = 0").Attr("seed2: int = 0").SetIsStateful().Trait(trait::Random{});
+}
 
 void StatefulReals(OpDefBuilder& op) {
   op.Input("shape: T")

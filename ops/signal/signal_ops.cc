@@ -3,6 +3,7 @@
 #include "ops/signal/signal_shapes.h"
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -51,6 +52,7 @@ REGISTER_OP("DecodeWav")
     .Output("sample_rate: int32")
     .Attr("desired_channels: int = -1")
     .Attr("desired_samples: int = -1")
+    .Trait(trait::ReadsStrings{"WAV audio", ".wav"})
     .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) -> StatusOr<SymbolicShapes> {
       TF_RETURN_IF_ERROR(c.shape(0).Expect("contents", {}));
       TF_ASSIGN_OR_RETURN(const SymbolicShape audio, DesiredAudioShape(c.attrs()));

@@ -4,6 +4,7 @@
 #include "absl/strings/str_split.h"
 #include "ops/state/optimizer_shapes.h"
 #include "ops/symbolic_inference.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -82,7 +83,7 @@ void RegisterForm(const Optimizer& optimizer, bool is_resource, bool is_sparse) 
   if (is_sparse) op.Attr("Tindices: {int32, int64}");
   op.Attr("use_locking: bool = false");
   if (optimizer.flag != nullptr) op.Attr(optimizer.flag);
-  RegisterOp(op.SetShapeFn(OptimizerShape));
+  RegisterOp(op.Trait(trait::Optimizes{}).SetShapeFn(OptimizerShape));
 }
 
 [[maybe_unused]] const bool kRegistered = [] {

@@ -2,6 +2,7 @@
 #include "ops/array/slice_shapes.h"
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -56,7 +57,10 @@ void WritesVariable(OpDefBuilder& op) {
       });
 }
 
-REGISTER_OP("AssignVariableOp").Apply(WritesVariable).Attr("validate_shape: bool = false");
+REGISTER_OP("AssignVariableOp")
+    .Apply(WritesVariable)
+    .Attr("validate_shape: bool = false")
+    .Trait(trait::Initializes{});
 REGISTER_OP("AssignAddVariableOp").Apply(WritesVariable);
 REGISTER_OP("AssignSubVariableOp").Apply(WritesVariable);
 
@@ -64,6 +68,7 @@ REGISTER_OP("VarIsInitializedOp")
     .Input("resource: resource")
     .Output("is_initialized: bool")
     .Trait(trait::ReadsVariable{})
+    .Trait(trait::Upkeep{})
     .SetShapeFn(shape_inference::ScalarShape);
 
 REGISTER_OP("VariableShape")

@@ -1,5 +1,6 @@
 // Hash tables. The first ops name a table by a ref to two strings, and the V2 ops by a resource.
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -45,6 +46,7 @@ void Declaration(OpDefBuilder& op) {
       .Attr("key_dtype: type")
       .Attr("value_dtype: type")
       .SetIsStateful()
+      .Trait(trait::DeclaresTable{})
       .SetShapeFn(NewTableShape);
 }
 
@@ -73,7 +75,10 @@ REGISTER_OP("MutableDenseHashTableV2")
     .Input("deleted_key: key_dtype");
 
 void Find(OpDefBuilder& op) {
-  op.Input("keys: Tin").Input("default_value: Tout").Output("values: Tout");
+  op.Input("keys: Tin")
+      .Input("default_value: Tout")
+      .Output("values: Tout")
+      .Trait(trait::ReadsStrings{.description = "keys of a vocabulary", .input = 1});
   op.Attr("Tin: type").Attr("Tout: type").SetShapeFn(FoundShape);
 }
 
@@ -82,8 +87,14 @@ void WriteTable(OpDefBuilder& op) {
   op.SetShapeFn(shape_inference::NoOutputs);
 }
 
+void Import(OpDefBuilder& op) { op.Apply(WriteTable).Trait(trait::Initializes{}); }
+
 void Export(OpDefBuilder& op) {
-  op.Output("keys: Tkeys").Output("values: Tvalues").Attr("Tkeys: type").Attr("Tvalues: type");
+  op.Output("keys: Tkeys")
+      .Output("values: Tvalues")
+      .Attr("Tkeys: type")
+      .Attr("Tvalues: type")
+      .Trait(trait::Upkeep{});
   op.SetShapeFn(shape_inference::UnknownShape);
 }
 
@@ -92,7 +103,11 @@ void TableSize(OpDefBuilder& op) {
 }
 
 void Initialize(OpDefBuilder& op) {
-  op.Input("keys: Tkey").Input("values: Tval").Attr("Tkey: type").Attr("Tval: type");
+  op.Input("keys: Tkey")
+      .Input("values: Tval")
+      .Attr("Tkey: type")
+      .Attr("Tval: type")
+      .Trait(trait::Initializes{});
   op.SetShapeFn(shape_inference::NoOutputs);
 }
 
@@ -103,6 +118,7 @@ void InitializeFromFile(OpDefBuilder& op) {
       .Attr("vocab_size: int >= -1 = -1")
       .Attr("delimiter: string = '\\t'")
       .Attr("offset: int = 0")
+      .Trait(trait::Initializes{})
       .SetShapeFn(shape_inference::NoOutputs);
 }
 
@@ -112,7 +128,7 @@ void InitializeFromFile(OpDefBuilder& op) {
 
 REGISTER_TABLE_OP("LookupTableFind", Find);
 REGISTER_TABLE_OP("LookupTableInsert", WriteTable);
-REGISTER_TABLE_OP("LookupTableImport", WriteTable);
+REGISTER_TABLE_OP("LookupTableImport", Import);
 REGISTER_TABLE_OP("LookupTableExport", Export);
 REGISTER_TABLE_OP("LookupTableSize", TableSize);
 REGISTER_TABLE_OP("InitializeTable", Initialize);

@@ -1,5 +1,6 @@
 // Ref variables.
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -38,6 +39,7 @@ REGISTER_OP("Assign")
     .Attr("validate_shape: bool = true")
     .Attr("use_locking: bool = true")
     .SetAllowsUninitializedInput()
+    .Trait(trait::Initializes{})
     .SetShapeFn([](InferenceContext* c) {
       if (c->attrs().at("validate_shape").b()) return shape_inference::MergeBothInputsShapeFn(c);
       c->set_output(0, c->input(1));
@@ -62,6 +64,7 @@ REGISTER_OP("IsVariableInitialized")
     .Attr("dtype: type")
     .SetAllowsUninitializedInput()
     .Trait(trait::ReadsVariable{})
+    .Trait(trait::Upkeep{})
     .SetShapeFn(shape_inference::ScalarShape);
 
 REGISTER_OP("CountUpTo")

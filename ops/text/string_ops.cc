@@ -3,6 +3,7 @@
 #include "ops/symbolic_inference.h"
 #include "ops/text/string_shapes.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -17,9 +18,12 @@ void StringToString(OpDefBuilder& op) {
 
 // Editing.
 
-REGISTER_OP("StringLower").Apply(StringToString).Attr("encoding: string = ''");
+REGISTER_OP("StringLower")
+    .Apply(StringToString)
+    .Attr("encoding: string = ''")
+    .Trait(trait::ReadsStrings{"text"});
 REGISTER_OP("StringUpper").Apply(StringToString).Attr("encoding: string = ''");
-REGISTER_OP("StringStrip").Apply(StringToString);
+REGISTER_OP("StringStrip").Apply(StringToString).Trait(trait::ReadsStrings{"text"});
 
 REGISTER_OP("StringLength")
     .Input("input: string")
@@ -44,13 +48,15 @@ REGISTER_OP("StaticRegexReplace")
     .Apply(StringToString)
     .Attr("pattern: string")
     .Attr("rewrite: string")
-    .Attr("replace_global: bool = true");
+    .Attr("replace_global: bool = true")
+    .Trait(trait::ReadsStrings{"text"});
 
 REGISTER_OP("RegexReplace")
     .Apply(StringToString)
     .Input("pattern: string")
     .Input("rewrite: string")
-    .Attr("replace_global: bool = true");
+    .Attr("replace_global: bool = true")
+    .Trait(trait::ReadsStrings{"text"});
 
 REGISTER_OP("StaticRegexFullMatch")
     .Input("input: string")
@@ -71,6 +77,7 @@ REGISTER_OP("StringJoin")
     .Output("output: string")
     .Attr("N: int >= 0")
     .Attr("separator: string = ''")
+    .Trait(trait::ReadsStrings{"text"})
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
       SymbolicShapes inputs;
       for (int i = 0; i < c.num_inputs(); ++i) inputs.push_back(c.shape(i));
@@ -112,6 +119,7 @@ REGISTER_OP("StringSplit")
     .Output("values: string")
     .Output("shape: int64")
     .Attr("skip_empty: bool = true")
+    .Trait(trait::ReadsStrings{"text, which is split into words"})
     .SetShapeFn(SymbolicShapesFn(SplitShapes));
 
 REGISTER_OP("StringSplitV2")
@@ -121,6 +129,7 @@ REGISTER_OP("StringSplitV2")
     .Output("values: string")
     .Output("shape: int64")
     .Attr("maxsplit: int = -1")
+    .Trait(trait::ReadsStrings{"text, which is split into words"})
     .SetShapeFn(SymbolicShapesFn(SplitShapes));
 
 REGISTER_OP("StringNGrams")
@@ -147,12 +156,14 @@ REGISTER_OP("StringToHashBucket")
     .Input("string_tensor: string")
     .Output("output: int64")
     .Attr("num_buckets: int >= 1")
+    .Trait(trait::ReadsStrings{"words or identifiers, which are hashed"})
     .SetShapeFn(UnchangedShape);
 
 REGISTER_OP("StringToHashBucketFast")
     .Input("input: string")
     .Output("output: int64")
     .Attr("num_buckets: int >= 1")
+    .Trait(trait::ReadsStrings{"words or identifiers, which are hashed"})
     .SetShapeFn(UnchangedShape);
 
 REGISTER_OP("StringToHashBucketStrong")
@@ -160,6 +171,7 @@ REGISTER_OP("StringToHashBucketStrong")
     .Output("output: int64")
     .Attr("num_buckets: int >= 1")
     .Attr("key: list(int)")
+    .Trait(trait::ReadsStrings{"words or identifiers, which are hashed"})
     .SetShapeFn(UnchangedShape);
 
 REGISTER_OP("Fingerprint")
@@ -188,10 +200,13 @@ REGISTER_OP("StringToNumber")
     .Input("string_tensor: string")
     .Output("output: out_type")
     .Attr("out_type: {float, double, int32, int64, uint32, uint64} = DT_FLOAT")
+    .Trait(trait::ReadsStrings{"numbers as text"})
     .SetShapeFn(UnchangedShape);
 
 REGISTER_OP("EncodeBase64").Apply(StringToString).Attr("pad: bool = false");
-REGISTER_OP("DecodeBase64").Apply(StringToString);
+REGISTER_OP("DecodeBase64")
+    .Apply(StringToString)
+    .Trait(trait::ReadsStrings{"web-safe base64 text"});
 
 REGISTER_OP("DecodeRaw")
     .Input("bytes: string")
@@ -200,6 +215,7 @@ REGISTER_OP("DecodeRaw")
         "out_type: {half, float, double, int32, uint16, uint8, int16, int8, int64, complex64, "
         "complex128, bool, bfloat16}")
     .Attr("little_endian: bool = true")
+    .Trait(trait::ReadsStrings{"the raw bytes of numbers", ".bin"})
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
       return DecodedRawShape(c.shape(0), kUnknownDim, c.attr("out_type").type());
     }));
@@ -226,6 +242,7 @@ void DecodesUnicode(OpDefBuilder& op) {
       .Attr("replacement_char: int = 65533")
       .Attr("replace_control_characters: bool = false")
       .Attr("Tsplits: {int32, int64} = DT_INT64")
+      .Trait(trait::ReadsStrings{"UTF-8 text"})
       .SetShapeFn([](shape_inference::InferenceContext* c) -> Status {
         TF_ASSIGN_OR_RETURN(const int64_t splits, AddSizes(c->input_shape(0).num_elements(), 1));
         c->set_output(0, c->Vector(splits));

@@ -19,10 +19,10 @@ Output OriginOf(Output state) {
   while (true) {
     const Node& node = *state.node;
     if (!node.is_known()) return state;
-    if (node.op() == "IdentityN" || FunctionUseOf(*node.info()) == FunctionUse::kWhile) {
+    if (node.trait<trait::ForwardsInputs>() != nullptr ||
+        FunctionUseOf(*node.info()) == FunctionUse::kWhile) {
       state = node.input(state.index);
-    } else if (node.op() == "Identity" || node.op() == "RefIdentity" ||
-               node.control_flow() == ControlFlow::kSwitch ||
+    } else if (node.control_flow() == ControlFlow::kSwitch ||
                node.control_flow() == ControlFlow::kEnter) {
       state = node.input(0);
     } else {

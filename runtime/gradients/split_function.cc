@@ -5,6 +5,7 @@
 #include "runtime/gradients/branches.h"
 #include "runtime/gradients/prepare.h"
 #include "runtime/graph/node_copier.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -16,9 +17,8 @@ using build::Value;
 
 // Keeping its output spares keeping its input.
 bool Summarizes(const Node& node) {
-  constexpr std::string_view kOps[] = {"Shape", "ShapeN",           "Size",
-                                       "Rank",  "TensorListLength", "TensorListElementShape"};
-  return absl::c_linear_search(kOps, node.op());
+  return node.trait<trait::ReadsShapesOnly>() != nullptr ||
+         node.trait<trait::DescribesList>() != nullptr;
 }
 
 }  // namespace

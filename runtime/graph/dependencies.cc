@@ -12,14 +12,11 @@
 namespace graphrun {
 
 bool IsPlaceholder(const Node& node) {
-  return node.op() == "Placeholder" || node.op() == "PlaceholderV2";
+  return node.trait<trait::Placeholder>() != nullptr && node.num_inputs() == 0;
 }
 
 PartialTensorShape DeclaredShape(const NodeInfo& node, int producer_version) {
-  if (node.op != "Placeholder" && node.op != "PlaceholderV2" &&
-      node.op != "PlaceholderWithDefault") {
-    return {};
-  }
+  if (node.trait<trait::Placeholder>() == nullptr) return {};
   // Until then a scalar could not be told from a shape that was left open.
   constexpr int kLastVersionWithoutScalars = 21;
   const PartialTensorShape& shape = node.attrs.at("shape").shape();
@@ -38,7 +35,7 @@ std::vector<const Node*> NeededNodes(const Graph& graph, const Endpoints& endpoi
   std::vector<const Node*> unexpanded;
   const auto need_node = [&](const Node* node) {
     // Waiting for a placeholder means waiting for its value, which a feed gives at once.
-    if (node->op().starts_with("Placeholder") && fed.contains(node->output(0))) return;
+    if (node->trait<trait::Placeholder>() != nullptr && fed.contains(node->output(0))) return;
     if (!needed[node->id()]) unexpanded.push_back(node);
     needed[node->id()] = true;
   };

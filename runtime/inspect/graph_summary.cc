@@ -57,7 +57,7 @@ class Summarizer {
     // As a target, since an unknown op may not have the output that it is presumed to have.
     Endpoints endpoints{.targets = {tensor.node}};
     for (const Output input : use_.inputs) {
-      if (!input.node->op().starts_with("Placeholder")) endpoints.feeds.push_back(input);
+      if (!HasTrait<trait::Placeholder>(*input.node)) endpoints.feeds.push_back(input);
     }
     output.inputs = FindInputs(view_, endpoints);
     for (const InputInfo& input : output.inputs) {
@@ -67,7 +67,7 @@ class Summarizer {
     const Nodes used = NeededNodes(view_.graph(), endpoints);
     for (const Node* node : used) {
       is_used_[node->id()] = true;
-      if (IsRandom(*node)) output.random_nodes.push_back(node);
+      if (HasTrait<trait::Random>(*node)) output.random_nodes.push_back(node);
     }
     output.initializers = RemainingInitializers(used);
     endpoints.targets.insert(endpoints.targets.end(), output.initializers.begin(),

@@ -66,32 +66,10 @@ PartialTensorShape GraphView::Shape(Output tensor) const {
   return shapes != nullptr ? shapes->shapes()[tensor.index] : shape;
 }
 
-bool OpIs(const Node& node, Words ops) { return std::ranges::find(ops, node.op()) != ops.end(); }
-
-bool OpStartsWith(const Node& node, Words prefixes) {
-  return std::ranges::any_of(
-      prefixes, [&](std::string_view prefix) { return node.op().starts_with(prefix); });
-}
-
 bool Mentions(std::string_view name, Words words) {
   const std::string lower = absl::AsciiStrToLower({name.data(), name.size()});
   return std::ranges::any_of(
       words, [&](std::string_view word) { return lower.find(word) != std::string::npos; });
-}
-
-bool IsPipelineEnd(const Node& node) {
-  return OpIs(node, {"IteratorGetNext", "IteratorGetNextSync", "Unstage"}) ||
-         OpStartsWith(node, {"QueueDequeue", "ReaderRead"});
-}
-
-bool IsVariable(const Node& node) { return OpIs(node, {"Variable", "VariableV2", "VarHandleOp"}); }
-
-bool IsRandom(const Node& node) {
-  if (OpStartsWith(node, {"RandomShuffleQueue", "RandomDataset"})) return false;
-  return OpStartsWith(node, {"Random", "StatefulUniform", "StatefulStandardNormal",
-                             "StatefulTruncatedNormal", "RngReadAndSkip"}) ||
-         OpIs(node, {"TruncatedNormal", "ParameterizedTruncatedNormal", "Multinomial"}) ||
-         node.op().ends_with("CandidateSampler");
 }
 
 const AttrValue* FindAttr(const Node& node, std::string_view name, AttrKind kind, bool is_list) {

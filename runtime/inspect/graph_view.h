@@ -8,7 +8,9 @@
 
 #include "runtime/graph/graph.h"
 #include "runtime/graph/infer_shapes.h"
+#include "runtime/graph/op_patterns.h"
 #include "runtime/graph/use_lists.h"
+#include "runtime/inspect/presumed_traits.h"
 
 namespace graphrun {
 
@@ -42,24 +44,13 @@ class GraphView {
   UseLists uses_;
 };
 
-// Analyses go by the names of ops, not by their registrations, so that they hold for the ops that
-// graphrun lacks.
-
 using Words = std::initializer_list<std::string_view>;
-
-bool OpIs(const Node& node, Words ops);
-bool OpStartsWith(const Node& node, Words prefixes);
 
 // Whether `name` contains one of the lower-case `words`, in either case.
 bool Mentions(std::string_view name, Words words);
 
-// Whether the node takes data from a dataset, a queue or a reader. Users feed its outputs instead.
-bool IsPipelineEnd(const Node& node);
-
-bool IsVariable(const Node& node);
-
-// Whether its results change from run to run by chance.
-bool IsRandom(const Node& node);
+inline bool IsPipelineEnd(const Node& node) { return HasTrait<trait::EndsPipeline>(node); }
+inline bool IsVariable(const Node& node) { return HasTrait<trait::DeclaresVariable>(node); }
 
 // The attr's value, or null unless it is there and of this type.
 const AttrValue* FindAttr(const Node& node, std::string_view name, AttrKind kind,

@@ -8,18 +8,13 @@
 namespace graphrun {
 namespace {
 
-bool IsTable(const Node& node) { return OpStartsWith(node, {"HashTable", "MutableHashTable"}); }
-
-bool SetsState(const Use& use) {
-  return use.input == 0 && (OpIs(*use.node, {"Assign", "AssignVariableOp"}) ||
-                            OpStartsWith(*use.node, {"InitializeTable", "LookupTableImport"}));
-}
+bool SetsState(const Use& use) { return use.input == 0 && HasTrait<trait::Initializes>(*use.node); }
 
 // For each node, whether it depends on a feed or a checkpoint, as training steps and restores do.
 std::vector<bool> NeedsOutsideData(const Graph& graph) {
   std::vector<bool> needs(graph.num_nodes());
   for (const Node* node : graph.nodes()) {
-    bool need = IsPlaceholder(*node) || IsPipelineEnd(*node) || OpStartsWith(*node, {"Restore"});
+    bool need = IsPlaceholder(*node) || IsPipelineEnd(*node) || RestoresCheckpoint(*node);
     for (const Output input : node->inputs()) need |= needs[input.node->id()];
     for (const Node* control : node->control_inputs()) need |= needs[control->id()];
     needs[node->id()] = need;
@@ -42,7 +37,7 @@ std::vector<const Node*> FindInitializers(const GraphView& view,
   std::vector<const Node*> initializers;
   absl::flat_hash_set<const Node*> seen;
   for (const Node* state : nodes) {
-    if (!IsVariable(*state) && !IsTable(*state)) continue;
+    if (!IsVariable(*state) && !HasTrait<trait::DeclaresTable>(*state)) continue;
     const Node* setter = nullptr;
     for (const Use& use : view.Uses(*state)) {
       if (!SetsState(use) || needs_data[use.node->id()]) continue;

@@ -11,52 +11,7 @@
 namespace graphrun {
 namespace {
 
-struct StringReader {
-  std::string_view op_prefix;
-  StringContents contents;
-};
-
-constexpr StringReader kStringReaders[] = {
-    {"DecodeJpeg", {"a JPEG image", ".jpg"}},
-    {"DecodeAndCropJpeg", {"a JPEG image", ".jpg"}},
-    {"DecodePng", {"a PNG image", ".png"}},
-    {"DecodeGif", {"a GIF image", ".gif"}},
-    {"DecodeBmp", {"a BMP image", ".bmp"}},
-    {"DecodeImage", {"a JPEG, PNG, GIF or BMP image", ".jpg"}},
-    {"DecodeWav", {"WAV audio", ".wav"}},
-    {"DecodeRaw", {"the raw bytes of numbers", ".bin"}},
-    {"ParseExample", {"serialised tf.train.Example messages", ".pb"}},
-    {"ParseSingleExample", {"a serialised tf.train.Example", ".pb"}},
-    {"ParseSequenceExample", {"serialised tf.train.SequenceExample messages", ".pb"}},
-    {"ParseSingleSequenceExample", {"a serialised tf.train.SequenceExample", ".pb"}},
-    {"ParseTensor", {"a serialised TensorProto", ".pb"}},
-    {"DecodeBase64", {"web-safe base64 text"}},
-    {"DecodeCSV", {"lines of CSV"}},
-    {"DecodeJSONExample", {"tf.train.Example messages as JSON"}},
-    {"ReadFile", {"the path of a file"}},
-    {"StringToNumber", {"numbers as text"}},
-    {"LookupTableFind", {"keys of a vocabulary"}},
-    {"StringToHashBucket", {"words or identifiers, which are hashed"}},
-    {"StringSplit", {"text, which is split into words"}},
-    {"StringJoin", {"text"}},
-    {"StringLower", {"text"}},
-    {"StringStrip", {"text"}},
-    {"RegexReplace", {"text"}},
-    {"StaticRegexReplace", {"text"}},
-    {"Unicode", {"UTF-8 text"}},
-};
-constexpr StringContents kAnyImage = {"a JPEG, PNG, GIF or BMP image", ".jpg"};
-
-// Whether the consumer hands the value on unchanged, or at most rearranged.
-bool PassesOn(const Use& use) {
-  if (use.node->control_flow() == ControlFlow::kMerge) return true;
-  if (use.input != 0) return false;
-  return use.node->control_flow() != ControlFlow::kNone ||
-         OpIs(*use.node, {"Identity", "PlaceholderWithDefault", "Cast", "Reshape", "Squeeze",
-                          "ExpandDims", "Pack", "Unpack", "StridedSlice", "Slice"}) ||
-         OpStartsWith(*use.node,
-                      {"Gather", "TensorArrayRead", "TensorListFromTensor", "TensorListGetItem"});
-}
+constexpr trait::ReadsStrings kAnyImage = {"a JPEG, PNG, GIF or BMP image", ".jpg"};
 
 // What `uses` come to, nearest first, looking through the nodes that only pass a value on.
 std::vector<Use> FinalUses(const GraphView& view, std::vector<Use> uses) {
@@ -69,9 +24,10 @@ std::vector<Use> FinalUses(const GraphView& view, std::vector<Use> uses) {
   for (size_t i = 0; i < uses.size(); ++i) {
     const Use use = uses[i];
     const Node* carrier = use.node;
-    if (use.input == 2 && OpStartsWith(*use.node, {"TensorArrayScatter"})) {
+    const auto* stores = TraitOf<trait::Stores>(*use.node);
+    if (stores != nullptr && use.input == stores->input) {
       carrier = use.node->input(0).node;  // map_fn reads it back through the array's handle.
-    } else if (!PassesOn(use)) {
+    } else if (!PassesOnInput(*use.node, use.input)) {
       final_uses.push_back(use);
       continue;
     }
@@ -81,19 +37,16 @@ std::vector<Use> FinalUses(const GraphView& view, std::vector<Use> uses) {
   return final_uses;
 }
 
-const StringContents* JudgeContents(const GraphView& view, Output tensor) {
-  const StringContents* found = nullptr;
+const trait::ReadsStrings* JudgeContents(const GraphView& view, Output tensor) {
+  const trait::ReadsStrings* found = nullptr;
   for (const Use& use : FinalUses(view, view.Uses(tensor))) {
-    if (use.input != (OpStartsWith(*use.node, {"LookupTableFind"}) ? 1 : 0)) continue;
-    const auto* reader = std::ranges::find_if(kStringReaders, [&](const StringReader& entry) {
-      return use.node->op().starts_with(entry.op_prefix);
-    });
-    if (reader == std::end(kStringReaders)) continue;
-    if (found == nullptr) found = &reader->contents;
+    const auto* contents = TraitOf<trait::ReadsStrings>(*use.node);
+    if (contents == nullptr || use.input != contents->input) continue;
+    if (found == nullptr) found = contents;
     // tf.image.decode_image has a branch for each format.
-    const bool is_another_image = found->extension != reader->contents.extension &&
+    const bool is_another_image = found->extension != contents->extension &&
                                   found->description.ends_with("image") &&
-                                  reader->contents.description.ends_with("image");
+                                  contents->description.ends_with("image");
     if (is_another_image) return &kAnyImage;
   }
   return found;
@@ -102,7 +55,7 @@ const StringContents* JudgeContents(const GraphView& view, Output tensor) {
 // tf.random.uniform scales and shifts the result of its op.
 bool IsUniformNoise(const Node& node, int steps = 2) {
   if (node.op() == "RandomUniform") return true;
-  return steps > 0 && OpIs(node, {"Add", "AddV2", "Mul"}) && node.num_inputs() > 0 &&
+  return steps > 0 && (FormulaOfNode(node) == "Add" || FormulaOfNode(node) == "Mul") &&
          IsUniformNoise(*node.input(0).node, steps - 1);
 }
 
@@ -119,7 +72,7 @@ std::optional<int> NoDropoutValue(const GraphView& view, std::vector<Use> uses,
     if (IsUniformNoise(other)) {
       if (node.op() == "GreaterEqual" && use.input == 1) return 0;
       const auto is_floor = [](const Use& next) { return next.node->op() == "Floor"; };
-      if (OpIs(node, {"Add", "AddV2"}) && std::ranges::any_of(view.Uses(node), is_floor)) return 1;
+      if (FormulaOfNode(node) == "Add" && std::ranges::any_of(view.Uses(node), is_floor)) return 1;
     } else if (node.op() == "Sub" && use.input == 1 && other.constant() && complements > 0) {
       std::ranges::copy(view.Uses(node), std::back_inserter(uses_of_complement));
     }
@@ -172,7 +125,7 @@ std::string ShortLiteral(const Node& node) {
 }
 
 bool HasDefault(const Node& node) {
-  return node.op() == "PlaceholderWithDefault" && node.num_inputs() == 1;
+  return HasTrait<trait::Placeholder>(node) && node.num_inputs() == 1;
 }
 
 // A placeholder that falls back on an input pipeline is there to be fed in its place.
@@ -185,7 +138,7 @@ bool IsStoredFile(const GraphView& view, Output tensor) {
   if (tensor.node->constant() == nullptr || view.Dtype(tensor) != DT_STRING) return false;
   const auto is_default = [](const Use& use) { return HasDefault(*use.node); };
   if (std::ranges::any_of(view.Uses(*tensor.node), is_default)) return false;
-  const StringContents* contents = JudgeContents(view, tensor);
+  const trait::ReadsStrings* contents = JudgeContents(view, tensor);
   return contents != nullptr && !contents->extension.empty();
 }
 

@@ -11,12 +11,6 @@
 
 namespace graphrun {
 
-// What a string holds, judged by the op that reads it.
-struct StringContents {
-  std::string_view description;  // "a JPEG image"
-  std::string_view extension;    // ".jpg" where it is a file's bytes; otherwise empty.
-};
-
 struct InputInfo {
   bool is_training_switch() const { return !inference_value.empty(); }
 
@@ -34,7 +28,7 @@ struct InputInfo {
   std::string inference_value;
 
   // Null unless it is a string whose consumer tells.
-  const StringContents* contents = nullptr;
+  const trait::ReadsStrings* contents = nullptr;
 };
 
 // The inputs that `endpoints` depends on and does not feed, in the graph's order: placeholders,

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <bit>
-
 #include "runtime/graph/dependencies.h"
+#include "runtime/registry/op_forms.h"
 
 namespace graphrun {
 namespace {
@@ -44,24 +44,12 @@ std::string_view ScopeName(const Node& node) {
   return std::string_view(node.name()).substr(0, node.name().size() - LeafName(node).size());
 }
 
-bool IsInput(const Node& node) {
-  return IsPlaceholder(node) || IsPipelineEnd(node) || node.op() == "PlaceholderWithDefault";
-}
+bool IsInput(const Node& node) { return HasTrait<trait::Placeholder>(node) || IsPipelineEnd(node); }
 
 Phase OwnPhase(const Node& node) {
-  // A custom op may have a name that begins like theirs.
-  const bool has_effect =
-      !node.is_pure() &&
-      OpStartsWith(
-          node, {"Save", "Restore", "MergeV2Checkpoints", "Apply", "SparseApply", "ResourceApply",
-                 "ResourceSparseApply", "ResourceScatter", "Initialize", "LookupTableImport",
-                 "LookupTableExport", "QueueEnqueue", "QueueClose", "QueueSize", "Write"});
-  const bool is_upkeep =
-      has_effect || OpStartsWith(node, {"ShardedFile"}) ||
-      OpIs(node, {"NoOp", "Assert", "IsVariableInitialized", "VarIsInitializedOp", "MakeIterator",
-                  "IteratorToStringHandle", "AssignVariableOp", "AssignAddVariableOp",
-                  "AssignSubVariableOp", "ControlTrigger"}) ||
-      node.op().find("Summary") != std::string::npos;
+  const bool gives_nothing = node.is_known() && node.num_outputs() == 0;
+  const bool is_upkeep = gives_nothing || HasTrait<trait::Upkeep>(node) ||
+                         HasTrait<trait::Optimizes>(node) || HasTrait<trait::Checkpoint>(node);
   const bool in_upkeep_scope =
       node.name().starts_with("save/") ||
       Mentions(ScopeName(node), {"zero_fraction", "report_uninitialized", "summaries/"});
@@ -75,29 +63,26 @@ bool IsPlumbing(const Node& node) {
   const bool routes = node.control_flow() != ControlFlow::kNone &&
                       node.control_flow() != ControlFlow::kMerge &&
                       node.control_flow() != ControlFlow::kExit;
-  return routes || IsPlaceholder(node) || IsPipelineEnd(node) || IsVariable(node) ||
-         OpStartsWith(node, {"Assign", "ScatterAdd", "ScatterSub", "ScatterUpdate", "StackPush",
-                             "TensorArrayWrite", "TensorArrayScatter", "Iterator"}) ||
-         node.op().ends_with("Dataset") || LeafName(node).starts_with("control_dependency");
+  const bool gives_ref =
+      IsRefType(node.output(0).dtype()) && node.is_known() && !node.forwards_refs();
+  return routes || gives_ref || IsPlaceholder(node) || IsPipelineEnd(node) || IsVariable(node) ||
+         HasTrait<trait::Stores>(node) || HasTrait<trait::Plumbing>(node) ||
+         LeafName(node).starts_with("control_dependency");
 }
 
 bool IsLayer(const Node& node) {
-  return OpStartsWith(node, {"MatMul", "BatchMatMul", "Conv", "Depthwise", "Einsum", "Quantized",
-                             "BlockLSTM", "LSTMBlock", "GRUBlock"});
+  return HasTrait<trait::Costly>(node) || HasTrait<trait::Convolution>(node) ||
+         HasTrait<trait::Layer>(node);
 }
 
-bool IsLossOp(const Node& node) {
-  return node.op().ends_with("CrossEntropyWithLogits") ||
-         OpStartsWith(node, {"L2Loss", "InTopK", "CTCLoss"});
-}
+bool IsLossOp(const Node& node) { return HasTrait<trait::Loss>(node); }
 
 bool ReadsOnlyShape(const Node& node) {
-  return OpIs(node, {"Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike"});
+  return HasTrait<trait::ReadsShapesOnly>(node) || HasTrait<trait::FillsLike>(node);
 }
 
 bool OnlyForwards(const Node& node) {
-  return node.control_flow() != ControlFlow::kNone ||
-         OpIs(node, {"Identity", "IdentityN", "StopGradient", "Snapshot"});
+  return node.control_flow() != ControlFlow::kNone || HasTrait<trait::ForwardsInputs>(node);
 }
 
 bool IsNamedAsResult(const Node& node) {
@@ -186,7 +171,7 @@ class Ranker {
       facts.has_weights = false;
       facts.is_loss = false;
     }
-    has_optimizer_ |= node.op().find("Apply") != std::string::npos;
+    has_optimizer_ |= HasTrait<trait::Optimizes>(node);
     FollowControlFlow(node, facts);
   }
 
@@ -237,7 +222,8 @@ class Ranker {
   bool IsLossEnd(const Node& node) const {
     if (!Of(node).is_end || Of(node).phase != Phase::kForward) return false;
     const PartialTensorShape shape = view_.Shape(node.output(0));
-    const bool is_scalar = shape.unknown_rank() ? OpIs(node, {"Mean", "Sum"}) : shape.dims() == 0;
+    const bool is_scalar =
+        shape.unknown_rank() ? HasTrait<trait::Reduction>(node) : shape.dims() == 0;
     return Of(node).is_loss || IsNamedAsLoss(node) || is_scalar;
   }
 
@@ -262,8 +248,10 @@ class Ranker {
   }
 
   static bool PreparesForLoss(const Node& node) {
-    return !node.inputs().empty() && !IsNamedAsResult(node) &&
-           OpIs(node, {"Log", "Reshape", "Cast", "Maximum", "Minimum", "ClipByValue", "ArgMax"});
+    if (node.inputs().empty() || IsNamedAsResult(node)) return false;
+    // A loss that is written out takes the logarithm, and an accuracy the best class.
+    return HasTrait<trait::Clamps>(node) || node.op() == "Reshape" || node.op() == "Cast" ||
+           node.op() == "Log" || node.op() == "ArgMax";
   }
 
   bool IsCandidate(const Node& node) const {
@@ -282,7 +270,7 @@ class Ranker {
     // An unknown op that nothing consumes is presumed to have one output.
     int count = node.is_known() ? node.num_outputs() : std::max(node.num_outputs(), 1);
     const bool has_by_products = node.control_flow() == ControlFlow::kMerge || IsLossOp(node) ||
-                                 OpStartsWith(node, {"FusedBatchNorm"});
+                                 HasTrait<trait::NormalizesBatch>(node);
     if (has_by_products) count = std::min(count, 1);
     std::vector<Output> results;
     for (int i = 0; i < count; ++i) {
@@ -301,7 +289,7 @@ class Ranker {
     if (facts.has_weights) score += 2;
     if (facts.is_end || facts.is_prediction) score += 1.5;
     if (IsNamedAsResult(node)) score += 1.5;
-    if (OpIs(node, {"Softmax", "Sigmoid"})) score += 1;
+    if (HasTrait<trait::GivesProbabilities>(node)) score += 1;
     if (is_forward && node.op() == "Identity" && ScopeName(node).empty()) score += 1;
 
     if (!is_forward) score -= 6;

@@ -6,6 +6,7 @@
 #include "runtime/inspect/inputs.h"
 #include "runtime/io/number.h"
 #include "runtime/io/tensor_literal.h"
+#include "runtime/registry/op_forms.h"
 
 namespace graphrun {
 namespace {
@@ -28,13 +29,13 @@ PartialTensorShape ShapeForFirstLayer(const GraphView& view, Output input) {
     const Node& layer = *use.node;
     if (use.input != 0 || layer.num_inputs() != 2) continue;
     const PartialTensorShape weights = view.Shape(layer.input(1));
-    if (OpIs(layer, {"Conv2D", "DepthwiseConv2dNative"}) && weights.dims() == 4) {
+    if (HasTrait<trait::Convolution>(layer) && weights.dims() == 4) {
       const AttrValue* format = FindAttr(layer, "data_format", AttrKind::kString);
       Dims sizes = {kUnknownDim, kImageSide, kImageSide, kImageSide};
       sizes[format != nullptr && format->s() == "NCHW" ? 1 : 3] = weights.dim_size(2);
       return PartialTensorShape(sizes);
     }
-    if (OpStartsWith(layer, {"MatMul", "BatchMatMul"}) && weights.dims() == 2) {
+    if (HasTrait<trait::Contraction>(layer) && weights.dims() == 2) {
       const AttrValue* is_transposed = FindAttr(layer, "transpose_b", AttrKind::kBool);
       return {kUnknownDim,
               weights.dim_size(is_transposed != nullptr && is_transposed->b() ? 1 : 0)};

@@ -9,6 +9,7 @@
 #include "runtime/inspect/graph_view.h"
 #include "runtime/io/number.h"
 #include "runtime/passes/inline_calls.h"
+#include "runtime/registry/op_forms.h"
 
 namespace graphrun {
 namespace {
@@ -41,49 +42,10 @@ std::optional<PixelRange> RangeThatSuits(PixelMap map) {
 
 // Whether the pixels come out moved, selected or interpolated, and so in the same range.
 bool KeepsPixelRange(const Node& node, int input) {
-  if (node.control_flow() == ControlFlow::kMerge || OpIs(node, {"Pack", "Concat", "ConcatV2"}))
-    return true;
-  if (node.op() == "Split") return input == 1;
-  if (OpIs(node, {"Select", "SelectV2"})) return input > 0;
-  // A list, or a TensorArray's flow, stands for the pixels in it.
-  if (node.op() == "TensorListSetItem") return input == 2;
-  if (OpStartsWith(node, {"TensorArrayScatter", "TensorArrayWrite", "TensorArrayRead",
-                          "TensorArrayGather"})) {
-    return input == 2;
-  }
-  return input == 0 && (node.control_flow() != ControlFlow::kNone ||
-                        OpIs(node, {"Identity",
-                                    "StopGradient",
-                                    "Snapshot",
-                                    "EnsureShape",
-                                    "CheckNumerics",
-                                    "Cast",
-                                    "Reshape",
-                                    "Squeeze",
-                                    "ExpandDims",
-                                    "Transpose",
-                                    "Tile",
-                                    "Unpack",
-                                    "SplitV",
-                                    "Slice",
-                                    "StridedSlice",
-                                    "Gather",
-                                    "GatherV2",
-                                    "Reverse",
-                                    "ReverseV2",
-                                    "Pad",
-                                    "PadV2",
-                                    "MirrorPad",
-                                    "CropAndResize",
-                                    "ScaleAndTranslate",
-                                    "ClipByValue",
-                                    "Minimum",
-                                    "Maximum",
-                                    "Round",
-                                    "TensorListFromTensor",
-                                    "TensorListGetItem",
-                                    "TensorListStack"}) ||
-                        OpStartsWith(node, {"Resize", "ImageProjectiveTransform"}));
+  if (const auto* stores = TraitOf<trait::Stores>(node)) return input == stores->input;
+  if (PassesOnInput(node, input)) return true;
+  return input == 0 && (HasTrait<trait::Resamples>(node) || HasTrait<trait::Clamps>(node) ||
+                        FormulaOfNode(node) == "Round");
 }
 
 // Computes the operands that follow from constants and variables alone.
@@ -116,11 +78,11 @@ class OperandReader {
     const Node& node = *tensor.node;
     if (--steps_left_ < 0 || FeedIndex(node) >= 0) return std::nullopt;
     if (const Node* copy = part.NodeNamed(node.name())) return copy->output(tensor.index);
-    if (node.op() == "IdentityN") return CopyInto(part, node.input(tensor.index));
+    if (HasTrait<trait::ForwardsInputs>(node)) return CopyInto(part, node.input(tensor.index));
     if (node.control_flow() == ControlFlow::kSwitch || node.control_flow() == ControlFlow::kEnter) {
       return CopyInto(part, node.input(0));
     }
-    if (!node.is_pure() && !IsVariable(node) && !OpIs(node, {"ReadVariableOp", "Identity"}))
+    if (!node.is_pure() && !IsVariable(node) && !HasTrait<trait::ReadsVariable>(node))
       return std::nullopt;
     std::vector<Output> inputs;
     for (const Output input : node.inputs()) {
@@ -142,21 +104,22 @@ std::optional<PixelMap> MapAfter(const Node& node, int input, PixelMap map,
                                  OperandReader& operands) {
   constexpr int64_t kMaxChannels = 4;
   constexpr int64_t kMaxMeanImage = int64_t{1} << 22;
-  if (OpIs(node, {"FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"}) && input == 0) {
+  if (HasTrait<trait::NormalizesBatch>(node) && input == 0) {
     const std::optional<double> mean = operands.MeanOf(node.input(3), kMaxChannels);
     const std::optional<double> variance = operands.MeanOf(node.input(4), kMaxChannels);
     if (!mean || !variance) return std::nullopt;
     return PixelMap{map.scale / std::sqrt(*variance), (map.shift - *mean) / std::sqrt(*variance)};
   }
-  const bool adds = OpIs(node, {"Add", "AddV2", "BiasAdd", "BiasAddV1", "Sub"});
-  const bool divides = OpIs(node, {"Div", "RealDiv", "DivNoNan"}) && input == 0;
-  if (!node.is_known() || (!adds && !divides && node.op() != "Mul")) return std::nullopt;
+  const std::string_view formula = FormulaOfNode(node);
+  const bool adds = formula == "Add" || formula == "BiasAdd" || formula == "Sub";
+  const bool divides = (formula == "Div" || formula == "DivNoNan") && input == 0;
+  if (!adds && !divides && formula != "Mul") return std::nullopt;
   const std::optional<double> operand =
       operands.MeanOf(node.input(1 - input), adds ? kMaxMeanImage : kMaxChannels);
   if (!operand) return std::nullopt;
   if (divides) return PixelMap{map.scale / *operand, map.shift / *operand};
   if (!adds) return PixelMap{map.scale * *operand, map.shift * *operand};
-  if (node.op() != "Sub") return PixelMap{map.scale, map.shift + *operand};
+  if (formula != "Sub") return PixelMap{map.scale, map.shift + *operand};
   return input == 0 ? PixelMap{map.scale, map.shift - *operand}
                     : PixelMap{-map.scale, *operand - map.shift};
 }
@@ -210,7 +173,7 @@ class PixelWalk {
 
  private:
   PixelMaps Pass(const Node& node, const PixelMaps& inputs) {
-    if (node.op() == "IdentityN") return inputs;
+    if (HasTrait<trait::ForwardsInputs>(node)) return inputs;
     if (node.runs_functions()) return PassFunctions(node, inputs);
     for (int i = 0; i < node.num_inputs(); ++i) {
       if (!inputs[i]) continue;

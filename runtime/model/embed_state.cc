@@ -2,6 +2,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
+#include "runtime/registry/op_roles.h"
 #include "runtime/registry/variable.h"
 
 namespace graphrun {
@@ -87,11 +88,7 @@ const Node* StateFilledBy(const Node& node) {
 
 }  // namespace
 
-bool DeclaresTable(const Node& node) {
-  const std::string& op = node.op();
-  return node.is_known() && (op.starts_with("HashTable") || op.starts_with("MutableHashTable") ||
-                             op.starts_with("MutableDenseHashTable"));
-}
+bool DeclaresTable(const Node& node) { return node.trait<trait::DeclaresTable>() != nullptr; }
 
 StatusOr<const Node*> AddTableExport(Graph* graph, const Node& table) {
   StateEditor editor(graph, table);

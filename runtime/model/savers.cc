@@ -6,13 +6,12 @@
 #include "absl/strings/numbers.h"
 #include "graphrun/proto/checkpoint.pb.h"
 #include "runtime/graph/dependencies.h"
+#include "runtime/graph/op_patterns.h"
 #include "runtime/model/meta_graph.h"
 #include "runtime/registry/variable.h"
 
 namespace graphrun {
 namespace {
-
-bool IsRestore(const Node& node) { return node.is_known() && node.op().starts_with("Restore"); }
 
 // "dense/kernel/part_2/Adam" is part 2 of "dense/kernel/Adam".
 struct PartName {
@@ -128,7 +127,7 @@ std::optional<Saver> FindSaver(const Graph& graph) {
     int tensors = 0;
     Output filename;
     for (const Node* node : NeededNodes(graph, {.targets = {group}})) {
-      if (!IsRestore(*node)) continue;
+      if (!RestoresCheckpoint(*node)) continue;
       tensors += node->num_outputs();
       filename = node->input(0);
     }

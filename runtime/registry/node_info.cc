@@ -1,6 +1,7 @@
 #include "runtime/registry/node_info.h"
 
 #include <algorithm>
+
 #include "runtime/registry/list_limit.h"
 #include "runtime/registry/op_forms.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <limits>
-#include "runtime/core/exceptions.h"
 
+#include "runtime/core/exceptions.h"
 #include "runtime/registry/size_algebra.h"
 
 namespace graphrun::shape_inference {

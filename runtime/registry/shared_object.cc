@@ -5,6 +5,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+
 #include "runtime/core/exceptions.h"
 
 namespace graphrun {

@@ -9,10 +9,15 @@ using build::Ints;
 using build::Op;
 using build::Value;
 
+// Not StopGradient and its kin, behind which a loss must not reach.
+bool PassesGradientOn(const Node& node) {
+  return node.op() == "Identity" || node.op() == "IdentityN" || HasTrait<trait::Reshapes>(node);
+}
+
 // The tensor that `output` hands on, perhaps in another shape.
 Value Origin(Value output) {
   Output tensor = output.output();
-  while (OpIs(*tensor.node, {"Identity", "IdentityN", "Reshape", "Squeeze"})) {
+  while (PassesGradientOn(*tensor.node)) {
     tensor = tensor.node->input(tensor.index);
   }
   return {&output.builder(), tensor};
@@ -92,7 +97,7 @@ AddedLoss Losses(Value output, LossKind kind) {
 }  // namespace
 
 bool IsProbability(Value output) {
-  return OpIs(*Origin(output).output().node, {"Softmax", "Sigmoid"});
+  return HasTrait<trait::GivesProbabilities>(*Origin(output).output().node);
 }
 
 AddedLoss AddLoss(Value output, LossKind kind) {

@@ -21,8 +21,7 @@ Graph WithoutSavers(const Graph& graph) {
   std::vector<bool> is_saver(graph.num_nodes());
   Endpoints rest;
   for (const Node* node : graph.nodes()) {
-    bool saves =
-        OpIs(*node, {"Save", "SaveSlices", "SaveV2", "Restore", "RestoreSlice", "RestoreV2"});
+    bool saves = HasTrait<trait::Checkpoint>(*node);
     for (const Output input : node->inputs()) saves |= is_saver[input.node->id()];
     for (const Node* input : node->control_inputs()) saves |= is_saver[input->id()];
     is_saver[node->id()] = saves;

@@ -10,6 +10,7 @@
 #include "runtime/graph/names.h"
 #include "runtime/graph/saved_variables.h"
 #include "runtime/inspect/graph_view.h"
+#include "runtime/registry/op_forms.h"
 #include "runtime/registry/variable.h"
 
 namespace graphrun {
@@ -52,7 +53,7 @@ bool IsStatistic(const Node& node) {
 
 // Rsqrt(variance + epsilon)
 bool InvertsDeviation(const Node& node) {
-  return node.op() == "Rsqrt" && OpIs(*node.input(0).node, {"Add", "AddV2"});
+  return node.op() == "Rsqrt" && FormulaOfNode(*node.input(0).node) == "Add";
 }
 
 // x * Rsqrt(variance + epsilon), or x * (Rsqrt(variance + epsilon) * scale)
@@ -62,22 +63,28 @@ bool Normalizes(const Node& node) {
   return InvertsDeviation(factor.op() == "Mul" ? *factor.input(0).node : factor);
 }
 
+// Whether the one output is input 0, but for its shape or dtype.
+bool OnlyRecasts(const Node& node) {
+  return node.op() == "Cast" || HasTrait<trait::Reshapes>(node) ||
+         (HasTrait<trait::ForwardsInputs>(node) && node.num_inputs() == 1);
+}
+
 // Freezing may lose the names of the statistics, and batch normalisation may be written out. The
 // defaults of features are no weights either.
 void MarkNamelessStatistics(const Graph& graph, Trainability* marks) {
   std::vector<bool> is_passed(graph.num_nodes());
   const auto mark = [&](const Node* node) {
-    for (; OpIs(*node, {"Identity", "Cast", "Reshape"}); node = node->input(0).node) {
+    for (; OnlyRecasts(*node); node = node->input(0).node) {
       if (is_passed[node->id()]) return;
       is_passed[node->id()] = true;
     }
     if (node->constant() != nullptr) marks->try_emplace(node->name(), false);
   };
   for (const Node* node : graph.nodes()) {
-    if (OpIs(*node, {"FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3"})) {
+    if (HasTrait<trait::NormalizesBatch>(*node)) {
       mark(node->input(3).node);
       mark(node->input(4).node);
-    } else if (node->is_known() && node->op().starts_with("Parse")) {
+    } else if (HasTrait<trait::ParsesFeatures>(*node)) {
       for (const Output input : node->inputs()) mark(input.node);
     } else if (InvertsDeviation(*node) ||
                (Normalizes(*node) && node->input(0).node->op() == "Neg")) {

@@ -1,4 +1,5 @@
 #include <cmath>
+
 #include "tests/support/op_test.h"
 
 namespace graphrun::test {
