@@ -3,10 +3,23 @@
 #include "runtime/core/exceptions.h"
 #include "runtime/core/memory_space.h"
 #include "runtime/graph/unfused.h"
-#include "runtime/registry/kernel_runner.h"
 #include "runtime/registry/step_context.h"
 
 namespace graphrun {
+namespace {
+
+// As a step of `run`. `slots` has the kernel's inputs, and gets its outputs after them.
+Status RunMember(OpKernel* kernel, RunState* run, std::vector<Slot>* slots) {
+  std::vector<InputBinding> inputs;
+  for (int i = 0; i < kernel->num_inputs(); ++i) inputs.push_back({i, /*is_last_use=*/true});
+  slots->resize(inputs.size() + kernel->num_outputs());
+  const Status status =
+      StepContext(kernel, slots->data(), inputs, &(*slots)[inputs.size()], run).Invoke();
+  if (UnfusedOf(kernel->node()) != nullptr) return status;
+  return errors::WithContext(status, kernel->node());
+}
+
+}  // namespace
 
 void FusedKernel::Compute(OpKernelContext* context) {
   StatusOr<bool> is_done = false;
@@ -59,17 +72,15 @@ Status FusedKernel::RunUnfused(OpKernelContext* context) {
   for (const Node* member : body.graph.nodes()) {
     OpKernel* const kernel = unfused_[member->id()].get();
     if (kernel == nullptr) continue;
-    std::vector<Tensor> inputs;
+    std::vector<Slot> slots;
     for (int i = 0; i < member->num_inputs(); ++i) {
       StatusOr<Tensor> input = read(member->input(i), kernel->input_gpu(i));
       TF_RETURN_IF_ERROR(errors::WithContext(input.status(), *member));
-      inputs.push_back(*std::move(input));
+      slots.push_back({*std::move(input)});
     }
-    StatusOr<std::vector<Tensor>> outputs =
-        RunKernel(kernel, std::move(inputs), StepOf(context).buffer_pool());
-    if (!outputs.ok() && UnfusedOf(*member->info()) != nullptr) return outputs.status();
-    TF_RETURN_IF_ERROR(errors::WithContext(outputs.status(), *member));
-    values[member->id()] = std::move(outputs->front());
+    TF_RETURN_IF_ERROR(RunMember(kernel, StepOf(context).run(), &slots));
+    values[member->id()] = slots[member->num_inputs()].tensor;
+    for (Slot& slot : slots) StepOf(context).buffer_pool()->Recycle(&slot.tensor);
   }
   StatusOr<Tensor> result = read(body.results->input(0), output_gpu(0));
   TF_RETURN_IF_ERROR(errors::WithContext(result.status(), node()));

@@ -82,6 +82,7 @@ StatusOr<bool> FusedConvolution::TryAfter(FusedConvolution* producer,
   }
   Tensor* output = nullptr;
   TF_RETURN_IF_ERROR(context->allocate_output(0, TensorShape(shape.OutputDims()), &output));
+  StepOf(context).run()->multiply_adds += MultiplyAddsOf(producer_shape) + MultiplyAddsOf(shape);
   ConvolutionOperands before = producer->Operands();
   ConvolutionOperands operands = Operands();
   TF_ASSIGN_OR_RETURN(before.filter, producer->filter_.For(kFirst, producer_shape));

@@ -2,8 +2,6 @@
 #include "kernels/nn/packed_ops.h"
 
 #include "kernels/cpu/fused_convolution.h"
-#include "kernels/cpu/sliding_window.h"
-#include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
@@ -29,9 +27,7 @@ class ConvolutionPairOp final : public FusedKernel {
     const auto first = first_.window.Slide(context->input(0).shape().dim_sizes());
     if (!first || !TensorShape(first->OutputDims()).Validate().ok()) return false;
     const auto second = second_.window.Slide(first->OutputDims());
-    if (!second) return false;
-    StepOf(context).run()->multiply_adds += MultiplyAddsOf(*first) + MultiplyAddsOf(*second);
-    if (!first_.padding.MaySkip() || !second_.padding.MaySkip()) return false;
+    if (!second || !first_.padding.MaySkip() || !second_.padding.MaySkip()) return false;
     return second_.convolution.TryAfter(&first_.convolution, *first, context, *second);
   }
 

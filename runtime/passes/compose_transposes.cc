@@ -18,7 +18,9 @@ Status ComposeTranspose(Rewriter* rewriter, const StableValues& stable, const No
   Output source = node.input(0);
   const Node& inner = *source.node;
   const std::optional<Dims> earlier = PermutationOf(rewriter, inner);
-  const bool composes = earlier && stable.Contains(inner.input(0));
+  constexpr size_t kMaxInheritedWaits = 8;  // Else a chain would pile them up.
+  const bool composes = earlier && stable.Contains(inner.input(0)) &&
+                        inner.control_inputs().size() <= kMaxInheritedWaits;
   if (!composes && !MovesNoAxis(*permutation)) return OkStatus();
 
   rewriter->InferredUpTo(node);
