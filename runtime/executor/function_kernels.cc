@@ -66,8 +66,7 @@ class BranchOp final : public OpKernel {
       return errors::InvalidArgument("the branch index must be a scalar, found shape ",
                                      selector.shape());
     }
-    // The last branch is the default, also for a negative index.
-    return std::min(static_cast<size_t>(*selector.data<int32>()), branches_.size() - 1);
+    return BranchOfCase(node(), *selector.data<int32>());
   }
 
   FunctionUse use_;

@@ -12,16 +12,6 @@ constexpr int kUncheckedCallDepth = 8;
 
 }  // namespace
 
-std::string ScopeOfFunction(const NodeInfo& caller, int index) {
-  const FunctionUse use = FunctionUseOf(caller);
-  if (use == FunctionUse::kIf || use == FunctionUse::kCase) {
-    return StrCat(caller.name, "/branch_", index);
-  }
-  if (use == FunctionUse::kWhile && index == 0) return StrCat(caller.name, "/cond");
-  return use == FunctionUse::kWhile || caller.op == "For" ? StrCat(caller.name, "/body")
-                                                          : caller.name;
-}
-
 StatusOr<std::unique_ptr<FunctionRunner>> FunctionRunner::Create(
     const OpKernelConstruction& context, const NameAttrList& function, int index,
     DataTypeSlice argument_types) {

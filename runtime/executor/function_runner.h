@@ -10,9 +10,6 @@
 
 namespace graphrun {
 
-// What the nodes of the function number `index` of `caller` have before their names.
-std::string ScopeOfFunction(const NodeInfo& caller, int index);
-
 // The body is compiled when it first runs, so a branch that is never taken costs nothing and cannot
 // fail. Each place of call has its own plan, whose nodes are named after that place, and with that
 // its own random streams; only a recursive call shares that of its caller. Thread-safe.

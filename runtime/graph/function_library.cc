@@ -165,6 +165,21 @@ FunctionUse FunctionUseOf(const NodeInfo& node) {
   return use == nullptr ? FunctionUse::kNone : *use;
 }
 
+std::string ScopeOfFunction(const NodeInfo& caller, int index) {
+  const FunctionUse use = FunctionUseOf(caller);
+  if (use == FunctionUse::kIf || use == FunctionUse::kCase) {
+    return StrCat(caller.name, "/branch_", index);
+  }
+  if (use == FunctionUse::kWhile && index == 0) return StrCat(caller.name, "/cond");
+  return use == FunctionUse::kWhile || caller.op == "For" ? StrCat(caller.name, "/body")
+                                                          : caller.name;
+}
+
+int BranchOfCase(const NodeInfo& node, int32 index) {
+  const int last = static_cast<int>(node.attrs.at("branches").size()) - 1;
+  return index < 0 ? last : std::min(index, last);
+}
+
 std::string DeclaredGradientOf(const Node& node) {
   if (FunctionUseOf(*node.info()) != FunctionUse::kCall || node.functions() == nullptr) return "";
   const NameAttrList& function = node.attrs().at("f").func();

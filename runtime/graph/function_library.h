@@ -93,6 +93,12 @@ std::vector<const NameAttrList*> FunctionsOf(const NodeInfo& node);
 // The stateless and stateful forms of an op run their functions alike.
 FunctionUse FunctionUseOf(const NodeInfo& node);
 
+// What the nodes of the function number `index` of `caller` have before their names.
+std::string ScopeOfFunction(const NodeInfo& caller, int index);
+
+// The last branch is the default, also for a negative index.
+int BranchOfCase(const NodeInfo& node, int32 index);
+
 // The name of the function that the library declares as the gradient of the one that this node
 // calls. Empty when there is none, or the node is no call.
 std::string DeclaredGradientOf(const Node& node);

@@ -4,7 +4,6 @@
 #include "runtime/core/limit_errors.h"
 #include "runtime/core/machine.h"
 #include "runtime/executor/copy_kernel.h"
-#include "runtime/executor/function_runner.h"
 #include "runtime/executor/prepared_call.h"
 #include "runtime/gradients/function_gradients.h"
 #include "runtime/graph/function_library.h"

@@ -4,15 +4,22 @@
 namespace graphrun {
 
 Status Simplify(Rewriter* rewriter, WeightCache* weights) {
-  TF_RETURN_IF_ERROR(rewriter->Rebuild([](CallGraph* call) { return InlineCalls(call); }));
-  TF_RETURN_IF_ERROR(SkipUnreadProducts(rewriter));
-  TF_RETURN_IF_ERROR(BypassIdentities(rewriter));
-  TF_RETURN_IF_ERROR(LoosenControlEdges(rewriter));
-  TF_RETURN_IF_ERROR(BypassIdentities(rewriter));
-  // Before folding, which would drop a node that is there for its shape even if it can fail.
-  TF_RETURN_IF_ERROR(HoistSizes(rewriter));
-  TF_RETURN_IF_ERROR(BypassIdentities(rewriter));
-  return FoldConstants(rewriter, weights);
+  // Each round opens one more level of branches. Those that are left are specialised instead.
+  constexpr int kMaxRounds = 4;
+  for (int round = 1;; ++round) {
+    TF_RETURN_IF_ERROR(rewriter->Rebuild([](CallGraph* call) { return InlineCalls(call); }));
+    TF_RETURN_IF_ERROR(SkipUnreadProducts(rewriter));
+    TF_RETURN_IF_ERROR(BypassIdentities(rewriter));
+    TF_RETURN_IF_ERROR(LoosenControlEdges(rewriter));
+    TF_RETURN_IF_ERROR(BypassIdentities(rewriter));
+    // Before folding, which would drop a node that is there for its shape even if it can fail.
+    TF_RETURN_IF_ERROR(HoistSizes(rewriter));
+    TF_RETURN_IF_ERROR(BypassIdentities(rewriter));
+    TF_RETURN_IF_ERROR(FoldConstants(rewriter, weights));
+    bool has_chosen = false;
+    if (round < kMaxRounds) TF_RETURN_IF_ERROR(ChooseConstantBranches(rewriter, &has_chosen));
+    if (!has_chosen) return OkStatus();
+  }
 }
 
 Status Optimize(CallGraph* call, WeightCache* weights) {

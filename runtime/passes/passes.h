@@ -36,6 +36,9 @@ Status HoistSizes(Rewriter* rewriter);
 // share the results.
 Status FoldConstants(Rewriter* rewriter, WeightCache* weights);
 
+// Makes a call of each If and Case whose choice is a constant, and sets `has_chosen` if there is one.
+Status ChooseConstantBranches(Rewriter* rewriter, bool* has_chosen);
+
 // InlineCalls and all of the above, in their order.
 Status Simplify(Rewriter* rewriter, WeightCache* weights);
 
