@@ -61,9 +61,6 @@ struct CallGraph {
 
   // Its inputs are the fetches, and its control inputs the targets.
   const Node* results = nullptr;
-
-  // Set for a body that a rewrite has looked through: running it has no effect.
-  bool is_pure = false;
 };
 
 // The position among the call's feeds of the one that `node` stands for; -1 for any other node.

@@ -1,14 +1,31 @@
 #include "runtime/passes/callee_editor.h"
 #include "runtime/passes/passes.h"
+#include "runtime/registry/size_algebra.h"
 
 namespace graphrun {
 namespace {
 
-void SetShapeOfFeed(CallGraph* body, const Node& feed, const PartialTensorShape& shape) {
-  if (shape.unknown_rank()) return;
-  auto info = std::make_shared<NodeInfo>(*feed.info());
-  info->attrs.Set("shape", shape);
-  body->graph.ReplaceNode(&feed, std::move(info), {});
+// Sizes that are equal in the caller share a symbol. What holds of a loop's result holds in every
+// iteration, but its unknown sizes may change from one to the next.
+std::vector<FeedShape> ShapesOfArguments(Rewriter* rewriter, const CalleeEditor& editor) {
+  std::vector<FeedShape> shapes;
+  bool are_ordinary = true;
+  for (int i = 0; i < std::ssize(editor.arguments()); ++i) {
+    if (!editor.IsInvariant(i)) {
+      shapes.push_back({rewriter->ShapeOf(editor.caller().output(i))});
+      continue;
+    }
+    const Output argument = editor.arguments()[i];
+    ShapeRefiner& known = rewriter->InferredUpTo(*argument.node);
+    FeedShape& shape = shapes.emplace_back(FeedShape{known.ShapeOf(argument)});
+    for (const shape_inference::DimensionHandle dim : known.HandleOf(argument).dims()) {
+      const SizeExpr size = dim.expression();
+      shape.symbols.push_back(SizeAlgebra::HasNode(size) ? -size : -1);
+      are_ordinary &= size >= 0 || known.algebra().BoundsOf(size).IsWithin({1, FeedShape::kMaxOrdinarySize});
+    }
+  }
+  for (FeedShape& shape : shapes) shape.has_ordinary_sizes = are_ordinary && !shape.symbols.empty();
+  return shapes;
 }
 
 // A feed that a loop's body hands on to the next iteration stays, but only for that.
@@ -21,18 +38,15 @@ Status ReplaceByConstant(Rewriter* body, const Node& feed, const Constant& value
 
 Status Specialize(Rewriter* rewriter, CalleeEditor editor) {
   std::vector<const Constant*> values;
-  std::vector<PartialTensorShape> shapes;
   for (int i = 0; i < std::ssize(editor.arguments()); ++i) {
-    const Output argument = editor.arguments()[i];
-    values.push_back(editor.IsInvariant(i) ? UnconditionalConstant(argument) : nullptr);
+    values.push_back(editor.IsInvariant(i) ? UnconditionalConstant(editor.arguments()[i]) : nullptr);
     if (values.back() != nullptr) editor.Release(i);
-    // What holds of a loop's result holds in every iteration.
-    shapes.push_back(
-        rewriter->ShapeOf(editor.IsInvariant(i) ? argument : editor.caller().output(i)));
   }
+  const std::vector<FeedShape> shapes = ShapesOfArguments(rewriter, editor);
   for (CallGraph& body : editor.bodies()) {
     for (const Node* node : body.graph.nodes()) {
-      if (FeedIndex(*node) >= 0) SetShapeOfFeed(&body, *node, shapes[FeedIndex(*node)]);
+      const int index = FeedIndex(*node);
+      if (index >= 0 && !shapes[index].shape.unknown_rank()) body.SetFeedShape(node, shapes[index]);
     }
     const bool hands_on = editor.is_loop() && &body == &editor.loop_body();
     Rewriter inner(&body);

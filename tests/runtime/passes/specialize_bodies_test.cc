@@ -20,6 +20,22 @@ TEST_F(BodyPasses, ConstantsAndShapesReachIntoBranches) {
   EXPECT_EQ(ShapeOfFeed(branch, 0), PartialTensorShape({2, 3}));
 }
 
+TEST_F(BodyPasses, SizesThatAreEqualOutsideAreEqualInside) {
+  const std::string sizes = g.Placeholder("sizes", {2}, DT_INT32);
+  feeds.emplace_back(sizes, Vector({2, 3}));
+  const std::string x = g.Op("Reshape", {Feed("x", {6}), sizes});
+  const std::string choice = g.Op("Case", {Count(0), x, g.Op("Transpose", {x, g.Const(Vector({1, 0}))})},
+                                  {{"branches", std::vector{Product("Relu")}}, {"Tout", DataTypeVector{DT_FLOAT}}});
+  CallGraph branch = CopyCall(BodyAfterOptimizing(choice, {choice}));
+  const Output operands[] = {branch.Feed(0)->output(0), branch.Feed(1)->output(0)};
+  Rewriter rewriter(&branch);
+  const auto dim = [&](int operand, int axis) {
+    return rewriter.InferredUpTo(*operands[operand].node).HandleOf(operands[operand]).dims()[axis];
+  };
+  EXPECT_TRUE(dim(0, 0).SameHandle(dim(1, 1)));
+  EXPECT_FALSE(dim(0, 0).SameHandle(dim(0, 1)));
+}
+
 TEST_F(BodyPasses, ALoopKeepsWhatHoldsInEveryIteration) {
   const std::string loop =
       Repeat(Count(3), {Random({3, 3}), Feed("x", {2, 3}), Random({1, 3})},
