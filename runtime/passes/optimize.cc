@@ -37,6 +37,7 @@ Status Optimize(CallGraph* call, WeightCache* weights) {
   TF_RETURN_IF_ERROR(JoinTensordots(&rewriter));
   TF_RETURN_IF_ERROR(FuseLinearOps(&rewriter));
   TF_RETURN_IF_ERROR(PairConvolutions(&rewriter));
+  TF_RETURN_IF_ERROR(PackByVersion(&rewriter));
   TF_RETURN_IF_ERROR(FormContractions(&rewriter));
   return FuseElementwiseOps(&rewriter);
 }

@@ -36,7 +36,8 @@ Status HoistSizes(Rewriter* rewriter);
 // share the results.
 Status FoldConstants(Rewriter* rewriter, WeightCache* weights);
 
-// Makes a call of each If and Case whose choice is a constant, and sets `has_chosen` if there is one.
+// Makes a call of each If and Case whose choice is a constant, and sets `has_chosen` if there is
+// one.
 Status ChooseConstantBranches(Rewriter* rewriter, bool* has_chosen);
 
 // InlineCalls and all of the above, in their order.
@@ -77,6 +78,10 @@ Status FuseLinearOps(Rewriter* rewriter);
 
 // Joins a packed convolution and the packed depthwise one that alone reads it.
 Status PairConvolutions(Rewriter* rewriter);
+
+// Lets a float product or convolution keep its weights packed from run to run, where they are a
+// variable that the call only reads but that has not been bound.
+Status PackByVersion(Rewriter* rewriter);
 
 // Makes one node of any other contraction and of the transposes around it that cost it nothing.
 Status FormContractions(Rewriter* rewriter);

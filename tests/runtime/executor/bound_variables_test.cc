@@ -100,6 +100,20 @@ TEST_P(BindingTest, AlternatingWritesAndRunsStopReplanningUntilTheWritesEnd) {
   }
 }
 
+TEST_P(BindingTest, AVariableThatKeepsChangingIsPackedOnceForEachVersion) {
+  Start();
+  const auto call = Prepare({{"x"}, {"y"}});
+  for (int value = 0; value < 5; ++value) {
+    Assign("v", value);
+    EXPECT_EQ(First(*call), 2 * value);
+    if (value < 2) continue;
+    ASSERT_EQ(VariablesOf(*call), 1);
+    EXPECT_EQ(state->weights->TotalBytes(), 0);
+    EXPECT_EQ(First(*call), 2 * value);
+    EXPECT_GT(state->weights->TotalBytes(), 0);
+  }
+}
+
 TEST_P(BindingTest, ARunSeesEveryWriteThatEndedBeforeItStarted) {
   // A ref variable is written in place, so there a reader may not overlap with a writer.
   std::mutex in_place;
