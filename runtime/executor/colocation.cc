@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <string_view>
+#include "runtime/graph/names.h"
 
 namespace graphrun {
 namespace {
@@ -44,15 +45,14 @@ NodeGroups GroupByState(const Graph& graph, absl::FunctionRef<bool(const Node&)>
 }
 
 NodeGroups GroupByClass(const Graph& graph, NodeGroups groups) {
-  constexpr std::string_view kPrefix = "loc:@";
   DisjointSets sets(std::move(groups));
   absl::flat_hash_map<std::string_view, int> first_with_label;
   for (const Node* node : graph.nodes()) {
     const AttrValue* entries = node->attrs().Find("_class");
     if (entries == nullptr || !entries->Is(AttrKind::kString, true)) continue;
     for (const std::string_view entry : entries->strings()) {
-      if (!entry.starts_with(kPrefix)) continue;
-      const std::string_view label = entry.substr(kPrefix.size());
+      if (!entry.starts_with(kColocationPrefix)) continue;
+      const std::string_view label = entry.substr(kColocationPrefix.size());
       const Node* named = graph.NodeNamed(label);
       const int own = named != nullptr ? named->id() : node->id();
       sets.Join(node->id(), first_with_label.try_emplace(label, own).first->second);

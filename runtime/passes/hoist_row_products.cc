@@ -1,7 +1,9 @@
 // A recurrent layer cuts its input into a list, and multiplies one row of it in each iteration. One
 // product of all rows reads the weights once instead.
+#include "runtime/passes/fusion.h"
 #include "runtime/passes/loop_hoisting.h"
 #include "runtime/passes/passes.h"
+#include "runtime/registry/op_forms.h"
 
 namespace graphrun {
 namespace {
@@ -23,6 +25,15 @@ bool IsSureToFit(const PartialTensorShape& shape, Output spelled) {
     if (sizes[i] != kUnknownDim && sizes[i] != shape.dim_size(i)) return false;
   }
   return true;
+}
+
+// [rows, depth] times [depth, width], or times its transpose.
+bool MultipliesRows(const ContractionAxes& axes) {
+  if (axes.first.size() != 2 || axes.output.size() != 2) return false;
+  const int64_t depth = axes.first[1];
+  const int64_t width = axes.output[1];
+  return axes.output[0] == axes.first[0] &&
+         (axes.second == Dims{depth, width} || axes.second == Dims{width, depth});
 }
 
 Constant Spelled(const PartialTensorShape& shape) {
@@ -49,7 +60,7 @@ class RowProductHoister {
       if (std::optional<RowRead> read = MatchRowRead(*node)) {
         TF_RETURN_IF_ERROR(SpellRowShape(*node, read->row_shape));
         reads.emplace(node, *std::move(read));
-      } else if (node->op() == "MatMul") {
+      } else if (node->trait<trait::Contraction>() != nullptr && node->num_inputs() == 2 && IsFusible(*node)) {
         const auto found = reads.find(node->input(0).node);
         if (found != reads.end()) TF_RETURN_IF_ERROR(Hoist(*node, found->second));
       }
@@ -91,11 +102,12 @@ class RowProductHoister {
   Status Hoist(const Node& product, const RowRead& read) {
     const Constant* weights = UnconditionalConstant(product.input(1));
     if (weights == nullptr || weights->dtype() != DT_FLOAT || weights->shape().dims() != 2 ||
-        product.attrs().at("transpose_a").b() || read.row_shape.dims() != 2 ||
-        IsRefType(read.whole.dtype())) {
+        read.row_shape.dims() != 2 || IsRefType(read.whole.dtype())) {
       return OkStatus();
     }
-    const bool is_transposed = product.attrs().at("transpose_b").b();
+    const auto axes = product.trait<trait::Contraction>()->axes(*product.info(), 2, 2);
+    if (!axes || !MultipliesRows(*axes)) return OkStatus();
+    const bool is_transposed = axes->second[1] == axes->first[1];
     const int64_t depth = weights->shape().dim_size(is_transposed ? 1 : 0);
     const int64_t width = weights->shape().dim_size(is_transposed ? 0 : 1);
     const int64_t rows = read.row_shape.dim_size(0);

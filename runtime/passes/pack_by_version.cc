@@ -1,6 +1,7 @@
 #include "absl/algorithm/container.h"
 #include "runtime/passes/fusion.h"
 #include "runtime/passes/passes.h"
+#include "runtime/registry/common_shape_fns.h"
 #include "runtime/registry/op_forms.h"
 #include "runtime/registry/variable.h"
 
@@ -13,7 +14,9 @@ REGISTER_OP("_PackedByVersion")
     .Input("weights: float")
     .Output("output: float")
     .Attr("input_shape: shape")
-    .SetIsInternal();
+    .Attr("shape: shape")
+    .SetIsInternal()
+    .SetShapeFn(shape_inference::ExplicitShape);
 
 // The declaration of the variable whose value `tensor` is; null if there is none.
 const Node* DeclarationBehind(Output tensor) {
@@ -51,7 +54,7 @@ Status PackByVersion(Rewriter* rewriter) {
     declaration.Set("shared_name", VariableName(*variable->info()));
     return ReplaceByFused(rewriter, {{&node}, node.inputs()}, node, "_PackedByVersion",
                           {{"variable", NameAttrList{variable->op(), std::move(declaration)}},
-                           {"input_shape", rewriter->ShapeOf(node.input(0))}});
+                           {"input_shape", rewriter->ShapeOf(node.input(0))}, {"shape", rewriter->ShapeOf(node.output(0))}});
   });
 }
 
