@@ -1,6 +1,9 @@
 #include "runtime/core/constant.h"
 
+#include <atomic>
 #include <utility>
+
+#include "runtime/core/allocator.h"
 
 namespace graphrun {
 namespace {
@@ -12,6 +15,15 @@ Fingerprint IdOf(const Tensor& tensor) {
   Fingerprint id = Fingerprint().With(tensor.dtype());
   for (const int64_t size : tensor.shape().dim_sizes()) id = id.With(size);
   return id.With(tensor.tensor_data());
+}
+
+// Weights leave holes all over the heap, which their packed forms are slightly too large for.
+void CountDiscarded(size_t bytes) {
+  constexpr size_t kBytesWorthReturning = size_t{4} << 20;
+  static std::atomic<size_t> discarded = 0;
+  if ((discarded += bytes) < kBytesWorthReturning) return;
+  discarded = 0;
+  ReturnFreeMemoryToSystem();
 }
 
 }  // namespace
@@ -67,11 +79,17 @@ StatusOr<Tensor> Constant::LoadOnce() const {
 
 void Constant::Discard() const {
   if (state_->original != nullptr) return state_->original->Discard();
-  const std::lock_guard lock(state_->mutex);
-  if (!state_->is_discardable) return;
-  BufferRef buffer = state_->kept.Release();
-  state_->is_discardable = !buffer.IsUnique();
-  if (state_->is_discardable) state_->kept = Tensor(dtype(), shape(), std::move(buffer));
+  {
+    const std::lock_guard lock(state_->mutex);
+    if (!state_->is_discardable) return;
+    BufferRef buffer = state_->kept.Release();
+    if (!buffer.IsUnique()) {
+      state_->kept = Tensor(dtype(), shape(), std::move(buffer));
+      return;
+    }
+    state_->is_discardable = false;
+  }
+  CountDiscarded(shape().num_elements() * DataTypeSize(dtype()));
 }
 
 }  // namespace graphrun

@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <string_view>
+
 #include "runtime/graph/names.h"
 
 namespace graphrun {
