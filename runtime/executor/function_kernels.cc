@@ -1,5 +1,6 @@
 // The kernels of the ops that run functions. They run plans, so they live with the executor.
 #include "runtime/core/memory_space.h"
+#include "runtime/executor/counter_limits.h"
 #include "runtime/executor/function_runner.h"
 #include "runtime/gradients/function_gradients.h"
 #include "runtime/graph/function_library.h"
@@ -105,25 +106,36 @@ class WhileOp final : public OpKernel {
     OP_REQUIRES_VALUE(cond_, context, create("cond", 0));
     OP_REQUIRES_VALUE(body_, context, create("body", 1));
     body_->ExpectResults(types);
+    const CallGraph* condition = node().attrs.at("cond").func().body.get();
+    if (EnvironmentOf(context).compiler->optimizes() && condition != nullptr &&
+        condition->feed_types == types) {
+      limits_ = CounterLimits::Of(*condition);
+    }
   }
 
   void Compute(OpKernelContext* context) override {
     Slots slots = TakeInputs(context, 0);
     const absl::Span<Slot> values = absl::MakeSpan(slots);
     while (true) {
-      Slot condition;
-      OP_REQUIRES_OK(context,
-                     cond_->Run(values, Feeds::kCopy, StepOf(context).run(), {&condition, 1}));
-      const StatusOr<bool> goes_on = IsTrue(condition.tensor);
-      OP_REQUIRES(context, goes_on.ok(), errors::WithContext(goes_on.status(), node()));
-      StepOf(context).buffer_pool()->Recycle(&condition.tensor);
-      if (!*goes_on) break;
+      OP_REQUIRES_VALUE(const bool goes_on, context, GoesOn(values, StepOf(context)));
+      if (!goes_on) break;
       OP_REQUIRES_OK(context, body_->Run(values, Feeds::kMove, StepOf(context).run(), values));
     }
     std::move(values.begin(), values.end(), StepOf(context).output_slots().begin());
   }
 
  private:
+  StatusOr<bool> GoesOn(absl::Span<Slot> values, const StepContext& step) {
+    if (const std::optional<bool> holds = limits_ ? limits_->HoldFor(values) : std::nullopt)
+      return *holds;
+    Slot condition;
+    TF_RETURN_IF_ERROR(cond_->Run(values, Feeds::kCopy, step.run(), {&condition, 1}));
+    const StatusOr<bool> is_true = IsTrue(condition.tensor);
+    step.buffer_pool()->Recycle(&condition.tensor);
+    return is_true.ok() ? is_true : errors::WithContext(is_true.status(), node());
+  }
+
+  std::optional<CounterLimits> limits_;
   std::unique_ptr<FunctionRunner> cond_;
   std::unique_ptr<FunctionRunner> body_;
 };

@@ -44,6 +44,7 @@ class PlanCompiler {
   // The same, ready to run. The result must not outlive the compiler.
   StatusOr<std::unique_ptr<Executor>> Compile(CallGraph call, Caller caller) const;
 
+  bool optimizes() const { return options_.optimize; }
   const FunctionLibrary* functions() const { return functions_; }
 
   // The function whose body this compiles; null outside any.

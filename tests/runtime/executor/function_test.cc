@@ -194,6 +194,26 @@ TEST_P(Functions, AnEndlessWhileWithoutStepsTimesOut) {
                DeadlineExceeded, "time limit");
 }
 
+TEST_P(Functions, AWhileStopsAtTheFirstOfItsLimits) {
+  const DataTypeVector types = {DT_INT32, DT_INT32};
+  const NameAttrList cond = TestFunction("cond", types, [](TestGraph& f, const Names& in) {
+    return Names{f.Op("LogicalAnd", {f.Op("Less", in), f.Op("Less", {in[0], f.Const(Scalar(5))})})};
+  });
+  const NameAttrList body = TestFunction("body", types, [](TestGraph& f, const Names& in) {
+    return Names{f.Op("Add", {in[0], f.Const(Scalar(1))}), in[1]};
+  });
+  g.Add("loop", "While", {g.Const(Scalar(0)), g.Placeholder("limit", {}, DT_INT32)},
+        {{"cond", cond}, {"body", body}});
+  const auto count = [&](const Tensor& limit) {
+    return ValueOf(g.Run({{"limit", limit}}, {"loop"}, {.optimize = GetParam()})).at(0);
+  };
+  EXPECT_TENSOR(count(Scalar(-1)), Scalar(0));
+  EXPECT_TENSOR(count(Scalar(3)), Scalar(3));
+  EXPECT_TENSOR(count(Scalar(9)), Scalar(5));
+  // A condition that is no scalar is true unless it is empty.
+  EXPECT_TENSOR(count(Values<int32>({0}, {})), Scalar(0));
+}
+
 TEST_P(Functions, ForCountsInEitherDirection) {
   const NameAttrList add =
       TestFunction("add", {DT_INT32, DT_INT32},
