@@ -29,14 +29,17 @@ Status ChooseConstantBranches(Rewriter* rewriter, bool* has_chosen) {
     // Under this name, the function's nodes keep theirs, and with them their random streams.
     TF_ASSIGN_OR_RETURN(
         NodeInfoPtr info,
-        MakeNodeInfoForInputs(rewriter->graph().UniqueName(ScopeOfFunction(*node.info(), *choice)),
-                              "StatefulPartitionedCall",
-                              {{"f", *FunctionsOf(*node.info())[*choice]}, {"Tout", node.info()->output_types}},
-                              DataTypeSlice(node.info()->input_types).subspan(1)));
-    const Node* call = rewriter->Add(std::move(info), {node.inputs().begin() + 1, node.inputs().end()},
-                                     node.control_inputs(), node.requested_device());
+        MakeNodeInfoForInputs(
+            rewriter->graph().UniqueName(ScopeOfFunction(*node.info(), *choice)),
+            "StatefulPartitionedCall",
+            {{"f", *FunctionsOf(*node.info())[*choice]}, {"Tout", node.info()->output_types}},
+            DataTypeSlice(node.info()->input_types).subspan(1)));
+    const Node* call =
+        rewriter->Add(std::move(info), {node.inputs().begin() + 1, node.inputs().end()},
+                      node.control_inputs(), node.requested_device());
     rewriter->SetControlInputs(node, {call});
-    return rewriter->Replace(node, node.num_outputs() == 0 ? "NoOp" : "IdentityN", OutputsOf(*call));
+    return rewriter->Replace(node, node.num_outputs() == 0 ? "NoOp" : "IdentityN",
+                             OutputsOf(*call));
   });
 }
 

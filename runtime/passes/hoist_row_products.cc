@@ -60,7 +60,8 @@ class RowProductHoister {
       if (std::optional<RowRead> read = MatchRowRead(*node)) {
         TF_RETURN_IF_ERROR(SpellRowShape(*node, read->row_shape));
         reads.emplace(node, *std::move(read));
-      } else if (node->trait<trait::Contraction>() != nullptr && node->num_inputs() == 2 && IsFusible(*node)) {
+      } else if (node->trait<trait::Contraction>() != nullptr && node->num_inputs() == 2 &&
+                 IsFusible(*node)) {
         const auto found = reads.find(node->input(0).node);
         if (found != reads.end()) TF_RETURN_IF_ERROR(Hoist(*node, found->second));
       }

@@ -70,8 +70,9 @@ class Inliner {
     std::vector<const Node*> awaited = call_.control_inputs();
     if (awaited.empty() && !may_have_effects) return OkStatus();
     for (const Output input : call_.inputs()) {
-      const bool is_handle =
-          input.dtype() == DT_RESOURCE && input.node->trait<trait::DeclaresVariable>() != nullptr && input.node->control_inputs().empty();
+      const bool is_handle = input.dtype() == DT_RESOURCE &&
+                             input.node->trait<trait::DeclaresVariable>() != nullptr &&
+                             input.node->control_inputs().empty();
       if (!free_[input.node->id()] && !is_handle) awaited.push_back(input.node);
     }
     if (awaited.empty()) return OkStatus();

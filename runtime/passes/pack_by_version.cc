@@ -54,7 +54,8 @@ Status PackByVersion(Rewriter* rewriter) {
     declaration.Set("shared_name", VariableName(*variable->info()));
     return ReplaceByFused(rewriter, {{&node}, node.inputs()}, node, "_PackedByVersion",
                           {{"variable", NameAttrList{variable->op(), std::move(declaration)}},
-                           {"input_shape", rewriter->ShapeOf(node.input(0))}, {"shape", rewriter->ShapeOf(node.output(0))}});
+                           {"input_shape", rewriter->ShapeOf(node.input(0))},
+                           {"shape", rewriter->ShapeOf(node.output(0))}});
   });
 }
 

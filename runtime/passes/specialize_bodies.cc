@@ -21,7 +21,8 @@ std::vector<FeedShape> ShapesOfArguments(Rewriter* rewriter, const CalleeEditor&
     for (const shape_inference::DimensionHandle dim : known.HandleOf(argument).dims()) {
       const SizeExpr size = dim.expression();
       shape.symbols.push_back(SizeAlgebra::HasNode(size) ? -size : -1);
-      are_ordinary &= size >= 0 || known.algebra().BoundsOf(size).IsWithin({1, FeedShape::kMaxOrdinarySize});
+      are_ordinary &=
+          size >= 0 || known.algebra().BoundsOf(size).IsWithin({1, FeedShape::kMaxOrdinarySize});
     }
   }
   for (FeedShape& shape : shapes) shape.has_ordinary_sizes = are_ordinary && !shape.symbols.empty();
@@ -39,7 +40,8 @@ Status ReplaceByConstant(Rewriter* body, const Node& feed, const Constant& value
 Status Specialize(Rewriter* rewriter, CalleeEditor editor) {
   std::vector<const Constant*> values;
   for (int i = 0; i < std::ssize(editor.arguments()); ++i) {
-    values.push_back(editor.IsInvariant(i) ? UnconditionalConstant(editor.arguments()[i]) : nullptr);
+    values.push_back(editor.IsInvariant(i) ? UnconditionalConstant(editor.arguments()[i])
+                                           : nullptr);
     if (values.back() != nullptr) editor.Release(i);
   }
   const std::vector<FeedShape> shapes = ShapesOfArguments(rewriter, editor);

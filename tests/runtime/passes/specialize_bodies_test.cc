@@ -24,8 +24,9 @@ TEST_F(BodyPasses, SizesThatAreEqualOutsideAreEqualInside) {
   const std::string sizes = g.Placeholder("sizes", {2}, DT_INT32);
   feeds.emplace_back(sizes, Vector({2, 3}));
   const std::string x = g.Op("Reshape", {Feed("x", {6}), sizes});
-  const std::string choice = g.Op("Case", {Count(0), x, g.Op("Transpose", {x, g.Const(Vector({1, 0}))})},
-                                  {{"branches", std::vector{Product("Relu")}}, {"Tout", DataTypeVector{DT_FLOAT}}});
+  const std::string choice =
+      g.Op("Case", {Count(0), x, g.Op("Transpose", {x, g.Const(Vector({1, 0}))})},
+           {{"branches", std::vector{Product("Relu")}}, {"Tout", DataTypeVector{DT_FLOAT}}});
   CallGraph branch = CopyCall(BodyAfterOptimizing(choice, {choice}));
   const Output operands[] = {branch.Feed(0)->output(0), branch.Feed(1)->output(0)};
   Rewriter rewriter(&branch);
