@@ -1,6 +1,7 @@
 // Kernels that sort values into buckets: by binary search, or by counting integers.
 #include "kernels/elements.h"
 #include "kernels/formulas/binary.h"
+#include "kernels/function_kernel.h"
 #include "kernels/outputs.h"
 #include "kernels/via_float.h"
 #include "ops/array/search_shapes.h"
@@ -62,6 +63,25 @@ class BucketizeOp final : public OpKernel {
   absl::Span<const float> boundaries_;
 };
 
+// A bucket ends with its boundary, and the last one also takes all that lies beyond.
+Status BucketizeFeatures(OpKernelContext* context) {
+  const int features = context->num_outputs();
+  for (int i = 0; i < features; ++i) {
+    const Tensor& values = context->input(i);
+    const Tensor& boundaries = context->input(features + i);
+    TF_ASSIGN_OR_RETURN(const SymbolicShape shape,
+                        FeatureBucketsShape(values.shape(), boundaries.shape()));
+    TF_ASSIGN_OR_RETURN(Tensor * buckets, NewOutput(context, i, shape));
+    const absl::Span<const float> ends = boundaries.values<float>();
+    const int64_t last = std::max<int64_t>(std::ssize(ends) - 1, 0);
+    std::ranges::transform(values.values<float>(), buckets->data<int32>(), [&](float value) {
+      return static_cast<int32>(
+          std::min<int64_t>(std::ranges::lower_bound(ends, value) - ends.begin(), last));
+    });
+  }
+  return OkStatus();
+}
+
 // DenseBincount counts each row of a matrix apart. Values beyond the last bin are dropped.
 class BincountOp final : public OpKernel {
  public:
@@ -106,6 +126,7 @@ class BincountOp final : public OpKernel {
 REGISTER_CPU_KERNEL_WITH_FLOAT16("UpperBound", RealTypes, BoundOp);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("LowerBound", RealTypes, BoundOp);
 REGISTER_KERNEL_BUILDER(Name("Bucketize").Device(DEVICE_CPU), BucketizeOp);
+REGISTER_CPU_FUNCTION(BucketizeFeatures, "BoostedTreesBucketize");
 REGISTER_KERNEL_BUILDER(Name("Bincount").Device(DEVICE_CPU), BincountOp);
 REGISTER_KERNEL_BUILDER(Name("DenseBincount").Device(DEVICE_CPU), BincountOp);
 

@@ -94,6 +94,95 @@ void FillWords(Philox stream, Word low, Word range, Tensor* out) {
   });
 }
 
+// The numbers that go into one sample of a rejection method. A block gives two of one kind, of
+// which the second is used first.
+class Variates {
+ public:
+  explicit Variates(Philox stream) : words_(stream) {}
+
+  double Uniform() {
+    has_uniform_ = !has_uniform_;
+    if (has_uniform_) uniforms_ = {NextFraction<double>(words_), NextFraction<double>(words_)};
+    return uniforms_[has_uniform_ ? 1 : 0];
+  }
+
+  double Normal() {
+    has_normal_ = !has_normal_;
+    if (has_normal_) normals_ = NextNormals<double>(words_);
+    return normals_[has_normal_ ? 1 : 0];
+  }
+
+ private:
+  PhiloxWords words_;
+  std::array<double, 2> uniforms_ = {};
+  std::array<double, 2> normals_ = {};
+  bool has_uniform_ = false;
+  bool has_normal_ = false;
+};
+
+// Marsaglia and Tsang, "A simple method for generating gamma variables".
+double DrawGamma(Variates& variates, double alpha) {
+  if (alpha == 1) return -std::log1p(-variates.Uniform());
+  // Below 1, a sample for alpha + 1 is scaled down.
+  const double d = alpha + (alpha < 1 ? 2.0 / 3 : -1.0 / 3);
+  const double c = 1.0 / 3 / std::sqrt(d);
+  while (true) {
+    const double x = variates.Normal();
+    const double root = 1 + c * x;
+    if (root <= 0) continue;
+    const double v = root * root * root;
+    const double u = variates.Uniform();
+    const double square = x * x;
+    if (u < 1 - 0.0331 * square * square || std::log(u) < square / 2 + d * (1 - v + std::log(v))) {
+      return alpha < 1 ? d * v * std::pow(variates.Uniform(), 1 / alpha) : d * v;
+    }
+  }
+}
+
+// By Knuth's product of uniform numbers for small rates, and otherwise by Hoermann, "The
+// transformed rejection method for generating Poisson random variables".
+double DrawPoisson(Variates& variates, double rate, double highest) {
+  if (rate < 10) {
+    const double threshold = std::exp(-rate);
+    double events = 0;
+    double product = variates.Uniform();
+    while (product > threshold) {
+      product *= variates.Uniform();
+      ++events;
+    }
+    return events;
+  }
+  if (!std::isfinite(rate)) return rate;
+  const double b = 0.931 + 2.53 * std::sqrt(rate);
+  const double a = 0.02483 * b - 0.059;
+  while (true) {
+    const double u = variates.Uniform() - 0.5;
+    const double v = variates.Uniform();
+    const double margin = 0.5 - std::abs(u);
+    const double k = std::floor((2 * a / margin + b) * u + rate + 0.43);
+    if (k > highest) continue;
+    if (margin >= 0.07 && v <= 0.9277 - 3.6224 / (b - 2)) return k;
+    if (k < 0 || (margin < 0.013 && v > margin)) continue;
+    const double height = v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (margin * margin) + b);
+    int sign = 0;  // std::lgamma would write it to a global.
+    if (std::log(height) <= k * std::log(rate) - rate - lgamma_r(k + 1, &sign)) return k;
+  }
+}
+
+// Each sample has 256 blocks to draw on, and those of one parameter follow each other.
+template <typename Draw>
+void FillSamples(Philox stream, absl::Span<const double> parameters, Tensor* out, Draw draw) {
+  const int64_t count = std::ssize(parameters);
+  const int64_t samples_each = out->NumElements() / count;
+  ParallelFor(out->NumElements(), /*cycles_per_item=*/400, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      const uint64_t turn = i % count * samples_each + i / count;
+      Variates variates(stream.Advanced(256 * turn));
+      out->data<double>()[i] = draw(variates, parameters[i % count]);
+    }
+  });
+}
+
 }  // namespace
 
 void FillUniform(Philox stream, Tensor* out) {
@@ -128,6 +217,16 @@ void FillTruncatedNormal(Philox stream, Tensor* out) {
 void FillIntegers(Philox stream, uint64_t low, uint64_t range, Tensor* out) {
   if (DataTypeSize(out->dtype()) == 8) return FillWords<uint64>(stream, low, range, out);
   FillWords(stream, static_cast<uint32>(low), static_cast<uint32>(range), out);
+}
+
+void FillGamma(Philox stream, absl::Span<const double> alphas, Tensor* out) {
+  FillSamples(stream, alphas, out, DrawGamma);
+}
+
+void FillPoisson(Philox stream, absl::Span<const double> rates, double highest, Tensor* out) {
+  FillSamples(stream, rates, out, [highest](Variates& variates, double rate) {
+    return DrawPoisson(variates, rate, highest);
+  });
 }
 
 void DrawClasses(Philox stream, const Tensor& logits, Tensor* out) {

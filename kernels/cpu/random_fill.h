@@ -17,6 +17,12 @@ void FillTruncatedNormal(Philox stream, Tensor* out);  // Within two deviations.
 // around, and a range of 0 is that of the type.
 void FillIntegers(Philox stream, uint64_t low, uint64_t range, Tensor* out);
 
+// These fill `out`, which is double and not empty, with samples for each of the parameters, which
+// are its last axes. A Poisson sample above `highest` is drawn again, so no finite rate may be
+// above that. A rate of infinity or NaN gives itself.
+void FillGamma(Philox stream, absl::Span<const double> alphas, Tensor* out);
+void FillPoisson(Philox stream, absl::Span<const double> rates, double highest, Tensor* out);
+
 // Fills each row of `out`, which is int32 or int64, with classes drawn by the softmax of that row
 // of `logits`, which is double and has a column. Logits that are not finite have no chance.
 void DrawClasses(Philox stream, const Tensor& logits, Tensor* out);

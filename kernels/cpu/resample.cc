@@ -30,7 +30,7 @@ void AddTaps(absl::Span<const ResampleTap> taps, const T* from, int64_t length, 
   }
 }
 
-StatusOr<Tensor> ResampleAxis(OpKernelContext* context, const Resampling& resampling,
+StatusOr<Tensor> ResampleAxis(OpKernelContext* context, AxisFilter filter, bool is_adjoint,
                               const Tensor& images, int axis, int64_t size) {
   TensorShape shape = images.shape();
   shape.set_dim(axis, size);
@@ -39,15 +39,12 @@ StatusOr<Tensor> ResampleAxis(OpKernelContext* context, const Resampling& resamp
   std::fill_n(static_cast<char*>(result.data()), result.TotalBytes(), 0);
   if (images.NumElements() == 0 || result.NumElements() == 0) return result;
 
-  // No filter has more than four taps for each pixel on its longer side.
-  TF_RETURN_IF_ERROR(CheckWorkingMemory(std::max(size, images.dim_size(axis)),
-                                        "pixels along one axis", 4 * sizeof(ResampleTap)));
   std::vector<ResampleTap> taps;
-  if (resampling.is_adjoint) {
-    taps = resampling.filter(size, images.dim_size(axis), resampling.alignment);
+  if (is_adjoint) {
+    TF_ASSIGN_OR_RETURN(taps, filter(axis, size, images.dim_size(axis)));
     for (ResampleTap& tap : taps) std::swap(tap.original, tap.resized);
   } else {
-    taps = resampling.filter(images.dim_size(axis), size, resampling.alignment);
+    TF_ASSIGN_OR_RETURN(taps, filter(axis, images.dim_size(axis), size));
   }
   const int64_t length = StrideOf(images, axis);
   const auto resample = [&](int64_t begin, int64_t end) {
@@ -126,10 +123,22 @@ std::vector<ResampleTap> AreaTaps(int64_t original_size, int64_t resized_size,
 
 StatusOr<Tensor> Resample(OpKernelContext* context, const Resampling& resampling,
                           const Tensor& images, const TensorShape& shape) {
+  const auto filter = [&](int /*axis*/, int64_t original_size,
+                          int64_t resized_size) -> StatusOr<std::vector<ResampleTap>> {
+    // None of these filters has more than four taps for each pixel on its longer side.
+    TF_RETURN_IF_ERROR(CheckWorkingMemory(std::max(original_size, resized_size),
+                                          "pixels along one axis", 4 * sizeof(ResampleTap)));
+    return resampling.filter(original_size, resized_size, resampling.alignment);
+  };
+  return ResampleByAxis(context, filter, resampling.is_adjoint, images, shape);
+}
+
+StatusOr<Tensor> ResampleByAxis(OpKernelContext* context, AxisFilter filter, bool is_adjoint,
+                                const Tensor& images, const TensorShape& shape) {
   TF_RETURN_IF_ERROR(shape.Validate());
-  TF_ASSIGN_OR_RETURN(const Tensor rows, ResampleAxis(context, resampling, images, kHeightAxis,
-                                                      shape.dim_size(kHeightAxis)));
-  return ResampleAxis(context, resampling, rows, kWidthAxis, shape.dim_size(kWidthAxis));
+  TF_ASSIGN_OR_RETURN(const Tensor rows, ResampleAxis(context, filter, is_adjoint, images,
+                                                      kHeightAxis, shape.dim_size(kHeightAxis)));
+  return ResampleAxis(context, filter, is_adjoint, rows, kWidthAxis, shape.dim_size(kWidthAxis));
 }
 
 }  // namespace graphrun

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "ops/image/resize_shapes.h"
 #include "runtime/registry/op_kernel.h"
 
@@ -37,6 +38,12 @@ struct Resampling {
 // `images` are NHWC, and float or double. The result has `shape`, with their batch and channels.
 StatusOr<Tensor> Resample(OpKernelContext* context, const Resampling& resampling,
                           const Tensor& images, const TensorShape& shape);
+
+// The same, for a filter that depends on the axis. It checks the memory that its taps need.
+using AxisFilter = absl::FunctionRef<StatusOr<std::vector<ResampleTap>>(
+    int axis, int64_t original_size, int64_t resized_size)>;
+StatusOr<Tensor> ResampleByAxis(OpKernelContext* context, AxisFilter filter, bool is_adjoint,
+                                const Tensor& images, const TensorShape& shape);
 
 }  // namespace graphrun
 

@@ -79,6 +79,14 @@ struct IgammaGradA : Series {
   }
 };
 
+// The slope in alpha of the quantile of a gamma distribution that is at `sample`.
+struct GammaSampleSlope : Series {
+  template <typename T>
+  T operator()(T alpha, T sample) const {
+    return Eigen::numext::gamma_sample_der_alpha(alpha, sample);
+  }
+};
+
 struct Betainc : Series {
   template <typename T>
   T operator()(T a, T b, T x) const {

@@ -108,7 +108,8 @@ class SortedSegmentOp final : public OpKernel {
   }
 };
 
-// Rows with a negative id are dropped.
+// Rows with a negative id are dropped. The second versions of the sorted ops, which TensorFlow runs
+// only through XLA, also drop those whose id is too high.
 template <FoldRows kFold, Empty kEmpty>
 class UnsortedSegmentOp final : public OpKernel {
  public:
@@ -118,10 +119,12 @@ class UnsortedSegmentOp final : public OpKernel {
     OP_REQUIRES_VALUE(const SymbolicShape shape, context,
                       UnsortedSegmentShape(context->input(0).shape(), context->input(1).shape(),
                                            context->input(2)));
-    const Routes routes = {.targets = IntegerValues(context->input(1))};
-    for (const int64_t id : routes.targets) {
-      OP_REQUIRES(context, id < shape[0],
+    Routes routes = {.targets = IntegerValues(context->input(1))};
+    for (int64_t& id : routes.targets) {
+      if (id < shape[0]) continue;
+      OP_REQUIRES(context, type_string().ends_with("V2"),
                   errors::InvalidArgument("segment id ", id, " is not in [0, ", shape[0], ")"));
+      id = -1;
     }
     OP_REQUIRES_VALUE(Tensor * output, context, NewSegments(context, shape, kEmpty));
     kFold(context->input(0), routes, output);
@@ -183,6 +186,7 @@ class SparseSegmentGradOp final : public OpKernel {
 
 // UnsortedSegmentMax and Min for half and bfloat16. Float's extremes, which stand for an empty
 // segment, would narrow to infinities, so they become the extremes of the narrow type.
+template <Empty kEmpty>
 class Float16ExtremeSegmentOp final : public OpKernel {
  public:
   explicit Float16ExtremeSegmentOp(OpKernelConstruction* context)
@@ -192,7 +196,7 @@ class Float16ExtremeSegmentOp final : public OpKernel {
     via_float_.Compute(context);
     if (!context->status().ok()) return;
     const uint16 infinity = output_type(0) == DT_HALF ? 0x7c00 : 0x7f80;
-    const uint16 overflowed = type_string() == "UnsortedSegmentMax" ? infinity | 0x8000 : infinity;
+    const uint16 overflowed = kEmpty == Empty::kLowest ? infinity | 0x8000 : infinity;
     const Tensor& output = *context->mutable_output(0);
     auto* const bits = static_cast<uint16*>(output.data());
     std::replace(bits, bits + output.NumElements(), overflowed,
@@ -211,22 +215,23 @@ REGISTER_CPU_KERNEL_WITH_FLOAT16("SegmentProd", ArithmeticTypes,
 REGISTER_CPU_KERNEL_WITH_FLOAT16("SegmentMax", RealTypes, SortedSegmentOp<kMax>);
 REGISTER_CPU_KERNEL_WITH_FLOAT16("SegmentMin", RealTypes, SortedSegmentOp<kMin>);
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("UnsortedSegmentSum", ArithmeticTypes,
-                                 UnsortedSegmentOp<kSum, Empty::kZero>);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("UnsortedSegmentProd", ArithmeticTypes,
-                                 UnsortedSegmentOp<kProd, Empty::kOne>);
-REGISTER_KERNEL_BUILDER(
-    Name("UnsortedSegmentMax").Device(DEVICE_CPU).TypeConstraint("T", RealTypes::kDataTypes),
-    UnsortedSegmentOp<kMax, Empty::kLowest>);
-REGISTER_KERNEL_BUILDER(
-    Name("UnsortedSegmentMin").Device(DEVICE_CPU).TypeConstraint("T", RealTypes::kDataTypes),
-    UnsortedSegmentOp<kMin, Empty::kHighest>);
-REGISTER_KERNEL_BUILDER(
-    Name("UnsortedSegmentMax").Device(DEVICE_CPU).TypeConstraint("T", Float16Types::kDataTypes),
-    Float16ExtremeSegmentOp);
-REGISTER_KERNEL_BUILDER(
-    Name("UnsortedSegmentMin").Device(DEVICE_CPU).TypeConstraint("T", Float16Types::kDataTypes),
-    Float16ExtremeSegmentOp);
+#define REGISTER_COUNTED_SEGMENT_OPS(prefix, suffix)                      \
+  REGISTER_CPU_KERNEL_WITH_FLOAT16(prefix "Sum" suffix, ArithmeticTypes,  \
+                                   UnsortedSegmentOp<kSum, Empty::kZero>) \
+  REGISTER_CPU_KERNEL_WITH_FLOAT16(prefix "Prod" suffix, ArithmeticTypes, \
+                                   UnsortedSegmentOp<kProd, Empty::kOne>) \
+  REGISTER_EXTREME_SEGMENT_OP(prefix "Max" suffix, kMax, Empty::kLowest)  \
+  REGISTER_EXTREME_SEGMENT_OP(prefix "Min" suffix, kMin, Empty::kHighest)
+
+#define REGISTER_EXTREME_SEGMENT_OP(op, fold, empty)                                              \
+  REGISTER_KERNEL_BUILDER(Name(op).Device(DEVICE_CPU).TypeConstraint("T", RealTypes::kDataTypes), \
+                          UnsortedSegmentOp<fold, empty>)                                         \
+  REGISTER_KERNEL_BUILDER(                                                                        \
+      Name(op).Device(DEVICE_CPU).TypeConstraint("T", Float16Types::kDataTypes),                  \
+      Float16ExtremeSegmentOp<empty>)
+
+REGISTER_COUNTED_SEGMENT_OPS("UnsortedSegment", "");
+REGISTER_COUNTED_SEGMENT_OPS("Segment", "V2");
 
 #define REGISTER_SPARSE_SEGMENT_OPS(op, Types, divisor)                                   \
   REGISTER_CPU_KERNEL_WITH_FLOAT16(op, Types, SparseSegmentOp<divisor>)                   \

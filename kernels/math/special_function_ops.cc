@@ -20,6 +20,8 @@ REGISTER_CPU_BINARY_OP("Igamma", FloatTypes, formula::Igamma);
 REGISTER_CPU_BINARY_OP("Igammac", FloatTypes, formula::Igammac);
 REGISTER_KERNEL_BUILDER(Name("IgammaGradA").Device(DEVICE_CPU),
                         BinaryOp<FloatTypes, formula::IgammaGradA>);
+REGISTER_KERNEL_BUILDER(Name("RandomGammaGrad").Device(DEVICE_CPU),
+                        BinaryOp<FloatTypes, formula::GammaSampleSlope>);
 REGISTER_KERNEL_BUILDER(Name("Zeta").Device(DEVICE_CPU), BinaryOp<FloatTypes, formula::Zeta>);
 REGISTER_KERNEL_BUILDER(Name("Polygamma").Device(DEVICE_CPU),
                         BinaryOp<FloatTypes, formula::Polygamma>);

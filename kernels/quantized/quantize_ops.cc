@@ -227,16 +227,28 @@ Status Requantize(OpKernelContext* context) {
 }
 
 // The range that the codes use, with a minimum of at most zero.
-Status RequantizationRange(OpKernelContext* context) {
-  TF_ASSIGN_OR_RETURN(const QuantizedRange range, QuantizedRange::Read(context, 1, DT_QINT32));
+QuantizedRange UsedRange(const Tensor& codes, const QuantizedRange& range) {
   int32 least = std::numeric_limits<int32>::max();
   int32 greatest = std::numeric_limits<int32>::min();
-  for (const qint32 code : context->input(0).values<qint32>()) {
+  for (const qint32 code : codes.values<qint32>()) {
     least = std::min(least, code.value);
     greatest = std::max(greatest, code.value);
   }
-  return QuantizedRange{range.codes, std::min(0.0F, range.ValueOf(least)), range.ValueOf(greatest)}
-      .Write(context);
+  return {range.codes, std::min(0.0F, range.ValueOf(least)), range.ValueOf(greatest)};
+}
+
+Status RequantizationRange(OpKernelContext* context) {
+  TF_ASSIGN_OR_RETURN(const QuantizedRange range, QuantizedRange::Read(context, 1, DT_QINT32));
+  return UsedRange(context->input(0), range).Write(context);
+}
+
+Status RequantizeToUsedRange(OpKernelContext* context) {
+  const Tensor& codes = context->input(0);
+  TF_ASSIGN_OR_RETURN(const QuantizedRange from, QuantizedRange::Read(context, 1, DT_QINT32));
+  const QuantizedRange to = UsedRange(codes, from);
+  TF_ASSIGN_OR_RETURN(Tensor * output, NewOutput(context, 0, codes.shape()));
+  absl::c_transform(codes.values<qint32>(), output->data<quint8>(), Requantizer(from, to));
+  return to.Write(context);
 }
 
 REGISTER_CPU_FUNCTION(Quantize, "QuantizeV2");
@@ -249,6 +261,11 @@ REGISTER_KERNEL_BUILDER(Name("Requantize")
 REGISTER_KERNEL_BUILDER(
     Name("RequantizationRange").Device(DEVICE_CPU).TypeConstraint<qint32>("Tinput"),
     FunctionKernel<RequantizationRange>);
+REGISTER_KERNEL_BUILDER(Name("QuantizeDownAndShrinkRange")
+                            .Device(DEVICE_CPU)
+                            .TypeConstraint<qint32>("Tinput")
+                            .TypeConstraint<quint8>("out_type"),
+                        FunctionKernel<RequantizeToUsedRange>);
 
 }  // namespace
 }  // namespace graphrun

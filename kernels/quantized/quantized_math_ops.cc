@@ -1,6 +1,8 @@
 // Arithmetic on quantised tensors. Codes are widened to int32, and go through the usual engines.
 #include <array>
 #include <cmath>
+#include <optional>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "kernels/cpu/matrix_product.h"
@@ -92,6 +94,27 @@ Status QuantizedMatMul(OpKernelContext* context) {
   return OkStatus();
 }
 
+StatusOr<Tensor> BroadcastCodes(OpKernelContext* context, const Tensor& codes,
+                                const TensorShape& shape) {
+  if (codes.shape() == shape) return codes;
+  Tensor broadcast;
+  TF_RETURN_IF_ERROR(context->allocate_temp(codes.dtype(), shape, &broadcast));
+  CopyFromView(codes, StridedView(codes.shape()).BroadcastTo(shape.dim_sizes()), &broadcast);
+  return broadcast;
+}
+
+Status QuantizedMul(OpKernelContext* context) {
+  TF_ASSIGN_OR_RETURN(const SymbolicShape shape,
+                      BroadcastShapes(context->input(0).shape(), context->input(1).shape()));
+  TF_ASSIGN_OR_RETURN(const auto factors, ReadFactors(context));
+  TF_ASSIGN_OR_RETURN(Tensor * product, NewOutput(context, 0, shape));
+  TF_ASSIGN_OR_RETURN(const Tensor x, BroadcastCodes(context, factors[0], product->shape()));
+  TF_ASSIGN_OR_RETURN(const Tensor y, BroadcastCodes(context, factors[1], product->shape()));
+  std::ranges::transform(x.values<int32>(), y.values<int32>(), product->data<qint32>(),
+                         [](int64_t a, int64_t b) { return static_cast<int32>(a * b); });
+  return OkStatus();
+}
+
 // An input in the codes of the sum's range, broadcast to the sum's shape.
 StatusOr<Tensor> ReadTerm(OpKernelContext* context, int index, const QuantizedRange& from,
                           const QuantizedRange& to, const TensorShape& shape) {
@@ -104,11 +127,7 @@ StatusOr<Tensor> ReadTerm(OpKernelContext* context, int index, const QuantizedRa
     step = 0;
   }
   TF_ASSIGN_OR_RETURN(const Tensor widened, Widen(context, codes, first, step));
-  if (widened.shape() == shape) return widened;
-  Tensor term;
-  TF_RETURN_IF_ERROR(context->allocate_temp(DT_INT32, shape, &term));
-  CopyFromView(widened, StridedView(widened.shape()).BroadcastTo(shape.dim_sizes()), &term);
-  return term;
+  return BroadcastCodes(context, widened, shape);
 }
 
 Status QuantizedAdd(OpKernelContext* context) {
@@ -128,31 +147,41 @@ Status QuantizedAdd(OpKernelContext* context) {
   return range.Write(context);
 }
 
-template <bool kStopsAtSix>
-Status QuantizedRelu(OpKernelContext* context) {
+// Keeps the values within 0 and `limit`, if there is one.
+Status RectifyCodes(OpKernelContext* context, std::optional<float> limit) {
   const DataType dtype = context->input(0).dtype();
   if (dtype != context->expected_output_dtype(0)) {
     return errors::InvalidArgument("out_type must be ", dtype, ", like Tinput");
   }
-  TF_ASSIGN_OR_RETURN(const QuantizedRange range, QuantizedRange::Read(context, 1, dtype));
+  TF_ASSIGN_OR_RETURN(const QuantizedRange range,
+                      QuantizedRange::Read(context, context->num_inputs() - 2, dtype));
   const int32 floor = range.codes.Clamp(range.CodeOf(0));
-  const int32 ceiling = range.codes.Clamp(kStopsAtSix ? range.CodeOf(6) : HUGE_VAL);
+  const int32 ceiling = range.codes.Clamp(limit ? range.CodeOf(*limit) : HUGE_VAL);
   TF_ASSIGN_OR_RETURN(Tensor codes, ConvertedTo(context, context->input(0), DT_INT32));
   for (int32& code : codes.values<int32>()) code = std::min(std::max(code, floor), ceiling);
   TF_RETURN_IF_ERROR(SetConvertedOutput(context, 0, codes));
   return range.Write(context);
 }
 
-// For ops that only pick or move codes.
+Status QuantizedRelu(OpKernelContext* context) { return RectifyCodes(context, std::nullopt); }
+Status QuantizedRelu6(OpKernelContext* context) { return RectifyCodes(context, 6.0F); }
+
+Status QuantizedReluX(OpKernelContext* context) {
+  TF_RETURN_IF_ERROR(ExpectLenientScalar("max_value", context->input(1).shape()));
+  return RectifyCodes(context, *context->input(1).data<float>());
+}
+
+// For ops that only pick, average or move codes.
 Status ForwardRange(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(const QuantizedRange range,
                       QuantizedRange::Read(context, context->num_inputs() - 2, DT_QUINT8));
   return range.Write(context);
 }
 
-class QuantizedMaxPoolOp final : public WindowOp {
+template <bool kAverages>
+class QuantizedPoolOp final : public WindowOp {
  public:
-  explicit QuantizedMaxPoolOp(OpKernelConstruction* context) : WindowOp(context) {}
+  explicit QuantizedPoolOp(OpKernelConstruction* context) : WindowOp(context) {}
 
   void Compute(OpKernelContext* context) override {
     OP_REQUIRES_VALUE(const WindowShape shape, context,
@@ -161,11 +190,31 @@ class QuantizedMaxPoolOp final : public WindowOp {
     OP_REQUIRES_VALUE(Tensor * output, context, NewOutput(context, 0, shape.OutputDims()));
     if (output->NumElements() == 0) return;
     DispatchType<TypeList<quint8, qint8>>(output->dtype(), [&]<typename T>() {
-      TakeMaxima(shape, context->input(0).data<T>(), output->data<T>());
+      if constexpr (kAverages) {
+        TakeMeans(shape, context->input(0).data<T>(), output->data<T>());
+      } else {
+        TakeMaxima(shape, context->input(0).data<T>(), output->data<T>());
+      }
     });
   }
 
  private:
+  // A mean is rounded towards code 0.
+  template <typename T>
+  static void TakeMeans(const WindowShape& shape, const T* input, T* output) {
+    const int64_t channels = shape.in_channels;
+    std::vector<int64_t> sums;
+    for (int64_t pixel = 0; pixel < OutputPixels(shape); ++pixel) {
+      const Window window(shape, pixel);
+      sums.assign(channels, 0);
+      window.ForEachTap([&](int64_t input_pixel, int64_t /*tap*/) {
+        for (int64_t c = 0; c < channels; ++c) sums[c] += input[input_pixel * channels + c].value;
+      });
+      const int64_t count = std::max<int64_t>(window.size(), 1);
+      for (const int64_t sum : sums) *output++ = static_cast<decltype(T::value)>(sum / count);
+    }
+  }
+
   template <typename T>
   static void TakeMaxima(const WindowShape& shape, const T* input, T* output) {
     const int64_t channels = shape.in_channels;
@@ -209,15 +258,27 @@ REGISTER_KERNEL_BUILDER(Name("QuantizedAdd")
                             .TypeConstraint<quint8>("T2")
                             .TypeConstraint<qint32>("Toutput"),
                         FunctionKernel<QuantizedAdd>);
+REGISTER_KERNEL_BUILDER(Name("QuantizedMul")
+                            .Device(DEVICE_CPU)
+                            .TypeConstraint<quint8>("T1")
+                            .TypeConstraint<quint8>("T2")
+                            .TypeConstraint<qint32>("Toutput"),
+                        FunctionKernel<QuantizedMul>);
 REGISTER_KERNEL_BUILDER(
     Name("QuantizedRelu").Device(DEVICE_CPU).TypeConstraint("Tinput", kActivationTypes),
-    FunctionKernel<QuantizedRelu</*kStopsAtSix=*/false>>);
+    FunctionKernel<QuantizedRelu>);
 REGISTER_KERNEL_BUILDER(
     Name("QuantizedRelu6").Device(DEVICE_CPU).TypeConstraint("Tinput", kActivationTypes),
-    FunctionKernel<QuantizedRelu</*kStopsAtSix=*/true>>);
+    FunctionKernel<QuantizedRelu6>);
+REGISTER_KERNEL_BUILDER(
+    Name("QuantizedReluX").Device(DEVICE_CPU).TypeConstraint("Tinput", kActivationTypes),
+    FunctionKernel<QuantizedReluX>);
 REGISTER_KERNEL_BUILDER(
     Name("QuantizedMaxPool").Device(DEVICE_CPU).TypeConstraint("T", {DT_QUINT8, DT_QINT8}),
-    QuantizedMaxPoolOp);
+    QuantizedPoolOp</*kAverages=*/false>);
+REGISTER_KERNEL_BUILDER(
+    Name("QuantizedAvgPool").Device(DEVICE_CPU).TypeConstraint("T", {DT_QUINT8, DT_QINT8}),
+    QuantizedPoolOp</*kAverages=*/true>);
 REGISTER_KERNEL_BUILDER(
     Name("QuantizedReshape").Device(DEVICE_CPU).TypeConstraint("T", QuantizedTypes()),
     FunctionKernel<QuantizedReshape>);

@@ -1,4 +1,6 @@
 // The CPU kernels of the random ops. Each serves an op's stateful and stateless forms alike.
+#include <cmath>
+#include <limits>
 #include <numeric>
 #include <vector>
 
@@ -7,11 +9,15 @@
 #include "kernels/cpu/gather.h"
 #include "kernels/cpu/random_fill.h"
 #include "kernels/random/random_source.h"
+#include "kernels/scalars.h"
 #include "kernels/type_dispatch.h"
 #include "ops/random/random_shapes.h"
 
 namespace graphrun {
 namespace {
+
+using SampledRealTypes = JoinTypes<FloatTypes, Float16Types>;
+using SampledIntegerTypes = TypeList<int32, int64, uint32, uint64>;
 
 // How far a run moves its node's stream on, for each number that it makes.
 constexpr uint64_t kBlocksPerNumber = 256;
@@ -21,51 +27,131 @@ class RandomOp : public OpKernel {
   explicit RandomOp(OpKernelConstruction* context) : OpKernel(context), source_(context) {}
 
  protected:
-  // Allocates the output in the shape that input 0 spells, and takes the stream to fill it from.
-  StatusOr<Philox> Begin(OpKernelContext* context, Tensor** output) const {
-    // Only the stateful ops are old enough to have been given a scalar.
-    if (!node().registration->def.is_stateful)
-      TF_RETURN_IF_ERROR(SymbolicShape(context->input(0).shape()).Expect("shape", {kUnknownDim}));
-    TF_ASSIGN_OR_RETURN(const SymbolicShape shape, RandomOutputShape(context->input(0)));
-    TF_RETURN_IF_ERROR(context->allocate_output(0, shape.ToTensorShape(), output));
-    return source_.Take(context, (*output)->NumElements() * kBlocksPerNumber);
+  StatusOr<Philox> StreamFor(OpKernelContext* context, uint64_t numbers) const {
+    return source_.Take(context, numbers * kBlocksPerNumber);
   }
 
   const RandomSource source_;
 };
 
+// The base of the ops whose input `shape` spells that of their output.
+class ShapedRandomOp : public RandomOp {
+ public:
+  explicit ShapedRandomOp(OpKernelConstruction* context) : RandomOp(context) {
+    OP_REQUIRES_VALUE(const ArgRange range, context, node().InputRange("shape"));
+    shape_input_ = range.begin;
+  }
+
+ protected:
+  StatusOr<Tensor*> NewSamples(OpKernelContext* context) const {
+    const Tensor& sizes = context->input(shape_input_);
+    // Only the stateful ops are old enough to have been given a scalar.
+    if (!node().registration->def.is_stateful)
+      TF_RETURN_IF_ERROR(SymbolicShape(sizes.shape()).Expect("shape", {kUnknownDim}));
+    TF_ASSIGN_OR_RETURN(const SymbolicShape shape, RandomOutputShape(sizes));
+    return NewOutput(context, 0, shape);
+  }
+
+ private:
+  int shape_input_ = 0;
+};
+
 void FillAnyIntegers(Philox stream, Tensor* out) { FillIntegers(stream, 0, 0, out); }
 
 template <void (*kFill)(Philox, Tensor*)>
-class DistributionOp final : public RandomOp {
+class DistributionOp final : public ShapedRandomOp {
  public:
-  using RandomOp::RandomOp;
+  using ShapedRandomOp::ShapedRandomOp;
 
   void Compute(OpKernelContext* context) override {
-    Tensor* output = nullptr;
-    OP_REQUIRES_VALUE(const Philox stream, context, Begin(context, &output));
+    OP_REQUIRES_VALUE(Tensor * output, context, NewSamples(context));
+    OP_REQUIRES_VALUE(const Philox stream, context, StreamFor(context, output->NumElements()));
     kFill(stream, output);
   }
 };
 
-class UniformIntOp final : public RandomOp {
+class UniformIntOp final : public ShapedRandomOp {
  public:
-  using RandomOp::RandomOp;
+  using ShapedRandomOp::ShapedRandomOp;
 
   void Compute(OpKernelContext* context) override {
     const Tensor& minval = context->input(num_inputs() - 2);
     const Tensor& maxval = context->input(num_inputs() - 1);
     OP_REQUIRES_OK(context, CheckRandomBounds(minval.shape(), maxval.shape()));
-    Tensor* output = nullptr;
-    OP_REQUIRES_VALUE(const Philox stream, context, Begin(context, &output));
-    if (output->NumElements() == 0) return;
-    DispatchType<TypeList<int32, int64, uint32, uint64>>(output->dtype(), [&]<typename T>() {
+    OP_REQUIRES_VALUE(Tensor * output, context, NewSamples(context));
+    const int64_t count = output->NumElements();
+    DispatchType<SampledIntegerTypes>(output->dtype(), [&]<typename T>() {
       const T low = *minval.data<T>();
       const T high = *maxval.data<T>();
-      OP_REQUIRES(context, low < high,
+      OP_REQUIRES(context, low < high || count == 0,
                   errors::InvalidArgument("minval ", low, " must be less than maxval ", high));
+      OP_REQUIRES_VALUE(const Philox stream, context, StreamFor(context, count));
       FillIntegers(stream, low, static_cast<uint64>(high) - static_cast<uint64>(low), output);
     });
+  }
+};
+
+Status SampleGamma(Philox stream, absl::Span<const double> alphas, DataType /*dtype*/,
+                   Tensor* out) {
+  FillGamma(stream, alphas, out);
+  return OkStatus();
+}
+
+Status SamplePoisson(Philox stream, absl::Span<const double> rates, DataType dtype, Tensor* out) {
+  double highest = 65504;  // That of half.
+  if (dtype != DT_HALF) {
+    highest = DispatchType<TypeList<float, double, int32, int64>>(
+        dtype, []<typename T>() { return static_cast<double>(std::numeric_limits<T>::max()); });
+  }
+  for (const double rate : rates) {
+    if (rate <= highest || (!std::isfinite(rate) && DataTypeIsFloating(dtype))) continue;
+    return errors::InvalidArgument("the samples for a rate of ", rate, " do not fit in ", dtype);
+  }
+  FillPoisson(stream, rates, highest, out);
+  return OkStatus();
+}
+
+// The last input has the parameters of the distribution. `kSample` works in double, for an output
+// of `dtype`.
+template <Status (*kSample)(Philox, absl::Span<const double> parameters, DataType dtype, Tensor*)>
+class ParameterizedOp final : public RandomOp {
+ public:
+  using RandomOp::RandomOp;
+
+  void Compute(OpKernelContext* context) override { OP_REQUIRES_OK(context, Run(context)); }
+
+ private:
+  Status Run(OpKernelContext* context) const {
+    const Tensor& given = context->input(num_inputs() - 1);
+    TF_ASSIGN_OR_RETURN(
+        const SymbolicShape shape,
+        SamplesShape(context->input(0), given.shape(), node().registration->def.is_stateful));
+    Tensor samples;
+    TF_RETURN_IF_ERROR(context->allocate_temp(DT_DOUBLE, shape.ToTensorShape(), &samples));
+    TF_ASSIGN_OR_RETURN(const Philox stream, StreamFor(context, samples.NumElements()));
+    if (samples.NumElements() > 0) {
+      TF_ASSIGN_OR_RETURN(const Tensor parameters, ConvertedTo(context, given, DT_DOUBLE));
+      TF_RETURN_IF_ERROR(kSample(stream, parameters.values<double>(), output_type(0), &samples));
+    }
+    return SetConvertedOutput(context, 0, samples);
+  }
+};
+
+// Moves a variable's stream on by some numbers. An output is what the variable held before.
+class SkipNumbersOp final : public RandomOp {
+ public:
+  using RandomOp::RandomOp;
+
+  void Compute(OpKernelContext* context) override {
+    OP_REQUIRES_VALUE(const int64 delta, context, ScalarInput<int64>(context, 2, "delta"));
+    OP_REQUIRES(context, delta >= 0 || input_type(2) == DT_UINT64,
+                errors::InvalidArgument("delta must not be negative, found ", delta));
+    OP_REQUIRES_VALUE(const Philox stream, context, StreamFor(context, delta));
+    if (num_outputs() == 0) return;
+    const Dims state = {static_cast<int64_t>(stream.counter_low),
+                        static_cast<int64_t>(stream.counter_high),
+                        static_cast<int64_t>(stream.key)};
+    OP_REQUIRES_OK(context, SetIndexOutput(context, 0, state));
   }
 };
 
@@ -97,9 +183,9 @@ class RandomShuffleOp final : public RandomOp {
 
   void Compute(OpKernelContext* context) override {
     const Tensor& input = context->input(0);
-    if (input.NumElements() <= 1) return context->set_output(0, input);
-    const int64_t rows = input.dim_size(0);
+    const int64_t rows = input.NumElements() <= 1 ? 1 : input.dim_size(0);
     OP_REQUIRES_VALUE(const Philox stream, context, source_.Take(context, CeilDivide(rows - 1, 4)));
+    if (rows == 1) return context->set_output(0, input);
     PhiloxWords words(stream);
     std::vector<int64_t> order(rows);
     std::iota(order.begin(), order.end(), 0);
@@ -148,9 +234,39 @@ REGISTER_STATELESS_FORMS("TruncatedNormal", DistributionOp<FillTruncatedNormal>)
 REGISTER_STATELESS_FORMS("RandomUniformFullInt", DistributionOp<FillAnyIntegers>);
 REGISTER_STATELESS_FORMS("RandomUniformInt", UniformIntOp);
 REGISTER_KERNEL_BUILDER(Name("StatelessMultinomial").Device(DEVICE_CPU), MultinomialOp);
+REGISTER_KERNEL_BUILDER(Name("StatelessShuffle").Device(DEVICE_CPU), RandomShuffleOp);
 REGISTER_KERNEL_BUILDER(Name("StatelessRandomGetKeyCounter").Device(DEVICE_CPU), GetKeyCounterOp);
 REGISTER_KERNEL_BUILDER(Name("StatelessRandomGetKeyCounterAlg").Device(DEVICE_CPU),
                         GetKeyCounterOp);
 REGISTER_KERNEL_BUILDER(Name("StatelessRandomGetAlg").Device(DEVICE_CPU), GetKeyCounterOp);
+
+REGISTER_KERNEL_BUILDER(Name("RandomGamma").Device(DEVICE_CPU), ParameterizedOp<SampleGamma>);
+REGISTER_KERNEL_BUILDER(Name("StatelessRandomGammaV2").Device(DEVICE_CPU),
+                        ParameterizedOp<SampleGamma>);
+REGISTER_KERNEL_BUILDER(Name("StatelessRandomGammaV3").Device(DEVICE_CPU),
+                        ParameterizedOp<SampleGamma>);
+REGISTER_KERNEL_BUILDER(Name("RandomPoisson").Device(DEVICE_CPU), ParameterizedOp<SamplePoisson>);
+REGISTER_KERNEL_BUILDER(Name("RandomPoissonV2").Device(DEVICE_CPU), ParameterizedOp<SamplePoisson>);
+REGISTER_KERNEL_BUILDER(Name("StatelessRandomPoisson").Device(DEVICE_CPU),
+                        ParameterizedOp<SamplePoisson>);
+
+// The signatures of these ops leave their dtypes open.
+#define REGISTER_GENERATOR_OP(name, Types, ...)                                     \
+  REGISTER_KERNEL_BUILDER(Name(name)                                                \
+                              .Device(DEVICE_CPU)                                   \
+                              .TypeConstraint("dtype", Types::kDataTypes)           \
+                              .TypeConstraint("shape_dtype", {DT_INT32, DT_INT64}), \
+                          __VA_ARGS__)
+
+REGISTER_GENERATOR_OP("StatefulUniform", SampledRealTypes, DistributionOp<FillUniform>);
+REGISTER_GENERATOR_OP("StatefulStandardNormal", SampledRealTypes, DistributionOp<FillNormal>);
+REGISTER_GENERATOR_OP("StatefulStandardNormalV2", SampledRealTypes, DistributionOp<FillNormal>);
+REGISTER_GENERATOR_OP("StatefulTruncatedNormal", SampledRealTypes,
+                      DistributionOp<FillTruncatedNormal>);
+REGISTER_GENERATOR_OP("StatefulUniformFullInt", SampledIntegerTypes,
+                      DistributionOp<FillAnyIntegers>);
+REGISTER_GENERATOR_OP("StatefulUniformInt", SampledIntegerTypes, UniformIntOp);
+REGISTER_KERNEL_BUILDER(Name("RngSkip").Device(DEVICE_CPU), SkipNumbersOp);
+REGISTER_KERNEL_BUILDER(Name("RngReadAndSkip").Device(DEVICE_CPU), SkipNumbersOp);
 
 }  // namespace graphrun

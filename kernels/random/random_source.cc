@@ -3,6 +3,8 @@
 #include <atomic>
 #include <random>
 
+#include "kernels/scalars.h"
+#include "kernels/state/variable_access.h"
 #include "runtime/registry/kernel_environment.h"
 #include "runtime/registry/savable.h"
 
@@ -16,17 +18,46 @@ Philox FirstPosition(uint64_t seed, uint64_t seed2) {
   return {Philox::Join(entropy(), entropy()), 0, Philox::Join(entropy(), entropy())};
 }
 
+Status CheckAlgorithm(int64_t id) {
+  constexpr int64_t kThreeFry = 2;
+  constexpr int64_t kAutomatic = 3;
+  if (id == kPhiloxAlgorithm || id == kAutomatic) return OkStatus();
+  return errors::InvalidArgument("the only algorithm is Philox (1), found ",
+                                 id == kThreeFry ? "ThreeFry" : StrCat(id));
+}
+
+// The variable holds the two words of the counter, and the key. For an op that is not told the
+// algorithm, that comes first.
+StatusOr<Philox> TakeFromVariable(OpKernelContext* context, uint64_t blocks) {
+  const bool holds_algorithm = context->num_inputs() == 2;
+  if (!holds_algorithm) {
+    TF_ASSIGN_OR_RETURN(const int64 id, ScalarInput<int64>(context, 1, "the algorithm"));
+    TF_RETURN_IF_ERROR(CheckAlgorithm(id));
+  }
+  TF_ASSIGN_OR_RETURN(const WritableVariables variables,
+                      WritableVariables::Lock(context, 1, DT_INT64));
+  const int first = holds_algorithm ? 1 : 0;
+  Tensor& state = variables[0];
+  if (state.dims() != 1 || state.NumElements() < first + 3) {
+    return errors::InvalidArgument("variable '", variables.name(0),
+                                   "' must be a vector of at least ", first + 3,
+                                   " numbers, found shape ", state.shape());
+  }
+  if (holds_algorithm) TF_RETURN_IF_ERROR(CheckAlgorithm(*state.data<int64>()));
+  int64* const words = state.data<int64>() + first;
+  const Philox stream = {static_cast<uint64_t>(words[2]), static_cast<uint64_t>(words[0]),
+                         static_cast<uint64_t>(words[1])};
+  const Philox next = stream.Advanced(blocks);
+  words[0] = static_cast<int64>(next.counter_low);
+  words[1] = static_cast<int64>(next.counter_high);
+  return stream;
+}
+
 StatusOr<Philox> StreamOfKey(const Tensor& key, const Tensor& counter, const Tensor& algorithm) {
-  constexpr int32 kThreeFry = 2;
-  constexpr int32 kAutomatic = 3;
   if (algorithm.dims() != 0) {
     return errors::InvalidArgument("alg must be a scalar, found ", algorithm);
   }
-  const int32 id = *algorithm.data<int32>();
-  if (id != kPhiloxAlgorithm && id != kAutomatic) {
-    return errors::InvalidArgument("the only algorithm is Philox (1), found ",
-                                   id == kThreeFry ? "ThreeFry" : StrCat(id));
-  }
+  TF_RETURN_IF_ERROR(CheckAlgorithm(*algorithm.data<int32>()));
   if (key.shape() != TensorShape({1}) || counter.dims() != 1 || counter.NumElements() < 2) {
     return errors::InvalidArgument("key must have shape [1] and counter [2], found ", key.shape(),
                                    " and ", counter.shape());
@@ -71,7 +102,9 @@ struct RandomSource::State final : Savable {
 
 RandomSource::RandomSource(OpKernelConstruction* context) {
   const NodeInfo& node = *context->node();
-  if (node.registration->def.is_stateful) {
+  if (node.InputRange("resource").ok()) {
+    uses_variable_ = true;
+  } else if (node.registration->def.is_stateful) {
     const int64_t seed = node.attrs.at("seed").i();
     const int64_t seed2 = node.attrs.at("seed2").i();
     // Nodes of different functions may have one name.
@@ -81,14 +114,14 @@ RandomSource::RandomSource(OpKernelConstruction* context) {
     if (seed == 0 && seed2 == 0) return;
     OP_REQUIRES_OK(context, TrackState(EnvironmentOf(context).resources,
                                        {"stream", container, node.name}, state_));
-  } else if (!node.op.ends_with("V2")) {
-    OP_REQUIRES_VALUE(const ArgRange range, context, node.InputRange("seed"));
-    seed_input_ = range.begin;
+  } else if (const StatusOr<ArgRange> range = node.InputRange("seed"); range.ok()) {
+    seed_input_ = range->begin;
   }
 }
 
 StatusOr<Philox> RandomSource::Take(OpKernelContext* context, uint64_t blocks) const {
   if (state_ != nullptr) return state_->first.Advanced(state_->used_blocks.fetch_add(blocks));
+  if (uses_variable_) return TakeFromVariable(context, blocks);
   if (seed_input_ >= 0) return StreamOfSeed(context->input(seed_input_));
   return StreamOfKey(context->input(1), context->input(2), context->input(3));
 }

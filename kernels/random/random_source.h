@@ -1,4 +1,5 @@
-// Where a random op gets its stream: from its node's state, a seed, or a key and a counter.
+// Where a random op gets its stream: from its node's state, a variable, a seed, or a key and a
+// counter.
 #ifndef GRAPHRUN_KERNELS_RANDOM_RANDOM_SOURCE_H_
 #define GRAPHRUN_KERNELS_RANDOM_RANDOM_SOURCE_H_
 
@@ -25,7 +26,8 @@ class RandomSource {
  private:
   struct State;
 
-  std::shared_ptr<State> state_;  // Null for a stateless op.
+  std::shared_ptr<State> state_;  // Null unless the node has a stream of its own.
+  bool uses_variable_ = false;
   int seed_input_ = -1;
 };
 

@@ -67,6 +67,20 @@ REGISTER_OP("Bucketize")
     .Attr("boundaries: list(float)")
     .SetShapeFn(shape_inference::UnchangedShape);
 
+REGISTER_OP("BoostedTreesBucketize")
+    .Input("float_values: num_features * float")
+    .Input("bucket_boundaries: num_features * float")
+    .Output("buckets: num_features * int32")
+    .Attr("num_features: int >= 0")
+    .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) -> StatusOr<SymbolicShapes> {
+      SymbolicShapes shapes(c.num_outputs());
+      for (int i = 0; i < c.num_outputs(); ++i) {
+        TF_ASSIGN_OR_RETURN(shapes[i],
+                            FeatureBucketsShape(c.shape(i), c.shape(c.num_outputs() + i)));
+      }
+      return shapes;
+    }));
+
 REGISTER_OP("Bincount")
     .Input("arr: int32")
     .Input("size: int32")

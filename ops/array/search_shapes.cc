@@ -21,6 +21,12 @@ StatusOr<SymbolicShape> BoundShape(const SymbolicShape& sorted_inputs,
   return MergeShapes("values", values, Dims{sorted_inputs[0], kUnknownDim});
 }
 
+StatusOr<SymbolicShape> FeatureBucketsShape(const SymbolicShape& values,
+                                            const SymbolicShape& boundaries) {
+  TF_RETURN_IF_ERROR(boundaries.Expect("bucket_boundaries", {kUnknownDim}));
+  return values.WithRank("float_values", 1);
+}
+
 StatusOr<SymbolicShape> BincountShape(const IndexOperand& size) {
   TF_ASSIGN_OR_RETURN(const int64_t bins, ScalarSize("size", size));
   return Dims{bins};

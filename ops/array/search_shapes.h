@@ -12,6 +12,10 @@ StatusOr<int> UniqueAxis(const SymbolicShape& x, const IndexOperand& axis);
 // For UpperBound and LowerBound.
 StatusOr<SymbolicShape> BoundShape(const SymbolicShape& sorted_inputs, const SymbolicShape& values);
 
+// For one feature of BoostedTreesBucketize.
+StatusOr<SymbolicShape> FeatureBucketsShape(const SymbolicShape& values,
+                                            const SymbolicShape& boundaries);
+
 StatusOr<SymbolicShape> BincountShape(const IndexOperand& size);
 StatusOr<SymbolicShape> DenseBincountShape(const SymbolicShape& input, const IndexOperand& size);
 

@@ -1,4 +1,4 @@
-// Ops that check or show values.
+// Ops that check or show values, or tell the time.
 #include "ops/shape_algebra.h"
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
@@ -36,6 +36,11 @@ REGISTER_OP("PrintV2")
     .SetShapeFn([](shape_inference::InferenceContext* c) {
       return SymbolicContext(c).shape(0).Expect("input", {});
     });
+
+REGISTER_OP("Timestamp")
+    .Output("ts: double")
+    .SetIsStateful()
+    .SetShapeFn(shape_inference::ScalarShape);
 
 REGISTER_OP("StringFormat")
     .Input("inputs: T")

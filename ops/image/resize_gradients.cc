@@ -25,6 +25,23 @@ REGISTER_GRADIENT("ResizeBicubic", [](const ForwardOp& op) -> Gradients {
   return {Cast(Op("ResizeBicubicGrad", {op.grad(), Cast(images, wide)}, attrs), images.dtype())};
 });
 
+REGISTER_GRADIENT("ScaleAndTranslate", [](const ForwardOp& op) -> Gradients {
+  RefuseIfWanted(op, 2);
+  RefuseIfWanted(op, 3);
+  AttrMap attrs = op.attrs();
+  attrs.Set("T", DT_FLOAT);
+  const Value images = Cast(op.input(), DT_FLOAT);
+  return {Cast(Op("ScaleAndTranslateGrad", {op.grad(), images, op.input(2), op.input(3)}, attrs),
+               op.input().dtype())};
+});
+
+REGISTER_GRADIENT("ScaleAndTranslateGrad", [](const ForwardOp& op) -> Gradients {
+  RefuseIfWanted(op, 2);
+  RefuseIfWanted(op, 3);
+  const Value size = Op("Slice", {Shape(op.input()), Ints{1}, Ints{2}});
+  return {Op("ScaleAndTranslate", {op.grad(), size, op.input(2), op.input(3)}, op.attrs())};
+});
+
 REGISTER_GRADIENT("ResizeBicubicGrad", ResizedBackBy("ResizeBicubic"));
 REGISTER_GRADIENT("ResizeBilinearGrad", ResizedBackBy("ResizeBilinear"));
 REGISTER_GRADIENT("ResizeNearestNeighbor", ResizedBackBy("ResizeNearestNeighborGrad"));

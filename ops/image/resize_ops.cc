@@ -14,6 +14,18 @@ StatusOr<SymbolicShape> InferResizeGradient(SymbolicContext& c) {
   return ResizeGradientShape(c.shape(0), c.shape(1));
 }
 
+template <StatusOr<SymbolicShape> (*kInfer)(SymbolicContext&)>
+void ScalesAndTranslates(OpDefBuilder& op) {
+  op.Input("scale: float")
+      .Input("translation: float")
+      .Attr("kernel_type: string = 'lanczos3'")
+      .Attr("antialias: bool = true")
+      .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) -> StatusOr<SymbolicShape> {
+        TF_RETURN_IF_ERROR(CheckScaleAndTranslation(c.shape(2), c.shape(3)));
+        return kInfer(c);
+      }));
+}
+
 void ProjectiveSignature(OpDefBuilder& op) {
   op.Input("images: dtype")
       .Input("transforms: float")
@@ -94,6 +106,21 @@ REGISTER_OP("ResizeNearestNeighborGrad")
     .Attr("align_corners: bool = false")
     .Attr("half_pixel_centers: bool = false")
     .SetShapeFn(SymbolicShapeFn(InferResize));
+
+REGISTER_OP("ScaleAndTranslate")
+    .Input("images: T")
+    .Input("size: int32")
+    .Output("resized_images: float")
+    .Attr("T: {int8, uint8, int16, uint16, int32, int64, bfloat16, half, float, double}")
+    .Trait(trait::Resamples{})
+    .Apply(ScalesAndTranslates<InferResize>);
+
+REGISTER_OP("ScaleAndTranslateGrad")
+    .Input("grads: T")
+    .Input("original_image: T")
+    .Output("output: T")
+    .Attr("T: {float}")
+    .Apply(ScalesAndTranslates<InferResizeGradient>);
 
 REGISTER_OP("ImageProjectiveTransformV2").Apply(ProjectiveSignature);
 REGISTER_OP("ImageProjectiveTransformV3").Apply(ProjectiveSignature).Input("fill_value: float");

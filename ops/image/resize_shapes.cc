@@ -36,6 +36,11 @@ StatusOr<SymbolicShape> ResizeGradientShape(const SymbolicShape& grads,
   return original;
 }
 
+Status CheckScaleAndTranslation(const SymbolicShape& scale, const SymbolicShape& translation) {
+  TF_RETURN_IF_ERROR(scale.Expect("scale", {2}));
+  return translation.Expect("translation", {2});
+}
+
 StatusOr<SymbolicShape> ProjectedShape(const SymbolicShape& images, const SymbolicShape& transforms,
                                        const IndexOperand& size) {
   TF_ASSIGN_OR_RETURN(const SymbolicShape input, images.WithRank("images", 4));

@@ -28,6 +28,9 @@ StatusOr<SymbolicShape> ResizeShape(const SymbolicShape& images, const IndexOper
 StatusOr<SymbolicShape> ResizeGradientShape(const SymbolicShape& grads,
                                             const SymbolicShape& images);
 
+// Each has a number for the height and one for the width.
+Status CheckScaleAndTranslation(const SymbolicShape& scale, const SymbolicShape& translation);
+
 // There is one projective transform of eight numbers, or one for each image.
 StatusOr<SymbolicShape> ProjectedShape(const SymbolicShape& images, const SymbolicShape& transforms,
                                        const IndexOperand& size);

@@ -159,6 +159,7 @@ REGISTER_FUNCTION_OF("Atan2", "y", "x", "z").Attr(kFloats);
 REGISTER_FUNCTION_OF("Igamma", "a", "x", "z").Attr(kFloats);
 REGISTER_FUNCTION_OF("Igammac", "a", "x", "z").Attr(kFloats);
 REGISTER_FUNCTION_OF("IgammaGradA", "a", "x", "z").Attr(kWideFloats);
+REGISTER_FUNCTION_OF("RandomGammaGrad", "alpha", "sample", "output").Attr(kWideFloats);
 REGISTER_FUNCTION_OF("Polygamma", "a", "x", "z").Attr(kWideFloats);
 REGISTER_FUNCTION_OF("Zeta", "x", "q", "z").Attr(kWideFloats);
 REGISTER_FUNCTION_OF("NextAfter", "x1", "x2", "output").Attr("T: {double, float} = DT_FLOAT");

@@ -13,12 +13,12 @@ class Segments {
   // Another reduction over the same segments: "Sum" or "Prod".
   Value Reduce(std::string_view reduction, Value data) const {
     if (is_sorted_) return Op(StrCat("Segment", reduction), {data, op_.input(1)});
-    return Op(StrCat("UnsortedSegment", reduction), {data, op_.input(1), op_.input(2)});
+    return Op(StrCat("UnsortedSegment", reduction), {data, Ids(), op_.input(2)});
   }
 
   // For each row of the data, that of its segment. A negative id gets zeros.
   Value Spread(Value reduced) const {
-    const Value ids = op_.input(1);
+    const Value ids = Ids();
     if (is_sorted_) return Op("GatherV2", {reduced, ids, 0});
     const Value zeros =
         Op("Fill", {Op("ConcatV2", {Ints{1}, RowShape(reduced), 0}), Like(0, reduced)});
@@ -26,6 +26,14 @@ class Segments {
   }
 
  private:
+  // Negative for the rows that the op drops.
+  Value Ids() const {
+    const Value ids = op_.input(1);
+    if (!op_.type().ends_with("V2")) return ids;
+    const Value is_kept = Op("Less", {ids, Cast(op_.input(2), ids.dtype())});
+    return Op("SelectV2", {is_kept, ids, Like(-1, ids)});
+  }
+
   const ForwardOp& op_;
   bool is_sorted_;
 };
@@ -84,9 +92,10 @@ Gradients ProductGradient(const ForwardOp& op) {
   return {segments.Spread(op.grad()) * Conj(others * ProductOfOthers(op, zeros))};
 }
 
-REGISTER_GRADIENTS({"SegmentSum", "UnsortedSegmentSum"}, SumGradient);
-REGISTER_GRADIENTS({"SegmentProd", "UnsortedSegmentProd"}, ProductGradient);
-REGISTER_GRADIENTS({"SegmentMax", "SegmentMin", "UnsortedSegmentMax", "UnsortedSegmentMin"},
+REGISTER_GRADIENTS({"SegmentSum", "SegmentSumV2", "UnsortedSegmentSum"}, SumGradient);
+REGISTER_GRADIENTS({"SegmentProd", "SegmentProdV2", "UnsortedSegmentProd"}, ProductGradient);
+REGISTER_GRADIENTS({"SegmentMax", "SegmentMin", "SegmentMaxV2", "SegmentMinV2",
+                    "UnsortedSegmentMax", "UnsortedSegmentMin"},
                    SegmentExtremeGradient);
 REGISTER_GRADIENT("SegmentMean", MeanGradient);
 

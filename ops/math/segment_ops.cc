@@ -44,6 +44,12 @@ REGISTER_OP("UnsortedSegmentProd").Attr(kFoldsNumbers).Apply(UnsortedSignature);
 REGISTER_OP("UnsortedSegmentMax").Attr(kFoldsRealNumbers).Apply(UnsortedSignature);
 REGISTER_OP("UnsortedSegmentMin").Attr(kFoldsRealNumbers).Apply(UnsortedSignature);
 
+// These promise sorted ids, which changes nothing about the result.
+REGISTER_OP("SegmentSumV2").Attr(kFoldsNumbers).Apply(UnsortedSignature);
+REGISTER_OP("SegmentProdV2").Attr(kFoldsNumbers).Apply(UnsortedSignature);
+REGISTER_OP("SegmentMaxV2").Attr(kFoldsRealNumbers).Apply(UnsortedSignature);
+REGISTER_OP("SegmentMinV2").Attr(kFoldsRealNumbers).Apply(UnsortedSignature);
+
 // A fourth input is the number of rows.
 StatusOr<SymbolicShape> InferSparseSegment(SymbolicContext& c) {
   int64_t rows = kUnknownDim;

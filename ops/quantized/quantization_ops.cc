@@ -1,4 +1,5 @@
 // Ops on quantised tensors, each of which travels with the minimum and maximum that it spans.
+#include "ops/array/concat_shapes.h"
 #include "ops/array/reshape_shapes.h"
 #include "ops/linalg/matmul_shapes.h"
 #include "ops/nn/window_inference.h"
@@ -69,9 +70,25 @@ Status ReshapedShape(InferenceContext* context) {
   return OkStatus();
 }
 
+Status BiasedCodesShape(InferenceContext* context) {
+  SymbolicContext c(context);
+  TF_ASSIGN_OR_RETURN(const SymbolicShape shape, QuantizedBiasAddShape(c.shape(0), c.shape(1)));
+  c.SetOutput(0, shape);
+  return OkStatus();
+}
+
+StatusOr<SymbolicShapes> JoinedCodesShapes(SymbolicContext& c) {
+  const int count = (c.num_inputs() - 1) / 3;
+  for (int i = 1 + count; i < c.num_inputs(); ++i) {
+    TF_RETURN_IF_ERROR(ExpectLenientScalar("the limit of a range", c.shape(i)));
+  }
+  const auto shape_at = [&c](int i) { return c.shape(1 + i); };
+  TF_ASSIGN_OR_RETURN(const SymbolicShape shape, ConcatShape(count, shape_at, c.operand(0)));
+  return SymbolicShapes{shape, Dims{}, Dims{}};
+}
+
 void Activation(OpDefBuilder& op) {
-  op.Input("features: Tinput")
-      .Input("min_features: float")
+  op.Input("min_features: float")
       .Input("max_features: float")
       .Output("activations: out_type")
       .Output("min_activations: float")
@@ -115,6 +132,16 @@ REGISTER_OP("Requantize")
     .Input("input_max: float")
     .Input("requested_output_min: float")
     .Input("requested_output_max: float")
+    .Output("output: out_type")
+    .Apply(OutputRange)
+    .Attr("Tinput: quantizedtype")
+    .Attr("out_type: quantizedtype")
+    .SetShapeFn(WithRanges<shape_inference::UnchangedShape, 1>);
+
+REGISTER_OP("QuantizeDownAndShrinkRange")
+    .Input("input: Tinput")
+    .Input("input_min: float")
+    .Input("input_max: float")
     .Output("output: out_type")
     .Apply(OutputRange)
     .Attr("Tinput: quantizedtype")
@@ -167,36 +194,71 @@ REGISTER_OP("QuantizedMatMul")
     .Trait(trait::Layer{})
     .SetShapeFn(WithRanges<MultipliedShape, 2>);
 
-REGISTER_OP("QuantizedAdd")
-    .Input("x: T1")
-    .Input("y: T2")
-    .Input("min_x: float")
-    .Input("max_x: float")
-    .Input("min_y: float")
-    .Input("max_y: float")
-    .Output("z: Toutput")
-    .Output("min_z: float")
-    .Output("max_z: float")
-    .Attr("T1: quantizedtype")
-    .Attr("T2: quantizedtype")
-    .Attr("Toutput: quantizedtype = DT_QINT32")
-    .SetShapeFn(WithRanges<shape_inference::BroadcastBinaryOpShapeFn, 2>);
+void CombinesCodes(OpDefBuilder& op) {
+  op.Input("x: T1")
+      .Input("y: T2")
+      .Input("min_x: float")
+      .Input("max_x: float")
+      .Input("min_y: float")
+      .Input("max_y: float")
+      .Output("z: Toutput")
+      .Output("min_z: float")
+      .Output("max_z: float")
+      .Attr("T1: quantizedtype")
+      .Attr("T2: quantizedtype")
+      .Attr("Toutput: quantizedtype = DT_QINT32")
+      .SetShapeFn(WithRanges<shape_inference::BroadcastBinaryOpShapeFn, 2>);
+}
 
-REGISTER_OP("QuantizedRelu").Apply(Activation);
-REGISTER_OP("QuantizedRelu6").Apply(Activation);
+REGISTER_OP("QuantizedAdd").Apply(CombinesCodes);
+REGISTER_OP("QuantizedMul").Apply(CombinesCodes);
 
-REGISTER_OP("QuantizedMaxPool")
-    .Input("input: T")
+REGISTER_OP("QuantizedBiasAdd")
+    .Input("input: T1")
+    .Input("bias: T2")
     .Input("min_input: float")
     .Input("max_input: float")
+    .Input("min_bias: float")
+    .Input("max_bias: float")
+    .Output("output: out_type")
+    .Output("min_out: float")
+    .Output("max_out: float")
+    .Attr("T1: quantizedtype")
+    .Attr("T2: quantizedtype")
+    .Attr("out_type: quantizedtype")
+    .SetShapeFn(WithRanges<BiasedCodesShape, 2>);
+
+REGISTER_OP("QuantizedRelu").Input("features: Tinput").Apply(Activation);
+REGISTER_OP("QuantizedRelu6").Input("features: Tinput").Apply(Activation);
+REGISTER_OP("QuantizedReluX").Input("features: Tinput").Input("max_value: float").Apply(Activation);
+
+void PoolsCodes(OpDefBuilder& op) {
+  op.Input("input: T")
+      .Input("min_input: float")
+      .Input("max_input: float")
+      .Output("output: T")
+      .Output("min_output: float")
+      .Output("max_output: float")
+      .Attr("T: quantizedtype")
+      .Attr("ksize: list(int)")
+      .Attr("strides: list(int)")
+      .Attr("padding: {'SAME', 'VALID'}")
+      .SetShapeFn(WithRanges<PooledShape, 1>);
+}
+
+REGISTER_OP("QuantizedMaxPool").Apply(PoolsCodes);
+REGISTER_OP("QuantizedAvgPool").Apply(PoolsCodes);
+
+REGISTER_OP("QuantizedConcat")
+    .Input("concat_dim: int32")
+    .Input("values: N * T")
+    .Input("input_mins: N * float")
+    .Input("input_maxes: N * float")
     .Output("output: T")
-    .Output("min_output: float")
-    .Output("max_output: float")
-    .Attr("T: quantizedtype")
-    .Attr("ksize: list(int)")
-    .Attr("strides: list(int)")
-    .Attr("padding: {'SAME', 'VALID'}")
-    .SetShapeFn(WithRanges<PooledShape, 1>);
+    .Apply(OutputRange)
+    .Attr("N: int >= 2")
+    .Attr("T: type")
+    .SetShapeFn(SymbolicShapesFn(JoinedCodesShapes));
 
 REGISTER_OP("QuantizedReshape")
     .Input("tensor: T")

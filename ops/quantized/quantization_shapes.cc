@@ -33,4 +33,12 @@ StatusOr<SymbolicShape> FakeRangeShape(const SymbolicShape& values, bool is_per_
   return ChannelRangeShape(SizeFromEnd(values, 1), min, max);
 }
 
+StatusOr<SymbolicShape> QuantizedBiasAddShape(const SymbolicShape& input,
+                                              const SymbolicShape& bias) {
+  TF_RETURN_IF_ERROR(ExpectMinRank("input", input, 2));
+  TF_ASSIGN_OR_RETURN(const SymbolicShape channels,
+                      MergeShapes("bias", bias, Dims{SizeFromEnd(input, 1)}));
+  return JoinShapes(WithoutLast(input, 1), channels);
+}
+
 }  // namespace graphrun

@@ -17,6 +17,10 @@ StatusOr<SymbolicShape> RangeShape(const SymbolicShape& values, int64_t axis,
 StatusOr<SymbolicShape> FakeRangeShape(const SymbolicShape& values, bool is_per_channel,
                                        const SymbolicShape& min, const SymbolicShape& max);
 
+// There is a bias for each index of the last axis.
+StatusOr<SymbolicShape> QuantizedBiasAddShape(const SymbolicShape& input,
+                                              const SymbolicShape& bias);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_OPS_QUANTIZED_QUANTIZATION_SHAPES_H_

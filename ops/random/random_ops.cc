@@ -1,5 +1,6 @@
-// Random numbers. A stateful op has a stream of its own. A stateless one is a function of a seed
-// or, from version 2 on, of a key and a counter.
+// Random numbers. A stateful op has a stream of its own, or takes a variable that holds one. A
+// stateless op is a function of a seed, or of a key and a counter.
+#include "ops/gradient_terms.h"
 #include "ops/random/random_shapes.h"
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
@@ -15,6 +16,12 @@ StatusOr<SymbolicShape> SpelledShape(SymbolicContext& c) { return RandomOutputSh
 StatusOr<SymbolicShape> BoundedShape(SymbolicContext& c) {
   TF_RETURN_IF_ERROR(CheckRandomBounds(c.shape(c.num_inputs() - 2), c.shape(c.num_inputs() - 1)));
   return SpelledShape(c);
+}
+
+// The last input has the parameters of the distribution.
+template <bool kIsStateful>
+StatusOr<SymbolicShape> ParameterizedShape(SymbolicContext& c) {
+  return SamplesShape(c.operand(0), c.shape(c.num_inputs() - 1), kIsStateful);
 }
 
 void DrawsClasses(OpDefBuilder& op) {
@@ -63,6 +70,106 @@ REGISTER_OP("RandomShuffle")
     .Attr("T: type")
     .SetShapeFn(shape_inference::UnchangedShape);
 
+void StatefulSamples(OpDefBuilder& op) {
+  op.Apply(Stateful).Attr("S: {int32, int64}");
+  op.SetShapeFn(SymbolicShapeFn(ParameterizedShape</*kIsStateful=*/true>));
+}
+
+REGISTER_OP("RandomGamma")
+    .Input("shape: S")
+    .Input("alpha: T")
+    .Output("output: T")
+    .Apply(StatefulSamples)
+    .Attr("T: {half, float, double}");
+
+REGISTER_OP("RandomPoisson")
+    .Input("shape: S")
+    .Input("rate: dtype")
+    .Output("output: dtype")
+    .Apply(StatefulSamples)
+    .Attr("dtype: {half, float, double}")
+    .Deprecated(25, "use RandomPoissonV2");
+
+REGISTER_OP("RandomPoissonV2")
+    .Input("shape: S")
+    .Input("rate: R")
+    .Output("output: dtype")
+    .Apply(StatefulSamples)
+    .Attr("R: {half, float, double, int32, int64} = DT_DOUBLE")
+    .Attr("dtype: {half, float, double, int32, int64} = DT_INT64");
+
+// From a variable.
+
+// The signature lets the shape have any dtype.
+StatusOr<SymbolicShape> GeneratedShape(SymbolicContext& c, int shape_input) {
+  const DataType dtype = c.attr("shape_dtype").type();
+  if (dtype != DT_INT32 && dtype != DT_INT64) {
+    return errors::InvalidArgument("shape must be int32 or int64, found ", dtype);
+  }
+  return RandomOutputShape(c.operand(shape_input));
+}
+
+void UsesGenerator(OpDefBuilder& op) {
+  op.Input("resource: resource").SetIsStateful().Trait(trait::Random{});
+}
+
+void Generated(OpDefBuilder& op) {
+  op.Apply(UsesGenerator)
+      .Input("algorithm: int64")
+      .Input("shape: shape_dtype")
+      .Output("output: dtype")
+      .Attr("shape_dtype: type = DT_INT64")
+      .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) -> StatusOr<SymbolicShape> {
+        TF_RETURN_IF_ERROR(c.shape(1).Expect("algorithm", {}));
+        if (c.num_inputs() > 3) TF_RETURN_IF_ERROR(CheckRandomBounds(c.shape(3), c.shape(4)));
+        return GeneratedShape(c, 2);
+      }));
+}
+
+REGISTER_OP("StatefulUniform").Attr("dtype: type = DT_FLOAT").Apply(Generated);
+REGISTER_OP("StatefulStandardNormalV2").Attr("dtype: type = DT_FLOAT").Apply(Generated);
+REGISTER_OP("StatefulTruncatedNormal").Attr("dtype: type = DT_FLOAT").Apply(Generated);
+REGISTER_OP("StatefulUniformFullInt").Attr("dtype: type = DT_UINT64").Apply(Generated);
+REGISTER_OP("StatefulUniformInt")
+    .Attr("dtype: type = DT_INT64")
+    .Apply(Generated)
+    .Input("minval: dtype")
+    .Input("maxval: dtype");
+
+REGISTER_OP("StatefulStandardNormal")
+    .Apply(UsesGenerator)
+    .Input("shape: shape_dtype")
+    .Output("output: dtype")
+    .Attr("dtype: type = DT_FLOAT")
+    .Attr("shape_dtype: type = DT_INT64")
+    .Deprecated(29, "use StatefulStandardNormalV2")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) { return GeneratedShape(c, 1); }));
+
+REGISTER_GRADIENTS({"StatefulUniform", "StatefulUniformInt", "StatefulUniformFullInt",
+                    "StatefulStandardNormal", "StatefulStandardNormalV2",
+                    "StatefulTruncatedNormal"},
+                   nullptr);
+
+// An output is the counter and the key.
+StatusOr<SymbolicShape> SkippedStateShape(SymbolicContext& c) {
+  TF_RETURN_IF_ERROR(c.shape(1).Expect("the algorithm", {}));
+  TF_RETURN_IF_ERROR(c.shape(2).Expect("delta", {}));
+  return SymbolicShape(Dims{3});
+}
+
+REGISTER_OP("RngSkip")
+    .Apply(UsesGenerator)
+    .Input("algorithm: int64")
+    .Input("delta: int64")
+    .SetShapeFn(SymbolicShapeFn(SkippedStateShape));
+
+REGISTER_OP("RngReadAndSkip")
+    .Apply(UsesGenerator)
+    .Input("alg: int32")
+    .Input("delta: uint64")
+    .Output("value: int64")
+    .SetShapeFn(SymbolicShapeFn(SkippedStateShape));
+
 // From a seed.
 
 void RealType(OpDefBuilder& op) { op.Attr("dtype: {half, bfloat16, float, double} = DT_FLOAT"); }
@@ -106,13 +213,37 @@ REGISTER_OP("StatelessMultinomial")
     .Apply(SeedType)
     .Attr("output_dtype: {int32, int64} = DT_INT64");
 
+void SeededSamples(OpDefBuilder& op) {
+  op.Output("output: dtype").Attr("T: {int32, int64}").Apply(SeedType);
+  op.SetShapeFn(SymbolicShapeFn(ParameterizedShape</*kIsStateful=*/false>));
+}
+
+REGISTER_OP("StatelessRandomGammaV2")
+    .Input("shape: T")
+    .Input("seed: Tseed")
+    .Input("alpha: dtype")
+    .Attr("dtype: {half, float, double}")
+    .Apply(SeededSamples);
+
+REGISTER_OP("StatelessRandomPoisson")
+    .Input("shape: T")
+    .Input("seed: Tseed")
+    .Input("lam: Rtype")
+    .Attr("Rtype: {half, float, double, int32, int64}")
+    .Attr("dtype: {half, float, double, int32, int64}")
+    .Apply(SeededSamples);
+
+REGISTER_NOT_DIFFERENTIABLE("StatelessRandomPoisson");
+
 // From a key and a counter.
+
+void KeyInputs(OpDefBuilder& op) {
+  op.Input("key: uint64").Input("counter: uint64").Input("alg: int32");
+}
 
 void Keyed(OpDefBuilder& op) {
   op.Input("shape: Tshape")
-      .Input("key: uint64")
-      .Input("counter: uint64")
-      .Input("alg: int32")
+      .Apply(KeyInputs)
       .Output("output: dtype")
       .Attr("Tshape: {int32, int64} = DT_INT32")
       .SetShapeFn(SymbolicShapeFn(SpelledShape));
@@ -126,6 +257,22 @@ REGISTER_OP("StatelessRandomUniformIntV2")
     .Attr("dtype: {int32, int64, uint32, uint64}")
     .Apply(Keyed)
     .Apply(Bounded);
+
+REGISTER_OP("StatelessRandomGammaV3")
+    .Input("shape: shape_dtype")
+    .Apply(KeyInputs)
+    .Input("alpha: dtype")
+    .Output("output: dtype")
+    .Attr("dtype: {half, float, double}")
+    .Attr("shape_dtype: {int32, int64} = DT_INT32")
+    .SetShapeFn(SymbolicShapeFn(ParameterizedShape</*kIsStateful=*/false>));
+
+REGISTER_OP("StatelessShuffle")
+    .Input("value: T")
+    .Apply(KeyInputs)
+    .Output("output: T")
+    .Attr("T: type")
+    .SetShapeFn(shape_inference::UnchangedShape);
 
 void GivesKeyAndCounter(OpDefBuilder& op) {
   op.Input("seed: Tseed").Output("key: uint64").Output("counter: uint64").Apply(SeedType);

@@ -2,7 +2,7 @@
 #ifndef GRAPHRUN_OPS_RANDOM_RANDOM_SHAPES_H_
 #define GRAPHRUN_OPS_RANDOM_RANDOM_SHAPES_H_
 
-#include "ops/symbolic_shape.h"
+#include "ops/shape_algebra.h"
 
 namespace graphrun {
 
@@ -14,6 +14,21 @@ inline StatusOr<SymbolicShape> RandomOutputShape(const IndexOperand& sizes) {
 inline Status CheckRandomBounds(const SymbolicShape& minval, const SymbolicShape& maxval) {
   TF_RETURN_IF_ERROR(minval.Expect("minval", {}));
   return maxval.Expect("maxval", {});
+}
+
+// For a distribution that has a tensor of `parameters`. A stateful op draws `sizes` samples for
+// each of them, while the `sizes` of a stateless one end with their shape.
+inline StatusOr<SymbolicShape> SamplesShape(const IndexOperand& sizes,
+                                            const SymbolicShape& parameters, bool is_stateful) {
+  TF_RETURN_IF_ERROR(sizes.ExpectVector("shape"));
+  TF_ASSIGN_OR_RETURN(const SymbolicShape shape, sizes.AsShape("shape"));
+  if (is_stateful) return JoinShapes(shape, parameters);
+  if (!shape.has_rank() || !parameters.has_rank()) return shape;
+  const int extra = shape.rank() - parameters.rank();
+  if (extra >= 0 && WithoutFirst(shape, extra).Expect("shape", parameters.sizes()).ok())
+    return shape;
+  return errors::InvalidArgument("shape ", shape, " must end with that of the parameters, ",
+                                 parameters);
 }
 
 inline StatusOr<SymbolicShape> MultinomialShape(const SymbolicShape& logits,

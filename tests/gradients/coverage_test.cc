@@ -17,14 +17,15 @@ const Exemption kWithoutGradient[] = {
     {"they work on quantised numbers, and TensorFlow has no gradient for them either",
      {"QuantizeV2", "Dequantize", "Requantize", "RequantizationRange", "QuantizedAdd",
       "QuantizedConv2D", "QuantizedMatMul", "QuantizedMaxPool", "QuantizedRelu", "QuantizedRelu6",
-      "QuantizedReshape"}},
+      "QuantizedReshape", "QuantizedMul", "QuantizedBiasAdd", "QuantizedAvgPool", "QuantizedReluX",
+      "QuantizedConcat", "QuantizeDownAndShrinkRange"}},
     {"they prepare inputs or pick results, and TensorFlow has no gradient for them either",
      {"AdjustContrast", "AudioSpectrogram", "Mfcc", "NonMaxSuppressionV5",
       "CombinedNonMaxSuppression", "AdjustHue", "AdjustSaturation", "ResizeArea"}},
     {"they are fused gradients, which TensorFlow does not differentiate again either",
      {"BlockLSTMGrad", "BlockLSTMGradV2", "LSTMBlockCellGrad", "GRUBlockCellGrad",
       "CropAndResizeGradBoxes", "Dilation2DBackpropInput", "Dilation2DBackpropFilter",
-      "IgammaGradA", "SparseAddGrad", "FakeQuantWithMinMaxArgsGradient",
+      "IgammaGradA", "RandomGammaGrad", "SparseAddGrad", "FakeQuantWithMinMaxArgsGradient",
       "FakeQuantWithMinMaxVarsGradient", "FakeQuantWithMinMaxVarsPerChannelGradient"}},
     {"they are written for inference, and TensorFlow has no gradient for them either",
      {"FusedPadConv2D", "FusedResizeAndPadConv2D"}},
@@ -36,7 +37,9 @@ const Exemption kWithoutGradient[] = {
      {"Enter", "RefEnter", "Exit", "RefExit", "NextIteration", "RefNextIteration"}},
     {"TensorFlow defines no gradient for these, which choose, count or shuffle elements",
      {"Unique", "UniqueV2", "UniqueWithCounts", "UniqueWithCountsV2", "ListDiff", "Bincount",
-      "DenseBincount", "NearestNeighbors", "RandomShuffle"}},
+      "DenseBincount", "NearestNeighbors", "RandomShuffle", "StatelessShuffle", "RaggedBincount",
+      "SparseBincount", "DenseCountSparseOutput", "RaggedCountSparseOutput",
+      "SparseCountSparseOutput", "RandomPoisson", "RandomPoissonV2"}},
     {"they fill tensors in place, and TensorFlow has no gradient for them either",
      {"DeepCopy", "InplaceUpdate", "InplaceAdd", "InplaceSub"}},
     {"TensorFlow defines no gradient for these sparse ops",
@@ -121,7 +124,9 @@ bool MayBeInexact(const OpDef& def, const std::vector<ArgDef>& args) {
 }
 
 TEST(GradientCoverageTest, EveryGradientHasACase) {
-  const std::set<std::string> exercised = OpsThatCasesDifferentiate();
+  std::set<std::string> exercised = OpsThatCasesDifferentiate();
+  // Finite differences do not give these, which random_test.cc checks instead.
+  exercised.insert({"RandomGamma", "StatelessRandomGammaV2", "StatelessRandomGammaV3"});
   Names missing;
   for (const std::string& op : RegisteredOpNames()) {
     const build::GradientFunction* gradient = ValueOf(build::FindGradient(op));

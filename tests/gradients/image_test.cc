@@ -29,6 +29,11 @@ const GradientCases kImageOps(
          {X({2, 3, 2, 2}), kBoxes, kBoxImages, Ints{2, 4, 5, 2}},
          {{"T", DT_FLOAT}},
          kFirstOrder},
+        {"ScaleAndTranslate",
+         {kPhotos, Ints{2, 6}, Vector<float>({0.5, 1.3}), Vector<float>({0.2, -1})}},
+        {"ScaleAndTranslate",
+         {kPhotos.As(DT_DOUBLE), Ints{2, 3}, Vector<float>({0.5, 0.6}), Vector<float>({0, 0})},
+         {{"kernel_type", "keyscubic"}, {"antialias", false}}},
         {"AdjustContrastv2", {kPhotos, X({}, 1, 2)}},
     });
 

@@ -92,5 +92,16 @@ TEST(UniqueTest, RefusesCountlessEmptySlices) {
                "33554432 slices");
 }
 
+TEST(BoostedTreesBucketizeTest, ABucketEndsWithItsBoundaryAndTheLastHasNoEnd) {
+  const Tensor values = Vector<float>({-5, 1, 1.5, 3, 9});
+  const auto buckets = RunOpOutputs("BoostedTreesBucketize",
+                                    {values, values, Vector<float>({1, 2, 3}), Vector<float>({})},
+                                    {{"num_features", 2}});
+  EXPECT_TENSOR(buckets[0], Vector({0, 0, 1, 2, 2}));
+  EXPECT_TENSOR(buckets[1], Vector({0, 0, 0, 0, 0}));
+  EXPECT_ERROR(OpStatus("BoostedTreesBucketize", {Scalar(1.0F), values}, {{"num_features", 1}}),
+               InvalidArgument, "float_values");
+}
+
 }  // namespace
 }  // namespace graphrun::test

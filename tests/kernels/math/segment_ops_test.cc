@@ -78,5 +78,18 @@ TEST(TileGradTest, SumsTheTiles) {
   EXPECT_ERROR(OpStatus("TileGrad", {Iota({3}), Vector({0})}), InvalidArgument, "at least 1");
 }
 
+TEST(SegmentTest, TheSecondVersionsGiveAnEmptySegmentTheIdentity) {
+  const std::vector inputs = {Numbers(DT_HALF, {3}, {-2, -4, 5}), Vector({0, 0, 1}), Scalar(3)};
+  EXPECT_TENSOR(RunOp("SegmentSumV2", inputs), Numbers(DT_HALF, {3}, {-6, 5, 0}));
+  EXPECT_TENSOR(RunOp("SegmentProdV2", inputs), Numbers(DT_HALF, {3}, {8, 5, 1}));
+  EXPECT_TENSOR(RunOp("SegmentMaxV2", inputs), Numbers(DT_HALF, {3}, {-2, 5, -65504}));
+  EXPECT_TENSOR(RunOp("SegmentMinV2", inputs), Numbers(DT_HALF, {3}, {-4, 5, 65504}));
+}
+
+TEST(SegmentTest, TheSecondVersionsDropIdsOutOfRangeAsXlaDoes) {
+  EXPECT_TENSOR(RunOp("SegmentSumV2", {Vector({2, 4, 8}), Vector({-1, 0, 5}), Scalar(2)}),
+                Vector({4, 0}));
+}
+
 }  // namespace
 }  // namespace graphrun::test

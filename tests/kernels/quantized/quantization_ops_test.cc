@@ -167,5 +167,59 @@ TEST(SignedCodesTest, AreRequantizedAndPooled) {
       Values<qint8>({1, 1, 1, 1}, {-32}));
 }
 
+TEST(QuantizedMathTest, MulMultipliesTheStepsFromZeroAndBroadcasts) {
+  const auto outputs = RunOpOutputs(
+      "QuantizedMul",
+      Ranged({Values<quint8>({2, 1}, {0, 20}), Vector<quint8>({1, 3})}, {-10, 245, 0, 510}));
+  EXPECT_TENSOR(outputs[0], Values<qint32>({2, 2}, {-10, -30, 10, 30}));
+  EXPECT_TENSOR(outputs[2], Scalar(0x1p32F));
+}
+
+TEST(QuantizedMathTest, BiasAddSumsInAWiderRangeWithTensorFlowsRounding) {
+  const AttrMap attrs = {{"out_type", DT_QINT32}};
+  const Tensor input = Values<quint8>({2, 2}, {0, 10, 20, 255});
+  const auto sums = RunOpOutputs(
+      "QuantizedBiasAdd", Ranged({input, Vector<quint8>({1, 200})}, {0, 255, -100, 155}), attrs);
+  EXPECT_TENSOR(sums[2], Scalar(255.0F * (1 << 17)));
+  // TensorFlow's codes. Its zero is rounded to float, which here puts each term 128 steps too low.
+  EXPECT_TENSOR(sums[0], Values<qint32>({2, 2}, {-6617, 6812, -5332, 22553}));
+  EXPECT_ERROR(
+      OpStatus("QuantizedBiasAdd", Ranged({input, Vector<quint8>({1})}, {0, 1, 0, 1}), attrs),
+      InvalidArgument, "bias");
+}
+
+TEST(QuantizedMathTest, AvgPoolLeavesOutThePaddingAndRoundsDown) {
+  const auto outputs = RunOpOutputs(
+      "QuantizedAvgPool", Ranged({Values<quint8>({1, 1, 3, 1}, {254, 255, 7})}, {-1, 2}),
+      {{"ksize", Ints{1, 1, 2, 1}}, {"strides", Ints{1, 1, 1, 1}}, {"padding", "SAME"}});
+  EXPECT_TENSOR(outputs[0], Values<quint8>({1, 1, 3, 1}, {254, 131, 7}));
+  EXPECT_TENSOR(outputs[1], Scalar(-1.0F));
+}
+
+TEST(QuantizedMathTest, ReluXStopsAtItsLimit) {
+  EXPECT_TENSOR(RunOp("QuantizedReluX", Ranged({Vector<quint8>({0, 12, 200})}, {4, -10, 245})),
+                Vector<quint8>({10, 12, 14}));
+}
+
+TEST(QuantizedMathTest, ConcatBringsItsInputsIntoOneRange) {
+  const Tensor codes = Vector<quint8>({10, 100});
+  const auto outputs = RunOpOutputs(
+      "QuantizedConcat", Ranged({Scalar(0), codes, codes}, {0, 0, 255, 510}), {{"N", 2}});
+  EXPECT_TENSOR(outputs[0], Vector<quint8>({5, 50, 10, 100}));
+  EXPECT_TENSOR(outputs[2], Scalar(510.0F));
+  EXPECT_ERROR(
+      OpStatus("QuantizedConcat", Ranged({Scalar(-1), codes, codes}, {0, 0, 1, 1}), {{"N", 2}}),
+      InvalidArgument, "concat_dim");
+}
+
+TEST(QuantizedMathTest, QuantizeDownAndShrinkRangeSpreadsTheCodesThatAreUsed) {
+  const auto outputs = RunOpOutputs("QuantizeDownAndShrinkRange",
+                                    Ranged({Vector<qint32>({-(1 << 23), 0, 1 << 24})}, {-256, 256}),
+                                    {{"out_type", DT_QUINT8}});
+  EXPECT_TENSOR(outputs[0], Vector<quint8>({0, 85, 255}));
+  EXPECT_TENSOR(outputs[1], Scalar(-1.0F));
+  EXPECT_TENSOR(outputs[2], Scalar(2.0F));
+}
+
 }  // namespace
 }  // namespace graphrun::test

@@ -2,6 +2,7 @@
 #include "kernels/cpu/random_fill.h"
 #include "runtime/core/parallel.h"
 #include "tests/support/test_graph.h"
+#include "tests/support/variable_op_test.h"
 
 namespace graphrun::test {
 namespace {
@@ -125,6 +126,114 @@ TEST(RandomOpsTest, RejectsBadInput) {
                "counter [2]");
   EXPECT_ERROR(OpStatus("StatelessRandomNormalV2", {shape, key, key, Scalar(2)}), InvalidArgument,
                "ThreeFry");
+}
+
+TEST(RandomOpsTest, EachMethodForGammaAndPoissonGivesTensorFlowsNumbers) {
+  ExpectRuns("RandomGamma", {Vector({2}), Vector<float>({0.5, 1, 7})}, DT_FLOAT,
+             {0.01443956, 0.25191307, 7.176558, 0.1910653, 0.33404183, 4.0759325},
+             {0.5653322, 0.94286984, 6.1878176, 0.01042723, 1.0249724, 4.5887814});
+  for (const char* op : {"RandomPoisson", "RandomPoissonV2"}) {
+    ExpectRuns(op, {Vector({2}), Vector<float>({3, 12, 900})}, DT_FLOAT, {2, 9, 876, 2, 10, 910},
+               {2, 13, 879, 2, 13, 903});
+  }
+  const Tensor seed = Vector({3, -4});
+  const std::vector<Tensor> state = RunOpOutputs("StatelessRandomGetKeyCounterAlg", {seed});
+  const Tensor gammas = Vector<float>({3.1809812, 2.345618, 0.6258503});
+  EXPECT_TENSOR(RunOp("StatelessRandomGammaV2", {Vector({3}), seed, Scalar(2.0F)}), gammas);
+  EXPECT_TENSOR(
+      RunOp("StatelessRandomGammaV3", {Vector({3}), state[0], state[1], state[2], Scalar(2.0F)}),
+      gammas);
+  EXPECT_TENSOR(
+      RunOp("StatelessRandomPoisson", {Vector({3}), seed, Scalar(20)}, {{"dtype", DT_INT32}}),
+      Vector({12, 15, 18}));
+  EXPECT_TENSOR(RunOp("RandomGammaGrad", {Vector<float>({0.5, 4}), Scalar(1.5F)}),
+                Vector<float>({2.2395327, 0.61241317}));
+}
+
+TEST(RandomOpsTest, StatelessShuffleIsRandomShuffleOnAGivenStream) {
+  EXPECT_TENSOR(RunOp("StatelessShuffle", {Iota({7}, DT_INT32), Vector<uint64>({1}),
+                                           Vector<uint64>({0, 2}), Scalar(1)}),
+                Vector({5, 6, 4, 2, 1, 0, 3}));
+}
+
+TEST(RandomOpsTest, RatesWithoutSamplesEndAtOnce) {
+  const auto inputs = [](double rate) {
+    return std::vector{Vector({1}), Vector({1, 2}), Scalar(rate)};
+  };
+  for (const double rate : {HUGE_VAL, std::nan("")}) {
+    EXPECT_TENSOR(RunOp("StatelessRandomPoisson", inputs(rate), {{"dtype", DT_DOUBLE}}),
+                  Vector({rate}));
+    EXPECT_ERROR(OpStatus("StatelessRandomPoisson", inputs(rate), {{"dtype", DT_INT64}}),
+                 InvalidArgument, "do not fit in int64");
+  }
+  EXPECT_ERROR(OpStatus("StatelessRandomPoisson", inputs(1e6), {{"dtype", DT_HALF}}),
+               InvalidArgument, "do not fit");
+  EXPECT_TENSOR(RunOp("StatelessRandomGammaV2", inputs(-2)), Vector({std::nan("")}));
+  EXPECT_ERROR(OpStatus("StatelessRandomGammaV2", {Vector({2, 3}), Vector({1, 2}), Iota({2})}),
+               InvalidArgument, "must end with");
+}
+
+// Runs `op` twice on a variable that starts as `state`, and gives both results.
+std::vector<Tensor> GenerateTwice(const std::string& op, const Tensor& state,
+                                  const std::vector<Tensor>& inputs, const AttrMap& attrs = {}) {
+  TestGraph g;
+  std::vector<std::string> names = {
+      g.Op("VarHandleOp", {}, {{"dtype", DT_INT64}, {"shape", state.shape()}})};
+  for (const Tensor& input : inputs) names.push_back(g.Const(input));
+  g.Add("r", op, names, attrs);
+  Session session(g.get());
+  EXPECT_OK(session.AssignVariable(*ValueOf(g.get()->FindNode(names[0])), state));
+  return {ValueOf(session.Run({}, {"r"}))[0], ValueOf(session.Run({}, {"r"}))[0]};
+}
+
+TEST(GeneratorOpsTest, GiveTheNumbersOfTheKeyAndCounterInTheirVariable) {
+  const Tensor shape = Vector({3});
+  const auto expect = [&](const std::vector<Tensor>& runs, const std::string& twin,
+                          const std::vector<Tensor>& bounds = {}) {
+    uint64 counter = 5;
+    for (const Tensor& run : runs) {
+      std::vector inputs = {shape, Vector<uint64>({7}), Vector<uint64>({counter, 6}), Scalar(1)};
+      inputs.insert(inputs.end(), bounds.begin(), bounds.end());
+      EXPECT_TENSOR(run, RunOp(twin, inputs, {{"dtype", run.dtype()}}), 0) << twin;
+      counter += 3 * 256;
+    }
+  };
+  const Tensor state = Vector<int64>({5, 6, 7});
+  const Tensor philox = Scalar<int64>(1);
+  expect(GenerateTwice("StatefulUniform", state, {philox, shape}), "StatelessRandomUniformV2");
+  expect(GenerateTwice("StatefulStandardNormalV2", state, {philox, shape}),
+         "StatelessRandomNormalV2");
+  expect(GenerateTwice("StatefulStandardNormal", Vector<int64>({1, 5, 6, 7}), {shape}),
+         "StatelessRandomNormalV2");
+  expect(GenerateTwice("StatefulTruncatedNormal", state, {philox, shape}, {{"dtype", DT_HALF}}),
+         "StatelessTruncatedNormalV2");
+  expect(GenerateTwice("StatefulUniformFullInt", state, {philox, shape}),
+         "StatelessRandomUniformFullIntV2");
+  expect(GenerateTwice("StatefulUniformInt", state, {philox, shape, Scalar(2), Scalar(99)}),
+         "StatelessRandomUniformIntV2", {Scalar(2), Scalar(99)});
+}
+
+TEST(GeneratorOpsTest, SkippingMovesTheCounterOnBy256ForEachNumber) {
+  const Tensor state = Vector<int64>({-1, 6, 7});
+  const auto reads = GenerateTwice("RngReadAndSkip", state, {Scalar(3), Scalar<uint64>(2)});
+  EXPECT_TENSOR(reads[0], state);
+  EXPECT_TENSOR(reads[1], Vector<int64>({511, 7, 7}));
+  EXPECT_TENSOR(UpdateVariable("RngSkip", {state, Scalar<int64>(1), Scalar<int64>(2)}), reads[1]);
+}
+
+TEST(GeneratorOpsTest, RejectsBadInput) {
+  const Tensor state = Vector<int64>({1, 2, 3});
+  const Tensor one = Scalar<int64>(1);
+  EXPECT_ERROR(UpdateVariables("RngSkip", {Vector<int64>({1, 2}), one, one}).status(),
+               InvalidArgument, "at least 3 numbers");
+  EXPECT_ERROR(UpdateVariables("RngSkip", {Iota({3}), one, one}).status(), InvalidArgument,
+               "not int64");
+  EXPECT_ERROR(UpdateVariables("RngSkip", {state, Scalar<int64>(2), one}).status(), InvalidArgument,
+               "ThreeFry");
+  EXPECT_ERROR(UpdateVariables("RngSkip", {state, one, Scalar<int64>(-1)}).status(),
+               InvalidArgument, "negative");
+  EXPECT_ERROR(UpdateVariables("StatefulStandardNormal", {state, Vector({1})}).status(),
+               InvalidArgument, "at least 4 numbers");
 }
 
 }  // namespace
