@@ -2,6 +2,7 @@
 
 import argparse
 import collections
+import copy
 import re
 import sys
 import tempfile
@@ -11,7 +12,7 @@ import tensorflow as tf
 
 from .case_folder import write_case
 from .draw import Draw
-from .graphs import Builder
+from .graphs import Builder, Trial
 from .judge import AGREE, BOTH_REFUSE, HARMLESS, Case, judge
 from .oracle import Oracle
 from .program import Program
@@ -33,6 +34,15 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def for_tensorflow(recipe: Recipe, trial: Trial) -> Trial:
+    if recipe.stand_in:
+        trial = copy.deepcopy(trial)
+        for node in list(trial.graph.node):
+            if node.op == recipe.op:
+                recipe.stand_in(node, trial.graph)
+    return trial
+
+
 def draw_cases(recipe: Recipe, oracle: Oracle, arguments: argparse.Namespace) -> list[Case]:
     cases = []
     for number in range(arguments.calls):
@@ -42,7 +52,7 @@ def draw_cases(recipe: Recipe, oracle: Oracle, arguments: argparse.Namespace) ->
         trial = Builder(d, f"call{number}", spoiled).build(results)
         if trial.spoiled or not recipe.gradient:
             trial.sources.clear()
-        answer = oracle.ask(trial)
+        answer = oracle.ask(for_tensorflow(recipe, trial))
         if recipe.excuse and re.search(recipe.excuse, answer.message):
             answer.status = ""
         cases.append(Case(trial, answer, recipe.rtol))

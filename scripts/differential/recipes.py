@@ -5,11 +5,13 @@ import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from .calls import Results
 from .draw import Draw
 
 DrawCall = Callable[[Draw], Results]
+EditNode = Callable[[Any, Any], None]
 
 
 @dataclass(frozen=True)
@@ -21,24 +23,32 @@ class Recipe:
     gradient: bool
     spoil: bool
     excuse: str
+    stand_in: EditNode | None
 
 
 _RECIPES: list[Recipe] = []
 
 
 def draws(
-    *ops: str, rtol: float = 0, gradient: bool = True, spoil: bool = True, excuse: str = ""
+    *ops: str,
+    rtol: float = 0,
+    gradient: bool = True,
+    spoil: bool = True,
+    excuse: str = "",
+    stand_in: EditNode | None = None,
 ) -> Callable[[DrawCall], DrawCall]:
     """Registers a function that draws a valid call of `d.op`, which is one of the ops.
 
     `rtol` is a floor for the tolerances of all dtypes. `gradient=False` is for an op whose gradient
     in TensorFlow is wrong, and `spoil=False` for one that reads out of bounds on bad input there.
     `excuse` is a regular expression for those of TensorFlow's refusals that graphrun need not make.
+    `stand_in(node, graph)` rewrites a NodeDef that TensorFlow cannot run into equivalent ones.
     """
 
     def register(draw: DrawCall) -> DrawCall:
         family = draw.__module__.rpartition(".")[2]
-        _RECIPES.extend(Recipe(op, family, draw, rtol, gradient, spoil, excuse) for op in ops)
+        for op in ops:
+            _RECIPES.append(Recipe(op, family, draw, rtol, gradient, spoil, excuse, stand_in))
         return draw
 
     return register

@@ -114,3 +114,21 @@ def combined_suppression(d: Draw) -> Call:
         pad_per_class=d.flip(),
         clip_boxes=d.flip(),
     )
+
+
+SAMPLING_KERNELS = (
+    *("lanczos1", "lanczos3", "lanczos5", "gaussian"),
+    *("box", "triangle", "keyscubic", "mitchellcubic"),
+)
+
+
+@draws("ScaleAndTranslate", "ScaleAndTranslateGrad")
+def scale_and_translate(d: Draw) -> Call:
+    x, size = images(d), new_size(d)
+    if d.flip():
+        placing = [array(np.divide(size, x.shape[1:3]), "float32"), [0.0, 0.0]]
+    else:
+        placing = [d.uniform("float32", [2], 0.2, 3), d.uniform("float32", [2], -3, 3)]
+    gradient = d.tensor("float32", [len(x), *size, x.shape[3]], special=False)
+    inputs = [gradient, x] if d.op.endswith("Grad") else [x, size]
+    return d.call(*inputs, *placing, kernel_type=d.choice(*SAMPLING_KERNELS), **d.flags())

@@ -1,8 +1,10 @@
 """Quantised numbers, and floats that are rounded as if they were."""
 
+from typing import Any
+
 import numpy as np
 
-from .. import Array, Call, Draw, array, draws
+from .. import Array, Call, Draw, array, constant, draws
 from .windows import spatial, window
 
 MODES = ("MIN_COMBINED", "MIN_FIRST", "SCALED")
@@ -91,7 +93,7 @@ def dequantize(d: Draw) -> Call:
     return d.call(given, *limits(d, shape), mode=mode, narrow_range=d.flip(), axis=axis)
 
 
-@draws("Requantize", "RequantizationRange", "QuantizedRelu")
+@draws("Requantize", "RequantizationRange", "QuantizeDownAndShrinkRange", "QuantizedRelu")
 def requantize(d: Draw) -> Call:
     inputs = [levels(d, d.shape(low=1), "Tinput"), *limits(d, [])]
     if d.op == "RequantizationRange":
@@ -100,8 +102,39 @@ def requantize(d: Draw) -> Call:
     return d.call(*inputs, *wanted, out_type=d.dtype("out_type"))
 
 
-@draws("QuantizedAdd")
-def quantized_sum(d: Draw) -> Call:
+def as_relu6(node: Any, _graph: Any) -> None:
+    node.op = "QuantizedRelu6"
+    del node.input[1]
+
+
+# TensorFlow has no kernel for it.
+@draws("QuantizedReluX", stand_in=as_relu6)
+def quantized_clamp(d: Draw) -> Call:
+    dtype = d.dtype("Tinput", among=("quint8", "qint32"))
+    x = levels(d, d.shape(low=1), "Tinput")
+    return d.call(x, constant(6.0), d.real(-9, 1), d.real(2, 20), out_type=dtype)
+
+
+@draws("QuantizedBiasAdd")
+def quantized_bias(d: Draw) -> Call:
+    x = levels(d, d.shape(2, low=1), "T1")
+    bias = levels(d, [x.shape[-1]], "T2")
+    return d.call(x, bias, *limits(d, []), *limits(d, []), out_type="qint32")
+
+
+@draws("QuantizedConcat")
+def quantized_concatenation(d: Draw) -> Call:
+    shape, count = d.shape(1), d.integer(2, 4)
+    axis = d.integer(0, len(shape) - 1)
+    # After an empty input, TensorFlow gives each of the others the range of the one before.
+    values = [levels(d, [*shape[:axis], d.size(1), *shape[axis + 1 :]]) for _ in range(count)]
+    shared = limits(d, [])
+    ranges = [d.choice(shared, limits(d, [])) for _ in range(count)]
+    return d.call(axis, values, *zip(*ranges, strict=True))
+
+
+@draws("QuantizedAdd", "QuantizedMul")
+def quantized_arithmetic(d: Draw) -> Call:
     shape = d.shape(low=1)
     x, y = levels(d, shape, "T1"), levels(d, d.choice(shape, [], shape[-1:]), "T2")
     return d.call(x, y, *limits(d, []), *limits(d, []))
@@ -125,7 +158,7 @@ def quantized_convolution(d: Draw) -> Call:
     return d.call(x, weights, d.real(-4, 1), d.real(2, 4), *limits(d, []), **w.attrs())
 
 
-@draws("QuantizedMaxPool")
+@draws("QuantizedMaxPool", "QuantizedAvgPool", excuse="Negative dimension size")
 def quantized_pool(d: Draw) -> Call:
     w = window(d)
     x = levels(d, w.input_shape(d.size(1)))

@@ -1,6 +1,9 @@
 """Ops that sort, search and count."""
 
+from typing import Any
+
 import numpy as np
+import tensorflow as tf
 
 from .. import Array, Call, Draw, array, draws
 
@@ -70,3 +73,32 @@ def dense_bincount(d: Draw) -> Call:
     values = d.integers(d.shape(1, 2), 0, 6, d.dtype("Tidx"))
     weights = d.tensor(dtype, [0] if is_binary or d.flip() else values.shape)
     return d.call(values, d.index(d.size(0, 8), "Tidx"), weights, binary_output=is_binary)
+
+
+def as_comparisons(node: Any, graph: Any) -> None:
+    """A bucket is the number of boundaries below the value, not counting the last."""
+    features = len(node.input) // 2
+    with tf.Graph().as_default() as parts, parts.name_scope(f"{node.name}_parts"):
+        given = [tf.compat.v1.placeholder(tf.float32) for _ in node.input]
+        buckets = [
+            tf.reduce_sum(tf.cast(ends[:-1] < values[:, None], tf.int32), axis=1)
+            for values, ends in zip(given[:features], given[features:], strict=True)
+        ]
+        result = tf.identity_n(buckets)[0].op.node_def
+    inputs = {x.op.name: name for x, name in zip(given, node.input, strict=True)}
+    for part in parts.as_graph_def().node:
+        part.input[:] = [inputs.get(name, name) for name in part.input]
+        if part.name == result.name:
+            part.name = node.name
+            node.CopyFrom(part)
+        elif part.name not in inputs:
+            graph.node.append(part)
+
+
+# Recent releases have no kernel for it.
+@draws("BoostedTreesBucketize", stand_in=as_comparisons, spoil=False)
+def bucketize_features(d: Draw) -> Call:
+    features, count = d.size(1, 3), d.size(0, 9)
+    values = [d.tensor("float32", [count]) for _ in range(features)]
+    ends = [np.sort(d.tensor("float32", [d.size(0, 6)], special=False)) for _ in range(features)]
+    return d.call(values, ends)

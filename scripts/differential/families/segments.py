@@ -1,9 +1,11 @@
 """Reductions over segments of rows."""
 
+from typing import Any
+
 import numpy as np
 
 from .. import Array, Call, Draw, array, draws
-from ..dtypes import COMPLEX
+from ..dtypes import COMPLEX, NUMBERS
 
 
 def rows(d: Draw, min_rank: int) -> Array:
@@ -27,6 +29,23 @@ def unsorted_segments(d: Draw) -> Call:
     count = d.size()
     ids = d.integers(data.shape[: d.integer(0, data.ndim)], -1, count - 1, d.dtype("Tindices"))
     return d.call(data, ids, array(count, d.choice("int32", "int64")))
+
+
+def as_unsorted(node: Any, _graph: Any) -> None:
+    node.op = "Unsorted" + node.op.removesuffix("V2")
+
+
+# Only XLA runs these. Unlike their stand-ins, it drops an id that is too high.
+@draws(
+    *("SegmentSumV2", "SegmentProdV2", "SegmentMaxV2", "SegmentMinV2"),
+    stand_in=as_unsorted,
+    excuse="is out of range",
+)
+def counted_segments(d: Draw) -> Call:
+    d.dtype(among=NUMBERS)
+    data = rows(d, 1)
+    ids = d.index(sorted_ids(d, len(data)), "Tindices")
+    return d.call(data, ids, d.index(d.integer(5, 7), "Tnumsegments"))
 
 
 @draws(
