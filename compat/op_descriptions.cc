@@ -7,6 +7,7 @@
 #include "compat/signatures.h"
 #include "runtime/graph/gradient.h"
 #include "runtime/registry/kernel_registry.h"
+#include "runtime/registry/lowered_trait.h"
 
 namespace graphrun::compat {
 namespace {
@@ -53,6 +54,14 @@ std::vector<OpDescription> DescribeOps(const OpSet& ops) {
 }
 
 StatusOr<OpSupport> SupportOf(const std::string& op) {
+  TF_ASSIGN_OR_RETURN(const RegisteredOp* registered, FindOp(op));
+  if (registered != nullptr && registered->trait<trait::Lowered>() != nullptr) {
+    OpSupport support;
+    support.kernels.push_back({"cpu", "those of the ops that it is lowered to"});
+    support.devices.emplace_back("cpu");
+    support.gradient = OpSupport::Gradient::kRegistered;
+    return support;
+  }
   // By device, the attr of the first constraint, and the rest.
   std::map<std::tuple<std::string, std::string, std::vector<std::string>>, std::set<DataType>>
       groups;

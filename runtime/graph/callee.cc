@@ -2,6 +2,7 @@
 
 #include "absl/algorithm/container.h"
 #include "runtime/graph/function_library.h"
+#include "runtime/registry/lowered_trait.h"
 
 namespace graphrun {
 namespace {
@@ -20,18 +21,33 @@ DataTypeVector BaseTypes(DataTypeVector types) {
   return types;
 }
 
-// The call op that does what a node does whose op is a function.
-StatusOr<NodeInfoPtr> AsPartitionedCall(const NodeInfo& node) {
-  AttrMap attrs = {{"Tout", BaseTypes(node.output_types)}};
-  NameAttrList function{node.op};
-  for (const auto& [name, value] : node.attrs) {
-    (name.starts_with('_') ? attrs : function.attrs).Set(name, value);
-  }
+// A call in the place of `node`.
+StatusOr<NodeInfoPtr> CallInstead(const NodeInfo& node, NameAttrList function, AttrMap attrs) {
+  attrs.Set("Tout", BaseTypes(node.output_types));
   attrs.Set("f", std::move(function));
   const bool is_stateful = node.registration->def.is_stateful;
   return MakeNodeInfoForInputs(node.name,
                                is_stateful ? "StatefulPartitionedCall" : "PartitionedCall",
                                std::move(attrs), node.input_types);
+}
+
+// For a node whose op is a function.
+StatusOr<NodeInfoPtr> AsPartitionedCall(const NodeInfo& node) {
+  AttrMap attrs;
+  NameAttrList function{node.op};
+  for (const auto& [name, value] : node.attrs) {
+    (name.starts_with('_') ? attrs : function.attrs).Set(name, value);
+  }
+  return CallInstead(node, std::move(function), std::move(attrs));
+}
+
+// The call keeps the attrs that the op does not declare, so that an unknown one is still refused.
+StatusOr<NodeInfoPtr> AsLoweredCall(const NodeInfo& node, NameAttrList function) {
+  AttrMap attrs;
+  for (const auto& [name, value] : node.attrs) {
+    if (node.registration->def.FindAttr(name) == nullptr) attrs.Set(name, value);
+  }
+  return CallInstead(node, std::move(function), std::move(attrs));
 }
 
 }  // namespace
@@ -46,6 +62,10 @@ StatusOr<Callee> FindCallee(std::string_view name, const FunctionLibrary* librar
 
 StatusOr<NodeInfoPtr> RunnableForm(const Callee& callee, const NodeInfoPtr& node) {
   if (callee.is_function) return AsPartitionedCall(*node);
+  if (const trait::Lowered* lowered = node->trait<trait::Lowered>()) {
+    StatusOr<NameAttrList> function = lowered->function_for(*node);
+    if (function.ok()) return AsLoweredCall(*node, *std::move(function));
+  }
   TF_RETURN_IF_ERROR(CheckConstantType(*node));
   return node;
 }

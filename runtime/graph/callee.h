@@ -18,7 +18,8 @@ struct Callee {
 // `library` may be null.
 StatusOr<Callee> FindCallee(std::string_view name, const FunctionLibrary* library);
 
-// A node of `callee` as a graph holds it. That of a function becomes a PartitionedCall.
+// A node of `callee` as a graph holds it. That of a function, or of an op that is lowered, becomes
+// a PartitionedCall.
 StatusOr<NodeInfoPtr> RunnableForm(const Callee& callee, const NodeInfoPtr& node);
 
 }  // namespace graphrun

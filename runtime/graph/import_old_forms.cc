@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/graph/attr_entries.h"
+
 namespace graphrun {
 namespace {
 
@@ -67,11 +69,28 @@ proto::TensorProto KeySalt(proto::DataType dtype) {
   return value;
 }
 
+bool LacksArgumentTypes(const proto::NodeDef& node) {
+  return node.op() == "_FusedConv2D" && FindAttrEntry(node, "TArgs") == nullptr;
+}
+
+// The arguments used to have the dtype of the input.
+proto::NodeDef WithArgumentTypes(proto::NodeDef node) {
+  const int64_t count =
+      std::min<int64_t>(AttrEntryOrEmpty(node, "num_args").i(), node.input_size());
+  const proto::DataType dtype = AttrEntryOrEmpty(node, "T").type();
+  auto* const types = NewAttr(node, "TArgs").mutable_list();
+  for (int64_t i = 0; i < count; ++i) types->add_type(dtype);
+  return node;
+}
+
 }  // namespace
 
-bool HasOldForm(const proto::NodeDef& node) { return FindOldForm(node) != nullptr; }
+bool HasOldForm(const proto::NodeDef& node) {
+  return FindOldForm(node) != nullptr || LacksArgumentTypes(node);
+}
 
 std::vector<proto::NodeDef> InCurrentForm(const proto::NodeDef& node, bool is_in_function) {
+  if (LacksArgumentTypes(node)) return {WithArgumentTypes(node)};
   const OldForm& form = *FindOldForm(node);
   const std::string name = node.name() + "/" + form.added_input;
   const bool is_table = node.op() == "MutableDenseHashTableV2";

@@ -1,4 +1,4 @@
-// TensorFlow gave a few ops a further input after graphs had been saved without it.
+// TensorFlow gave a few ops a further input or attr after graphs had been saved without it.
 #ifndef GRAPHRUN_RUNTIME_GRAPH_IMPORT_OLD_FORMS_H_
 #define GRAPHRUN_RUNTIME_GRAPH_IMPORT_OLD_FORMS_H_
 
@@ -8,7 +8,7 @@
 
 namespace graphrun {
 
-// Whether `node` lacks just that input.
+// Whether `node` lacks just that.
 bool HasOldForm(const proto::NodeDef& node);
 
 // For a node that has the old form: the nodes that stand for it, of which the last has its name.

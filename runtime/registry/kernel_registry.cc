@@ -6,6 +6,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "runtime/registry/lowered_trait.h"
 #include "runtime/registry/pending_registrations.h"
 
 namespace graphrun {
@@ -37,6 +38,11 @@ bool MeetsConstraints(const NodeInfo& node, const KernelDef& kernel) {
 }
 
 Status NoKernelError(const NodeInfo& node, std::string_view device) {
+  if (const trait::Lowered* lowered = node.trait<trait::Lowered>()) {
+    const Status cause = lowered->function_for(node).status();
+    if (!cause.ok())
+      return errors::Unimplemented("no form of ", node.op, " that runs: ", cause.message());
+  }
   if (KernelsForOp(node.op).empty()) return errors::Unimplemented("no kernel for ", node.op);
   std::vector<std::string> details;
   for (const AttrDef& attr : node.registration->def.attrs) {

@@ -8,6 +8,7 @@
 #include "compat/op_descriptions.h"
 #include "runtime/registry/gpu_backend.h"
 #include "runtime/registry/kernel_registry.h"
+#include "runtime/registry/lowered_trait.h"
 #include "runtime/registry/op.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_tensors.h"
@@ -66,6 +67,7 @@ DtypeSet DtypesOf(const KernelDef& kernel, const AttrDef& attr) {
 }
 
 std::string KernelsText(const OpDef& op, std::string_view device) {
+  if (ValueOf(FindOp(op.name))->trait<trait::Lowered>() != nullptr) return "lowered";
   const AttrDef* attr = DataAttr(op);
   DtypeSet all;
   for (const KernelDef* kernel : KernelsForOp(op.name)) {

@@ -1,6 +1,7 @@
 // No op is forgotten by the gradients, and no gradient by the cases.
 #include "absl/algorithm/container.h"
 #include "runtime/graph/gradient.h"
+#include "runtime/registry/lowered_trait.h"
 #include "runtime/registry/op.h"
 #include "tests/support/gradient_cases.h"
 
@@ -141,7 +142,8 @@ TEST(GradientCoverageTest, EveryOpOnFloatsHasAGradientOrAMarkOrAReason) {
   Names missing;
   for (const std::string& name : RegisteredOpNames()) {
     const RegisteredOp& op = *ValueOf(FindOp(name));
-    if (op.is_internal || IsExempt(name) || ValueOf(build::FindGradient(name)) != nullptr) continue;
+    if (op.is_internal || op.trait<trait::Lowered>() != nullptr) continue;
+    if (IsExempt(name) || ValueOf(build::FindGradient(name)) != nullptr) continue;
     if (MayBeInexact(op.def, op.def.inputs) && MayBeInexact(op.def, op.def.outputs))
       missing.push_back(name);
   }

@@ -1,6 +1,7 @@
 #include "runtime/registry/op.h"
 
 #include "runtime/registry/kernel_registry.h"
+#include "runtime/registry/lowered_trait.h"
 #include "tests/support/op_test.h"
 
 namespace graphrun::test {
@@ -137,7 +138,8 @@ TEST(OpRegistry, EveryBuiltInOpAndKernelIsValid) {
   for (const std::string& name : RegisteredOpNames()) {
     if (name.starts_with("Test")) continue;
     const RegisteredOp& op = *ValueOf(FindOp(name));
-    EXPECT_TRUE(op.shape_fn || op.def.outputs.empty()) << name << " has no shape function";
+    EXPECT_TRUE(op.shape_fn || op.def.outputs.empty() || op.trait<trait::Lowered>() != nullptr)
+        << name << " has no shape function";
     for (const KernelDef* kernel : KernelsForOp(name)) EXPECT_OK(kernel->Validate(op.def));
     ++checked;
   }

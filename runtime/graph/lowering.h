@@ -1,0 +1,49 @@
+// Defining an op by ordinary ops, which are then inlined, fused and differentiated like any others.
+//
+//   std::vector<Value> Cube(Lowering& node) {
+//     const Value x = node.input(0);
+//     return {x * x * x};
+//   }
+//   REGISTER_OP("Cube").Input("x: float").Output("y: float").Trait(LoweredBy<Cube>());
+#ifndef GRAPHRUN_RUNTIME_GRAPH_LOWERING_H_
+#define GRAPHRUN_RUNTIME_GRAPH_LOWERING_H_
+
+#include <vector>
+
+#include "runtime/graph/builder.h"
+#include "runtime/graph/call_graph.h"
+#include "runtime/registry/lowered_trait.h"
+
+namespace graphrun::build {
+
+// The node that is being lowered. Nothing is known of its inputs but their dtypes.
+class Lowering {
+ public:
+  // Returns the node's outputs. It throws BuildError for attrs that it cannot express.
+  using Function = std::vector<Value> (*)(Lowering&);
+
+  static StatusOr<NameAttrList> FunctionFor(const NodeInfo& node, Function lower);
+
+  const AttrMap& attrs() const { return node_.attrs; }
+  const AttrValue& attr(std::string_view name) const { return attrs().at(name); }
+  int num_inputs() const { return static_cast<int>(node_.input_types.size()); }
+  Value input(int index);
+
+ private:
+  Lowering(const NodeInfo& node, CallGraph* body)
+      : node_(node), body_(body), builder_(&body->graph) {}
+
+  const NodeInfo& node_;
+  CallGraph* body_;
+  Builder builder_;
+  std::vector<Value> inputs_;  // Up to the last that has been asked for.
+};
+
+template <Lowering::Function kLower>
+trait::Lowered LoweredBy() {
+  return {[](const NodeInfo& node) { return Lowering::FunctionFor(node, kLower); }};
+}
+
+}  // namespace graphrun::build
+
+#endif  // GRAPHRUN_RUNTIME_GRAPH_LOWERING_H_
