@@ -133,7 +133,7 @@ def quantized_concatenation(d: Draw) -> Call:
     return d.call(axis, values, *zip(*ranges, strict=True))
 
 
-@draws("QuantizedAdd", "QuantizedMul")
+@draws("QuantizedAdd", "QuantizedMul", excuse="vector must have at least 1 element")
 def quantized_arithmetic(d: Draw) -> Call:
     shape = d.shape(low=1)
     x, y = levels(d, shape, "T1"), levels(d, d.choice(shape, [], shape[-1:]), "T2")
