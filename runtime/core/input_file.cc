@@ -23,6 +23,10 @@ Status ReadError(const std::string& path, int error) {
           StrCat("cannot read '", path, "': ", std::generic_category().message(error))};
 }
 
+Status ChangedError(const std::string& path) {
+  return errors::DataLoss("'", path, "' has changed since it was opened; load it again");
+}
+
 StatusOr<std::string> ReadStream(int descriptor, const std::string& path) {
   std::string contents;
   char block[1 << 16];
@@ -85,7 +89,7 @@ std::optional<std::string_view> InputFile::contents() const {
   return contents_;
 }
 
-Status InputFile::ReadInto(Extent part, char* bytes) const {
+Status InputFile::ReadInto(Extent part, char* bytes, IfChanged if_changed) const {
   if (descriptor_ < 0) {
     contents_.copy(bytes, part.size, part.offset);
     return OkStatus();
@@ -99,10 +103,13 @@ Status InputFile::ReadInto(Extent part, char* bytes) const {
     if (const int error = ReadFully(descriptor_, some, bytes + begin)) failure = error;
   });
   // A writer changes the file's times before its bytes, so they are looked at afterwards.
-  if (failure == kEndOfFile || HasChanged()) {
-    return errors::DataLoss("'", path_, "' has changed since it was opened; load it again");
-  }
+  if (failure == kEndOfFile || (if_changed == IfChanged::kFail && HasChanged()))
+    return ChangedError(path_);
   return failure == 0 ? OkStatus() : ReadError(path_, failure);
+}
+
+Status InputFile::CheckUnchanged() const {
+  return descriptor_ >= 0 && HasChanged() ? ChangedError(path_) : OkStatus();
 }
 
 bool InputFile::HasChanged() const {

@@ -40,8 +40,13 @@ class InputFile {
   // The whole file, if that is in memory.
   std::optional<std::string_view> contents() const;
 
+  // kRead is for a caller that has a checksum of the bytes.
+  enum class IfChanged { kFail, kRead };
+
+  Status CheckUnchanged() const;
+
   // `part` must lie within the file. A large one is read on ThreadCount() threads.
-  Status ReadInto(Extent part, char* bytes) const;
+  Status ReadInto(Extent part, char* bytes, IfChanged if_changed = IfChanged::kFail) const;
   StatusOr<std::string> Read(Extent part) const;
 
   // At most `count` bytes of either end.

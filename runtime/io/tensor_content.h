@@ -14,8 +14,9 @@ struct TensorContent {
 };
 
 // Unless the file is in memory, the bytes are read to memory that suits a tensor.
-StatusOr<TensorContent> ReadTensorContent(const std::shared_ptr<const InputFile>& file,
-                                          Extent part);
+StatusOr<TensorContent> ReadTensorContent(
+    const std::shared_ptr<const InputFile>& file, Extent part,
+    InputFile::IfChanged if_changed = InputFile::IfChanged::kFail);
 
 }  // namespace graphrun
 

@@ -6,7 +6,6 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "graphrun/proto/checkpoint.pb.h"
-#include "runtime/core/reread.h"
 #include "runtime/io/checkpoint/formats.h"
 #include "runtime/io/file_system.h"
 
@@ -49,14 +48,6 @@ bool Overlap(const TensorSlice& a, const TensorSlice& b) {
   return a.Intersect(b).shape().num_elements() > 0;
 }
 
-StatusOr<Tensor> LoadRereadable(const Checkpoint::Part& part) {
-  // Smaller ones are not worth a dependence on the file.
-  constexpr size_t kMinBytes = 16 << 10;
-  TF_ASSIGN_OR_RETURN(Tensor value, part.load());
-  if (value.TotalBytes() < kMinBytes || !DataTypeCanUseMemcpy(value.dtype())) return value;
-  return Rereadable(std::move(value), part.load);
-}
-
 StatusOr<Tensor> ReadEntry(const Checkpoint::Entry& entry, const TensorSlice& wanted) {
   if (wanted.full_shape() != entry.shape) {
     return errors::InvalidArgument("its shape is ", entry.shape, ", not ", wanted.full_shape());
@@ -65,7 +56,7 @@ StatusOr<Tensor> ReadEntry(const Checkpoint::Entry& entry, const TensorSlice& wa
   int64_t covered = 0;
   for (const Checkpoint::Part& part : entry.parts) {
     if (part.slice.starts() == wanted.starts() && part.slice.shape() == wanted.shape()) {
-      return LoadRereadable(part);
+      return part.load();
     }
     if (!Overlap(part.slice, wanted)) continue;
     for (const Checkpoint::Part* other : parts) {

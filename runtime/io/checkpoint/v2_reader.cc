@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "graphrun/proto/checkpoint.pb.h"
+#include "runtime/core/reread.h"
 #include "runtime/core/tensor_proto.h"
 #include "runtime/io/checkpoint/crc32c.h"
 #include "runtime/io/checkpoint/formats.h"
@@ -82,7 +83,9 @@ StatusOr<Tensor> Load(Shards& shards, const proto::BundleEntryProto& entry, Data
                             " from offset ", entry.offset());
   }
   const Extent part = {static_cast<size_t>(entry.offset()), static_cast<size_t>(entry.size())};
-  TF_ASSIGN_OR_RETURN(const TensorContent content, ReadTensorContent(file, part));
+  // A file that has been touched, or copied over with the same bytes, is as good as before.
+  TF_ASSIGN_OR_RETURN(const TensorContent content,
+                      ReadTensorContent(file, part, InputFile::IfChanged::kRead));
   const std::string_view bytes = content.bytes;
 
   std::optional<uint32_t> crc;
@@ -91,8 +94,17 @@ StatusOr<Tensor> Load(Shards& shards, const proto::BundleEntryProto& entry, Data
                                          ? DecodeStrings(bytes, shape, &crc)
                                          : TensorFromContent(dtype, shape, bytes, content.owner));
   if (crc && MaskCrc(*crc) == entry.crc32c()) return result;
+  TF_RETURN_IF_ERROR(file->CheckUnchanged());
   return errors::DataLoss("'", shards.Path(entry.shard_id()),
                           "' is corrupt, or belongs to another checkpoint: the checksum differs");
+}
+
+StatusOr<Tensor> LoadRereadable(const Constant::Loader& load) {
+  // Smaller ones are not worth a dependence on the file.
+  constexpr size_t kMinBytes = 16 << 10;
+  TF_ASSIGN_OR_RETURN(Tensor value, load());
+  if (value.TotalBytes() < kMinBytes || !DataTypeCanUseMemcpy(value.dtype())) return value;
+  return Rereadable(std::move(value), load);
 }
 
 Status ParseRecord(const SortedTable& index, const std::string& key,
@@ -117,9 +129,10 @@ StatusOr<Checkpoint::Entry> ParseEntry(const SortedTable& index, const std::stri
         place.size() < 0) {
       return errors::DataLoss("the file is corrupt: '", name, "' lies outside the shards");
     }
-    entry.parts.push_back({slice, [shards, place, dtype = entry.dtype, shape = slice.shape()] {
-                             return Load(*shards, place, dtype, shape);
-                           }});
+    const Constant::Loader load = [shards, place, dtype = entry.dtype, shape = slice.shape()] {
+      return Load(*shards, place, dtype, shape);
+    };
+    entry.parts.push_back({slice, [load] { return LoadRereadable(load); }});
     return OkStatus();
   };
   if (record.slices().empty()) TF_RETURN_IF_ERROR(add_part(TensorSlice(entry.shape), record));

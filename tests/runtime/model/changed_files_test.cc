@@ -165,6 +165,18 @@ TEST_F(RestoredWeightsTest, ThePlainValueIsReadAgainEvenAfterANewSave) {
   EXPECT_EQ(ValueOf(Read(session)).values<float>().back(), 2 * value_.values<float>().back());
 }
 
+TEST_F(RestoredWeightsTest, WritingOverTheFileMattersOnlyIfTheBytesDiffer) {
+  const std::string shard = "weights.data-00000-of-00001";
+  std::string bytes = ReadFile(folder_.PathOf(shard));
+  Session same = Restored();
+  Session other = Restored();
+  folder_.Write(shard, bytes);
+  EXPECT_TENSOR(ValueOf(Read(same)), value_, 0);
+  ++bytes[100];
+  folder_.Write(shard, bytes);
+  EXPECT_ERROR(Read(other).status(), DataLoss, "has changed");
+}
+
 TEST_F(RestoredWeightsTest, ANewShapeNeedsNoFileButThePlainValueDoes) {
   Session intact = Restored();
   const Tensor want[] = {Product(intact, 2), Product(intact, 40)};
