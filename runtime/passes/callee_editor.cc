@@ -6,18 +6,6 @@
 namespace graphrun {
 namespace {
 
-DataTypeVector BaseTypesOf(absl::Span<const Output> tensors) {
-  DataTypeVector types;
-  for (const Output tensor : tensors) types.push_back(BaseType(tensor.dtype()));
-  return types;
-}
-
-void ReplaceResults(CallGraph* body, std::vector<Output> results) {
-  const Node* node = body->results;
-  NodeInfoPtr info = MakeInternalNodeInfo(node->name(), node->op(), {}, BaseTypesOf(results), {});
-  body->graph.ReplaceNode(node, std::move(info), std::move(results));
-}
-
 // Makes each invariant result the feed itself, without the Identity nodes on its way. What those
 // waited for still runs.
 void ShortenInvariants(CallGraph* body) {

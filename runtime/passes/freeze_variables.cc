@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "runtime/graph/function_library.h"
+#include "runtime/passes/rewriter.h"
 #include "runtime/passes/variable_uses.h"
 #include "runtime/registry/lending.h"
 #include "runtime/registry/variable.h"
@@ -17,12 +18,6 @@ constexpr int kMaxRetypedDepth = 200;
 
 // The tensors that were refs or handles, and now hold values.
 using Frozen = absl::flat_hash_set<Output>;
-
-DataTypeVector TypesOf(const std::vector<Output>& tensors) {
-  DataTypeVector types;
-  for (const Output tensor : tensors) types.push_back(BaseType(tensor.dtype()));
-  return types;
-}
 
 // Brings the consumers of frozen tensors into line with them.
 class Retyper {
@@ -50,8 +45,7 @@ class Retyper {
   Status Retype(CallGraph* call, const Node& node, const std::vector<int>& changed) {
     std::vector<Output> inputs = node.inputs();
     if (&node == call->results) {
-      call->graph.ReplaceNode(
-          &node, MakeInternalNodeInfo(node.name(), node.op(), {}, TypesOf(inputs), {}), inputs);
+      ReplaceResults(call, std::move(inputs));
       return OkStatus();
     }
     std::string op = node.op().starts_with("Ref") ? node.op().substr(3) : node.op();
@@ -71,7 +65,7 @@ class Retyper {
       }
     }
     // A back edge has yet to change its type.
-    DataTypeVector types = TypesOf(inputs);
+    DataTypeVector types = BaseTypesOf(inputs);
     if (node.control_flow() == ControlFlow::kMerge)
       types.assign(types.size(), types[changed.front()]);
     TF_ASSIGN_OR_RETURN(NodeInfoPtr info,
@@ -93,7 +87,7 @@ class Retyper {
 
   Status RetypeFunctions(const Node& node, const std::vector<int>& changed, AttrMap* attrs) {
     const FunctionUse use = FunctionUseOf(*node.info());
-    DataTypeVector types = TypesOf(node.inputs());
+    DataTypeVector types = BaseTypesOf(node.inputs());
     types.erase(types.begin(), types.begin() + FirstArgument(use));
     for (const AttrDef& attr : node.info()->registration->def.attrs) {
       if (attr.kind != AttrKind::kFunc) continue;

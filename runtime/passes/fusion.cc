@@ -65,10 +65,8 @@ Status ReplaceByFused(Rewriter* rewriter, const FusedNodes& nodes, const Node& o
   std::vector<const Node*> awaited;
   attrs.Set(kUnfusedAttr, NameAttrList{.body = CopyOfMembers(rewriter->graph(), nodes, &awaited)});
 
-  DataTypeVector types;
-  for (const Output input : nodes.inputs) types.push_back(BaseType(input.dtype()));
-  TF_ASSIGN_OR_RETURN(NodeInfoPtr info,
-                      MakeNodeInfoForInputs(origin.name(), op, std::move(attrs), types));
+  TF_ASSIGN_OR_RETURN(NodeInfoPtr info, MakeNodeInfoForInputs(origin.name(), op, std::move(attrs),
+                                                              BaseTypesOf(nodes.inputs)));
   rewriter->InferredUpTo(nodes.last());
   rewriter->SetControlInputs(nodes.last(), std::move(awaited));
   rewriter->Replace(nodes.last(), std::move(info), nodes.inputs);

@@ -31,6 +31,18 @@ std::vector<Output> OutputsOf(const Node& node) {
   return outputs;
 }
 
+DataTypeVector BaseTypesOf(absl::Span<const Output> tensors) {
+  DataTypeVector types;
+  for (const Output tensor : tensors) types.push_back(BaseType(tensor.dtype()));
+  return types;
+}
+
+void ReplaceResults(CallGraph* body, std::vector<Output> results) {
+  const Node* node = body->results;
+  NodeInfoPtr info = MakeInternalNodeInfo(node->name(), node->op(), {}, BaseTypesOf(results), {});
+  body->graph.ReplaceNode(node, std::move(info), std::move(results));
+}
+
 void SetVerifiesRewrites(bool verifies) { verifies_rewrites = verifies; }
 
 Rewriter::Rewriter(CallGraph* call) : call_(call), uses_(call->graph) { Restart(); }

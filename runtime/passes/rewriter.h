@@ -124,6 +124,11 @@ inline const Node* ProducerOf(Output tensor, std::string_view op) {
 
 std::vector<Output> OutputsOf(const Node& node);
 
+DataTypeVector BaseTypesOf(absl::Span<const Output> tensors);
+
+// For a body that no Rewriter holds. The results take the dtypes of the tensors, without refs.
+void ReplaceResults(CallGraph* body, std::vector<Output> results);
+
 // For tests and fuzzers. It holds for the whole process.
 void SetVerifiesRewrites(bool verifies);
 
