@@ -47,6 +47,17 @@ Status AddRagged(const RaggedTensor& term, RaggedTensor* sum) {
   return OkStatus();
 }
 
+// A missing key stands for zeros.
+Status AddMap(const TensorMap& term, TensorMap* sum) {
+  sum->nesting = std::max(sum->nesting, term.nesting);
+  for (const auto& [bytes, entry] : term.entries) {
+    const auto [place, is_new] = sum->entries.try_emplace(bytes, entry);
+    if (is_new) continue;
+    TF_ASSIGN_OR_RETURN(place->second.value, AddTensors(place->second.value, entry.value));
+  }
+  return OkStatus();
+}
+
 Status Add(const Variant& term, Variant* sum) {
   if (IntegerIn(*sum) && IntegerIn(term)) {
     *sum = formula::Add()(*IntegerIn(*sum), *IntegerIn(term));
@@ -57,6 +68,12 @@ Status Add(const Variant& term, Variant* sum) {
   }
   if (sum->get<OptionalTensors>() != nullptr && term.get<OptionalTensors>() != nullptr) {
     return AddOptional(*term.get<OptionalTensors>(), sum->get<OptionalTensors>());
+  }
+  if (sum->get<CompositeTensor>() != nullptr && term.get<CompositeTensor>() != nullptr) {
+    return AddOptional(term.get<CompositeTensor>()->parts, &sum->get<CompositeTensor>()->parts);
+  }
+  if (sum->get<TensorMap>() != nullptr && term.get<TensorMap>() != nullptr) {
+    return AddMap(*term.get<TensorMap>(), sum->get<TensorMap>());
   }
   TensorList scratch;
   TF_ASSIGN_OR_RETURN(const TensorList* list, ListIn(*sum, &scratch));
@@ -89,6 +106,11 @@ StatusOr<Variant> ZerosLikeVariant(const Variant& variant, BufferPool* buffers) 
   if (const auto* ragged = variant.get<RaggedTensor>()) {
     TF_ASSIGN_OR_RETURN(Tensor zeros, ZerosLikeTensor(ragged->values, buffers));
     return Variant(RaggedTensor{ragged->splits, std::move(zeros), ragged->nesting});
+  }
+  if (variant.get<TensorMap>() != nullptr) return Variant(TensorMap());
+  if (const auto* composite = variant.get<CompositeTensor>()) {
+    TF_ASSIGN_OR_RETURN(const Variant zeros, ZerosLikeVariant(composite->parts, buffers));
+    return Variant(CompositeTensor{composite->spec_class, *zeros.get<OptionalTensors>()});
   }
   if (const auto* optional = variant.get<OptionalTensors>()) {
     OptionalTensors zeros = *optional;

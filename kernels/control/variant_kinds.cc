@@ -73,6 +73,45 @@ StatusOr<Variant> JoinRagged(const std::vector<Tensor>& parts) {
   return Variant(std::move(ragged));
 }
 
+SplitParts SplitPlainTensor(const Variant& variant) {
+  const auto* tensor = variant.get<Tensor>();
+  return tensor == nullptr ? SplitParts() : std::vector{*tensor};
+}
+
+StatusOr<Variant> JoinPlainTensor(const std::vector<Tensor>& parts) { return Variant(parts.at(0)); }
+
+// The class of its spec, and then the components.
+SplitParts SplitComposite(const Variant& variant) {
+  const auto* composite = variant.get<CompositeTensor>();
+  if (composite == nullptr) return std::nullopt;
+  std::vector<Tensor> parts = composite->parts.components;
+  parts.insert(parts.begin(), Tensor::Scalar<int64>(composite->spec_class));
+  return parts;
+}
+
+StatusOr<Variant> JoinComposite(const std::vector<Tensor>& parts) {
+  const int64_t spec_class = parts.at(0).values<int64>().at(0);
+  TF_ASSIGN_OR_RETURN(const Variant rest, JoinOptional({parts.begin() + 1, parts.end()}));
+  return Variant(CompositeTensor{spec_class, *rest.get<OptionalTensors>()});
+}
+
+// Each key, followed by its value.
+SplitParts SplitMap(const Variant& variant) {
+  const auto* map = variant.get<TensorMap>();
+  if (map == nullptr) return std::nullopt;
+  std::vector<Tensor> parts;
+  for (const auto& [bytes, entry] : map->entries)
+    parts.insert(parts.end(), {entry.key, entry.value});
+  return parts;
+}
+
+StatusOr<Variant> JoinMap(const std::vector<Tensor>& parts) {
+  TensorMap map;
+  for (size_t i = 0; i < parts.size(); i += 2)
+    TF_RETURN_IF_ERROR(map.Set(parts[i], parts.at(i + 1)));
+  return Variant(std::move(map));
+}
+
 // A value that came from a file is one string, which holds its message.
 SplitParts SplitStored(const Variant& variant) {
   const auto* stored = variant.get<proto::VariantTensorDataProto>();
@@ -91,6 +130,9 @@ StatusOr<Variant> JoinStored(const std::vector<Tensor>& parts) {
     RegisterVariantKind({"list", SplitList, JoinList}) &&
     RegisterVariantKind({"optional", SplitOptional, JoinOptional}) &&
     RegisterVariantKind({"ragged", SplitRagged, JoinRagged}) &&
+    RegisterVariantKind({"tensor", SplitPlainTensor, JoinPlainTensor}) &&
+    RegisterVariantKind({"composite", SplitComposite, JoinComposite}) &&
+    RegisterVariantKind({"map", SplitMap, JoinMap}) &&
     RegisterVariantKind({"stored", SplitStored, JoinStored});
 
 }  // namespace

@@ -53,6 +53,8 @@ int NestingOf(const Variant& variant) {
   if (const auto* list = variant.get<TensorList>()) return list->nesting;
   if (const auto* optional = variant.get<OptionalTensors>()) return optional->nesting;
   if (const auto* ragged = variant.get<RaggedTensor>()) return ragged->nesting;
+  if (const auto* composite = variant.get<CompositeTensor>()) return composite->parts.nesting;
+  if (const auto* map = variant.get<TensorMap>()) return map->nesting;
   return 0;
 }
 
@@ -110,6 +112,22 @@ Status TensorList::Set(int64_t index, Tensor element) {
   nesting = std::max(nesting, needed);
   elements[index] = std::move(element);
   size = std::max(size, index + 1);
+  return OkStatus();
+}
+
+StatusOr<std::string> TensorMap::BytesOf(const Tensor& key) {
+  std::string bytes = key.DebugString();
+  if (DataTypeCanUseMemcpy(key.dtype())) return bytes.append(key.tensor_data());
+  if (key.dtype() != DT_STRING) return errors::InvalidArgument("a key cannot be a tensor ", key);
+  for (const tstring& text : key.values<tstring>()) bytes += StrCat(text.size(), ":", text);
+  return bytes;
+}
+
+Status TensorMap::Set(Tensor key, Tensor value) {
+  TF_ASSIGN_OR_RETURN(const std::string bytes, BytesOf(key));
+  TF_ASSIGN_OR_RETURN(const int needed, NestingAround(value));
+  nesting = std::max(nesting, needed);
+  entries[bytes] = {std::move(key), std::move(value)};
   return OkStatus();
 }
 

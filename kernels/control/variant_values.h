@@ -1,7 +1,9 @@
-// What the built-in ops keep in variants.
+// What the built-in ops keep in variants. Each part of a sparse tensor is a plain Tensor, which
+// holds no variants or handles.
 #ifndef GRAPHRUN_KERNELS_CONTROL_VARIANT_VALUES_H_
 #define GRAPHRUN_KERNELS_CONTROL_VARIANT_VALUES_H_
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,6 +47,28 @@ struct OptionalTensors {
 struct RaggedTensor {
   std::vector<Dims> splits;
   Tensor values;
+  int nesting = 1;
+};
+
+// The components of an extension type, or of any other value that a type spec describes.
+struct CompositeTensor {
+  int64_t spec_class = 0;
+  OptionalTensors parts;
+};
+
+// A value, like a list. Keys and values may have any dtypes and shapes.
+struct TensorMap {
+  struct Entry {
+    Tensor key;
+    Tensor value;
+  };
+
+  // Bytes that are the same for keys of one dtype and shape whose elements have the same bytes.
+  static StatusOr<std::string> BytesOf(const Tensor& key);
+
+  Status Set(Tensor key, Tensor value);
+
+  std::map<std::string, Entry> entries;
   int nesting = 1;
 };
 

@@ -159,7 +159,18 @@ class SparseSegmentOp final : public OpKernel {
   }
 };
 
-// The same routes, backwards.
+// Replaces each of `indices` by its place among the distinct ones, and returns those in order.
+Dims CompactIndices(Dims* indices) {
+  Dims distinct = *indices;
+  std::ranges::sort(distinct);
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  for (int64_t& index : *indices)
+    index = std::ranges::lower_bound(distinct, index) - distinct.begin();
+  return distinct;
+}
+
+// The same routes, backwards. The second versions give just the rows that some route reaches, and
+// their indices.
 template <Divisor kDivisor>
 class SparseSegmentGradOp final : public OpKernel {
  public:
@@ -168,14 +179,19 @@ class SparseSegmentGradOp final : public OpKernel {
   void Compute(OpKernelContext* context) override {
     Tensor grad = context->input(0);
     OP_REQUIRES_VALUE(const int64_t rows, context, ScalarSize("output_dim0", context->input(3)));
-    OP_REQUIRES_VALUE(const SymbolicShape shape, context,
+    OP_REQUIRES_VALUE(SymbolicShape shape, context,
                       SparseSegmentShape(grad.shape(), context->input(1).shape(),
                                          context->input(2).shape(), rows));
-    OP_REQUIRES_VALUE(Tensor * output, context, NewFilledOutput(context, 0, shape));
-    if (rows == 0) return;
-    const Routes routes = {IntegerValues(context->input(2)), IntegerValues(context->input(1))};
+    Routes routes;
+    if (rows > 0) routes = {IntegerValues(context->input(2)), IntegerValues(context->input(1))};
     OP_REQUIRES_OK(context, CheckIndexRange("segment_ids", routes.sources, grad.dim_size(0)));
     OP_REQUIRES_OK(context, CheckIndexRange("indices", routes.targets, rows));
+    if (num_outputs() > 1) {
+      const Dims reached = CompactIndices(&routes.targets);
+      OP_REQUIRES_OK(context, SetIndexOutput(context, 1, reached));
+      shape = JoinShapes(Dims{std::ssize(reached)}, WithoutFirst(shape, 1));
+    }
+    OP_REQUIRES_VALUE(Tensor * output, context, NewFilledOutput(context, 0, shape));
     if (kDivisor != Divisor::kNone) {
       OP_REQUIRES_VALUE(grad, context, grad.DeepCopy());
       DivideRows(kDivisor, routes.sources, &grad);
@@ -236,7 +252,8 @@ REGISTER_COUNTED_SEGMENT_OPS("Segment", "V2");
 #define REGISTER_SPARSE_SEGMENT_OPS(op, Types, divisor)                                   \
   REGISTER_CPU_KERNEL_WITH_FLOAT16(op, Types, SparseSegmentOp<divisor>)                   \
   REGISTER_CPU_KERNEL_WITH_FLOAT16(op "WithNumSegments", Types, SparseSegmentOp<divisor>) \
-  REGISTER_CPU_KERNEL_WITH_FLOAT16(op "Grad", FloatTypes, SparseSegmentGradOp<divisor>)
+  REGISTER_CPU_KERNEL_WITH_FLOAT16(op "Grad", FloatTypes, SparseSegmentGradOp<divisor>)   \
+  REGISTER_CPU_KERNEL_WITH_FLOAT16(op "GradV2", FloatTypes, SparseSegmentGradOp<divisor>)
 
 REGISTER_SPARSE_SEGMENT_OPS("SparseSegmentSum", RealTypes, Divisor::kNone);
 REGISTER_SPARSE_SEGMENT_OPS("SparseSegmentMean", FloatTypes, Divisor::kCount);

@@ -267,6 +267,38 @@ Status RaggedTensorFromVariant(OpKernelContext* context) {
   return SetRaggedOutputs(context, result);
 }
 
+// Joins the values of the rows again. An empty variant stands for zeros.
+Status RaggedTensorToVariantGradient(OpKernelContext* context) {
+  const absl::Span<const Variant> rows = context->input(0).values<Variant>();
+  const Dims splits = IntegerValues(context->input(1));
+  const IndexOperand sizes = context->input(2);
+  TF_RETURN_IF_ERROR(sizes.ExpectVector("dense_values_shape"));
+  TF_ASSIGN_OR_RETURN(const SymbolicShape shape, sizes.AsShape("dense_values_shape"));
+  TF_ASSIGN_OR_RETURN(Tensor * output, NewFilledOutput(context, 0, shape));
+  const int64_t total = output->NumElements();
+  const auto misfit = [&] {
+    return errors::InvalidArgument("the rows' values do not add up to a tensor ", *output);
+  };
+  const bool has_splits = output->dims() > 0 && splits.size() == rows.size() + 1;
+  if (has_splits) TF_RETURN_IF_ERROR(CheckRowSplits("row_splits", splits, kUnknownDim));
+  int64_t position = 0;
+  for (int64_t i = 0; i < std::ssize(rows); ++i) {
+    const auto* row = rows[i].get<RaggedTensor>();
+    if (row == nullptr ? !rows[i].is_empty() : row->values.dtype() != output->dtype())
+      return errors::InvalidArgument("element ", i, " is no ragged tensor of ", output->dtype());
+    int64_t count = total / std::ssize(rows);
+    if (row != nullptr) {
+      count = row->values.NumElements();
+    } else if (has_splits) {
+      TF_ASSIGN_OR_RETURN(count, MultiplySizes(splits[i + 1] - splits[i], StrideOf(*output, 0)));
+    }
+    if (count > total - position) return misfit();
+    if (row != nullptr) CopyRun(row->values, 0, output, position, count);
+    position += count;
+  }
+  return position == total ? OkStatus() : misfit();
+}
+
 REGISTER_KERNEL_BUILDER(
     Name("RaggedRange").Device(DEVICE_CPU).TypeConstraint("T", RaggedRangeTypes::kDataTypes),
     FunctionKernel<RaggedRange>);
@@ -274,6 +306,7 @@ REGISTER_CPU_FUNCTION(RaggedGather, "RaggedGather");
 REGISTER_CPU_FUNCTION(RaggedTensorToSparse, "RaggedTensorToSparse");
 REGISTER_CPU_FUNCTION(RaggedTensorToVariant, "RaggedTensorToVariant");
 REGISTER_CPU_FUNCTION(RaggedTensorFromVariant, "RaggedTensorFromVariant");
+REGISTER_CPU_FUNCTION(RaggedTensorToVariantGradient, "RaggedTensorToVariantGradient");
 
 }  // namespace
 }  // namespace graphrun

@@ -68,20 +68,50 @@ struct IndexUnion {
   std::vector<bool> is_in_both;
 };
 
+Status CheckSameShape(const SparseTensor& a, const SparseTensor& b) {
+  if (!a.shape.empty() && a.shape == b.shape) return OkStatus();
+  return errors::InvalidArgument("the operands must have one shape, and be no scalars, found ",
+                                 DimsString(a.shape), " and ", DimsString(b.shape));
+}
+
+// A vector of `count` zeros, with the values at `places`.
+StatusOr<Tensor> SpreadValues(OpKernelContext* context, const Tensor& values, DimsView places,
+                              int64_t count) {
+  Tensor spread;
+  TF_RETURN_IF_ERROR(context->allocate_temp(values.dtype(), {count}, &spread));
+  FillView(nullptr, &spread, StridedView(spread.shape()));
+  TF_RETURN_IF_ERROR(UpdateElements(Update::kAssign, values, places, &spread));
+  return spread;
+}
+
+// An entry that only one operand has meets a zero.
+template <Update kUpdate>
+Status CombineWithSparse(OpKernelContext* context) {
+  TF_ASSIGN_OR_RETURN(const SparseTensor a, SparseTensor::ReadAnySize(*context, 0, 1, 2));
+  TF_ASSIGN_OR_RETURN(const SparseTensor b, SparseTensor::ReadAnySize(*context, 3, 4, 5));
+  TF_RETURN_IF_ERROR(CheckSameShape(a, b));
+  TF_RETURN_IF_ERROR(a.CheckBounds());
+  TF_RETURN_IF_ERROR(b.CheckBounds());
+  const IndexUnion all(a.indices, b.indices);
+  TF_ASSIGN_OR_RETURN(Tensor results,
+                      SpreadValues(context, a.values, all.places[0], all.indices.count));
+  TF_ASSIGN_OR_RETURN(const Tensor others,
+                      SpreadValues(context, b.values, all.places[1], all.indices.count));
+  TF_ASSIGN_OR_RETURN(const Updater updater, Updater::Make(kUpdate, results.dtype()));
+  TF_RETURN_IF_ERROR(updater.Apply(others, &results));
+  context->set_output(1, std::move(results));
+  return SetIndicesOutput(context, 0, all.indices);
+}
+
 // The threshold drops only entries that are sums of two.
 Status SparseAdd(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(const SparseTensor a, SparseTensor::ReadAnySize(*context, 0, 1, 2));
   TF_ASSIGN_OR_RETURN(const SparseTensor b, SparseTensor::ReadAnySize(*context, 3, 4, 5));
   TF_ASSIGN_OR_RETURN(const double threshold, ScalarInput<double>(context, 6, "thresh"));
-  if (a.shape.empty() || a.shape != b.shape) {
-    return errors::InvalidArgument("the operands must have one shape, and be no scalars, found ",
-                                   DimsString(a.shape), " and ", DimsString(b.shape));
-  }
+  TF_RETURN_IF_ERROR(CheckSameShape(a, b));
   const IndexUnion all(a.indices, b.indices);
-  Tensor sums;
-  TF_RETURN_IF_ERROR(context->allocate_temp(a.values.dtype(), {all.indices.count}, &sums));
-  FillView(nullptr, &sums, StridedView(sums.shape()));
-  TF_RETURN_IF_ERROR(UpdateElements(Update::kAssign, a.values, all.places[0], &sums));
+  TF_ASSIGN_OR_RETURN(Tensor sums,
+                      SpreadValues(context, a.values, all.places[0], all.indices.count));
   TF_RETURN_IF_ERROR(UpdateElements(Update::kAdd, b.values, all.places[1], &sums));
 
   TF_ASSIGN_OR_RETURN(const Tensor wide, ConvertedTo(context, sums, DT_COMPLEX128));
@@ -222,6 +252,8 @@ REGISTER_CPU_FUNCTION(CombineWithDense<Update::kAdd>, "SparseDenseCwiseAdd");
 REGISTER_CPU_FUNCTION(CombineWithDense<Update::kMul>, "SparseDenseCwiseMul");
 REGISTER_CPU_FUNCTION(CombineWithDense<Update::kDiv>, "SparseDenseCwiseDiv");
 REGISTER_CPU_FUNCTION(SparseTensorDenseAdd, "SparseTensorDenseAdd");
+REGISTER_CPU_FUNCTION(CombineWithSparse<Update::kMax>, "SparseSparseMaximum");
+REGISTER_CPU_FUNCTION(CombineWithSparse<Update::kMin>, "SparseSparseMinimum");
 REGISTER_CPU_FUNCTION(SparseAdd, "SparseAdd");
 REGISTER_CPU_FUNCTION(SparseAddGrad, "SparseAddGrad");
 REGISTER_CPU_FUNCTION(ReduceEntries<Update::kAdd>, "SparseReduceSum", "SparseReduceSumSparse");

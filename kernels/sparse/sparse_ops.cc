@@ -5,6 +5,7 @@
 #include "kernels/function_kernel.h"
 #include "kernels/outputs.h"
 #include "kernels/working_memory.h"
+#include "ops/sparse/ragged_shapes.h"
 #include "ops/sparse/sparse_shapes.h"
 
 namespace graphrun {
@@ -100,17 +101,19 @@ class SparseReshapeOp final : public OpKernel {
 };
 
 // Groups the entries by row, keeping their order within each, and gives each empty row one entry.
-class SparseFillEmptyRowsOp final : public OpKernel {
+// The row ids of a ragged tensor are indices of rank 1.
+template <auto kShapes>
+class FillEmptyRowsOp final : public OpKernel {
  public:
   using OpKernel::OpKernel;
 
   void Compute(OpKernelContext* context) override {
     const Tensor& indices = context->input(0);
     const Tensor& values = context->input(1);
-    OP_REQUIRES_VALUE(const SymbolicShapes shapes, context,
-                      SparseFillEmptyRowsShapes(indices.shape(), values.shape(), context->input(2),
-                                                context->input(3).shape()));
-    const int64_t rank = indices.dim_size(1);
+    OP_REQUIRES_VALUE(
+        const SymbolicShapes shapes, context,
+        kShapes(indices.shape(), values.shape(), context->input(2), context->input(3).shape()));
+    const int64_t rank = StrideOf(indices, 0);
     const int64_t rows = shapes[2][0];
     Dims row_of(values.NumElements());
     for (int64_t i = 0; i < std::ssize(row_of); ++i) row_of[i] = indices.data<int64>()[i * rank];
@@ -128,8 +131,9 @@ class SparseFillEmptyRowsOp final : public OpKernel {
       total += std::max<int64_t>(std::exchange(next[row], total), 1);
     }
 
-    OP_REQUIRES_VALUE(Tensor * new_indices, context,
-                      NewFilledOutput(context, 0, Dims{total, rank}));
+    OP_REQUIRES_VALUE(
+        Tensor * new_indices, context,
+        NewFilledOutput(context, 0, JoinShapes(Dims{total}, WithoutFirst(shapes[0], 1))));
     OP_REQUIRES_VALUE(Tensor * new_values, context,
                       NewFilledOutput(context, 1, Dims{total}, context->input(3).data()));
     OP_REQUIRES_VALUE(Tensor * places, context, NewOutput(context, 3, shapes[3]));
@@ -163,10 +167,14 @@ Status SparseFillEmptyRowsGrad(OpKernelContext* context) {
   return adder.Scatter(grad, targets, 1, for_default);
 }
 
-REGISTER_CPU_FUNCTION(SparseFillEmptyRowsGrad, "SparseFillEmptyRowsGrad");
+REGISTER_CPU_FUNCTION(SparseFillEmptyRowsGrad, "SparseFillEmptyRowsGrad",
+                      "RaggedFillEmptyRowsGrad");
 REGISTER_KERNEL_BUILDER(Name("SparseToDense").Device(DEVICE_CPU), SparseToDenseOp);
 REGISTER_KERNEL_BUILDER(Name("SparseReshape").Device(DEVICE_CPU), SparseReshapeOp);
-REGISTER_KERNEL_BUILDER(Name("SparseFillEmptyRows").Device(DEVICE_CPU), SparseFillEmptyRowsOp);
+REGISTER_KERNEL_BUILDER(Name("SparseFillEmptyRows").Device(DEVICE_CPU),
+                        FillEmptyRowsOp<SparseFillEmptyRowsShapes>);
+REGISTER_KERNEL_BUILDER(Name("RaggedFillEmptyRows").Device(DEVICE_CPU),
+                        FillEmptyRowsOp<RaggedFillEmptyRowsShapes>);
 
 }  // namespace
 }  // namespace graphrun

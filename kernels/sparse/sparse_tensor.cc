@@ -58,6 +58,16 @@ Status SparseTensor::CheckBounds() const {
   return OkStatus();
 }
 
+Status SparseTensor::CheckOrder() const {
+  for (int64_t i = 1; i < indices.count; ++i) {
+    const int order = CompareIndices(indices[i - 1], indices[i]);
+    if (order < 0) continue;
+    return errors::InvalidArgument("indices[", i, "] = [", StrJoin(indices[i], ","), "] is ",
+                                   order == 0 ? "repeated" : "out of order; use SparseReorder");
+  }
+  return OkStatus();
+}
+
 Dims DensePositions(const SparseIndices& indices, DimsView sizes) {
   Dims positions(indices.count, 0);
   for (int64_t i = 0; i < indices.count; ++i) {
@@ -67,6 +77,13 @@ Dims DensePositions(const SparseIndices& indices, DimsView sizes) {
     }
   }
   return positions;
+}
+
+void UnravelPosition(int64_t position, DimsView sizes, absl::Span<int64_t> index) {
+  for (int64_t axis = std::ssize(sizes) - 1; axis >= 0; --axis) {
+    index[axis] = position % sizes[axis];
+    position /= sizes[axis];
+  }
 }
 
 StatusOr<Tensor> PickValues(OpKernelContext* context, const Tensor& values, DimsView entries) {

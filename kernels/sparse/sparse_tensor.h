@@ -45,6 +45,7 @@ struct SparseTensor {
                                             int dense_shape);
 
   Status CheckBounds() const;
+  Status CheckOrder() const;  // Row-major, with no index twice.
 
   SparseIndices indices;
   Tensor values;
@@ -59,6 +60,9 @@ inline SparseParts FirstSparseParts(const OpKernelContext& context) {
 // The row-major position of each index, which is within `sizes`. Along an axis of size 1 it need
 // not be, since that axis is broadcast, like any that `sizes` lacks at the start.
 Dims DensePositions(const SparseIndices& indices, DimsView sizes);
+
+// The reverse: sets the first coordinates of `index` to those of a position within `sizes`.
+void UnravelPosition(int64_t position, DimsView sizes, absl::Span<int64_t> index);
 
 // The vector of those elements of `values`. It trusts `entries`.
 StatusOr<Tensor> PickValues(OpKernelContext* context, const Tensor& values, DimsView entries);

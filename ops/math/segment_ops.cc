@@ -95,6 +95,28 @@ REGISTER_OP("SparseSegmentSumGrad").Apply(SparseGradSignature);
 REGISTER_OP("SparseSegmentMeanGrad").Apply(SparseGradSignature);
 REGISTER_OP("SparseSegmentSqrtNGrad").Apply(SparseGradSignature);
 
+// These give only the rows that `indices` names.
+void CompactGradSignature(OpDefBuilder& op) {
+  op.Input("grad: T")
+      .Input("indices: Tidx")
+      .Input("segment_ids: Tsegmentids")
+      .Input("dense_output_dim0: int32")
+      .Output("output: T")
+      .Output("sorted_unique_indices: Tidx")
+      .Attr(kFoldsFloats)
+      .Attr("Tidx: {int32, int64} = DT_INT32")
+      .Attr("Tsegmentids: {int32, int64} = DT_INT32")
+      .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) -> StatusOr<SymbolicShapes> {
+        TF_ASSIGN_OR_RETURN(const SymbolicShape dense, InferSparseSegment(c));
+        const Dims rows = {kUnknownDim};
+        return SymbolicShapes{JoinShapes(rows, WithoutFirst(dense, 1)), rows};
+      }));
+}
+
+REGISTER_OP("SparseSegmentSumGradV2").Apply(CompactGradSignature);
+REGISTER_OP("SparseSegmentMeanGradV2").Apply(CompactGradSignature);
+REGISTER_OP("SparseSegmentSqrtNGradV2").Apply(CompactGradSignature);
+
 REGISTER_OP("TileGrad")
     .Input("input: T")
     .Input("multiples: int32")

@@ -1,4 +1,5 @@
-// The gradients of ops on ragged tensors. That for a variant is a variant with the same rows.
+// The gradients of ops on ragged and other composite tensors. That for a variant is a variant with
+// the same parts.
 #include "ops/gradient_terms.h"
 
 namespace graphrun::build {
@@ -66,6 +67,19 @@ REGISTER_GRADIENT("RaggedTensorFromVariant", [](const ForwardOp& op) -> Gradient
   inputs.emplace_back(op.grad(splits));
   const Value encoded = Op("RaggedTensorToVariant", inputs, std::move(attrs));
   return {rank > 1 ? ReshapeLike(encoded, op.input()) : encoded};
+});
+
+REGISTER_GRADIENT("CompositeTensorVariantFromComponents", [](const ForwardOp& op) {
+  const Value first = Op("CompositeTensorVariantToComponents", {op.grad()}, op.attrs());
+  Gradients gradients;
+  for (int i = 0; i < op.num_inputs(); ++i) gradients.emplace_back(first.sibling(i));
+  return gradients;
+});
+
+REGISTER_GRADIENT("CompositeTensorVariantToComponents", [](const ForwardOp& op) -> Gradients {
+  std::vector<Operand> components;
+  for (int i = 0; i < op.num_outputs(); ++i) components.emplace_back(op.grad(i));
+  return {Op("CompositeTensorVariantFromComponents", components, op.attrs())};
 });
 
 }  // namespace

@@ -120,5 +120,76 @@ REGISTER_OP("RaggedTensorToTensor")
       return RaggedToDenseShape(c.operand(0), c.shape(1), c.shape(2), ragged_rank);
     }));
 
+REGISTER_OP("RaggedTensorToVariantGradient")
+    .Input("encoded_ragged_grad: variant")
+    .Input("row_splits: Tsplits")
+    .Input("dense_values_shape: int32")
+    .Output("dense_values_grad: Tvalues")
+    .Attr("Tvalues: type")
+    .Attr(kSplitsType)
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) -> StatusOr<SymbolicShape> {
+      TF_RETURN_IF_ERROR(c.operand(2).ExpectVector("dense_values_shape"));
+      return c.operand(2).AsShape("dense_values_shape");
+    }));
+
+REGISTER_OP("RaggedFillEmptyRows")
+    .Input("value_rowids: int64")
+    .Input("values: T")
+    .Input("nrows: int64")
+    .Input("default_value: T")
+    .Output("output_value_rowids: int64")
+    .Output("output_values: T")
+    .Output("empty_row_indicator: bool")
+    .Output("reverse_index_map: int64")
+    .Attr("T: type")
+    .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) {
+      return RaggedFillEmptyRowsShapes(c.shape(0), c.shape(1), c.operand(2), c.shape(3));
+    }));
+
+REGISTER_OP("RaggedFillEmptyRowsGrad")
+    .Input("reverse_index_map: int64")
+    .Input("grad_values: T")
+    .Output("d_values: T")
+    .Output("d_default_value: T")
+    .Attr("T: type")
+    .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) {
+      return SparseFillEmptyRowsGradShapes(c.shape(0), c.shape(1));
+    }));
+
+REGISTER_OP("RaggedCross")
+    .Input("ragged_values: ragged_values_types")
+    .Input("ragged_row_splits: ragged_splits_types")
+    .Input("sparse_indices: Nsparse * int64")
+    .Input("sparse_values: sparse_values_types")
+    .Input("sparse_shape: Nsparse * int64")
+    .Input("dense_inputs: dense_types")
+    .Output("output_values: out_values_type")
+    .Output("output_row_splits: out_row_splits_type")
+    .Attr("Nsparse: int >= 0")
+    .Attr("input_order: string")
+    .Attr("hashed_output: bool")
+    .Attr("num_buckets: int >= 0")
+    .Attr("hash_key: int")
+    .Attr("ragged_values_types: list({int64, string}) >= 0")
+    .Attr("ragged_splits_types: list({int32, int64}) >= 0")
+    .Attr("sparse_values_types: list({int64, string}) >= 0")
+    .Attr("dense_types: list({int64, string}) >= 0")
+    .Attr("out_values_type: {int64, string}")
+    .Attr("out_row_splits_type: {int32, int64}")
+    .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) -> StatusOr<SymbolicShapes> {
+      const int ragged = static_cast<int>(c.attr("ragged_values_types").size());
+      const int dense = static_cast<int>(c.attr("dense_types").size());
+      SymbolicShape splits = SymbolicShape::OfRank(1);
+      for (int i = 0; i < std::ssize(c.attr("ragged_splits_types").types()); ++i) {
+        TF_ASSIGN_OR_RETURN(splits, MergeShapes("row splits", c.shape(ragged + i), splits));
+      }
+      for (int i = c.num_inputs() - dense; i < c.num_inputs(); ++i) {
+        TF_RETURN_IF_ERROR(c.shape(i).Expect("a column", {kUnknownDim, kUnknownDim}));
+        TF_ASSIGN_OR_RETURN(const int64_t count, AddSizes(c.shape(i)[0], 1));
+        TF_ASSIGN_OR_RETURN(splits, MergeShapes("row splits", splits, Dims{count}));
+      }
+      return SymbolicShapes{Dims{kUnknownDim}, splits};
+    }));
+
 }  // namespace
 }  // namespace graphrun

@@ -35,6 +35,18 @@ StatusOr<int> RaggedRank(absl::Span<const std::string> row_partition_types, int 
   return has_first_size ? count - 1 : count;
 }
 
+StatusOr<SymbolicShapes> RaggedFillEmptyRowsShapes(const SymbolicShape& value_rowids,
+                                                   const SymbolicShape& values,
+                                                   const IndexOperand& nrows,
+                                                   const SymbolicShape& default_value) {
+  TF_RETURN_IF_ERROR(values.Expect("values", {kUnknownDim}));
+  TF_RETURN_IF_ERROR(default_value.Expect("default_value", {}));
+  TF_ASSIGN_OR_RETURN(const SymbolicShape entries,
+                      MergeShapes("value_rowids", value_rowids, Dims{values[0]}));
+  TF_ASSIGN_OR_RETURN(const int64_t rows, ScalarSize("nrows", nrows));
+  return SymbolicShapes{Dims{kUnknownDim}, Dims{kUnknownDim}, Dims{rows}, entries};
+}
+
 StatusOr<SymbolicShape> RaggedToDenseShape(const IndexOperand& shape, const SymbolicShape& values,
                                            const SymbolicShape& default_value, int ragged_rank) {
   TF_RETURN_IF_ERROR(ExpectMinRank("values", values, 1));

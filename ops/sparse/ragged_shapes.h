@@ -15,6 +15,12 @@ StatusOr<int64_t> RaggedRangeRows(const SymbolicShapes& bounds);
 // The number of ragged dimensions that RaggedTensorToTensor's `count` partition tensors describe.
 StatusOr<int> RaggedRank(absl::Span<const std::string> row_partition_types, int count);
 
+// The shapes of all outputs, where the number of values of the result is left unknown.
+StatusOr<SymbolicShapes> RaggedFillEmptyRowsShapes(const SymbolicShape& value_rowids,
+                                                   const SymbolicShape& values,
+                                                   const IndexOperand& nrows,
+                                                   const SymbolicShape& default_value);
+
 // The dense shape, as far as the arguments give it. In `shape`, -1 asks for just enough room.
 StatusOr<SymbolicShape> RaggedToDenseShape(const IndexOperand& shape, const SymbolicShape& values,
                                            const SymbolicShape& default_value, int ragged_rank);

@@ -11,10 +11,12 @@ REGISTER_GRADIENT("SparseToDense", [](const ForwardOp& op) -> Gradients {
   return {{}, {}, for_values, SumAll(op.grad()) - SumAll(for_values)};
 });
 
-REGISTER_GRADIENT("SparseFillEmptyRows", [](const ForwardOp& op) -> Gradients {
+Gradients FilledRowsGradient(const ForwardOp& op) {
   const Value for_values = Op("GatherV2", {op.grad(1), op.output(3), 0});
   return {{}, for_values, {}, SumAll(op.grad(1)) - SumAll(for_values)};
-});
+}
+
+REGISTER_GRADIENTS({"SparseFillEmptyRows", "RaggedFillEmptyRows"}, FilledRowsGradient);
 
 // The op, on the first sparse input's indices and shape but with other values.
 Value WithEntries(std::string_view type, const ForwardOp& op, Value values, Operand last_input,

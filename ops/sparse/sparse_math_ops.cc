@@ -57,23 +57,34 @@ REGISTER_OP("SparseReduceMax").Apply(ReducesToDense).Attr("T: realnumbertype");
 REGISTER_OP("SparseReduceSumSparse").Apply(ReducesToSparse).Attr("T: numbertype");
 REGISTER_OP("SparseReduceMaxSparse").Apply(ReducesToSparse).Attr("T: realnumbertype");
 
+void TakesTwoSparse(OpDefBuilder& op) {
+  op.Input("a_indices: int64")
+      .Input("a_values: T")
+      .Input("a_shape: int64")
+      .Input("b_indices: int64")
+      .Input("b_values: T")
+      .Input("b_shape: int64")
+      .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) -> StatusOr<SymbolicShapes> {
+        TF_ASSIGN_OR_RETURN(const SymbolicShape indices, SparseParts::Of(c, 0).Check());
+        return SparseShapes(kUnknownDim, indices[1]);
+      }));
+}
+
+void PicksExtremes(OpDefBuilder& op) {
+  op.Apply(TakesTwoSparse).Output("output_indices: int64").Output("output_values: T");
+}
+
+REGISTER_OP("SparseSparseMaximum").Apply(PicksExtremes).Attr("T: realnumbertype");
+REGISTER_OP("SparseSparseMinimum").Apply(PicksExtremes).Attr("T: numbertype");
+
 REGISTER_OP("SparseAdd")
-    .Input("a_indices: int64")
-    .Input("a_values: T")
-    .Input("a_shape: int64")
-    .Input("b_indices: int64")
-    .Input("b_values: T")
-    .Input("b_shape: int64")
+    .Apply(TakesTwoSparse)
     .Input("thresh: Treal")
     .Output("sum_indices: int64")
     .Output("sum_values: T")
     .Output("sum_shape: int64")
     .Attr("T: numbertype")
-    .Attr("Treal: realnumbertype")
-    .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) -> StatusOr<SymbolicShapes> {
-      TF_ASSIGN_OR_RETURN(const SymbolicShape indices, SparseParts::Of(c, 0).Check());
-      return SparseShapes(kUnknownDim, indices[1]);
-    }));
+    .Attr("Treal: realnumbertype");
 
 REGISTER_OP("SparseAddGrad")
     .Input("backprop_val_grad: T")

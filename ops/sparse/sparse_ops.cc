@@ -131,20 +131,6 @@ REGISTER_OP("SparseConcat")
       return SparseShapes(count, rank);
     }));
 
-REGISTER_OP("DenseToDenseSetOperation")
-    .Input("set1: T")
-    .Input("set2: T")
-    .Output("result_indices: int64")
-    .Output("result_values: T")
-    .Output("result_shape: int64")
-    .Attr("set_operation: string")
-    .Attr("validate_indices: bool = true")
-    .Attr("T: {int8, int16, int32, int64, uint8, uint16, string}")
-    .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) -> StatusOr<SymbolicShapes> {
-      TF_ASSIGN_OR_RETURN(const SymbolicShape batch, SetBatchShape(c.shape(0), c.shape(1)));
-      return SparseShapes(kUnknownDim, batch.has_rank() ? batch.rank() + 1 : kUnknownDim);
-    }));
-
 namespace {
 
 void CrossesColumns(OpDefBuilder& op) {
@@ -181,6 +167,15 @@ REGISTER_OP("SparseCrossV2")
     .Apply(CrossesColumns)
     .Input("sep: string")
     .Output("output_values: string")
+    .Output("output_shape: int64")
+    .Apply(ColumnTypes);
+
+REGISTER_OP("SparseCrossHashed")
+    .Apply(CrossesColumns)
+    .Input("num_buckets: int64")
+    .Input("strong_hash: bool")
+    .Input("salt: int64")
+    .Output("output_values: int64")
     .Output("output_shape: int64")
     .Apply(ColumnTypes);
 

@@ -112,6 +112,21 @@ StatusOr<SymbolicShape> SparseDenseMatMulShape(const SparseParts& a, const Symbo
   return SymbolicShape(Dims{a.dense_shape[adjoint_a ? 1 : 0], b[adjoint_b ? 0 : 1]});
 }
 
+StatusOr<int64_t> SparseRowCount(const SparseParts& input) {
+  TF_ASSIGN_OR_RETURN(const SymbolicShape indices, input.Check());
+  TF_RETURN_IF_ERROR(ExpectMinRank("the sparse tensor", SymbolicShape::OfRank(indices[1]), 2));
+  return input.dense_shape.SizeAt("sparse_shape", 0);
+}
+
+StatusOr<SymbolicShape> SerializedBatchShape(const SymbolicShape& serialized) {
+  TF_RETURN_IF_ERROR(ExpectMinRank("serialized_sparse", serialized, 1));
+  if (int64_t parts = 3; !MergeSize(SizeFromEnd(serialized, 1), &parts)) {
+    return errors::InvalidArgument("the last size of serialized_sparse must be 3, found shape ",
+                                   serialized);
+  }
+  return WithoutLast(serialized, 1);
+}
+
 StatusOr<SymbolicShape> SetBatchShape(const SymbolicShape& first, const SymbolicShape& second) {
   TF_RETURN_IF_ERROR(ExpectMinRank("set1", first, 2));
   TF_RETURN_IF_ERROR(ExpectMinRank("set2", second, 2));

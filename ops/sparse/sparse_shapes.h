@@ -68,6 +68,12 @@ StatusOr<SymbolicShape> SparseDenseAddShape(const SparseParts& a, const Symbolic
 StatusOr<SymbolicShape> SparseDenseMatMulShape(const SparseParts& a, const SymbolicShape& b,
                                                bool adjoint_a, bool adjoint_b);
 
+// The first size of a sparse tensor that is to be cut into its rows, and so has rank 2 or more.
+StatusOr<int64_t> SparseRowCount(const SparseParts& input);
+
+// The shape without its last axis, along which lie the three parts of each sparse tensor.
+StatusOr<SymbolicShape> SerializedBatchShape(const SymbolicShape& serialized);
+
 // The sizes that two tensors of sets have in common: all but the last.
 StatusOr<SymbolicShape> SetBatchShape(const SymbolicShape& first, const SymbolicShape& second);
 

@@ -55,6 +55,17 @@ Names ThroughVariants(TestGraph& graph, const Names& in) {
   return {values(rows, 1), values(graph.Op("Pack", {rows, rows}), 2)};
 }
 
+// Takes the inputs through one variant, and reads that twice.
+Names ThroughComposite(TestGraph& graph, const Names& in) {
+  const AttrMap attrs = {{"metadata", ""},
+                         {"Tcomponents", DataTypeVector{DT_DOUBLE, DT_INT64, DT_DOUBLE}}};
+  const std::string encoded = graph.Op("CompositeTensorVariantFromComponents", in, attrs);
+  const auto read = [&] {
+    return graph.Op("CompositeTensorVariantToComponents", {encoded}, attrs);
+  };
+  return {graph.Op("Mul", {read(), read() + ":2"})};
+}
+
 const GradientCases kRagged(
     "Ragged", kReal,
     {
@@ -63,6 +74,8 @@ const GradientCases kRagged(
          {{"OUTPUT_RAGGED_RANK", 1}}},
         {"RaggedTensorToSparse", {Vector<int64>({0, 2, 3}), X({3, 2})}},
         {"ThroughVariants", {Vector<int64>({0, 2, 3}), X({3, 2})}, ThroughVariants},
+        {"ThroughComposite", {X({2}), Vector<int64>({0, 2}), X({2})}, ThroughComposite},
+        {"RaggedFillEmptyRows", {Vector<int64>({2, 0, 2}), X({3}), Scalar<int64>(4), X({})}},
     });
 
 }  // namespace

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .. import Array, Call, Draw, array, draws
+from .sparse import sparse
 
 
 def nested_splits(d: Draw, ragged_rank: int, dtype: str) -> tuple[list[Array], int]:
@@ -76,4 +77,50 @@ def through_variants(d: Draw) -> Call:
         output_ragged_rank=inner + outer if splits else 0,
         Tvalues=d.dtype("Tvalues"),
         Tsplits=splits_type,
+    )
+
+
+@draws("RaggedTensorToVariantGradient", spoil=False)
+def variant_gradient(d: Draw) -> Call:
+    splits, values = ragged(d, "Tvalues")
+    encoded = Call("RaggedTensorToVariant", splits, values, batched_input=d.flip())
+    return d.call(encoded, splits[0], list(values.shape), Tvalues=d.dtype("Tvalues"))
+
+
+@draws("RaggedFillEmptyRows")
+def fill_empty_rows(d: Draw) -> Call:
+    # Without rows, TensorFlow's row ids are a matrix, against its own shape function.
+    rows = d.size(1, 6)
+    ids = d.integers([d.size()], 0, rows - 1, "int64")
+    values = d.tensor(d.dtype(), ids.shape)
+    return d.call(np.sort(ids) if d.flip() else ids, values, rows, d.tensor(d.dtype(), []))
+
+
+@draws("RaggedFillEmptyRowsGrad")
+def fill_empty_rows_gradient(d: Draw) -> Call:
+    grad = d.tensor(d.dtype(), [d.size(0, 6)])
+    return d.call(d.permutation(len(grad))[: d.integer(0, len(grad))], grad)
+
+
+@draws("RaggedCross")
+def cross(d: Draw) -> Call:
+    rows, hashes, dtypes = d.size(), d.flip(), ("int64", "string")
+    order = "".join(d.choice(*"RSD") for _ in range(d.integer(1, 4)))
+    splits = [
+        array(np.cumsum([0, *d.integers([rows], 0, 3)]), d.choice("int32", "int64"))
+        for _ in range(order.count("R"))
+    ]
+    values = [d.tensor(d.choice(*dtypes), [ends[-1]]) for ends in splits]
+    columns = [sparse(d, [rows, d.size()], d.choice(*dtypes)) for _ in range(order.count("S"))]
+    return d.call(
+        values,
+        splits,
+        *([column[part] for column in columns] for part in range(3)),
+        [d.tensor(d.choice(*dtypes), [rows, d.size()]) for _ in range(order.count("D"))],
+        input_order=order,
+        hashed_output=hashes,
+        num_buckets=d.choice(0, 100),
+        hash_key=d.choice(956888297470, -5),
+        out_values_type="int64" if hashes else "string",
+        out_row_splits_type=d.choice("int32", "int64"),
     )

@@ -67,6 +67,7 @@ def sparse_segments(d: Draw) -> Call:
 
 
 @draws("SparseSegmentSumGrad", "SparseSegmentMeanGrad", "SparseSegmentSqrtNGrad")
+@draws("SparseSegmentSumGradV2", "SparseSegmentMeanGradV2", "SparseSegmentSqrtNGradV2")
 def sparse_segment_gradient(d: Draw) -> Call:
     count, size = d.size(1, 6), d.size(1)
     ids = sorted_ids(d, count)

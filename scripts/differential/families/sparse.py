@@ -154,8 +154,35 @@ def cross(d: Draw) -> Call:
     )
 
 
-@draws("DenseToDenseSetOperation")
+@draws("SparseCrossHashed")
+def hashed_cross(d: Draw) -> Call:
+    rows, is_strong = d.size(), d.flip()
+    columns = [
+        sparse(d, [rows, d.size()], d.choice("int64", "string")) for _ in range(d.integer(0, 2))
+    ]
+    # For the strong hash, TensorFlow takes a number in a dense column for an address.
+    dtypes = ("string",) if is_strong else ("int64", "string")
+    dense = [d.tensor(d.choice(*dtypes), [rows, d.size()]) for _ in range(d.integer(0, 2))]
+    parts = ([column[part] for column in columns] for part in range(3))
+    return d.call(*parts, dense, d.choice(0, 100), is_strong, d.tensor("int64", [2]))
+
+
+@draws("SparseSparseMaximum", "SparseSparseMinimum")
+def extremes(d: Draw) -> Call:
+    shape = d.shape(1, 3)
+    return d.call(*sparse(d, shape), *sparse(d, shape))
+
+
+@draws("SetSize")
+def set_size(d: Draw) -> Call:
+    return d.call(*sparse(d, [*d.shape(1, 3), d.size(0, 8)]), **d.flags())
+
+
+@draws("DenseToDenseSetOperation", "DenseToSparseSetOperation", "SparseToSparseSetOperation")
 def set_operation(d: Draw) -> Call:
     batch = d.shape(1, 3)
-    sets = [d.tensor(d.dtype(), [*batch, d.size(0, 8)]) for _ in range(2)]
+    sets: list[Array] = []
+    for kind in d.op.split("To"):
+        shape = [*batch, d.size(0, 8)]
+        sets += sparse(d, shape) if kind.startswith("Sparse") else [d.tensor(d.dtype(), shape)]
     return d.call(*sets, set_operation=d.choice("a-b", "b-a", "intersection", "union"))

@@ -1,3 +1,4 @@
+#include "runtime/core/opaque_types.h"
 #include "tests/support/op_test.h"
 
 namespace graphrun::test {
@@ -79,6 +80,50 @@ TEST(RaggedGatherTest, RefusesCountlessEmptyRows) {
   EXPECT_ERROR(OpStatus("RaggedGather", RaggedExample({Iota({kHuge, 0}, DT_INT32)}),
                         {{"OUTPUT_RAGGED_RANK", 3}}),
                ResourceExhausted, "row splits");
+}
+
+TEST(RaggedFillEmptyRowsTest, SortsAndFills) {
+  const std::vector<Tensor> filled = RunOpOutputs(
+      "RaggedFillEmptyRows", {Vector<int64>({2, 0}), Vector({1, 2}), Scalar<int64>(4), Scalar(7)});
+  EXPECT_TENSOR(filled[0], Vector<int64>({0, 1, 2, 3}));
+  EXPECT_TENSOR(filled[1], Vector({2, 7, 1, 7}));
+  EXPECT_TENSOR(filled[2], Vector({false, true, false, true}));
+  const std::vector<Tensor> grads = RunOpOutputs("RaggedFillEmptyRowsGrad", {filled[3], Iota({4})});
+  EXPECT_TENSOR(grads[0], Vector({2.F, 0.F}));
+  EXPECT_TENSOR(grads[1], Scalar(4.F));
+}
+
+TEST(RaggedCrossTest, TakesTheColumnsInTheGivenOrder) {
+  const std::vector<Tensor> inputs = {Vector<tstring>({"a", "b"}), Vector({0, 2, 2}),
+                                      Values<int64>({2, 1}, {7, 8})};
+  AttrMap attrs = {{"Nsparse", 0},
+                   {"input_order", "DR"},
+                   {"hashed_output", false},
+                   {"num_buckets", 0},
+                   {"hash_key", 0},
+                   {"ragged_values_types", DataTypeVector{DT_STRING}},
+                   {"ragged_splits_types", DataTypeVector{DT_INT32}},
+                   {"sparse_values_types", DataTypeVector{}},
+                   {"dense_types", DataTypeVector{DT_INT64}},
+                   {"out_values_type", DT_STRING},
+                   {"out_row_splits_type", DT_INT32}};
+  const std::vector<Tensor> crossed = RunOpOutputs("RaggedCross", inputs, attrs);
+  EXPECT_TENSOR(crossed[0], Vector<tstring>({"7_X_a", "7_X_b"}));
+  EXPECT_TENSOR(crossed[1], Vector({0, 2, 2}));
+  attrs.Set("input_order", "DD");
+  EXPECT_ERROR(OpStatus("RaggedCross", inputs, attrs), InvalidArgument, "1 of R");
+}
+
+TEST(RaggedTensorToVariantGradientTest, AnEmptyVariantIsZeros) {
+  const Tensor splits = Vector<int64>({0, 2, 3});
+  Tensor rows =
+      RunOp("RaggedTensorToVariant", {splits, Vector({1.F, 2.F, 3.F})}, {{"batched_input", true}});
+  rows.data<Variant>()[0] = Variant();
+  const char* const op = "RaggedTensorToVariantGradient";
+  EXPECT_TENSOR(RunOp(op, {rows, splits, Vector({3})}, {{"Tvalues", DT_FLOAT}}),
+                Vector({0.F, 0.F, 3.F}));
+  EXPECT_ERROR(OpStatus(op, {rows, splits, Vector({2})}, {{"Tvalues", DT_FLOAT}}), InvalidArgument,
+               "do not add up");
 }
 
 }  // namespace

@@ -271,5 +271,67 @@ TEST(SparseSizeTest, RowsToFillKeepToTheLimitOnMemory) {
                ResourceExhausted, "33554432 rows");
 }
 
+TEST(SparseSetsTest, CountAndCombineWithoutVisitingEmptySets) {
+  const Tensor indices = Values<int64>({4, 2}, {0, 0, 0, 1, 0, 2, 2, 0});
+  const Tensor members = Vector({7, 3, 7, 1});
+  const Tensor shape = Vector<int64>({3, 3});
+  EXPECT_TENSOR(RunOp("SetSize", {indices, members, shape}), Vector({2, 0, 1}));
+  const std::vector<Tensor> mixed = RunOpOutputs(
+      "DenseToSparseSetOperation", {Values({3, 1}, {5, 6, 1}), indices, members, shape},
+      {{"set_operation", "union"}});
+  EXPECT_TENSOR(mixed[0], Values<int64>({5, 2}, {0, 0, 0, 1, 0, 2, 1, 0, 2, 0}));
+  EXPECT_TENSOR(mixed[1], Vector({3, 5, 7, 6, 1}));
+
+  const Tensor vast = Vector<int64>({int64{1} << 50, 3});
+  const std::vector<Tensor> sparse =
+      RunOpOutputs("SparseToSparseSetOperation",
+                   {indices, members, vast, Values<int64>({1, 2}, {0, 0}), Vector({3}), vast},
+                   {{"set_operation", "a-b"}});
+  EXPECT_TENSOR(sparse[1], Vector({7, 1}));
+  EXPECT_TENSOR(sparse[2], Vector<int64>({int64{1} << 50, 1}));
+}
+
+TEST(SparseSetsTest, OrderMattersOnlyIfItIsValidated) {
+  const std::vector<Tensor> sets = {Values<int64>({3, 2}, {1, 0, 0, 0, 1, 1}), Vector({4, 5, 6}),
+                                    Vector<int64>({2, 2})};
+  EXPECT_ERROR(OpStatus("SetSize", sets), InvalidArgument, "out of order");
+  EXPECT_TENSOR(RunOp("SetSize", sets, {{"validate_indices", false}}), Vector({1, 2}));
+}
+
+TEST(SparseExtremesTest, AMissingEntryIsZero) {
+  const Tensor shape = Vector<int64>({4});
+  const std::vector<Tensor> inputs = {Values<int64>({2, 1}, {0, 1}), Vector({-1, 5}), shape,
+                                      Values<int64>({2, 1}, {1, 3}), Vector({6, 2}),  shape};
+  EXPECT_TENSOR(RunOp("SparseSparseMaximum", inputs), Values<int64>({3, 1}, {0, 1, 3}));
+  EXPECT_TENSOR(RunOpOutputs("SparseSparseMaximum", inputs)[1], Vector({0, 6, 2}));
+  EXPECT_TENSOR(RunOpOutputs("SparseSparseMinimum", inputs)[1], Vector({-1, 5, 0}));
+}
+
+TEST(SparseCrossHashedTest, HashesTheLowHalfOfASparseNumber) {
+  const auto hash = [](int64 number, bool is_strong, int64 salt) {
+    const std::vector<Tensor> inputs = {Values<int64>({1, 2}, {0, 0}),
+                                        Vector({number}),
+                                        Vector<int64>({1, 1}),
+                                        Scalar<int64>(0),
+                                        Scalar(is_strong),
+                                        Vector<int64>({salt, 2})};
+    const AttrMap attrs = {
+        {"N", 1}, {"sparse_types", DataTypeVector{DT_INT64}}, {"dense_types", DataTypeVector{}}};
+    return *RunOpOutputs("SparseCrossHashed", inputs, attrs)[1].data<int64>();
+  };
+  EXPECT_EQ(hash(5, true, 1), hash(5 + (int64{1} << 32), true, 1));
+  EXPECT_NE(hash(5, true, 1), hash(5, true, 2));
+  EXPECT_EQ(hash(5, false, 1), hash(5, false, 2));
+  EXPECT_NE(hash(5, false, 1), hash(6, false, 1));
+}
+
+TEST(SparseSegmentGradV2Test, GivesOnlyTheRowsThatWereRead) {
+  const std::vector<Tensor> inputs = {Vector({2.F, 5.F}), Vector({8, 1, 8}), Vector({0, 0, 1}),
+                                      Scalar(9)};
+  EXPECT_TENSOR(RunOp("SparseSegmentSumGradV2", inputs), Vector({2.F, 7.F}));
+  EXPECT_TENSOR(RunOp("SparseSegmentMeanGradV2", inputs), Vector({1.F, 6.F}));
+  EXPECT_TENSOR(RunOpOutputs("SparseSegmentSqrtNGradV2", inputs)[1], Vector({1, 8}));
+}
+
 }  // namespace
 }  // namespace graphrun::test
