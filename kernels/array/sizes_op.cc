@@ -14,17 +14,21 @@ class SizeFormulasOp final : public OpKernel {
       : OpKernel(context),
         axes_(node().attrs.at("axes").ints()),
         code_(node().attrs.at("code").ints()),
-        shape_(node().attrs.at("shape").shape().dim_sizes()) {}
+        shape_(node().attrs.at("shape").shape().dim_sizes()),
+        refuses_overflow_(node().attrs.at("refuses_overflow").b()) {}
 
   void Compute(OpKernelContext* context) override {
     const DataType dtype = output_type(0);
     Dims sizes;
     for (int i = 0; i < num_inputs(); ++i) {
       sizes.push_back(context->input(i).dim_size(static_cast<int>(axes_[i])));
-      OP_REQUIRES(context, dtype != DT_INT32 || std::in_range<int32>(sizes.back()),
-                  errors::InvalidArgument("a size of ", sizes.back(), " does not fit in int32"));
     }
     const Dims elements = EvaluateSizeFormulas(code_, sizes);
+    if (refuses_overflow_) sizes.insert(sizes.end(), elements.begin(), elements.end());
+    for (const int64_t size : sizes) {
+      OP_REQUIRES(context, dtype != DT_INT32 || std::in_range<int32>(size),
+                  errors::InvalidArgument("a size of ", size, " does not fit in int32"));
+    }
     // It outlives the run, so it cannot be in the memory of the run or of its caller.
     OP_REQUIRES_VALUE(Tensor output, context, Tensor::Allocate(dtype, shape_));
     if (dtype == DT_INT32) {
@@ -41,6 +45,7 @@ class SizeFormulasOp final : public OpKernel {
   DimsView axes_;
   DimsView code_;
   TensorShape shape_;
+  bool refuses_overflow_;
 };
 
 REGISTER_KERNEL_BUILDER(Name("_Sizes").Device(DEVICE_CPU), SizeFormulasOp);

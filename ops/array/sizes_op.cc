@@ -19,6 +19,7 @@ Status InferSizes(shape_inference::InferenceContext* c) {
 }
 
 // `code` is that of size_formulas.h. Its arguments are the size of each input along its axis.
+// Elements wrap around as arithmetic does, unless they are sizes that Shape would refuse.
 REGISTER_OP("_Sizes")
     .Input("inputs: T")
     .Output("output: dtype")
@@ -27,6 +28,7 @@ REGISTER_OP("_Sizes")
     .Attr("code: list(int)")
     .Attr("shape: shape")
     .Attr("dtype: {int32, int64, bool}")
+    .Attr("refuses_overflow: bool = false")
     .SetIsInternal()
     .Trait(trait::FollowsFeedShapes{})
     .SetShapeFn(InferSizes);

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "runtime/passes/passes.h"
 #include "runtime/registry/size_formulas.h"
 
@@ -54,7 +55,7 @@ class SizeHoister {
     state.is_plain = IsPlain(node);
     state.is_hoistable = state.is_plain && IsHoistable(node);
     state.cannot_fail = state.is_hoistable || (state.is_plain && CannotFail(node));
-    if (state.is_hoistable) return OkStatus();
+    if (state.is_hoistable) return KeepCheckOfRange(node);
     if (ChangesNothing(node)) {
       state.cannot_fail = true;
       rewriter_.Redirect(node.output(0), node.input(0));
@@ -130,6 +131,11 @@ class SizeHoister {
       TF_ASSIGN_OR_RETURN(hoisted, rewriter_.AddConstant(tensor.name(), Constant(*value)));
       return hoisted;
     }
+    TF_ASSIGN_OR_RETURN(const Node* node, AddSizes(tensor, /*refuses_overflow=*/false));
+    return hoisted = node->output(0);
+  }
+
+  StatusOr<const Node*> AddSizes(Output tensor, bool refuses_overflow) {
     const SizeFormulas formulas = *FormulasOf(tensor);
     std::vector<Output> feeds;
     std::vector<int64_t> axes;
@@ -137,11 +143,31 @@ class SizeHoister {
       feeds.push_back(symbols_.at(symbol).feed);
       axes.push_back(symbols_.at(symbol).axis);
     }
-    AttrMap attrs = {
-        {"axes", axes}, {"code", formulas.code}, {"shape", shape}, {"dtype", tensor.dtype()}};
-    TF_ASSIGN_OR_RETURN(const Node* node,
-                        rewriter_.Add(tensor.name(), "_Sizes", std::move(feeds), std::move(attrs)));
-    return hoisted = node->output(0);
+    AttrMap attrs = {{"axes", axes},
+                     {"code", formulas.code},
+                     {"shape", ShapesAt(tensor).ShapeOf(tensor)},
+                     {"dtype", tensor.dtype()},
+                     {"refuses_overflow", refuses_overflow}};
+    return rewriter_.Add(tensor.name(), "_Sizes", std::move(feeds), std::move(attrs));
+  }
+
+  // Shape refuses a size that its int32 cannot hold, whereas the arithmetic after it wraps around.
+  // Hoisted tensors check the sizes of feeds themselves, and one more checks the derived ones.
+  Status KeepCheckOfRange(const Node& node) {
+    if (node.trait<trait::ReadsShapesOnly>() == nullptr) return OkStatus();
+    for (int i = 0; i < node.num_outputs(); ++i) {
+      const Output tensor = node.output(i);
+      if (tensor.dtype() != DT_INT32) continue;
+      const Dims elements = *ElementsOf(tensor);
+      const auto is_unchecked = [&](SizeExpr size) {
+        return !symbols_.contains(size) &&
+               ShapesAt(tensor).algebra().BoundsOf(size).high > INT32_MAX &&
+               checked_.insert(size).second;
+      };
+      if (absl::c_count_if(elements, is_unchecked) == 0) continue;
+      TF_ASSIGN_OR_RETURN(checks_.emplace_back(), AddSizes(tensor, /*refuses_overflow=*/true));
+    }
+    return OkStatus();
   }
 
   // The operand is looked at, and not the output's shape, which holds only if the node succeeds.
@@ -184,6 +210,7 @@ class SizeHoister {
   void KeepWhatMayFail() {
     const Node& results = *rewriter_.call().results;
     std::vector<const Node*> targets = results.control_inputs();
+    targets.insert(targets.end(), checks_.begin(), checks_.end());
     std::vector<bool> is_kept(rewriter_.graph().num_nodes());
     for (auto next = nodes_.rbegin(); next != nodes_.rend(); ++next) {
       const Node& node = **next;
@@ -202,6 +229,8 @@ class SizeHoister {
   std::vector<State> states_;             // By node id.
   absl::flat_hash_map<SizeExpr, FeedAxis> symbols_;
   absl::flat_hash_map<std::tuple<DataType, Dims, Dims>, Output> hoisted_;
+  absl::flat_hash_set<SizeExpr> checked_;
+  std::vector<const Node*> checks_;
 };
 
 }  // namespace

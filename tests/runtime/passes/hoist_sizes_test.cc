@@ -50,6 +50,23 @@ TEST_F(HoistedSizes, EqualTensorsAreWorkedOutOnce) {
   EXPECT_EQ(PlanOf(g.Op("Pack", {ones("x"), ones("y")})).size_steps.size(), 1);
 }
 
+TEST_F(HoistedSizes, ADerivedSizeThatInt32CannotHoldIsRefusedAsShapeRefusesIt) {
+  g.Placeholder("empty", {0, -1});
+  const std::string tiled = g.Op("Tile", {"empty", g.Const(Vector<int32>({1, 1 << 20}))});
+  const std::string size = g.Op("AddV2", {Size(tiled, 1), Int(1)});
+  const std::string wrapped = g.Op("Mul", {Size("empty", 1), Int(1 << 20)});
+  Session session(g.get());
+  const auto run = [&](const std::string& fetch, int64_t width) {
+    return session.Run({{"empty", Tensor(DT_FLOAT, {0, width})}}, {fetch});
+  };
+  for (const int width : {1, 2, 3}) {
+    EXPECT_TENSOR(ValueOf(run(size, width))[0], Scalar((width << 20) + 1));
+    EXPECT_TENSOR(ValueOf(run(wrapped, width))[0], Scalar(width << 20));
+  }
+  EXPECT_ERROR(run(size, 4096).status(), InvalidArgument, "does not fit in int32");
+  EXPECT_TENSOR(ValueOf(run(wrapped, 4096))[0], Scalar(0));
+}
+
 TEST_F(HoistedSizes, ASizeFromDataStaysAStep) {
   EXPECT_EQ(Steps(g.Op("Shape", {g.Op("Where", {"x"})})), "Where Shape");
 }
