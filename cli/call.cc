@@ -46,7 +46,8 @@ SessionOptions SessionOptionsOf(const CallFlags& flags) {
                         .optimize = !flags.no_optimize,
                         .files = {flags.readable, flags.writable},
                         .device = flags.device == "gpu" ? DeviceKind::kGpu : DeviceKind::kCpu,
-                        .allow_tf32 = flags.allow_tf32};
+                        .allow_tf32 = flags.allow_tf32,
+                        .queue_wait = {}};
 }
 
 StatusOr<Call> Call::Load(const Flags& flags, const RunOptions& run_options) {

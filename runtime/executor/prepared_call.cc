@@ -12,6 +12,7 @@
 #include "runtime/graph/out_of_scope.h"
 #include "runtime/passes/freeze_variables.h"
 #include "runtime/registry/index_fault.h"
+#include "runtime/registry/queue_traits.h"
 
 namespace graphrun {
 namespace {
@@ -85,6 +86,7 @@ SessionState::SessionState(std::shared_ptr<const Graph> session_graph,
                graph->functions(),
                {options.optimize, {options.device == DeviceKind::kGpu, options.soft_placement}}) {
   if (options.threads <= 0) options.threads = DefaultThreadCount();
+  resources->LookupOrCreate<QueueWait>("", "", options.queue_wait);
 }
 
 StatusOr<std::shared_ptr<PreparedCall>> PreparedCall::Create(std::shared_ptr<SessionState> session,

@@ -6,8 +6,40 @@
 
 #include "absl/algorithm/container.h"
 #include "runtime/graph/use_lists.h"
+#include "runtime/registry/queue_traits.h"
 
 namespace graphrun {
+namespace {
+
+// Among ready nodes, the lowest goes first. A step cannot wait for a later one, so what leads to an
+// enqueue comes before any dequeue. Other writers come last, so that a step that finds no more data
+// has changed no variable.
+enum class Turn { kRead, kWriteForQueue, kTakeForQueue, kCloseQueue, kTakeFromQueue, kWrite };
+
+// By node id. The nodes are in order, but for back edges.
+std::vector<Turn> TurnsOf(const Graph& graph) {
+  std::vector<Turn> turns(graph.num_nodes(), Turn::kRead);
+  std::vector<bool> leads_to_enqueue(graph.num_nodes());
+  for (auto next = graph.nodes().rbegin(); next != graph.nodes().rend(); ++next) {
+    const Node& node = **next;
+    const trait::UsesQueue* use = node.trait<trait::UsesQueue>();
+    const auto is = [use](trait::UsesQueue kind) { return use != nullptr && *use == kind; };
+    const bool is_for_queue = leads_to_enqueue[node.id()] || is(trait::UsesQueue::kFills);
+    for (int i = 0; is_for_queue && i < node.num_sources(); ++i) {
+      leads_to_enqueue[node.source(i)->id()] = true;
+    }
+    if (is(trait::UsesQueue::kTakes)) {
+      turns[node.id()] = is_for_queue ? Turn::kTakeForQueue : Turn::kTakeFromQueue;
+    } else if (is(trait::UsesQueue::kCloses)) {
+      turns[node.id()] = Turn::kCloseQueue;
+    } else if (MayWriteVariable(node)) {
+      turns[node.id()] = is_for_queue ? Turn::kWriteForQueue : Turn::kWrite;
+    }
+  }
+  return turns;
+}
+
+}  // namespace
 
 bool MayWriteVariable(const Node& node) {
   if (node.trait<trait::ReadsVariable>() != nullptr) return false;
@@ -22,11 +54,12 @@ bool MayWriteVariable(const Node& node) {
 std::vector<const Node*> Schedule(const Graph& graph) {
   const UseLists uses(graph);
   std::vector<int> waiting_for(graph.num_nodes());
-  using Rank = std::pair<bool, int>;
+  const std::vector<Turn> turns = TurnsOf(graph);
+  using Rank = std::pair<Turn, int>;
   std::priority_queue<Rank, std::vector<Rank>, std::greater<>> ready;
   for (const Node* node : graph.nodes()) {
     waiting_for[node->id()] = node->num_sources();
-    if (waiting_for[node->id()] == 0) ready.emplace(MayWriteVariable(*node), node->id());
+    if (waiting_for[node->id()] == 0) ready.emplace(turns[node->id()], node->id());
   }
 
   std::vector<const Node*> order;
@@ -36,7 +69,7 @@ std::vector<const Node*> Schedule(const Graph& graph) {
     order.push_back(graph.nodes()[id]);
     for (const Use use : uses.Of(*order.back())) {
       if (--waiting_for[use.node->id()] > 0) continue;
-      ready.emplace(MayWriteVariable(*use.node), use.node->id());
+      ready.emplace(turns[use.node->id()], use.node->id());
     }
   }
   return order;

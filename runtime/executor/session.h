@@ -5,6 +5,7 @@
 #ifndef GRAPHRUN_RUNTIME_EXECUTOR_SESSION_H_
 #define GRAPHRUN_RUNTIME_EXECUTOR_SESSION_H_
 
+#include <chrono>
 #include <memory>
 #include <string>
 #include <utility>
@@ -46,6 +47,9 @@ struct SessionOptions {
   // Without it, the graph's Print nodes write to the streams that they name. Concurrent runs may
   // call it at once.
   PrintHandler print;
+
+  // How long an op on an empty or full queue waits for a thread that has not used the queue yet.
+  std::chrono::duration<double> queue_wait = std::chrono::seconds(10);
 };
 
 struct RunOptions {

@@ -50,7 +50,9 @@ TEST_F(ConvertTest, RepairsEveryForgivenFault) {
       NodeText("i", "RefIdentity", {"s:1"}) + NodeText("update", "AssignSub", {"i", "y"}) +
       NodeText("top", "TopK", {"i"}, "T=DT_FLOAT k=1") + VersionText(27);
   EXPECT_EQ(KindsOf(Convert(graph)), "");
-  EXPECT_EQ(KindsOf(ValueOf(CheckModel(out_, {.strict = true})), Severity::kNote), "");
+  EXPECT_EQ(
+      KindsOf(ValueOf(CheckModel(out_, {.strict = true, .fetches = {"top"}})), Severity::kNote),
+      "");
   EXPECT_TRUE(ResultHas("loc:@c"));
   EXPECT_EQ(CompareWithStored(Fetch(out_, "top"), Tensor::FromValues<float>({1, 1, 2, 1}, {4, 3})),
             "");
@@ -97,10 +99,14 @@ TEST_F(ConvertTest, RandomCropBecomesASliceOfTheImage) {
 }
 
 TEST_F(ConvertTest, AReaderTakesItsQueueAlong) {
-  const std::string pipeline =
-      NodeText("r", "TextLineReader", {}, "") + NodeText("q", "FIFOQueue", {}, "") +
-      NodeText("read", "ReaderRead", {"r", "q"}, "") + NodeText("size", "QueueSize", {"q"}, "") +
-      NodeText("apart", "FIFOQueue", {}, "") + VersionText(26);
+  const auto queue = [](const char* name) {
+    return WithFields(NodeText(name, "FIFOQueue", {}, ""),
+                      "attr { key: 'component_types' value { list { type: DT_STRING } } }");
+  };
+  const std::string pipeline = NodeText("r", "TextLineReader", {}, "") + queue("q") +
+                               NodeText("read", "ReaderRead", {"r", "q"}, "") +
+                               NodeText("size", "QueueSize", {"q"}, "") + queue("apart") +
+                               VersionText(26);
   EXPECT_EQ(KindsOf(Convert(pipeline)), "");
   EXPECT_EQ(Ops(), "TextLineReaderV2 FIFOQueueV2 ReaderReadV2 QueueSizeV2 FIFOQueue");
 
