@@ -48,7 +48,7 @@ void AddModelFlags(FlagSet& set, Flags& flags) {
   AddModelPath(set, model.path);
   set.Text("--checkpoint", "PREFIX", model.checkpoint, "Take the variables from this checkpoint");
   set.Text("--tags", "TAG,...", model.tags, "Choose among the graphs of a SavedModel");
-  set.Text("--signature", "NAME", model.signature, "Whose keys to use (default: serving_default)");
+  set.Text("--signature", "NAME", model.signature, "Or saved function (default: serving_default)");
   AddPluginFlag(set, model.plugins);
   set.Switch("--strict", model.strict, "Refuse the model's faults instead of warning of them");
   set.Switch("--ignore-unknown-attrs", model.ignores_unknown_attrs,

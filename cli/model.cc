@@ -22,7 +22,8 @@ StatusOr<Model> LoadModel(const ModelFlags& flags, DeviceKind device) {
     const std::vector<std::string> tags = absl::StrSplit(*flags.tags, ',', absl::SkipEmpty());
     options.tags = tags;
   }
-  return graphrun::LoadModel(flags.path, options);
+  TF_ASSIGN_OR_RETURN(Model model, graphrun::LoadModel(flags.path, options));
+  return WithSignature(std::move(model), flags.signature.value_or(""));
 }
 
 }  // namespace graphrun::cli

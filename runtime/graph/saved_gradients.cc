@@ -68,7 +68,8 @@ class CaptureReader {
     }
     if (object.has_constant()) return ConstantNamed(object.constant().operation());
     const auto variable = variables_.find(id);
-    return variable == variables_.end() ? AttrValue() : AttrValue(variable->second);
+    if (variable == variables_.end() || variable->second.name.empty()) return {};
+    return variable->second.name;
   }
 
  private:
@@ -82,7 +83,7 @@ class CaptureReader {
   }
 
   const GraphFile& file_;
-  std::map<int, std::string> variables_;
+  std::map<int, ObjectVariable> variables_;
 };
 
 }  // namespace

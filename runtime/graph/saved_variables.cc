@@ -13,6 +13,7 @@ namespace graphrun {
 namespace {
 
 using NodeDefsByName = absl::flat_hash_map<std::string_view, const proto::NodeDef*>;
+using NodeDefsByKey = absl::flat_hash_map<std::string, const proto::NodeDef*>;
 
 NodeDefsByName IndexByName(const google::protobuf::RepeatedPtrField<proto::NodeDef>& nodes) {
   NodeDefsByName index;
@@ -38,10 +39,9 @@ std::string RestoredKey(const NodeDefsByName& nodes, std::string_view tensor) {
   return index < keys.size() ? keys[index] : "";
 }
 
-// The saver's restore op calls a function with the handles of all variables.
-std::map<std::string, std::string> VariablesByKey(const proto::MetaGraphDef& meta) {
-  std::map<std::string, std::string> variables;
-  const NodeDefsByName top = IndexByName(meta.graph_def().node());
+// The handles among the inputs of the saver's restore op, which calls a function, by their keys.
+NodeDefsByKey RestoredHandles(const proto::MetaGraphDef& meta, const NodeDefsByName& top) {
+  NodeDefsByKey restored;
   const proto::NodeDef& call = SourceOfInput(top, meta.saver_def().restore_op_name());
   for (const proto::FunctionDef& function : meta.graph_def().library().function()) {
     if (function.signature().name() != AttrEntryOrEmpty(call, "f").func().name()) continue;
@@ -53,35 +53,57 @@ std::map<std::string, std::string> VariablesByKey(const proto::MetaGraphDef& met
     for (const proto::NodeDef& node : function.node_def()) {
       if (node.op() != "AssignVariableOp" || node.input_size() < 2) continue;
       const proto::NodeDef& handle = SourceOfInput(handles, node.input(0));
-      if (handle.op() != "VarHandleOp") continue;
-      const std::string& shared_name = AttrEntryOrEmpty(handle, "shared_name").s();
-      variables[RestoredKey(nodes, node.input(1))] =
-          shared_name.empty() ? handle.name() : shared_name;
+      if (handle.op() == "VarHandleOp") restored[RestoredKey(nodes, node.input(1))] = &handle;
     }
   }
-  return variables;
+  return restored;
 }
 
-}  // namespace
+// A call's last inputs are the objects that its function captures. The result is by object.
+std::map<int, const proto::NodeDef*> CapturedHandles(const proto::MetaGraphDef& meta,
+                                                     const NodeDefsByName& top) {
+  absl::flat_hash_map<std::string_view, const proto::SavedObjectGraph::ConcreteFunction*> saved;
+  for (const auto& entry : meta.object_graph_def().concrete_functions()) {
+    saved[entry.key()] = &entry.value();
+  }
+  std::map<int, const proto::NodeDef*> handles;
+  for (const proto::NodeDef& call : meta.graph_def().node()) {
+    const auto function = saved.find(AttrEntryOrEmpty(call, "f").func().name());
+    if (function == saved.end()) continue;
+    const auto& captures = function->second->bound_inputs();
+    const auto end = std::ranges::count_if(
+        call.input(), [](const std::string& input) { return !input.starts_with('^'); });
+    if (end < captures.size()) continue;
+    for (int i = 0; i < captures.size(); ++i) {
+      const proto::NodeDef& handle =
+          SourceOfInput(top, call.input(static_cast<int>(end) - captures.size() + i));
+      if (handle.op() == "VarHandleOp") handles.try_emplace(captures[i], &handle);
+    }
+  }
+  return handles;
+}
 
-std::map<int, std::string> VariablesOfObjects(const GraphFile& file) {
-  std::map<int, std::string> variables;
-  if (file.meta_graph() == nullptr) return variables;
-  const auto& objects = file.meta_graph()->object_graph_def().nodes();
-  if (objects.empty()) return variables;
-  const std::map<std::string, std::string> by_key = VariablesByKey(*file.meta_graph());
-  size_t longest_key = 0;
-  for (const auto& [key, name] : by_key) longest_key = std::max(longest_key, key.size());
+const std::string& SharedNameOf(const proto::NodeDef& handle) {
+  const std::string& shared_name = AttrEntryOrEmpty(handle, "shared_name").s();
+  return shared_name.empty() ? handle.name() : shared_name;
+}
 
-  // An object's key is the first path that a breadth-first search finds to it.
+// An object's key is the first path that a breadth-first search finds to it.
+std::map<int, ObjectVariable> KeysOfVariables(const proto::SavedObjectGraph& graph) {
+  constexpr size_t kLongestKey = 2048;  // Keys repeat their parents', which takes quadratic space.
+  const auto& objects = graph.nodes();
+  std::map<int, ObjectVariable> variables;
+  for (int id = 0; id < objects.size(); ++id) {
+    if (objects[id].has_variable()) variables.try_emplace(id);
+  }
+  if (variables.empty()) return variables;
   std::vector<bool> is_reached(objects.size());
   is_reached[0] = true;
   for (std::deque<std::pair<int, std::string>> queue = {{0, ""}}; !queue.empty();
        queue.pop_front()) {
     const auto& [id, path] = queue.front();
-    const auto found = by_key.find(path + ".ATTRIBUTES/VARIABLE_VALUE");
-    if (found != by_key.end()) variables[id] = found->second;
-    if (path.size() > longest_key) continue;
+    if (objects[id].has_variable()) variables[id].key = path + ".ATTRIBUTES/VARIABLE_VALUE";
+    if (path.size() > kLongestKey) continue;
     for (const proto::SavedObject::Reference& child : objects[id].children()) {
       const int next = child.node_id();
       if (next < 0 || next >= objects.size() || is_reached[next]) continue;
@@ -90,6 +112,42 @@ std::map<int, std::string> VariablesOfObjects(const GraphFile& file) {
           next,
           StrCat(path, absl::StrReplaceAll(child.local_name(), {{".", ".."}, {"/", ".S"}}), "/"));
     }
+  }
+  return variables;
+}
+
+template <typename Map, typename Key>
+const proto::NodeDef* HandleIn(const Map& handles, const Key& key) {
+  const auto found = handles.find(key);
+  return found == handles.end() ? nullptr : found->second;
+}
+
+}  // namespace
+
+std::map<int, ObjectVariable> VariablesOfObjects(const GraphFile& file) {
+  if (file.meta_graph() == nullptr) return {};
+  const proto::MetaGraphDef& meta = *file.meta_graph();
+  std::map<int, ObjectVariable> variables = KeysOfVariables(meta.object_graph_def());
+  if (variables.empty()) return variables;
+  const NodeDefsByName top = IndexByName(meta.graph_def().node());
+  const NodeDefsByKey restored = RestoredHandles(meta, top);
+  const std::map<int, const proto::NodeDef*> captured = CapturedHandles(meta, top);
+  absl::flat_hash_map<std::string_view, int> name_counts;
+  for (const auto& [id, variable] : variables) {
+    ++name_counts[meta.object_graph_def().nodes(id).variable().name()];
+  }
+
+  for (auto& [id, variable] : variables) {
+    const proto::NodeDef* saved = variable.key.empty() ? nullptr : HandleIn(restored, variable.key);
+    if (saved != nullptr) variable.restored_node = saved->name();
+    const proto::NodeDef* handle = HandleIn(captured, id);
+    if (handle == nullptr) handle = saved;
+    // Slots of optimisers and the shards of a variable are restored in other ways.
+    const std::string& name = meta.object_graph_def().nodes(id).variable().name();
+    if (handle == nullptr && name_counts[name] == 1) handle = HandleIn(top, name);
+    if (handle == nullptr || handle->op() != "VarHandleOp") continue;
+    variable.node = handle->name();
+    variable.name = SharedNameOf(*handle);
   }
   return variables;
 }

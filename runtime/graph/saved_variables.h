@@ -9,10 +9,21 @@
 
 namespace graphrun {
 
-// The shared name of each variable, by its position in the object graph. The names that the objects
-// have are not unique, so this goes by the key under which each is restored. One that is restored
-// in an unusual way is left out.
-std::map<int, std::string> VariablesOfObjects(const GraphFile& file);
+// Each of these is empty where the file does not say.
+struct ObjectVariable {
+  std::string key;  // In the checkpoint.
+
+  // The VarHandleOp that the model computes with, and its shared name.
+  std::string node;
+  std::string name;
+
+  // The VarHandleOp that the saver restores. Keras 3 may give the saver a copy.
+  std::string restored_node;
+};
+
+// All of them, by their position in the object graph. The names that the objects have are not
+// unique, so this goes by what the graph's calls capture, and by the keys that its saver restores.
+std::map<int, ObjectVariable> VariablesOfObjects(const GraphFile& file);
 
 }  // namespace graphrun
 

@@ -29,6 +29,7 @@ void DescribeArguments(const GraphView& view, const ModelSummary& summary, Model
     return;
   }
   out->signature = summary.signature->name;
+  out->has_order = summary.signature->is_function;
   for (const Signature::Argument& input : summary.signature->inputs) {
     out->inputs.push_back(CompleteArgument(view, input));
   }

@@ -14,6 +14,8 @@ namespace graphrun {
 struct ModelDescription {
   std::string signature;  // Empty where there is none, and the outputs are guessed.
 
+  bool has_order = false;  // The inputs are in the order of a function's parameters.
+
   // Without a signature, a key is the tensor's name, the likeliest output comes first, and the
   // inputs are those that the outputs cannot do without.
   std::vector<Signature::Argument> inputs;

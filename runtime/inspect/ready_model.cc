@@ -22,9 +22,10 @@ ReadyModel::ReadyModel(std::shared_ptr<const Graph> graph, Session session,
 ReadyModel::ReadyModel(std::shared_ptr<const Graph> graph, const SessionOptions& options)
     : ReadyModel(graph, Session(graph, options), {}) {}
 
-StatusOr<ReadyModel> ReadyModel::Start(const Model& model, std::string_view signature,
+StatusOr<ReadyModel> ReadyModel::Start(Model model, std::string_view signature,
                                        const SessionOptions& options, const RunOptions& run_options,
                                        const WarningHandler& warn) {
+  TF_ASSIGN_OR_RETURN(model, WithSignature(std::move(model), signature));
   TF_ASSIGN_OR_RETURN(ModelDescription description, DescribeModel(model, signature));
   TF_ASSIGN_OR_RETURN(Session session, CreateSession(model, options, run_options, warn));
   for (const std::string& node : description.initializers) {
@@ -35,6 +36,7 @@ StatusOr<ReadyModel> ReadyModel::Start(const Model& model, std::string_view sign
 
 StatusOr<ReadyModel> ReadyModel::Resume(Model model, std::string_view signature,
                                         const SessionOptions& options, SavedState state) {
+  TF_ASSIGN_OR_RETURN(model, WithSignature(std::move(model), signature));
   TF_ASSIGN_OR_RETURN(ModelDescription description, DescribeModel(model, signature));
   model.checkpoint.clear();
   model.init_targets.clear();

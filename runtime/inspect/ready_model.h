@@ -12,8 +12,9 @@ class ReadyModel {
  public:
   using Feeds = std::vector<std::pair<std::string, Tensor>>;
 
-  // Restores and initialises it. An empty `signature` is the default one.
-  static StatusOr<ReadyModel> Start(const Model& model, std::string_view signature,
+  // Restores and initialises it. An empty `signature` is the default one, and any other is as
+  // WithSignature takes it.
+  static StatusOr<ReadyModel> Start(Model model, std::string_view signature,
                                     const SessionOptions& options,
                                     const RunOptions& run_options = {},
                                     const WarningHandler& warn = {});

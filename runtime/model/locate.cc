@@ -151,7 +151,8 @@ StatusOr<ModelLocation> ModelIn(const std::string& folder) {
   // Those of other runtimes come last, for an error that says what they are.
   for (const std::string_view suffix :
        {".meta", ".pb", ".pbtxt", ".pb.gz", ".tflite", ".onnx", ".keras", ".h5"}) {
-    if (const Path file = OnlyFileEndingWith(folder, suffix)) return ModelLocation{*file};
+    const Path file = OnlyFileEndingWith(folder, suffix);
+    if (file && NameOf(*file) != kHubModuleFile) return ModelLocation{*file};
   }
   return errors::WithContext(checkpoint.status(), "the folder '", folder,
                              "' has no saved_model.pb, nor just one .meta, .pb or .pbtxt file");
@@ -215,6 +216,12 @@ StatusOr<std::string> LocateCheckpoint(const std::string& path) {
 
 StatusOr<ModelLocation> LocateModel(const std::string& path) {
   if (IsFolder(path) && !IsFile(path + ".index")) return ModelIn(path);
+  // This file only marks the SavedModel beside it as a module of TF Hub.
+  if (NameOf(path) == kHubModuleFile && IsFile(path)) {
+    if (const Path file = SavedModelIn(FolderOf(path))) return ModelLocation{*file};
+    return errors::NotFound("'", path,
+                            "' marks a TF Hub module, but there is no saved_model.pb beside it");
+  }
   const bool is_graph_file =
       IsFile(path) && PrefixOf(path) == path && !IsStateFile(path) && !IsTable(path);
   if (is_graph_file) return ModelLocation{path};
@@ -254,7 +261,8 @@ std::vector<std::string> FilesOfModel(const std::string& graph_file) {
   const std::string folder = FolderOf(graph_file);
   if (NameOf(graph_file).starts_with("saved_model.pb")) {
     // A new saved_model.pb would hide a saved_model.pbtxt.
-    for (const char* name : {"saved_model.pb", "fingerprint.pb", "keras_metadata.pb"}) {
+    for (const char* name :
+         {"saved_model.pb", "fingerprint.pb", "keras_metadata.pb", kHubModuleFile}) {
       files.push_back(JoinPath(folder, name));
     }
     for (const char* name : {"variables", "assets", "assets.extra"})

@@ -10,6 +10,8 @@
 
 namespace graphrun {
 
+inline constexpr const char* kHubModuleFile = "tfhub_module.pb";
+
 struct ModelLocation {
   std::string file;        // The one that holds the graph.
   std::string checkpoint;  // Set where the graph was found by way of its checkpoint.

@@ -5,8 +5,10 @@
 
 #include "graphrun/proto/meta_graph.pb.h"
 #include "runtime/core/tensor_proto.h"
+#include "runtime/graph/dependencies.h"
 #include "runtime/graph/names.h"
 #include "runtime/io/file_system.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -147,7 +149,36 @@ Status ReadSavedModel(const proto::MetaGraphDef& meta, Model& model) {
   return OkStatus();
 }
 
+// What tf.tables_initializer would run, but for the input pipelines that people add to it and the
+// tables that need a feed.
+std::vector<std::string> TableInitializers(const Model& model) {
+  std::vector<std::string> names = NodesOfCollection(model.file, "table_initializer");
+  if (names.empty()) return names;
+  std::vector<bool> needs_feed(model.graph->num_nodes());
+  for (const Node* node : model.graph->nodes()) {
+    needs_feed[node->id()] = IsPlaceholder(*node);
+    for (int i = 0; i < node->num_sources(); ++i) {
+      if (needs_feed[node->source(i)->id()]) needs_feed[node->id()] = true;
+    }
+  }
+  std::erase_if(names, [&](const std::string& name) {
+    const Node* node = model.graph->NodeNamed(name);
+    return node == nullptr || needs_feed[node->id()] || node->num_inputs() == 0 ||
+           node->input(0).node->trait<trait::DeclaresTable>() == nullptr;
+  });
+  return names;
+}
+
 }  // namespace
+
+std::vector<std::string> NodesOfCollection(const GraphFile& file, std::string_view key) {
+  std::vector<std::string> nodes;
+  if (file.meta_graph() == nullptr) return nodes;
+  for (const std::string& name : Collection(*file.meta_graph(), key).node_list().value()) {
+    nodes.push_back(NodeOf(name));
+  }
+  return nodes;
+}
 
 std::vector<std::string> SortedTags(std::vector<std::string> tags) {
   std::ranges::sort(tags);
@@ -173,6 +204,10 @@ Status ReadMetaGraph(Model& model) {
   std::erase_if(model.assets, [&](const Asset& asset) { return !fed.insert(asset.tensor).second; });
   for (Asset& asset : model.assets) {
     asset.path = JoinPath(FolderOf(model.path), "assets/" + asset.path);
+  }
+  if (model.init_targets.empty()) {
+    model.init_targets = TableInitializers(model);
+    model.has_optional_init = true;
   }
   model.train_targets =
       MarkedNodes(meta, "__saved_model_train_op", {"saved_model_train_op", "train_op"});

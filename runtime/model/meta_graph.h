@@ -17,6 +17,9 @@ inline constexpr std::string_view kDefaultSignature = "serving_default";
 std::vector<std::string> SortedTags(std::vector<std::string> tags);
 std::vector<std::string> TagsOf(const GraphFile& file);
 
+// The nodes that a collection names, be it by their outputs.
+std::vector<std::string> NodesOfCollection(const GraphFile& file, std::string_view key);
+
 // Sets the kind, signatures, assets, saver and targets of a model that has its path and file.
 Status ReadMetaGraph(Model& model);
 

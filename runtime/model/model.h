@@ -37,8 +37,13 @@ struct Signature {
 
   std::string name;
   std::string method;            // Such as "tensorflow/serving/predict". May be empty.
-  std::vector<Argument> inputs;  // Both are sorted by key.
+  std::vector<Argument> inputs;  // Both are sorted by key, unless it is a function.
   std::vector<Argument> outputs;
+
+  // It stands for a saved Python function, and has the order of that. It was traced for these
+  // values of the parameters that are no tensors, such as "training=False".
+  bool is_function = false;
+  std::vector<std::string> fixed_arguments;
 };
 
 // A file that comes with the model, such as a vocabulary.
@@ -59,7 +64,7 @@ struct Model {
   // The signature of this name; NOT_FOUND lists those that there are.
   StatusOr<const Signature*> FindSignature(std::string_view name) const;
 
-  // "serving_default", or else the only signature, or else null.
+  // "serving_default", "default" or "__call__", or else the only signature, or else null.
   const Signature* DefaultSignature() const;
 
   ModelKind kind = ModelKind::kGraphDef;
@@ -79,6 +84,16 @@ struct Model {
   std::vector<std::string> init_targets;   // CreateSession runs these.
   std::vector<std::string> train_targets;  // What the author marked as a training step.
 
+  // The file names no init op, and `init_targets` fill its tables. A failure is only a warning.
+  bool has_optional_init = false;
+
+  // The variables among the Python objects of TensorFlow 2, by their position in the object graph.
+  struct ObjectVariable {
+    std::string node;
+    std::string missed_key;  // Its key in the checkpoint if `saver` misses it, or else empty.
+  };
+  std::map<int, ObjectVariable> object_variables;
+
   // Tells how the checkpoint and the assets were when the model was loaded, by the path of a file.
   std::map<std::string, std::string> file_versions;
 };
@@ -96,6 +111,10 @@ struct LoadOptions {
 // `path` is a model file, which is recognised by its content, or a folder that holds one, or a
 // checkpoint that has a graph beside it. This reads no variables, and needs none of the ops.
 StatusOr<Model> LoadModel(const std::string& path, const LoadOptions& options = {});
+
+// A model that has the signature `name`. Unless it is one already, or is empty, that is a saved
+// function such as "embed" or "encoder.embed", and the graph gains a call of it.
+StatusOr<Model> WithSignature(Model model, std::string_view name);
 
 // A session with the model's checkpoint restored and its init targets run. Besides what
 // `options.files` allows, the graph may read the model's folder and its checkpoint. It is

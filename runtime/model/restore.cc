@@ -10,8 +10,10 @@
 #include "runtime/graph/use_lists.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/model_kind.h"
+#include "runtime/model/assets.h"
 #include "runtime/model/file_versions.h"
 #include "runtime/model/model.h"
+#include "runtime/model/object_variables.h"
 #include "runtime/model/savers.h"
 
 namespace graphrun {
@@ -152,6 +154,15 @@ Status RunOnce(const Graph& graph, Session& session, const NamedFeeds& feeds,
   return callable->Run(values, &results, options);
 }
 
+Status RestoreState(const Model& model, const Checkpoint& checkpoint, NamedFeeds assets,
+                    Session& session, const RunOptions& options, const WarningHandler& warn) {
+  TF_ASSIGN_OR_RETURN(const int by_object, RestoreObjectVariables(model, checkpoint, session));
+  if (!model.saver)
+    return by_object > 0 ? OkStatus() : RestoreByName(model, checkpoint, session, warn);
+  assets.emplace_back(model.saver->filename_tensor, Tensor::Scalar(model.checkpoint));
+  return RunOnce(*model.graph, session, assets, model.saver->restore_target, options, warn);
+}
+
 Status RestoreAndInitialize(const Model& model, const std::optional<Checkpoint>& checkpoint,
                             Session& session, const RunOptions& options,
                             const WarningHandler& warn) {
@@ -162,20 +173,15 @@ Status RestoreAndInitialize(const Model& model, const std::optional<Checkpoint>&
     }
   }
   if (checkpoint) {
-    Status status;
-    if (model.saver) {
-      NamedFeeds feeds = assets;
-      feeds.emplace_back(model.saver->filename_tensor, Tensor::Scalar(model.checkpoint));
-      status = RunOnce(*model.graph, session, feeds, model.saver->restore_target, options, warn);
-    } else {
-      status = RestoreByName(model, *checkpoint, session, warn);
-    }
+    const Status status = RestoreState(model, *checkpoint, assets, session, options, warn);
     TF_RETURN_IF_ERROR(errors::WithContext(status, "cannot restore '", model.checkpoint, "'"));
   }
   for (const std::string& target : model.init_targets) {
-    TF_RETURN_IF_ERROR(
-        errors::WithContext(RunOnce(*model.graph, session, assets, target, options, warn),
-                            "cannot initialise the model"));
+    const Status status = RunOnce(*model.graph, session, assets, target, options, warn);
+    if (status.ok()) continue;
+    if (!model.has_optional_init) return errors::WithContext(status, "cannot initialise the model");
+    if (options.cancellation != nullptr) TF_RETURN_IF_ERROR(options.cancellation->Check());
+    if (warn) warn(StrCat("a table stays empty: ", status.ToString()));
   }
   return OkStatus();
 }
@@ -195,7 +201,7 @@ StatusOr<Session> CreateSession(const Model& model, SessionOptions options,
   }
   TF_ASSIGN_OR_RETURN(const auto missing, FindMissingAssets(model, options.files));
 
-  Session session(model.graph, options);
+  Session session(WithLocalAssetPaths(model, options.files), options);
   const Status status = RestoreAndInitialize(model, checkpoint, session, run_options, warn);
   TF_RETURN_IF_ERROR(CheckFilesAreUnchanged(model));
   // If even a call of nothing fails, the fault is the device's and not the model's.

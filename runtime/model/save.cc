@@ -1,10 +1,13 @@
 // SaveCheckpoint and CheckSavable
+#include <algorithm>
+
 #include "runtime/core/exceptions.h"
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/checkpoint/capture.h"
 #include "runtime/io/file_system.h"
 #include "runtime/model/locate.h"
 #include "runtime/model/model.h"
+#include "runtime/model/object_variables.h"
 #include "runtime/model/savers.h"
 
 namespace graphrun {
@@ -27,11 +30,13 @@ StatusOr<std::shared_ptr<Callable>> PrepareSaver(const Model& model, Session& se
 
 StatusOr<std::vector<SavedSlice>> SlicesToSave(const Model& model, Session& session,
                                                Callable* saver, const RunOptions& options) {
-  if (saver == nullptr) return VariablesByName(model, session);
+  TF_ASSIGN_OR_RETURN(std::vector<SavedSlice> slices, ObjectVariablesToSave(model, session));
+  if (saver == nullptr) return slices.empty() ? VariablesByName(model, session) : slices;
   CheckpointCapture capture;
   std::vector<Tensor> results;
   TF_RETURN_IF_ERROR(saver->Run({Tensor::Scalar(capture.prefix())}, &results, options));
-  return capture.TakeSlices();
+  std::ranges::move(capture.TakeSlices(), std::back_inserter(slices));
+  return slices;
 }
 
 // Who would miss the tensors that the checkpoint has now; empty if only the model that replaces

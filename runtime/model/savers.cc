@@ -95,11 +95,10 @@ StatusOr<std::map<std::string, Partition>> Partitions(const Model& model,
 
 // The key of each variable's name: the name itself, or what TensorFlow 2's object graph says.
 StatusOr<std::map<std::string, std::string>> KeysByName(const Checkpoint& checkpoint) {
-  const std::string object_graph = "_CHECKPOINTABLE_OBJECT_GRAPH";
   std::map<std::string, std::string> keys;
   for (const auto& [key, entry] : checkpoint.entries) keys[key] = key;
-  if (!keys.contains(object_graph)) return keys;
-  TF_ASSIGN_OR_RETURN(const Tensor encoded, checkpoint.Read(object_graph));
+  if (!keys.contains(kObjectGraphKey)) return keys;
+  TF_ASSIGN_OR_RETURN(const Tensor encoded, checkpoint.Read(kObjectGraphKey));
   proto::TrackableObjectGraph objects;
   if (encoded.dtype() != DT_STRING || encoded.NumElements() != 1 ||
       !objects.ParseFromString(*encoded.data<tstring>())) {

@@ -10,6 +10,9 @@
 
 namespace graphrun {
 
+// Under this key, a checkpoint of TensorFlow 2 describes the objects that its tensors belong to.
+inline constexpr char kObjectGraphKey[] = "_CHECKPOINTABLE_OBJECT_GRAPH";
+
 // Of the savers that tf.train.Saver left in the graph, the first of those that restore the most.
 std::optional<Saver> FindSaver(const Graph& graph);
 

@@ -36,13 +36,10 @@ std::set<std::string> ListedAsTrainable(const proto::MetaGraphDef& meta) {
 // TensorFlow 2 marks its variables in the object graph. The result is by shared name.
 Trainability MarksOfObjects(const GraphFile& file) {
   Trainability marks;
-  const std::map<int, std::string> shared_names = VariablesOfObjects(file);
   const auto& objects = file.meta_graph()->object_graph_def().nodes();
-  for (int id = 0; id < objects.size(); ++id) {
-    if (!objects[id].has_variable()) continue;
-    const proto::SavedVariable& variable = objects[id].variable();
-    const auto found = shared_names.find(id);
-    marks[found != shared_names.end() ? found->second : variable.name()] |= variable.trainable();
+  for (const auto& [id, variable] : VariablesOfObjects(file)) {
+    const proto::SavedVariable& saved = objects[id].variable();
+    marks[variable.name.empty() ? saved.name() : variable.name] |= saved.trainable();
   }
   return marks;
 }

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -49,6 +50,14 @@ def test_several_inputs_are_taken_by_key_only(tmp_path):
     for arguments, keywords in [((5, 2), {}), ((5,), {"query": 2})]:
         with pytest.raises(TypeError, match="give each by its key"):
             model(*arguments, **keywords)
+
+
+def test_a_saved_function_takes_its_arguments_in_order():
+    module = Path(__file__).parents[3] / "testdata/objects/module"
+    subtract = graphrun.load(module, signature="subtract")
+    assert subtract(5, 2) == subtract(a=2, z=5) == {"output_0": 3, "output_1/sum": 7}
+    assert subtract(5)["output_0"] == 4
+    assert pickle.loads(pickle.dumps(graphrun.load(module, signature="inner.shift")))(1) == 101
 
 
 def test_a_graph_touches_only_the_files_that_are_allowed(tmp_path, monkeypatch):

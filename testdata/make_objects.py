@@ -1,0 +1,122 @@
+#!/usr/bin/env python3
+"""Has TensorFlow 2 write SavedModels whose object graphs matter, into the given folder."""
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+
+class Inner(tf.Module):
+    def __init__(self) -> None:
+        self.offset = tf.Variable(100.0)
+
+    @tf.function(input_signature=[tf.TensorSpec([])])
+    def shift(self, x: Any) -> Any:
+        return x + self.offset
+
+
+class Module(tf.Module):
+    """Its variables all have one name, and its functions capture one object of each kind."""
+
+    def __init__(self, note: Path) -> None:
+        self.weights = tf.Variable([1.0, 2.0, 3.0])
+        self.count = tf.Variable(5)
+        self.inner = Inner()
+        self.bias = tf.constant([10.0, 20.0, 30.0])
+        self.note = tf.saved_model.Asset(str(note))
+        self.table = tf.lookup.StaticHashTable(
+            tf.lookup.KeyValueTensorInitializer(["a", "b"], [1, 2]), -1
+        )
+
+    @tf.function
+    def __call__(self, x: Any, training: bool = False) -> Any:
+        return x * self.weights + (0.0 if training else self.bias)
+
+    @tf.function(input_signature=[tf.TensorSpec([]), tf.TensorSpec([])])
+    def subtract(self, z: Any, a: Any = 1.0) -> Any:
+        return z - a, {"sum": z + a}
+
+    @tf.function(
+        input_signature=[{"word": tf.TensorSpec([], tf.string), "by": tf.TensorSpec([], tf.int32)}]
+    )
+    def look_up(self, features: Any) -> Any:
+        return {"id": self.table[features["word"]] * features["by"]}
+
+    @tf.function(input_signature=[])
+    def read_note(self) -> Any:
+        return tf.io.read_file(self.note)
+
+    @tf.function(input_signature=[])
+    def increment(self) -> None:
+        self.count.assign_add(1)
+
+    @tf.function(input_signature=[])
+    def get_count(self) -> Any:
+        return self.count.read_value()
+
+
+def write_modules(folder: Path, scratch: Path) -> None:
+    (scratch / "note.txt").write_text("a note")
+    module = Module(scratch / "note.txt")
+    for training in (True, False):
+        module.__call__.get_concrete_function(tf.TensorSpec([None, 3]), training)
+    tf.saved_model.save(module, str(folder / "module"), signatures={})
+
+    pair = tf.Module()
+    pair.first, pair.second = Inner(), Inner()
+    pair.second.offset.assign(200.0)
+    options = tf.saved_model.SaveOptions(experimental_skip_saver=True)
+    tf.saved_model.save(pair, str(folder / "no_saver"), signatures={}, options=options)
+
+
+def write_keras_in_module(folder: Path) -> None:
+    """The graph's saver restores a copy of the kernel, which the signature does not read."""
+    module = tf.Module()
+    module.layer = tf.keras.layers.Dense(1, use_bias=False)
+    module.layer.build([None, 2])
+    module.layer.set_weights([np.array([[3.0], [4.0]])])
+    serve = tf.function(
+        lambda x: {"y": module.layer(x)}, input_signature=[tf.TensorSpec([None, 2], name="x")]
+    )
+    tf.saved_model.save(module, str(folder / "keras_in_module"), signatures=serve)
+
+
+def write_composite_inputs(folder: Path) -> None:
+    """Only `declared` is an attribute, so the file keeps the others' arguments in parts."""
+    sparse = [tf.SparseTensorSpec([None, 7], tf.float32)]
+    features = {
+        "age": tf.io.FixedLenFeature([2], tf.float32),
+        "city": tf.io.FixedLenFeature([], tf.string, ""),
+        "tags": tf.io.VarLenFeature(tf.int64),
+    }
+    module = tf.Module()
+    module.declared = tf.function(lambda x: tf.sparse.to_dense(x) @ tf.ones([7, 2]), sparse)
+    signatures = {
+        "declared": module.declared,
+        "sparse": tf.function(lambda x: tf.sparse.sparse_dense_matmul(x, tf.ones([7, 2])), sparse),
+        "ragged": tf.function(
+            lambda x: tf.reduce_sum(x, 1), [tf.RaggedTensorSpec([None, None], tf.int64)]
+        ),
+        "examples": tf.function(
+            lambda x: tf.io.parse_example(x, features)["age"], [tf.TensorSpec([None], tf.string)]
+        ),
+    }
+    tf.saved_model.save(module, str(folder / "composite_inputs"), signatures=signatures)
+
+
+def main() -> None:
+    folder = Path(sys.argv[1])
+    with tempfile.TemporaryDirectory() as scratch:
+        write_modules(folder, Path(scratch))
+    write_keras_in_module(folder)
+    write_composite_inputs(folder)
+    for fingerprint in folder.glob("*/fingerprint.pb"):
+        fingerprint.unlink()
+
+
+if __name__ == "__main__":
+    main()
