@@ -12,6 +12,8 @@
 #include "runtime/io/escape.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/format_tensor.h"
+#include "runtime/model/locate.h"
+#include "runtime/model/saved_functions.h"
 
 namespace graphrun::cli {
 namespace {
@@ -90,6 +92,7 @@ std::string Overview(const Model& model, const ModelSummary& summary) {
              ", producer version ", producer == 0 ? "not stated" : StrCat(producer), "\n",
              GroupedCount(model.graph->num_nodes(), "node"), ", ",
              GroupedCount(summary.graph.parameter_count, "parameter"), "\n");
+  if (IsFile(JoinPath(FolderOf(model.path), kHubModuleFile))) text += "A module of TF Hub\n";
   if (model.kind == ModelKind::kSavedModel) StrAppend(&text, "Tags: ", TagsText(model.tags), "\n");
   for (const std::vector<std::string>& tags : model.other_tags) {
     StrAppend(&text, "Another graph: --tags ", ShellWord(StrJoin(tags, ",")), "\n");
@@ -136,13 +139,51 @@ std::string Remarks(const InputInfo& input) {
   return StrJoin(remarks, "; ");
 }
 
+// "embed(ids, mask, training=False)"
+std::string FunctionHeading(const Signature& function) {
+  std::vector<std::string> parameters;
+  for (const Signature::Argument& input : function.inputs) parameters.push_back(input.key);
+  parameters.insert(parameters.end(), function.fixed_arguments.begin(),
+                    function.fixed_arguments.end());
+  return Escaped(StrCat(function.name, "(", StrJoin(parameters, ", "), ")"));
+}
+
+std::string FunctionsSection(const Model& model) {
+  Rows rows;
+  for (const SavedFunction& function : ListSavedFunctions(model)) {
+    if (model.FindSignature(function.signature.name).ok()) continue;
+    std::vector<std::string> types;
+    for (const Signature::Argument& input : function.signature.inputs) {
+      types.push_back(FormatType(input.dtype, input.shape));
+    }
+    rows.push_back({FunctionHeading(function.signature), StrJoin(types, ", ")});
+  }
+  return Section("Saved functions, which --signature takes too", rows);
+}
+
+std::string FeaturesSections(const GraphSummary& summary) {
+  std::string text;
+  for (const InputInfo& input : summary.inputs) {
+    Rows rows;
+    for (const ExampleFeature& feature : input.features) {
+      rows.push_back({Escaped(feature.key), FormatType(feature.dtype, feature.shape),
+                      feature.is_sequence   ? "at each step"
+                      : feature.is_required ? ""
+                                            : "optional"});
+    }
+    text += Section(StrCat("Features in ", Escaped(input.tensor.name())), rows);
+  }
+  return text;
+}
+
 std::string SignaturesSection(const Model& model, const GraphView& view,
                               const GraphSummary& summary) {
   std::string text = model.signatures.empty() ? "" : "\nSignatures\n";
   const InputIndex inputs(summary);
   const Signature* const default_signature = model.DefaultSignature();
   for (const Signature& signature : model.signatures) {
-    StrAppend(&text, "  ", Escaped(signature.name),
+    StrAppend(&text, "  ",
+              signature.is_function ? FunctionHeading(signature) : Escaped(signature.name),
               &signature == default_signature ? "  (the default)" : "", "\n");
     Rows rows;
     const auto add = [&](const char* role, const Signature::Argument& declared) {
@@ -231,10 +272,10 @@ Status DoInspect(const Flags& flags) {
   if (flags.json) return Print(InspectJson(model, view, summary, command));
 
   const GraphSummary& graph = summary.graph;
-  std::string text =
-      StrCat(Overview(model, summary), SignaturesSection(model, view, graph),
-             summary.signature != nullptr ? "" : OutputsSection(graph),
-             InputsSections(model, summary), SetupSections(model), ProblemsSections(graph));
+  std::string text = StrCat(Overview(model, summary), SignaturesSection(model, view, graph),
+                            summary.signature != nullptr ? "" : OutputsSection(graph),
+                            InputsSections(model, summary), FeaturesSections(graph),
+                            FunctionsSection(model), SetupSections(model), ProblemsSections(graph));
   if (!command.empty()) {
     const bool can_run = summary.signature != nullptr ? graph.needed_missing_ops.empty()
                                                       : graph.outputs[0].missing_ops.empty();

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/io/escape.h"
+#include "runtime/model/saved_functions.h"
 
 namespace graphrun::cli {
 namespace {
@@ -66,12 +67,22 @@ Json PlannedStepJson(const PlannedStep& step) {
   return json;
 }
 
+Json FeatureJson(const ExampleFeature& feature) {
+  Json json;
+  json["key"] = Escaped(feature.key);
+  json.update(TypeJson(feature.dtype, feature.shape));
+  json["required"] = feature.is_required;
+  json["sequence"] = feature.is_sequence;
+  return json;
+}
+
 Json InputJson(const InputInfo& input) {
   Json json = TensorJson(input.tensor, input.dtype, input.shape);
   json["required"] = input.is_required;
   json["default"] = TextOrNull(input.default_value);
   json["inference_value"] = TextOrNull(input.inference_value);
   json["holds"] = input.contents != nullptr ? Json(input.contents->description) : Json();
+  json["features"] = ArrayOf(input.features, FeatureJson);
   return json;
 }
 
@@ -279,6 +290,11 @@ std::string InspectJson(const Model& model, const GraphView& view,
   json["other_tags"] = ArrayOf(model.other_tags, NamesJson);
   json["signatures"] = ArrayOf(
       model.signatures, [&](const Signature& signature) { return SignatureJson(view, signature); });
+  json["functions"] = ArrayOf(ListSavedFunctions(model), [&](const SavedFunction& function) {
+    Json item = SignatureJson(view, function.signature);
+    item["fixed_arguments"] = NamesJson(function.signature.fixed_arguments);
+    return item;
+  });
   const Signature* default_signature = model.DefaultSignature();
   json["default_signature"] =
       default_signature != nullptr ? Json(Escaped(default_signature->name)) : Json();

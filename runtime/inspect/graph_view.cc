@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "runtime/graph/function_library.h"
 
 namespace graphrun {
 namespace {
@@ -27,10 +28,9 @@ StatusOr<GraphView> GraphView::Of(const Graph& graph) {
 GraphView::GraphView(const Graph& graph, GraphShapes shapes)
     : graph_(&graph), shapes_(std::move(shapes)), uses_(graph) {}
 
-std::vector<Use> GraphView::Uses(const Node& node, size_t most) const {
+std::vector<Use> GraphView::Uses(const Node& node) const {
   std::vector<Use> uses;
   for (const Use& use : Edges(node)) {
-    if (uses.size() == most) break;
     if (!use.is_control()) uses.push_back(use);
   }
   return uses;
@@ -64,6 +64,18 @@ PartialTensorShape GraphView::Shape(Output tensor) const {
   if (!shape.unknown_rank()) return shape;
   const AttrValue* shapes = OutputDescriptions(tensor, {"output_shapes"}, AttrKind::kShape);
   return shapes != nullptr ? shapes->shapes()[tensor.index] : shape;
+}
+
+const GraphView::Body* GraphView::BodyOf(const NameAttrList& function, const Node& caller) const {
+  const auto loaded = graphrun::BodyOf(function, caller.functions());
+  if (!loaded.ok()) return nullptr;
+  const CallGraph& call = **loaded;
+  if (const auto found = bodies_.find(&call); found != bodies_.end()) return &found->second;
+  Body body{*loaded, UseLists(call.graph), std::vector<const Node*>(call.feed_types.size())};
+  for (const Node* node : call.graph.nodes()) {
+    if (const int index = FeedIndex(*node); index >= 0) body.arguments[index] = node;
+  }
+  return &bodies_.emplace(&call, std::move(body)).first->second;
 }
 
 bool Mentions(std::string_view name, Words words) {

@@ -3,6 +3,7 @@
 #define GRAPHRUN_RUNTIME_INSPECT_GRAPH_VIEW_H_
 
 #include <initializer_list>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -14,19 +15,28 @@
 
 namespace graphrun {
 
-// The graph must outlive the view.
+// The graph must outlive the view, which is for one thread.
 class GraphView {
  public:
+  // A function that a node of the graph runs, be it by way of others.
+  struct Body {
+    std::shared_ptr<const CallGraph> call;
+    UseLists uses;
+    std::vector<const Node*> arguments;  // Null for one that is not read.
+  };
+
   static StatusOr<GraphView> Of(const Graph& graph);
 
   const Graph& graph() const { return *graph_; }
   const std::vector<Status>& shape_conflicts() const { return shapes_.conflicts; }
 
+  const UseLists& use_lists() const { return uses_; }
+
   // The edges that leave a node, control edges too.
   absl::Span<const Use> Edges(const Node& node) const { return uses_.Of(node); }
 
-  // The first `most` data edges among them, and those of one output.
-  std::vector<Use> Uses(const Node& node, size_t most = SIZE_MAX) const;
+  // The data edges among them, and those of one output.
+  std::vector<Use> Uses(const Node& node) const;
   std::vector<Use> Uses(Output tensor) const;
 
   // The nodes that have `node` as a control input.
@@ -36,12 +46,16 @@ class GraphView {
   DataType Dtype(Output tensor) const;
   PartialTensorShape Shape(Output tensor) const;
 
+  // Null if it cannot be loaded.
+  const Body* BodyOf(const NameAttrList& function, const Node& caller) const;
+
  private:
   GraphView(const Graph& graph, GraphShapes shapes);
 
   const Graph* graph_;
   GraphShapes shapes_;
   UseLists uses_;
+  mutable std::map<const CallGraph*, Body> bodies_;
 };
 
 using Words = std::initializer_list<std::string_view>;

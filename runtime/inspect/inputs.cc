@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "absl/container/flat_hash_set.h"
+#include "runtime/inspect/final_uses.h"
 #include "runtime/io/format_tensor.h"
 #include "runtime/io/number.h"
 
@@ -13,33 +14,9 @@ namespace {
 
 constexpr trait::ReadsStrings kAnyImage = {"a JPEG, PNG, GIF or BMP image", ".jpg"};
 
-// What `uses` come to, nearest first, looking through the nodes that only pass a value on.
-std::vector<Use> FinalUses(const GraphView& view, std::vector<Use> uses) {
-  // Every input of a graph may lead into the same long chain, or to the same many uses.
-  constexpr size_t kMaxCarriers = 64;
-  constexpr size_t kMaxIndirectUses = 1024;
-  const size_t most_uses = uses.size() + kMaxIndirectUses;
-  std::vector<Use> final_uses;
-  absl::flat_hash_set<const Node*> seen;
-  for (size_t i = 0; i < uses.size(); ++i) {
-    const Use use = uses[i];
-    const Node* carrier = use.node;
-    const auto* stores = TraitOf<trait::Stores>(*use.node);
-    if (stores != nullptr && use.input == stores->input) {
-      carrier = use.node->input(0).node;  // map_fn reads it back through the array's handle.
-    } else if (!PassesOnInput(*use.node, use.input)) {
-      final_uses.push_back(use);
-      continue;
-    }
-    if (seen.size() == kMaxCarriers || !seen.insert(carrier).second) continue;
-    std::ranges::copy(view.Uses(*carrier, most_uses - uses.size()), std::back_inserter(uses));
-  }
-  return final_uses;
-}
-
-const trait::ReadsStrings* JudgeContents(const GraphView& view, Output tensor) {
+const trait::ReadsStrings* JudgeContents(const std::vector<Use>& final_uses) {
   const trait::ReadsStrings* found = nullptr;
-  for (const Use& use : FinalUses(view, view.Uses(tensor))) {
+  for (const Use& use : final_uses) {
     const auto* contents = TraitOf<trait::ReadsStrings>(*use.node);
     if (contents == nullptr || use.input != contents->input) continue;
     if (found == nullptr) found = contents;
@@ -138,21 +115,24 @@ bool IsStoredFile(const GraphView& view, Output tensor) {
   if (tensor.node->constant() == nullptr || view.Dtype(tensor) != DT_STRING) return false;
   const auto is_default = [](const Use& use) { return HasDefault(*use.node); };
   if (std::ranges::any_of(view.Uses(*tensor.node), is_default)) return false;
-  const trait::ReadsStrings* contents = JudgeContents(view, tensor);
+  const trait::ReadsStrings* contents = JudgeContents(FinalUses(view, view.Uses(tensor)));
   return contents != nullptr && !contents->extension.empty();
 }
 
-InputInfo Describe(const GraphView& view, Output tensor) {
+}  // namespace
+
+InputInfo DescribeInput(const GraphView& view, Output tensor) {
   const Node& node = *tensor.node;
   InputInfo input{.tensor = tensor, .dtype = view.Dtype(tensor), .shape = view.Shape(tensor)};
   input.is_required = NeedsFeed(node);
   if (HasDefault(node)) input.default_value = ShortLiteral(*node.input(0).node);
   input.inference_value = InferenceLiteral(view, input);
-  if (input.dtype == DT_STRING) input.contents = JudgeContents(view, tensor);
+  if (input.dtype != DT_STRING) return input;
+  const std::vector<Use> uses = FinalUsesWithinFunctions(view, tensor);
+  input.contents = JudgeContents(uses);
+  input.features = FeaturesParsedBy(uses);
   return input;
 }
-
-}  // namespace
 
 std::vector<InputInfo> FindInputs(const GraphView& view, const Endpoints& endpoints) {
   absl::flat_hash_set<Output> seen(endpoints.feeds.begin(), endpoints.feeds.end());
@@ -183,7 +163,7 @@ std::vector<InputInfo> FindInputs(const GraphView& view, const Endpoints& endpoi
   std::ranges::sort(found, {},
                     [](Output input) { return std::pair(input.node->id(), input.index); });
   std::vector<InputInfo> inputs;
-  for (const Output tensor : found) inputs.push_back(Describe(view, tensor));
+  for (const Output tensor : found) inputs.push_back(DescribeInput(view, tensor));
   return inputs;
 }
 

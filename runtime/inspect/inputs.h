@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/graph/dependencies.h"
+#include "runtime/inspect/example_features.h"
 #include "runtime/inspect/graph_view.h"
 
 namespace graphrun {
@@ -29,7 +30,12 @@ struct InputInfo {
 
   // Null unless it is a string whose consumer tells.
   const trait::ReadsStrings* contents = nullptr;
+
+  // Where those are tf.train.Example messages, what the graph reads of them.
+  std::vector<ExampleFeature> features;
 };
+
+InputInfo DescribeInput(const GraphView& view, Output tensor);
 
 // The inputs that `endpoints` depends on and does not feed, in the graph's order: placeholders,
 // with or without a default; the outputs of datasets, queues and readers; and encoded files that

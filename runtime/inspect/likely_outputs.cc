@@ -51,7 +51,7 @@ Phase OwnPhase(const Node& node) {
   const bool is_upkeep = gives_nothing || HasTrait<trait::Upkeep>(node) ||
                          HasTrait<trait::Optimizes>(node) || HasTrait<trait::Checkpoint>(node);
   const bool in_upkeep_scope =
-      node.name().starts_with("save/") ||
+      node.name().starts_with("save/") || node.name() == "saver_filename" ||
       Mentions(ScopeName(node), {"zero_fraction", "report_uninitialized", "summaries/"});
   if (is_upkeep || in_upkeep_scope) return Phase::kUpkeep;
   const bool is_gradient = Mentions(ScopeName(node), {"gradients/", "gradients_", "gradient_tape"});

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "runtime/inspect/inputs.h"
+#include "runtime/inspect/composite_inputs.h"
 #include "runtime/io/number.h"
 #include "runtime/io/tensor_literal.h"
 #include "runtime/registry/op_forms.h"
@@ -24,9 +24,11 @@ int64_t BatchSize(const GraphView& view, const Feeds& given, ShapeOverrides shap
 }
 
 // For an input of unknown rank, the shape that the weights of its first layer call for.
-PartialTensorShape ShapeForFirstLayer(const GraphView& view, Output input) {
-  for (const Use& use : view.Uses(input)) {
+PartialTensorShape ShapeForFirstLayer(const GraphView& view, const InputInfo& input) {
+  if (!input.shape.unknown_rank()) return input.shape;
+  for (const Use& use : view.Uses(input.tensor)) {
     const Node& layer = *use.node;
+    if (layer.op() == "ParseExample" && use.input == 0) return {kUnknownDim};
     if (use.input != 0 || layer.num_inputs() != 2) continue;
     const PartialTensorShape weights = view.Shape(layer.input(1));
     if (HasTrait<trait::Convolution>(layer) && weights.dims() == 4) {
@@ -69,7 +71,10 @@ Number MadeUpNumber(DataType dtype, std::mt19937& random) {
 
 StatusOr<Tensor> MakeUp(const InputInfo& input, const TensorShape& shape, std::mt19937& random) {
   if (input.is_training_switch()) return ParseTensorLiteral(input.inference_value, input.dtype);
-  if (input.contents != nullptr && !input.contents->extension.empty()) {
+  std::string text = "1";  // Serves as a word and as a number.
+  if (!input.features.empty()) {
+    TF_ASSIGN_OR_RETURN(text, MakeUpExample(input.features));
+  } else if (input.contents != nullptr && !input.contents->extension.empty()) {
     return errors::InvalidArgument("it holds ", input.contents->description);
   }
   if (input.dtype == DT_INVALID) return errors::InvalidArgument("its dtype is unknown");
@@ -79,12 +84,44 @@ StatusOr<Tensor> MakeUp(const InputInfo& input, const TensorShape& shape, std::m
   TF_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Allocate(input.dtype, shape));
   for (int64_t i = 0; i < tensor.NumElements(); ++i) {
     if (input.dtype == DT_STRING) {
-      tensor.data<tstring>()[i] = tstring("1");  // Serves as a word and as a number.
+      tensor.data<tstring>()[i] = text;
     } else if (!SetNumber(tensor, i, MadeUpNumber(input.dtype, random))) {
       return errors::Internal("a made-up value does not fit ", input.dtype);
     }
   }
   return tensor;
+}
+
+// Each of the `rows` of a sparse or ragged value has one element, so its values need no more care.
+StatusOr<Tensor> MakeUpPart(DataType dtype, const InputPart& part, int64_t rows) {
+  const int64_t rank = part.whole_shape.dims();
+  const bool are_splits = part.part == TensorPart::kRowSplits;
+  const bool are_indices = part.part == TensorPart::kSparseIndices;
+  const TensorShape shape =
+      are_indices ? TensorShape({rows, rank}) : TensorShape({are_splits ? rows + 1 : rank});
+  TF_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Allocate(dtype, shape));
+  for (int64_t i = 0; i < tensor.NumElements(); ++i) {
+    int64_t value = i;
+    if (are_indices) {
+      value = i % rank == 0 ? i / rank : 0;
+    } else if (!are_splits) {
+      value = std::max(part.whole_shape.dim_size(static_cast<int>(i)), i == 0 ? rows : 1);
+    }
+    if (!SetNumber(tensor, i, static_cast<long double>(value))) {
+      return errors::InvalidArgument(value, " does not fit ", dtype);
+    }
+  }
+  return tensor;
+}
+
+// Row splits of a fixed length fix the batch size.
+std::optional<int64_t> RowsOfSplits(const std::vector<InputInfo>& inputs,
+                                    const std::vector<InputPart>& parts) {
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const int64_t length = inputs[i].shape.num_elements();
+    if (parts[i].part == TensorPart::kRowSplits && length > 0) return length - 1;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -93,7 +130,8 @@ StatusOr<Feeds> MakeUpInputs(const GraphView& view, Endpoints endpoints, const F
                              const ShapeOverrides& shapes) {
   endpoints.feeds.clear();
   for (const auto& [tensor, value] : given) endpoints.feeds.push_back(tensor);
-  std::vector<std::pair<InputInfo, PartialTensorShape>> wanted;
+  std::vector<InputInfo> inputs;
+  std::vector<PartialTensorShape> wanted;
   for (const auto& [tensor, shape] : shapes) {
     if (std::ranges::count(endpoints.feeds, tensor) > 0) {
       return errors::InvalidArgument("'", tensor.name(), "' already has a value or a shape");
@@ -104,20 +142,29 @@ StatusOr<Feeds> MakeUpInputs(const GraphView& view, Endpoints endpoints, const F
                                      "', which is declared as ", declared);
     }
     endpoints.feeds.push_back(tensor);
-    wanted.emplace_back(InputInfo{.tensor = tensor, .dtype = view.Dtype(tensor), .shape = declared},
-                        shape);
+    InputInfo& input = inputs.emplace_back(DescribeInput(view, tensor));
+    input.shape = declared;
+    if (shape.dims() > 0) input.inference_value.clear();
+    wanted.push_back(shape);
   }
   for (const InputInfo& input : FindInputs(view, endpoints)) {
     if (!input.is_required) continue;
-    const bool is_open = input.shape.unknown_rank();
-    wanted.emplace_back(input, is_open ? ShapeForFirstLayer(view, input.tensor) : input.shape);
+    inputs.push_back(input);
+    wanted.push_back(input.shape);
   }
 
-  const int64_t batch_size = BatchSize(view, given, shapes);
+  const std::vector<InputPart> parts = FindInputParts(view, inputs);
+  const int64_t batch_size = RowsOfSplits(inputs, parts).value_or(BatchSize(view, given, shapes));
   std::mt19937 random;
   Feeds made_up;
-  for (const auto& [input, shape] : wanted) {
-    StatusOr<Tensor> value = MakeUp(input, Complete(input.shape, shape, batch_size), random);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const InputInfo& input = inputs[i];
+    if (wanted[i].unknown_rank()) wanted[i] = ShapeForFirstLayer(view, input);
+    const bool is_plain =
+        parts[i].part == TensorPart::kWhole || parts[i].part == TensorPart::kValues;
+    StatusOr<Tensor> value =
+        is_plain ? MakeUp(input, Complete(input.shape, wanted[i], batch_size), random)
+                 : MakeUpPart(input.dtype, parts[i], batch_size);
     TF_RETURN_IF_ERROR(errors::WithContext(value.status(), "cannot make up a value for '",
                                            input.tensor.name(), "', so it needs a feed"));
     made_up.emplace_back(input.tensor, *std::move(value));

@@ -20,7 +20,8 @@ using ShapeOverrides = std::vector<std::pair<Output, PartialTensorShape>>;
 // indices, lengths and masks alike; training switches select inference. An unknown first size is
 // the batch size of the other inputs, or 1; other unknown sizes are those of a 224 x 224 x 3 image
 // at rank 4, and otherwise 32. An input of unknown rank fits the convolution or matrix product that
-// takes it, or is a scalar. Fails for a string that has to hold an encoded file.
+// takes it, or is a scalar. A sparse or ragged value has one element in each row, and an Example
+// has every feature that the graph reads. Fails for a string that has to hold an encoded file.
 StatusOr<Feeds> MakeUpInputs(const GraphView& view, Endpoints endpoints, const Feeds& given,
                              const ShapeOverrides& shapes);
 

@@ -33,28 +33,40 @@ std::vector<Output> TensorsOf(const Graph& graph, const std::vector<Signature::A
 
 }  // namespace
 
-ModelSummary SummarizeModel(const Model& model, const GraphView& view, const Signature* signature) {
-  if (signature == nullptr) signature = model.DefaultSignature();
-  if (signature == nullptr && !model.signatures.empty()) signature = &model.signatures.front();
+GraphSummary SummarizeCall(const Model& model, const GraphView& view, std::vector<Output> inputs,
+                           std::vector<Output> outputs) {
   const Graph& graph = *model.graph;
-  KnownUse use;
-  if (signature != nullptr) {
-    use.outputs = TensorsOf(graph, signature->outputs);
-    use.inputs = TensorsOf(graph, signature->inputs);
-  }
+  KnownUse use{std::move(outputs), std::move(inputs)};
   std::vector<std::string> setup = model.init_targets;
   if (!model.checkpoint.empty() && model.saver) setup.push_back(model.saver->restore_target);
   for (const std::string& name : setup) {
     if (const Node* node = graph.NodeNamed(name)) use.setup.push_back(node);
   }
+  for (const auto& [id, variable] : model.object_variables) {
+    const Node* node = graph.NodeNamed(variable.node);
+    if (node != nullptr && !model.checkpoint.empty()) use.setup.push_back(node);
+  }
   use.has_all_variables = !model.checkpoint.empty() && !model.saver;
+  return SummarizeGraph(view, use);
+}
 
-  ModelSummary summary{use.outputs.empty() ? nullptr : signature, SummarizeGraph(view, use)};
+ModelSummary SummarizeModel(const Model& model, const GraphView& view, const Signature* signature) {
+  if (signature == nullptr) signature = model.DefaultSignature();
+  if (signature == nullptr && !model.signatures.empty()) signature = &model.signatures.front();
+  std::vector<Output> inputs;
+  std::vector<Output> outputs;
+  if (signature != nullptr) {
+    inputs = TensorsOf(*model.graph, signature->inputs);
+    outputs = TensorsOf(*model.graph, signature->outputs);
+  }
+  ModelSummary summary{outputs.empty() ? nullptr : signature,
+                       SummarizeCall(model, view, inputs, outputs)};
   if (!model.checkpoint.empty()) summary.checkpoint = SummarizeCheckpoint(model.checkpoint);
   return summary;
 }
 
 Signature::Argument CompleteArgument(const GraphView& view, Signature::Argument argument) {
+  if (argument.tensor.empty()) return argument;
   const StatusOr<Output> tensor = view.graph().FindTensor(argument.tensor);
   if (!tensor.ok()) return argument;
   if (argument.dtype == DT_INVALID) argument.dtype = view.Dtype(*tensor);

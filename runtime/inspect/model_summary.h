@@ -24,7 +24,11 @@ struct ModelSummary {
   std::optional<CheckpointSummary> checkpoint;
 };
 
-// `view` is of the model's graph. Without a `signature`, it takes the default one, or the first.
+// `view` is of the model's graph. Without `outputs`, they are guessed.
+GraphSummary SummarizeCall(const Model& model, const GraphView& view, std::vector<Output> inputs,
+                           std::vector<Output> outputs);
+
+// The same for a signature. Without a `signature`, it takes the default one, or the first.
 ModelSummary SummarizeModel(const Model& model, const GraphView& view,
                             const Signature* signature = nullptr);
 

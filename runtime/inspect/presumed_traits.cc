@@ -15,20 +15,15 @@ struct Presumption {
 
 const std::vector<Presumption>& Presumptions() {
   static const auto* const presumptions = new std::vector<Presumption>{
-      {trait::EndsPipeline{},
-       {"IteratorGetNext", "IteratorGetNextSync", "Unstage", "QueueDequeue*", "ReaderRead*"}},
+      {trait::EndsPipeline{}, {"IteratorGetNext", "IteratorGetNextSync", "Unstage", "ReaderRead*"}},
       {trait::Plumbing{}, {"Iterator*", "*Dataset"}},
-      {trait::Upkeep{},
-       {"*Summary*", "Write*", "Save*", "Restore*", "Initialize*", "MakeIterator",
-        "IteratorToStringHandle", "QueueEnqueue*", "QueueClose*", "QueueSize*"}},
+      {trait::Upkeep{}, {"*Summary*", "Write*", "Save*", "Restore*", "Initialize*"}},
       {trait::Initializes{}, {"InitializeTable*"}},
       {trait::Optimizes{}, {"Apply*", "SparseApply*", "ResourceApply*", "ResourceSparseApply*"}},
-      {trait::Random{}, {"RandomCrop", "ParameterizedTruncatedNormal", "*CandidateSampler"}},
+      {trait::Random{}, {"*CandidateSampler"}},
       {trait::Layer{}, {"Conv*", "Depthwise*", "Quantized*"}},
-      {trait::Loss{}, {"CTCLoss*"}},
       {trait::Resamples{}, {"ImageProjectiveTransform"}},
       {trait::ReadsStrings{"tf.train.Example messages as JSON"}, {"DecodeJSONExample"}},
-      {trait::ReadsStrings{"UTF-8 text"}, {"Unicode*"}},
   };
   return *presumptions;
 }

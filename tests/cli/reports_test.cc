@@ -40,7 +40,8 @@ TEST_F(CliTest, InspectDescribesTheModel) {
   EXPECT_EQ(report["outputs"], R"([{
     "name": "y:0", "op": "Add", "dtype": "float32", "shape": [null, 2],
     "inputs": [{"name": "x:0", "op": "Placeholder", "dtype": "float32", "shape": [null, 2],
-                "required": true, "default": null, "inference_value": null, "holds": null}],
+                "required": true, "default": null, "inference_value": null, "holds": null,
+                "features": []}],
     "initializers": [], "random_nodes": [], "missing_ops": []}])"_json);
 }
 
