@@ -53,6 +53,32 @@ Status CheckRunOutputs(const Flags& flags, const Call& call) {
   return CheckDestinations(call.fetches, files);
 }
 
+// After steps that used the data up, a loss cannot be shown any more, but weights can. It is an
+// error only that a file would go unwritten.
+Status FetchWhatNeedsNoData(const Flags& flags, Call& call, const Status& end_of_data,
+                            Deadline& deadline) {
+  std::vector<Fetch> fetched;
+  std::vector<Tensor> values;
+  Status unwritten;
+  for (const Fetch& fetch : call.fetches) {
+    TF_ASSIGN_OR_RETURN(const auto callable, call.Prepare({fetch}, {}));
+    std::vector<Tensor> results;
+    const Status status = callable->Run(call.FeedValues(), &results, call.run_options);
+    if (IsEndOfData(*call.model.graph, status)) {
+      ReportNote(StrCat("no data are left to fetch '", fetch.tensor.name(), "' with"));
+      if (fetch.path) unwritten = end_of_data;
+      continue;
+    }
+    TF_RETURN_IF_ERROR(status);
+    fetched.push_back(fetch);
+    values.push_back(results.front());
+  }
+  deadline.Lift();
+  TF_ASSIGN_OR_RETURN(const Results destination, Results::For(fetched, flags.run));
+  TF_RETURN_IF_ERROR(destination.Deliver(values));
+  return unwritten;
+}
+
 Status DoRun(const Flags& flags) {
   Deadline deadline(flags.call.timeout);
   TF_ASSIGN_OR_RETURN(Call call, Call::Load(flags, deadline.run_options()));
@@ -85,7 +111,12 @@ Status DoRun(const Flags& flags) {
     TF_RETURN_IF_ERROR(SaveCheckpoint(call.model, call.session, *save, call.run_options));
   }
   std::vector<Tensor> results;
-  if (fetch) TF_RETURN_IF_ERROR(fetch->Run(call.FeedValues(), &results, call.run_options));
+  const Status status =
+      fetch ? fetch->Run(call.FeedValues(), &results, call.run_options) : OkStatus();
+  if (step && IsEndOfData(*call.model.graph, status)) {
+    return FetchWhatNeedsNoData(flags, call, status, deadline);
+  }
+  TF_RETURN_IF_ERROR(status);
   deadline.Lift();
   return destination.Deliver(results);
 }

@@ -52,10 +52,14 @@ class StepLoop {
         TF_ASSIGN_OR_RETURN(batch, batches->Next());
       }
       TF_RETURN_IF_ERROR(Step(step, batch));
+      if (is_out_of_data_) break;
       if (IsDue(flags_.run.save_every)) TF_RETURN_IF_ERROR(Save());
       if (IsDue(flags_.run.print_every)) stop = PrintFetches(*fetch, values, destination);
-      if (!stop.ok()) break;
+      if (!stop.ok() || is_out_of_data_) break;
       progress_.Show(done_);
+    }
+    if (is_out_of_data_) {
+      Note(StrCat("the data ran out after step ", done_, " of ", flags_.call.steps));
     }
     return flags_.run.save ? Finish(stop) : stop;
   }
@@ -70,6 +74,8 @@ class StepLoop {
     const auto start = std::chrono::steady_clock::now();
     // A step that is cut short has changed some variables and not others.
     Status status = step.Run(batch, &results_, flags_.run.save ? RunOptions() : call_.run_options);
+    is_out_of_data_ = done_ > 0 && IsEndOfData(*call_.model.graph, status);
+    if (is_out_of_data_) return OkStatus();
     if (!status.ok()) {
       if (saved_ > 0) Note(StrCat("'", *flags_.run.save, "' holds the state after step ", saved_));
       return flags_.call.steps > 1 ? errors::WithContext(status, "step ", done_ + 1) : status;
@@ -88,6 +94,8 @@ class StepLoop {
     if (flags_.run.save) deadline_.Extend(kTimeToSave);
     const Status status = fetch.Run(values, &results_, call_.run_options);
     MakeTimeForAStep();
+    is_out_of_data_ = IsEndOfData(*call_.model.graph, status);
+    if (is_out_of_data_) return OkStatus();
     TF_RETURN_IF_ERROR(status);
     progress_.Erase();
     return destination.PrintStep(done_, results_);
@@ -128,12 +136,22 @@ class StepLoop {
   std::optional<HeldSignals> signals_;  // With --save.
   Progress progress_;
   std::vector<Tensor> results_;
+  bool is_out_of_data_ = false;
   int64_t done_ = 0;
   int64_t saved_ = -1;  // The step whose state the checkpoint holds.
   std::chrono::steady_clock::duration longest_step_{};
 };
 
 }  // namespace
+
+// Other ops may be out of range too. An error names the op of the node that failed.
+bool IsEndOfData(const Graph& graph, const Status& status) {
+  if (status.code() != absl::StatusCode::kOutOfRange) return false;
+  return std::ranges::any_of(WithFunctionBodies(graph.nodes()), [&](const Node* node) {
+    return IsPipelineEnd(*node) &&
+           status.message().find(StrCat("' (", node->op(), ")")) != std::string::npos;
+  });
+}
 
 Status RunSteps(const Flags& flags, Call& call, Callable& step, Callable* fetch,
                 const Results& destination, Deadline& deadline) {

@@ -13,6 +13,9 @@ namespace graphrun::cli {
 Status RunSteps(const Flags& flags, Call& call, Callable& step, Callable* fetch,
                 const Results& destination, Deadline& deadline);
 
+// Whether a run failed because an iterator or a closed queue has nothing more to give.
+bool IsEndOfData(const Graph& graph, const Status& status);
+
 }  // namespace graphrun::cli
 
 #endif  // GRAPHRUN_CLI_STEPS_H_
