@@ -43,21 +43,19 @@ TEST(Session, ReportsAllMissingOpsAtOnceAndOnlyWhenNeeded) {
 
 TEST(Session, SaysWhichOpsAreOutOfScopeAndWhatToFeed) {
   Session session(std::make_shared<Graph>(ValueOf(ImportText(R"(
-    node { name: 'data' op: 'TFRecordDataset' }
-    node { name: 'next' op: 'IteratorGetNext' input: 'data' }
+    node { name: 'data' op: 'TFRecordReaderV2' }
+    node { name: 'next' op: 'ReaderReadV2' input: 'data' }
     node { name: 'call' op: 'PyFunc' }
     node { name: 'y' op: 'Mul' input: ['next:1', 'call']
            attr { key: 'T' value { type: DT_FLOAT } } }
-    node { name: 'log' op: 'ScalarSummary' input: 'y' }
-    node { name: 'take' op: 'QueueDequeueV2' }
+    node { name: 'log' op: 'WriteScalarSummary' input: 'y' }
     node { name: 'all' op: 'CollectiveReduce' })"))));
   const auto status = [&](const char* target) { return session.Run({}, {}, {target}).status(); };
-  EXPECT_ERROR(status("y"), Unimplemented, "leaves out tf.data ops on purpose");
+  EXPECT_ERROR(status("y"), Unimplemented, "leaves out readers and staging areas on purpose");
   EXPECT_ERROR(status("y"), Unimplemented, "leaves out Python callbacks on purpose");
   EXPECT_ERROR(status("y"), Unimplemented, "feed 'call:0', 'next:1'");
-  EXPECT_ERROR(status("log"), Unimplemented, "summaries on purpose: leave them out");
-  EXPECT_ERROR(status("take"), Unimplemented, "queues and readers");
-  EXPECT_ERROR(status("all"), Unimplemented, "TPU and collective ops");
+  EXPECT_ERROR(status("log"), Unimplemented, "summary writers on purpose: leave them out");
+  EXPECT_ERROR(status("all"), Unimplemented, "TPU, collective and distributed ops");
   EXPECT_TENSOR(Fetch(session, "y", {{"next:1", Scalar(2.F)}, {"call", Scalar(3.F)}}), Scalar(6.F));
 }
 
