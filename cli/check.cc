@@ -1,6 +1,8 @@
 // graphrun check
 #include "compat/check.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_split.h"
 #include "cli/commands.h"
 #include "cli/compat_reports.h"
@@ -12,8 +14,9 @@ namespace graphrun::cli {
 namespace {
 
 constexpr char kCheckFooter[] =
-    R"(Nothing is run. A missing op is an error if the --fetch and --target flags need it, or else a
-signature; in a model without either, every node counts. Exits with status 1 on an error.
+    R"(A missing op is an error if the --fetch and --target flags need it, or else a signature; in a model
+without either, every node counts. A model without errors is then restored, and run on made-up
+inputs without writing any file. Exits with status 1 on an error.
 
 Examples:
   graphrun check saved_model/
@@ -26,6 +29,8 @@ struct CheckFlags {
   compat::CheckOptions options;
   RuntimeFlags against;
   std::vector<std::string> plugins;
+  bool no_run = false;
+  std::optional<double> timeout;
   bool json = false;
 };
 
@@ -42,13 +47,23 @@ void DeclareCheck(FlagSet& set, CheckFlags& flags) {
   set.Switch("--strict", options.strict, "Count forgiven faults as errors");
   set.Switch("--ignore-unknown-attrs", options.ignores_unknown_attrs,
              "Count unknown attrs as forgiven");
+  set.Switch("--defaults", options.notes_defaults, "Note the attrs that take their defaults");
+  set.Switch("--no-run", flags.no_run, "Only read the graph");
+  set.Text("--checkpoint", "PREFIX", options.checkpoint, "Take the variables from this checkpoint");
+  set.Repeated("--allow-read", "PATH", options.trial.readable,
+               "Let the graph read a file or folder");
+  set.Seconds("--timeout", "SECONDS", flags.timeout, "Give up the run after this (default: 20)");
   AddJsonFlag(set, flags.json);
   AddPluginFlag(set, flags.plugins);
 }
 
 std::string CheckSummary(const compat::Findings& findings, bool is_here) {
   const int errors = findings.Count(compat::Severity::kError);
-  const char* if_sound = is_here ? "The model works here" : "The model loads there";
+  const bool is_untried =
+      std::ranges::count(findings.Sorted(), compat::kUntried, &compat::Finding::kind) > 0;
+  const char* if_sound = !is_here     ? "The model loads there"
+                         : is_untried ? "The model loads here, but was not seen to run"
+                                      : "The model works here";
   const char* if_faulty =
       is_here ? "Not all of the model works here" : "The model does not load there";
   return StrCat(errors == 0 ? if_sound : if_faulty, ": ", Counted(errors, "error"), ", ",
@@ -58,6 +73,8 @@ std::string CheckSummary(const compat::Findings& findings, bool is_here) {
 Status DoCheck(const CheckFlags& flags) {
   TF_RETURN_IF_ERROR(LoadPlugins(flags.plugins));
   compat::CheckOptions options = flags.options;
+  options.runs = !flags.no_run;
+  options.trial.timeout_seconds = flags.timeout.value_or(options.trial.timeout_seconds);
   options.tags = absl::StrSplit(flags.tags, ',', absl::SkipEmpty());
   TF_ASSIGN_OR_RETURN(options.against, flags.against.Read());
   TF_ASSIGN_OR_RETURN(const compat::Findings findings, compat::CheckModel(flags.model, options));

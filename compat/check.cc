@@ -9,22 +9,13 @@
 #include "runtime/graph/import_steps.h"
 #include "runtime/graph/infer_shapes.h"
 #include "runtime/graph/names.h"
-#include "runtime/model/locate.h"
+#include "runtime/model/assemble.h"
 #include "runtime/model/meta_graph.h"
 
 namespace graphrun::compat {
 namespace {
 
 using NeededNames = std::set<std::string>;
-
-// CheckNodes reports the unknown attrs.
-StatusOr<Model> ImportForCheck(const GraphFile& file, const std::string& path) {
-  Model model{.path = path, .file = file};
-  TF_ASSIGN_OR_RETURN(Graph graph, ImportGraph(file, {.ignores_unknown_attrs = true}));
-  model.graph = std::make_shared<const Graph>(std::move(graph));
-  TF_RETURN_IF_ERROR(ReadMetaGraph(model));
-  return model;
-}
 
 StatusOr<Endpoints> EndpointsOfOptions(const Graph& graph, const CheckOptions& options) {
   Endpoints endpoints;
@@ -58,9 +49,9 @@ Endpoints EndpointsOfSignature(const Graph& graph, const Signature& signature, E
   return endpoints;
 }
 
-// Absent for the whole graph.
-StatusOr<std::optional<NeededNames>> FindNeeded(const Model& model, const CheckOptions& options,
-                                                Findings& findings) {
+// None where neither the options nor the model say what is to be run.
+StatusOr<std::vector<Endpoints>> CallsToCheck(const Model& model, const CheckOptions& options,
+                                              Findings& findings) {
   const Graph& graph = *model.graph;
   TF_ASSIGN_OR_RETURN(const Endpoints asked, EndpointsOfOptions(graph, options));
   std::vector<Endpoints> calls;
@@ -71,9 +62,16 @@ StatusOr<std::optional<NeededNames>> FindNeeded(const Model& model, const CheckO
       calls.push_back(EndpointsOfSignature(graph, signature, asked, findings));
     }
   }
+  return calls;
+}
+
+// Absent for the whole graph.
+std::optional<NeededNames> FindNeeded(const Model& model, std::vector<Endpoints> calls) {
   if (calls.empty()) return std::nullopt;
+  const Graph& graph = *model.graph;
   for (const std::string& name : model.init_targets) {
-    if (const Node* node = graph.NodeNamed(name)) calls.push_back({.targets = {node}});
+    const Node* node = graph.NodeNamed(name);
+    if (node != nullptr && !model.has_optional_init) calls.push_back({.targets = {node}});
   }
   NeededNames needed;
   for (const Endpoints& call : calls) {
@@ -138,7 +136,7 @@ Status CheckShapes(const Graph& graph, const NodeCheck& check, Findings& finding
 
 }  // namespace
 
-Status CheckGraph(const GraphFile& file, const std::string& path, const CheckOptions& options,
+Status CheckGraph(const GraphFile& file, const ModelLocation& location, const CheckOptions& options,
                   Findings& findings) {
   TF_ASSIGN_OR_RETURN(const OpSet ours, OpSet::Registered());
   const bool is_here = !options.against;
@@ -147,16 +145,23 @@ Status CheckGraph(const GraphFile& file, const std::string& path, const CheckOpt
     producer_ops = OpSet(file.meta_graph()->meta_info_def().stripped_op_list());
   if (producer_ops.by_name().empty() && !is_here) producer_ops = ours;
 
-  const StatusOr<Model> model = ImportForCheck(file, path);
+  // CheckNodes reports the unknown attrs.
+  const StatusOr<Model> model =
+      AssembleModel(location, file,
+                    {.checkpoint = options.checkpoint, .import = {.ignores_unknown_attrs = true}});
+  std::vector<Endpoints> calls;
   std::optional<NeededNames> needed;
   if (model.ok() && is_here) {
-    TF_ASSIGN_OR_RETURN(needed, FindNeeded(*model, options, findings));
+    TF_ASSIGN_OR_RETURN(calls, CallsToCheck(*model, options, findings));
+    needed = FindNeeded(*model, calls);
   }
   const AttrRules loader(file, options.ignores_unknown_attrs);
-  const NodeCheck check{is_here ? ours : *options.against, producer_ops,
+  const NodeCheck check{is_here ? ours : *options.against,
+                        producer_ops,
                         is_here ? &loader : nullptr,
                         is_here && !options.strict ? Severity::kWarning : Severity::kError,
-                        needed ? &*needed : nullptr};
+                        needed ? &*needed : nullptr,
+                        options.notes_defaults};
   const int errors_before = findings.Count(Severity::kError);
   CheckNodes(file.def(), check, findings);
   const bool has_errors = findings.Count(Severity::kError) > errors_before;
@@ -183,7 +188,11 @@ Status CheckGraph(const GraphFile& file, const std::string& path, const CheckOpt
   }
   if (is_here) CheckKernels(*model->graph, needed, findings);
   if (is_here && !has_errors) CheckBodies(*model->graph, needed, findings);
-  return CheckShapes(*model->graph, check, findings);
+  TF_RETURN_IF_ERROR(CheckShapes(*model->graph, check, findings));
+  if (!is_here || findings.Count(Severity::kError) > 0) return OkStatus();
+  if (options.runs) return TryModel(*model, std::move(calls), options.trial, findings);
+  findings.Add(Severity::kNote, kUntried, "the model was neither restored nor run");
+  return OkStatus();
 }
 
 StatusOr<Findings> CheckModel(const std::string& path, const CheckOptions& options) {
@@ -196,9 +205,10 @@ StatusOr<Findings> CheckModel(const std::string& path, const CheckOptions& optio
     return errors::NotFound("'", path, "': no graph has the tags '", StrJoin(options.tags, ","),
                             "'");
   }
+  if (options.checkpoint) TF_RETURN_IF_ERROR(LocateCheckpoint(*options.checkpoint).status());
   Findings findings;
   for (const GraphFile& graph : graphs) {
-    TF_RETURN_IF_ERROR(CheckGraph(graph, location.file, options, findings));
+    TF_RETURN_IF_ERROR(CheckGraph(graph, location, options, findings));
   }
   return findings;
 }

@@ -1,4 +1,4 @@
-// Says, without running it, whether a model works here or loads in another runtime.
+// Says whether a model works here, or loads in another runtime.
 #ifndef GRAPHRUN_COMPAT_CHECK_H_
 #define GRAPHRUN_COMPAT_CHECK_H_
 
@@ -8,8 +8,10 @@
 
 #include "compat/findings.h"
 #include "compat/op_set.h"
+#include "compat/trial.h"
 #include "runtime/graph/import.h"
 #include "runtime/io/graph_file.h"
+#include "runtime/model/locate.h"
 
 namespace graphrun::compat {
 
@@ -30,14 +32,24 @@ struct CheckOptions {
   std::vector<std::string> targets;
 
   bool ignores_unknown_attrs = IgnoresUnknownAttrsByDefault();  // As in ImportOptions.
+
+  // Note the attrs that are omitted and take their defaults.
+  bool notes_defaults = false;
+
+  std::optional<std::string> checkpoint;  // As in LoadOptions.
+
+  // Here, a model without errors is also restored and run.
+  bool runs = true;
+  TrialOptions trial;
 };
 
-// `path` is what LoadModel takes. The model works if no finding is an error. The result itself is
-// an error only where the file cannot be read, or the options name what is not in it.
+// `path` is what LoadModel takes. The model works if no finding is an error or of the kind
+// kUntried. The result itself is an error only where the file cannot be read, or the options name
+// what is not in it.
 StatusOr<Findings> CheckModel(const std::string& path, const CheckOptions& options);
 
-// The same for one graph of the file at `path`.
-Status CheckGraph(const GraphFile& file, const std::string& path, const CheckOptions& options,
+// The same for one graph of the file at `location`.
+Status CheckGraph(const GraphFile& file, const ModelLocation& location, const CheckOptions& options,
                   Findings& findings);
 
 }  // namespace graphrun::compat

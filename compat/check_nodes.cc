@@ -210,7 +210,7 @@ class NodeChecker {
           StrCat(subject(), " takes the default ", ValueText(attr.default_value()),
                  ", but the producer's was ", ValueText(*meant)));
     }
-    if (filled.empty()) return;
+    if (filled.empty() || !check_.notes_defaults) return;
     Add(at, Severity::kNote, "defaults",
         StrCat(op.name(), " takes the default of ", StrJoin(filled, ", ")));
   }

@@ -21,6 +21,8 @@ struct NodeCheck {
   // Null, or whether a run needs the node of the graph that has this name. Here, a missing op or a
   // faulty function matters only then.
   const std::set<std::string>* needed = nullptr;
+
+  bool notes_defaults = false;
 };
 
 // Versions, names, ops, attrs and edges, in the graph and in the functions that it reaches.

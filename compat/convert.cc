@@ -62,7 +62,7 @@ Status FindObstacles(const proto::GraphDef& graph, const OpSet& target, Findings
   TF_ASSIGN_OR_RETURN(std::string bytes, EncodeBinary(graph));
   TF_ASSIGN_OR_RETURN(const GraphFile file, GraphFile::Parse(std::move(bytes)));
   Findings found;
-  TF_RETURN_IF_ERROR(CheckGraph(file, "", {.against = target}, found));
+  TF_RETURN_IF_ERROR(CheckGraph(file, {}, {.against = target}, found));
   for (const Finding& finding : found.Sorted()) {
     if (finding.severity == Severity::kNote) continue;
     findings.Add(finding.severity, finding.kind, finding.message);

@@ -17,7 +17,7 @@ TEST_F(CheckTest, ReportsAllFindingsAtOnce) {
                             WithFields(NodeText("f", "Relu", {"x"}, "T=DT_FLOAT"),
                                        "attr { key: '_kernel' value { s: 'none' } }") +
                             VersionText(27);
-  const Findings findings = Check(graph);
+  const Findings findings = Check(graph, {.notes_defaults = true});
   EXPECT_EQ(KindsOf(findings, Severity::kNote),
             "error missing-kernel; error missing-op; error shape-conflict; warning deprecated-op; "
             "warning unknown-attr; note defaults; note scope");

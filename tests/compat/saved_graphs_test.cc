@@ -65,8 +65,10 @@ TEST_P(SavedGraphTest, GivesThemOnceUpgraded) {
     const auto [copy, model] = CopyOf(folder);
     ASSERT_OK(ConvertModel(model, {.upgrade = true}).status());
     ExpectCasePasses(copy);
-    for (const Finding& finding : ValueOf(CheckModel(model, {.strict = true})).Sorted()) {
-      EXPECT_TRUE(finding.kind == "changed-answer" || finding.kind == "versions")
+    for (const Finding& finding :
+         ValueOf(CheckModel(model, {.strict = true, .runs = false})).Sorted()) {
+      EXPECT_TRUE(finding.kind == "changed-answer" || finding.kind == "versions" ||
+                  finding.kind == kUntried)
           << finding.DebugString();
     }
     EXPECT_TRUE(ValueOf(ConvertModel(model, {.upgrade = true})).Sorted().empty());

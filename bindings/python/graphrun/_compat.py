@@ -34,10 +34,17 @@ def check(
     inputs: Sequence[str] = (),
     fetches: Sequence[str] = (),
     strict: bool = False,
+    run: bool = True,
+    defaults: bool = False,
 ) -> list[Finding]:
-    """The model works here, or loads where the ops are `against`, if no finding is an error."""
+    """What keeps the model from working here, or from loading where the ops are `against`.
+
+    Here it is also tried on made-up inputs, unless `run` is false. With `defaults`, the attrs that
+    take their defaults are noted.
+    """
     ops = None if against is None else os.fspath(against)
-    return [Finding(*row) for row in _native.check(os.fspath(path), ops, inputs, fetches, strict)]
+    rows = _native.check(os.fspath(path), ops, inputs, fetches, strict, run, defaults)
+    return [Finding(*row) for row in rows]
 
 
 def compat(old: str | os.PathLike[str], new: str | os.PathLike[str] | None = None) -> Changes:

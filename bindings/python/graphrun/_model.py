@@ -73,9 +73,10 @@ class Model:
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         """Takes `inputs` by key. Gives the one output, or a dict of several.
 
-        An only input needs no key. A model without a signature gives its likeliest output.
+        An only input needs no key, nor do those of a saved function, which have its order. A model
+        without a signature gives its likeliest output.
         """
-        if arguments and len(self.inputs) > 1:
+        if arguments and len(self.inputs) > 1 and not self._handle.has_order():
             raise TypeError(
                 f"the model's inputs are {list(self.inputs)}, which have no order; "
                 "give each by its key"

@@ -113,8 +113,10 @@ std::vector<Tensor> Run(ReadyModel& model, const Names& names, const std::vector
 }
 
 nb::list Check(const std::string& path, const std::optional<std::string>& against,
-               const Names& inputs, const Names& fetches, bool strict) {
+               const Names& inputs, const Names& fetches, bool strict, bool run, bool defaults) {
   compat::CheckOptions options{.strict = strict, .inputs = inputs, .fetches = fetches};
+  options.runs = run;
+  options.notes_defaults = defaults;
   if (against) options.against = OrThrow(compat::OpSet::Read(*against));
   nb::list findings;
   for (const compat::Finding& finding : OrThrow(compat::CheckModel(path, options)).Sorted()) {
@@ -137,6 +139,7 @@ void DefineModels(nb::module_& module) {
            [](const ReadyModel& model) { return DescribeAll(model.description().inputs); })
       .def("outputs",
            [](const ReadyModel& model) { return DescribeAll(model.description().outputs); })
+      .def("has_order", [](const ReadyModel& model) { return model.description().has_order; })
       .def("signature", [](const ReadyModel& model) { return Text(model.description().signature); })
       .def("describe_feed",
            [](const ReadyModel& model, const std::string& name) {
@@ -148,7 +151,7 @@ void DefineModels(nb::module_& module) {
       .def("state", StateOf)
       .def("run", Run, arg(), arg(), arg(), arg(), arg().none(), arg());
   module.def("load", Load, arg(), arg(), arg().none(), arg());
-  module.def("check", Check, arg(), arg().none(), arg(), arg(), arg());
+  module.def("check", Check, arg(), arg().none(), arg(), arg(), arg(), arg(), arg());
 }
 
 }  // namespace graphrun::python
