@@ -32,6 +32,16 @@ FunctionRunner::FunctionRunner(const OpKernelConstruction& context, const NameAt
       outer_(EnvironmentOf(&context).compiler->function()),
       compiler_(*EnvironmentOf(&context).compiler, this) {}
 
+FunctionRunner::FunctionRunner(const NameAttrList& function, const PlanCompiler& compiler)
+    : caller_(MakeInternalNodeInfo(function.name, "PartitionedCall", {}, {}, {})),
+      caller_kind_(Caller::kCpuKernel),
+      function_(function),
+      scope_(function.name),
+      argument_types_(function.body->feed_types),
+      result_types_(function.body->result_types()),
+      outer_(nullptr),
+      compiler_(compiler, this) {}
+
 StatusOr<Executor*> FunctionRunner::Compile() {
   const std::lock_guard lock(mutex_);
   if (executor_ != nullptr) return executor_.load();

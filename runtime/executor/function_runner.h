@@ -20,6 +20,9 @@ class FunctionRunner {
                                                           const NameAttrList& function, int index,
                                                           DataTypeSlice argument_types);
 
+  // For a function that has its `body` and no place of call. It takes and returns what that does.
+  FunctionRunner(const NameAttrList& function, const PlanCompiler& compiler);
+
   // Checked against the body when that is compiled. Without it, the body must return one value of
   // any type.
   void ExpectResults(const DataTypeVector& types) { result_types_ = types; }

@@ -6,6 +6,7 @@
 #include "runtime/executor/schedule.h"
 #include "runtime/graph/unfused.h"
 #include "runtime/passes/free_nodes.h"
+#include "runtime/registry/dataset_traits.h"
 #include "runtime/registry/size_traits.h"
 
 namespace graphrun {
@@ -17,6 +18,12 @@ bool OpensContainer(const NodeInfo& node) {
   };
   return absl::c_any_of(node.input_types, is_container) ||
          absl::c_any_of(node.output_types, is_container);
+}
+
+// The errors of a kernel that runs a plan name a node of that.
+bool NamesNodeInErrors(const Node& node) {
+  if (node.trait<trait::UsesDatasets>() != nullptr) return false;
+  return node.runs_functions() || UnfusedOf(*node.info()) != nullptr;
 }
 
 // Going backwards, the first step to mention a slot is the one that releases it.
@@ -123,7 +130,7 @@ class PlanBuilder {
     NodePlacement& placed = placement_[node.id()];
     Step step{.guards = GuardsOf(node),
               .control_flow = node.control_flow(),
-              .names_node_in_errors = node.runs_functions() || UnfusedOf(*node.info()) != nullptr,
+              .names_node_in_errors = NamesNodeInErrors(node),
               .opens_container = OpensContainer(*node.info()),
               .node = node.info(),
               .definition = placed.kernel,

@@ -10,6 +10,7 @@
 #include "runtime/graph/infer_shapes.h"
 #include "runtime/graph/names.h"
 #include "runtime/graph/out_of_scope.h"
+#include "runtime/passes/captured_variables.h"
 #include "runtime/passes/freeze_variables.h"
 #include "runtime/registry/index_fault.h"
 #include "runtime/registry/queue_traits.h"
@@ -82,7 +83,8 @@ SessionState::SessionState(std::shared_ptr<const Graph> session_graph,
                 .graph_def_version = graph->producer_version(),
                 .env = &env,
                 .gpu = gpu.ok() ? gpu->get() : nullptr,
-                .print = &options.print},
+                .print = &options.print,
+                .functions = &functions},
                graph->functions(),
                {options.optimize, {options.device == DeviceKind::kGpu, options.soft_placement}}) {
   if (options.threads <= 0) options.threads = DefaultThreadCount();
@@ -223,8 +225,11 @@ StatusOr<CallGraph> PreparedCall::Extract(const FeedShapes& shapes,
                                           BoundVariables* variables) const {
   TF_ASSIGN_OR_RETURN(CallGraph call, ExtractChecked(shapes));
   if (session_->options.optimize) {
-    TF_RETURN_IF_ERROR(
-        BindVariables(&call, [variables](const Node& node) { return variables->ValueOf(node); }));
+    const std::set<std::string> captured = VariablesBehindIterators(call, *session_->graph);
+    TF_RETURN_IF_ERROR(BindVariables(&call, [&](const Node& node) {
+      return captured.contains(VariableName(*node.info())) ? std::nullopt
+                                                           : variables->ValueOf(node);
+    }));
   }
   return call;
 }

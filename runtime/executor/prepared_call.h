@@ -9,6 +9,7 @@
 
 #include "runtime/core/buffer_pools.h"
 #include "runtime/executor/bound_variables.h"
+#include "runtime/executor/hosted_functions.h"
 #include "runtime/executor/plan_compiler.h"
 #include "runtime/executor/plans_by_shape.h"
 #include "runtime/executor/session.h"
@@ -31,6 +32,7 @@ struct SessionState {
   std::shared_ptr<ResourceStore> resources;  // Session::WithGraph shares these two.
   std::shared_ptr<WeightCache> weights;
   BufferPools buffer_pools;
+  HostedFunctions functions{&compiler};
   PlanCompiler compiler;
 };
 

@@ -5,6 +5,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "runtime/graph/names.h"
+#include "runtime/registry/dataset_traits.h"
 
 namespace graphrun {
 namespace {
@@ -47,6 +48,7 @@ void Node::SetInfo(NodeInfoPtr info) {
   // A function that is called as a stateless one may still have effects.
   is_pure_ = is_known() && !runs_functions_ && !info_->registration->def.is_stateful &&
              control_flow_ == ControlFlow::kNone && trait<trait::Placeholder>() == nullptr &&
+             trait<trait::UsesDatasets>() == nullptr &&
              absl::c_none_of(info_->input_types, RefersToState) &&
              absl::c_none_of(info_->output_types, RefersToState);
 }

@@ -12,6 +12,7 @@
 
 namespace graphrun {
 
+class FunctionHost;
 class PlanCompiler;
 class WeightCache;
 
@@ -27,6 +28,7 @@ struct KernelEnvironment {
   PlanCompiler* compiler = nullptr;  // For the kernels that run loops and functions.
   Gpu* gpu = nullptr;
   const PrintHandler* print = nullptr;  // Null or empty for the standard streams.
+  FunctionHost* functions = nullptr;    // For datasets. Null outside a session.
 };
 
 class KernelConstruction final : public OpKernelConstruction {
