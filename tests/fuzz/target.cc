@@ -10,7 +10,7 @@ namespace graphrun::fuzz {
 
 std::vector<const Target*> AllTargets() {
   return {&kArrayTarget,   &kCheckpointTarget, &kImageTarget, &kImportTarget,
-          &kLiteralTarget, &kOpSpecTarget,     &kOpTarget};
+          &kLiteralTarget, &kOpSpecTarget,     &kOpTarget,    &kRecordsTarget};
 }
 
 void LowerLimits() {

@@ -37,6 +37,7 @@ extern const Target kImportTarget;
 extern const Target kLiteralTarget;
 extern const Target kOpSpecTarget;
 extern const Target kOpTarget;
+extern const Target kRecordsTarget;
 
 std::vector<const Target*> AllTargets();
 
