@@ -1,10 +1,8 @@
 // The CPU kernel of DecodeCSV. Each string is one record, in the format of RFC 4180.
 #include <algorithm>
 
-#include "kernels/elements.h"
+#include "kernels/data/csv_field.h"
 #include "kernels/outputs.h"
-#include "kernels/text/parse_number.h"
-#include "kernels/type_dispatch.h"
 #include "ops/text/string_shapes.h"
 #include "runtime/io/csv_reader.h"
 
@@ -48,28 +46,11 @@ class DecodeCsvOp final : public OpKernel {
     if (std::ssize(fields) != num_outputs())
       return errors::InvalidArgument("expected ", num_outputs(), " fields, found ", fields.size());
     for (int i = 0; i < num_outputs(); ++i) {
-      const Status status =
-          Store(fields[i], context->input(1 + i), context->mutable_output(i), record);
+      const Status status = StoreCsvField(fields[i], missing_, context->input(1 + i),
+                                          context->mutable_output(i), record);
       TF_RETURN_IF_ERROR(errors::WithContext(status, "field ", i));
     }
     return OkStatus();
-  }
-
-  Status Store(const tstring& field, const Tensor& fallback, Tensor* column, int64_t record) const {
-    if (field.empty() || field == missing_) {
-      if (fallback.NumElements() == 0) return errors::InvalidArgument("it is required but missing");
-      CopyRun(fallback, 0, column, record);
-      return OkStatus();
-    }
-    if (column->dtype() == DT_STRING) {
-      column->data<tstring>()[record] = field;
-      return OkStatus();
-    }
-    return DispatchType<TypeList<float, double, int32, int64>>(
-        column->dtype(), [&]<typename T>() -> Status {
-          TF_ASSIGN_OR_RETURN(column->data<T>()[record], ParseNumber<T>(field));
-          return OkStatus();
-        });
   }
 
   // What follows the last selected field is not read. Line breaks before a field are skipped.

@@ -11,13 +11,6 @@
 namespace graphrun {
 namespace {
 
-// Two zeros mean that the op is not seeded.
-Philox FirstPosition(uint64_t seed, uint64_t seed2) {
-  if (seed != 0 || seed2 != 0) return {seed, 0, seed2};
-  std::random_device entropy;
-  return {Philox::Join(entropy(), entropy()), 0, Philox::Join(entropy(), entropy())};
-}
-
 Status CheckAlgorithm(int64_t id) {
   constexpr int64_t kThreeFry = 2;
   constexpr int64_t kAutomatic = 3;
@@ -66,6 +59,12 @@ StatusOr<Philox> StreamOfKey(const Tensor& key, const Tensor& counter, const Ten
 }
 
 }  // namespace
+
+Philox FirstPosition(uint64_t seed, uint64_t seed2) {
+  if (seed != 0 || seed2 != 0) return {seed, 0, seed2};
+  std::random_device entropy;
+  return {Philox::Join(entropy(), entropy()), 0, Philox::Join(entropy(), entropy())};
+}
 
 StatusOr<Philox> StreamOfSeed(const Tensor& seed) {
   if (seed.shape() != TensorShape({2})) {

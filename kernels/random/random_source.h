@@ -12,6 +12,9 @@ namespace graphrun {
 
 inline constexpr int32 kPhiloxAlgorithm = 1;
 
+// Where the stream of a stateful op starts. Two zeros mean that it is not seeded.
+Philox FirstPosition(uint64_t seed, uint64_t seed2);
+
 // The stream that a stateless op's seed, two integers, stands for.
 StatusOr<Philox> StreamOfSeed(const Tensor& seed);
 

@@ -25,12 +25,15 @@ constexpr OldForm kOldForms[] = {
     {"TensorListStack", 1, "element_shape"},
 };
 
+int64_t CountDataInputs(const proto::NodeDef& node) {
+  const auto is_control = [](const std::string& input) { return input.starts_with('^'); };
+  return std::ranges::find_if(node.input(), is_control) - node.input().begin();
+}
+
 const OldForm* FindOldForm(const proto::NodeDef& node) {
   const OldForm* form = std::ranges::find(kOldForms, node.op(), &OldForm::op);
   if (form == std::end(kOldForms)) return nullptr;
-  const auto is_control = [](const std::string& input) { return input.starts_with('^'); };
-  const auto inputs = std::ranges::find_if(node.input(), is_control) - node.input().begin();
-  return inputs == form->inputs ? form : nullptr;
+  return CountDataInputs(node) == form->inputs ? form : nullptr;
 }
 
 proto::AttrValue& NewAttr(proto::NodeDef& node, const char* name) {
@@ -83,14 +86,52 @@ proto::NodeDef WithArgumentTypes(proto::NodeDef node) {
   return node;
 }
 
+bool HasPlainWindows(const proto::NodeDef& node) {
+  return node.op() == "WindowDataset" && CountDataInputs(node) == 2;
+}
+
+bool LacksDropRemainder(const proto::NodeDef& node) {
+  return HasPlainWindows(node) ||
+         (node.op() == "MapAndBatchDataset" &&
+          CountDataInputs(node) == 3 + AttrEntryOrEmpty(node, "Targuments").list().type_size());
+}
+
+// The remainder used to be kept, and a window to start behind the last and to have no gaps.
+std::vector<proto::NodeDef> WithDropRemainder(proto::NodeDef node, bool is_in_function) {
+  const std::string anchor = node.name() + "/anchor";
+  std::vector<proto::NodeDef> nodes = {NewNode(anchor, "Identity", node.input(0))};
+  NewAttr(nodes[0], "T").set_type(proto::DT_VARIANT);
+  const auto add_constant = [&](const char* name, proto::DataType dtype) {
+    proto::NodeDef& constant =
+        nodes.emplace_back(NewNode(node.name() + name, "Const", "^" + anchor));
+    node.add_input(constant.name() + (is_in_function ? ":output:0" : ""));
+    NewAttr(constant, "dtype").set_type(dtype);
+    proto::TensorProto* const value = NewAttr(constant, "value").mutable_tensor();
+    value->set_dtype(dtype);
+    return value;
+  };
+  const int64_t data_inputs = CountDataInputs(node);
+  const int all_inputs = node.input_size();
+  if (HasPlainWindows(node)) {
+    node.add_input(std::string(node.input(1)));
+    add_constant("/stride", proto::DT_INT64)->add_int64_val(1);
+  }
+  add_constant("/drop_remainder", proto::DT_BOOL)->add_bool_val(false);
+  auto& inputs = *node.mutable_input();
+  std::rotate(inputs.begin() + data_inputs, inputs.begin() + all_inputs, inputs.end());
+  nodes.push_back(std::move(node));
+  return nodes;
+}
+
 }  // namespace
 
 bool HasOldForm(const proto::NodeDef& node) {
-  return FindOldForm(node) != nullptr || LacksArgumentTypes(node);
+  return FindOldForm(node) != nullptr || LacksArgumentTypes(node) || LacksDropRemainder(node);
 }
 
 std::vector<proto::NodeDef> InCurrentForm(const proto::NodeDef& node, bool is_in_function) {
   if (LacksArgumentTypes(node)) return {WithArgumentTypes(node)};
+  if (LacksDropRemainder(node)) return WithDropRemainder(node, is_in_function);
   const OldForm& form = *FindOldForm(node);
   const std::string name = node.name() + "/" + form.added_input;
   const bool is_table = node.op() == "MutableDenseHashTableV2";

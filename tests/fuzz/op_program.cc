@@ -1,8 +1,11 @@
 #include "tests/fuzz/op_program.h"
 
+#include <cstring>
+
 #include "runtime/graph/export.h"
 #include "runtime/graph/import.h"
 #include "runtime/io/number.h"
+#include "runtime/registry/dataset_traits.h"
 #include "runtime/registry/kernel_registry.h"
 #include "tests/fuzz/values.h"
 #include "tests/support/test_graph.h"
@@ -30,6 +33,13 @@ constexpr char kLibraryText[] = R"(
       node_def { name: 'n' op: 'IsInf' input: 'x' attr { key: 'T' value { type: DT_FLOAT } } }
       ret { key: 'y' value: 'n:y:0' } }
     function {
+      signature { name: 'Once' input_arg { name: 'x' type: DT_FLOAT }
+                  output_arg { name: 'y' type: DT_VARIANT } }
+      node_def { name: 'n' op: 'TensorDataset' input: 'x'
+                 attr { key: 'Toutput_types' value { list { type: DT_FLOAT } } }
+                 attr { key: 'output_shapes' value { list { shape { unknown_rank: true } } } } }
+      ret { key: 'y' value: 'n:handle:0' } }
+    function {
       signature { name: 'Endless' input_arg { name: 'x' type: DT_FLOAT }
                   output_arg { name: 'y' type: DT_FLOAT } }
       node_def { name: 'n' op: 'Endless' input: 'x' }
@@ -56,6 +66,29 @@ bool IsSourceOf(const OpDef& op, DataType dtype) {
   return absl::c_any_of(op.outputs, has_type) && absl::c_none_of(op.inputs, has_type);
 }
 
+bool IsOfDatasets(const RegisteredOp* op) { return op->trait<trait::UsesDatasets>() != nullptr; }
+
+// What suits a dataset of floats, and a function that takes nothing else.
+void FitToFloats(const OpDef& op, AttrMap* attrs) {
+  const bool interleaves =
+      absl::c_any_of(op.inputs, [](const ArgDef& input) { return input.name == "cycle_length"; });
+  for (const AttrDef& attr : op.attrs) {
+    if (attrs->Find(attr.name) != nullptr) continue;
+    if (attr.name == "predicate") attrs->Set(attr.name, NameAttrList{"IsInfinite"});
+    if (attr.name == "f") attrs->Set(attr.name, NameAttrList{interleaves ? "Once" : "Root"});
+    if (!attr.is_list) continue;
+    if (attr.kind == AttrKind::kShape) attrs->Set(attr.name, std::vector<PartialTensorShape>(1));
+    if (attr.kind != AttrKind::kType) continue;
+    attrs->Set(attr.name, attr.Validate(AttrValue()).ok() ? AttrValue() : DataTypeVector{DT_FLOAT});
+  }
+}
+
+// A size, a flag or a name that most datasets take.
+Tensor PlainSetting(DataType dtype, Dice& dice) {
+  if (dtype == DT_STRING) return Tensor::Scalar<tstring>("");
+  return Refit(Tensor::Scalar<int64>(dice.Between(1, 3)), dtype, {}, dice);
+}
+
 class Encoder {
  public:
   Encoder(const OpProgram& program, Dice& dice) : graph_(EmptyGraphFor(program)), dice_(dice) {
@@ -69,6 +102,7 @@ class Encoder {
   // Null where no attrs are found that make a node.
   NodeInfoPtr Complete(const OpCall& call) {
     AttrMap attrs = call.attrs;
+    if (is_tame_ && IsOfDatasets(call.op)) FitToFloats(call.op->def, &attrs);
     for (int attempt = 0; attempt < 8; ++attempt) {
       for (const AttrDef& attr : call.op->def.attrs) {
         const AttrValue* value = attrs.Find(attr.name);
@@ -127,6 +161,10 @@ class Encoder {
         fits(source->output(operand.output))) {
       return source->output(operand.output);
     }
+    if (is_tame_ && IsOfDatasets(consumer.registration) && FitsAConstant(dtype) &&
+        !operand.constant.IsInitialized() && dtype != DT_FLOAT) {
+      return AddConstant(PlainSetting(dtype, dice_), dtype);
+    }
     if (FitsAConstant(dtype)) return AddConstant(operand.constant, dtype);
     for (const Node* node : graph_.nodes()) {
       if (node->num_outputs() > 0 && fits(node->output(0)) && dice_.OneIn(8))
@@ -145,6 +183,9 @@ class Encoder {
     if (!given.IsInitialized()) {
       if (!is_tame_ && dice_.OneIn(4)) usual_shape_ = DrawShape(dice_);
       value = DrawTensor(dtype, !is_tame_ && dice_.OneIn(3) ? TensorShape() : usual_shape_, dice_);
+      // An index that is in any range.
+      if (is_tame_ && DataTypeIsInteger(dtype) && !dice_.OneIn(3))
+        std::memset(value.data(), 0, value.TotalBytes());
     } else if (given.dtype() != dtype) {
       value = Refit(given, dtype, given.shape(), dice_);
     }
@@ -170,14 +211,23 @@ class Encoder {
       Add("AssignVariableOp", {variable->output(0), value}, {});
       return variable;
     }
+    const bool wants_dataset = IsOfDatasets(consumer.registration) != dice_.OneIn(20);
+    if (dtype == DT_VARIANT && wants_dataset && !dice_.OneIn(4)) {
+      const Tensor rows = DrawTensor(DT_FLOAT, {dice_.Between(0, 5), 1}, dice_);
+      return Add("TensorSliceDataset", {AddConstant(rows, DT_FLOAT)},
+                 {{"output_shapes", std::vector<PartialTensorShape>(1)}});
+    }
     std::vector<const RegisteredOp*> sources = CallableOps();
-    std::erase_if(sources, [dtype](const RegisteredOp* op) { return !IsSourceOf(op->def, dtype); });
+    std::erase_if(sources, [&](const RegisteredOp* op) {
+      return !IsSourceOf(op->def, dtype) || IsOfDatasets(op) != wants_dataset;
+    });
     if (sources.empty()) return nullptr;
     // The ops of one family begin alike, and name their attrs alike.
-    const RegisteredOp* source = dice_.Among(sources);
-    for (int i = 0; i < 12 && source->def.name.compare(0, 7, consumer.op, 0, 7) != 0; ++i) {
-      source = dice_.Among(sources);
-    }
+    std::vector<const RegisteredOp*> kin = sources;
+    std::erase_if(kin, [&](const RegisteredOp* op) {
+      return op->def.name.compare(0, 7, consumer.op, 0, 7) != 0;
+    });
+    const RegisteredOp* source = dice_.Among(kin.empty() || dice_.OneIn(10) ? sources : kin);
     OpCall call{source};
     for (const auto& [name, value] : consumer.attrs) {
       if (source->def.FindAttr(name) != nullptr) call.attrs.Set(name, value);

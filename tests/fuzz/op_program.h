@@ -13,7 +13,7 @@
 namespace graphrun::fuzz {
 
 // The functions that attrs may name. Each takes a float. The last calls itself.
-inline constexpr std::array kFunctionNames = {"Root", "IsInfinite", "Endless"};
+inline constexpr std::array kFunctionNames = {"Root", "IsInfinite", "Once", "Endless"};
 
 // A constant, or else an output of an earlier call.
 struct Operand {

@@ -67,6 +67,18 @@ StatusOr<std::vector<Tensor>> RunBriefly(const std::shared_ptr<const Graph>& gra
   return results;
 }
 
+// A dataset does nothing until it is read. Any other variant is refused.
+void ReadAsDataset(const Tensor& variant) {
+  const AttrMap attrs = {{"output_types", DataTypeVector{DT_FLOAT}},
+                         {"output_shapes", std::vector<PartialTensorShape>(1)}};
+  test::TestGraph g;
+  const std::string dataset = g.Placeholder("dataset", PartialTensorShape(), DT_VARIANT);
+  const std::string rest =
+      g.Op("SkipDataset", {dataset, g.Const(Tensor::Scalar<int64>(20))}, attrs);
+  const CallSignature call = {.fetches = {g.Op("DatasetToSingleElement", {rest}, attrs)}};
+  RunBriefly(g.get(), {{dataset, variant}}, call, /*optimize=*/false).IgnoreError();
+}
+
 void InferWithSomeSizesHidden(const Graph& graph, Dice& dice) {
   std::vector<std::pair<Output, PartialTensorShape>> given;
   for (const Node* node : graph.nodes()) {
@@ -138,6 +150,8 @@ Status RunOps(std::string_view input) {
   const test::Feeds some = FeedsForSomeConstants(*graph, dice);
   RunBriefly(graph, some, call, /*optimize=*/true).IgnoreError();
   if (results.ok()) CompareShapes(*graph, some, *results);
+  if (results.ok() && !results->empty() && results->front().dtype() == DT_VARIANT)
+    ReadAsDataset(results->front());
   if (dice.OneIn(4)) Differentiate(*graph, dice);
   return results.status();
 }

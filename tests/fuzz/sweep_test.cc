@@ -64,6 +64,7 @@ constexpr int kOpShards = 8;
 // Until an op has had a valid call, the search goes on from the last that failed.
 TEST_P(OpSweepTest, EachCallGivesAResultOrAClearError) {
   constexpr int kCalls = 100;
+  constexpr int kCallsOfSearch = 20;  // No shape mends an operand whose value is wrong.
   int ops = 0;
   std::vector<std::string> never_ran;
   for (size_t i = GetParam(); i < CallableOps().size(); i += kOpShards, ++ops) {
@@ -76,7 +77,8 @@ TEST_P(OpSweepTest, EachCallGivesAResultOrAClearError) {
       if (!valid.empty()) {
         program = dice.Among(valid);
         MutateArguments(program, dice);
-      } else if (program.empty() || !HeedError(status, program.back(), dice)) {
+      } else if (call % kCallsOfSearch == 0 || program.empty() ||
+                 !HeedError(status, program.back(), dice)) {
         program = {{op}};
       }
       const std::string input = EncodeProgram(program, dice);

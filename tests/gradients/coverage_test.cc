@@ -103,6 +103,7 @@ const Exemption kWithoutGradient[] = {
       "SparseApplyRMSProp"}},
     {"TensorFlow passes no gradient through these, although their results are not flat",
      {"Bitcast", "RaggedRange", "CTCGreedyDecoder", "CTCBeamSearchDecoder"}},
+    {"TensorFlow has no gradient for it either", {"MapDefun"}},
     {"later ops took their place: While, and SelfAdjointEigV2",
      {"For", "SelfAdjointEig", "BatchSelfAdjointEig"}},
     {"only the gradients of v1 loops use them, and those have no second derivative",
