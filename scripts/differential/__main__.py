@@ -5,7 +5,6 @@ import collections
 import copy
 import re
 import sys
-import tempfile
 from pathlib import Path
 
 import tensorflow as tf
@@ -91,17 +90,16 @@ def main() -> int:
 
     oracle = Oracle()
     verdicts: collections.Counter[str] = collections.Counter()
-    with tempfile.TemporaryDirectory() as scratch:
-        program = Program(arguments.graphrun, Path(scratch))
-        for recipe in recipes:
-            cases = draw_cases(recipe, oracle, arguments)
-            judge(program, cases)
-            report(recipe, cases, arguments)
-            verdicts.update(case.verdict for case in cases)
-            # Otherwise a recipe that draws nothing valid would pass unnoticed.
-            if not any(case.answer.values for case in cases):
-                print(f"{recipe.op}: TensorFlow ran no call: {cases[0].answer.message[:400]}")
-                verdicts["untested"] += 1
+    program = Program(arguments.graphrun)
+    for recipe in recipes:
+        cases = draw_cases(recipe, oracle, arguments)
+        judge(program, cases)
+        report(recipe, cases, arguments)
+        verdicts.update(case.verdict for case in cases)
+        # Otherwise a recipe that draws nothing valid would pass unnoticed.
+        if not any(case.answer.values for case in cases):
+            print(f"{recipe.op}: TensorFlow ran no call: {cases[0].answer.message[:400]}")
+            verdicts["untested"] += 1
     print(f"TensorFlow {tf.__version__}, {len({r.op for r in recipes})} ops: {tally(verdicts)}")
     return 0 if set(verdicts) <= set(HARMLESS) else 1
 

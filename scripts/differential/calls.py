@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,5 +52,12 @@ class Variable:
     value: Array
 
 
+@dataclass(frozen=True)
+class Traced:
+    """A whole graph. `build` makes it in TensorFlow's Python, and returns what to compare."""
+
+    build: Callable[[], Any]
+
+
 # What is compared: these outputs, and all those of these calls that are no handle or variant.
-Results = Call | Output | tuple[Call | Output, ...]
+Results = Call | Output | tuple[Call | Output, ...] | Traced

@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.framework import op_def_registry
 
-from .calls import Call, Output, Results, Variable
+from .calls import Call, Output, Results, Traced, Variable
 from .draw import Draw
 from .dtypes import INEXACT, PLAIN, SIGNED, Array, array, as_array, dtype_of
 
@@ -103,6 +103,8 @@ class Builder:
         self._finite = True
 
     def build(self, results: Results) -> Trial:
+        if isinstance(results, Traced):
+            return self._trace(results)
         for result in results if isinstance(results, tuple) else (results,):
             self._fetch(result)
         calls = list(self._names)
@@ -115,6 +117,15 @@ class Builder:
         # Formulas that are equal on finite numbers spread NaN differently.
         if not self._finite:
             self._trial.sources.clear()
+        return self._trial
+
+    def _trace(self, traced: Traced) -> Trial:
+        with tf.Graph().as_default() as graph, graph.name_scope(self._trial.scope):
+            tensors = [tf.identity(tensor) for tensor in tf.nest.flatten(traced.build())]
+        self._trial.graph = graph.as_graph_def()
+        self._trial.fetches = {tensor.name: tensor.dtype.name for tensor in tensors}
+        ops = [node.op for node in self._trial.graph.node]
+        self._trial.summary = [op for op in ops if "Dataset" in op or op == self._d.op]
         return self._trial
 
     def _fetch(self, result: Call | Output) -> None:

@@ -18,6 +18,7 @@ NO_KERNEL = re.compile("OpKernel|Unsupported data type|type not supported")
 REFUSALS = {
     tf.errors.InvalidArgumentError: "INVALID_ARGUMENT",
     tf.errors.OutOfRangeError: "OUT_OF_RANGE",
+    tf.errors.DataLossError: "DATA_LOSS",
     tf.errors.FailedPreconditionError: "FAILED_PRECONDITION",
 }
 

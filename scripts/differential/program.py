@@ -1,8 +1,10 @@
 """Runs the graphrun program."""
 
+import functools
 import json
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,16 @@ class Refusal(Exception):
         self.status = status
 
 
+@functools.cache
+def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory()
+
+
+def scratch_folder() -> Path:
+    """It lasts as long as the process. Graphs are run from there, and so may read its files."""
+    return Path(_temporary_folder().name)
+
+
 def repeated(flag: str, values: list[str]) -> list[str]:
     return [word for value in values for word in (flag, value)]
 
@@ -28,9 +40,9 @@ def repeated(flag: str, values: list[str]) -> list[str]:
 class Program:
     """Graphs are passed as the bytes of a GraphDef. Each method may raise a `Refusal`."""
 
-    def __init__(self, path: str, scratch: Path) -> None:
+    def __init__(self, path: str) -> None:
         self._path = path
-        self._scratch = scratch
+        self._scratch = scratch_folder()
 
     def run(self, graph: bytes, feeds: dict[str, Array], fetches: list[str]) -> dict[str, Array]:
         words = ["--threads", "1"]
