@@ -1,4 +1,5 @@
 // The CPU kernels of the table ops. Each serves string handles and resources alike.
+#include "kernels/function_kernel.h"
 #include "kernels/state/table.h"
 #include "kernels/state/table_file.h"
 #include "runtime/core/input_file.h"
@@ -11,6 +12,42 @@
 namespace graphrun {
 namespace {
 
+// As far as the attrs give it.
+StatusOr<TableSpec> DeclaredSpec(const NodeInfo& node, TableSpec::Kind kind) {
+  TableSpec spec = {kind, node.attrs.at("key_dtype").type(), node.attrs.at("value_dtype").type()};
+  if (node.registration->def.FindAttr("value_shape") != nullptr)
+    TF_RETURN_IF_ERROR(node.attrs.Get("value_shape", &spec.value_shape));
+  if (kind == TableSpec::Kind::kDense) {
+    spec.buckets = node.attrs.at("initial_num_buckets").i();
+    spec.max_load = node.attrs.at("max_load_factor").f();
+  }
+  return spec;
+}
+
+// The whole and valid spec, with the keys that the inputs give for unused buckets.
+StatusOr<TableSpec> WithMarkers(const OpKernelContext& context, TableSpec spec) {
+  if (context.num_inputs() > 0) {
+    TF_ASSIGN_OR_RETURN(spec.empty_key, context.input(0).DeepCopy());
+    spec.key_shape = spec.empty_key.shape();
+  }
+  if (context.num_inputs() > 1) {
+    TF_ASSIGN_OR_RETURN(spec.deleted_key, context.input(1).DeepCopy());
+  }
+  TF_RETURN_IF_ERROR(spec.Validate());
+  return spec;
+}
+
+// Only its handle holds the table.
+template <TableSpec::Kind kKind>
+Status NewAnonymousTable(OpKernelContext* context) {
+  const NodeInfo& node = context->op_kernel().node();
+  TF_ASSIGN_OR_RETURN(TableSpec spec, DeclaredSpec(node, kKind));
+  TF_ASSIGN_OR_RETURN(spec, WithMarkers(*context, std::move(spec)));
+  context->set_output(
+      0, MakeHandle(std::make_shared<Table>("", node.name, std::move(spec)), "", node.name));
+  return OkStatus();
+}
+
 template <TableSpec::Kind kKind>
 class NewTableOp final : public OpKernel {
  public:
@@ -22,14 +59,7 @@ class NewTableOp final : public OpKernel {
     // No node's name starts with an underscore, so a private table meets no other.
     if (name_.empty()) name_ = StrCat(attrs.at("use_node_name_sharing").b() ? "" : "_", name());
     key_ = {std::string(Table::kKind), container_, name_};
-    spec_ = {kKind, attrs.at("key_dtype").type(), attrs.at("value_dtype").type()};
-    if (node().registration->def.FindAttr("value_shape") != nullptr) {
-      OP_REQUIRES_OK(context, context->GetAttr("value_shape", &spec_.value_shape));
-    }
-    if (kKind == TableSpec::Kind::kDense) {
-      spec_.buckets = attrs.at("initial_num_buckets").i();
-      spec_.max_load = attrs.at("max_load_factor").f();
-    }
+    OP_REQUIRES_VALUE(spec_, context, DeclaredSpec(node(), kKind));
   }
 
   void Compute(OpKernelContext* context) override {
@@ -50,15 +80,7 @@ class NewTableOp final : public OpKernel {
 
  private:
   StatusOr<std::shared_ptr<Table>> Create(OpKernelContext* context) const {
-    TableSpec spec = spec_;
-    if (num_inputs() > 0) {
-      TF_ASSIGN_OR_RETURN(spec.empty_key, context->input(0).DeepCopy());
-      spec.key_shape = spec.empty_key.shape();
-    }
-    if (num_inputs() > 1) {
-      TF_ASSIGN_OR_RETURN(spec.deleted_key, context->input(1).DeepCopy());
-    }
-    TF_RETURN_IF_ERROR(spec.Validate());
+    TF_ASSIGN_OR_RETURN(TableSpec spec, WithMarkers(*context, spec_));
     return resources_->LookupOrCreate<Table>(container_, name_, container_, name_, std::move(spec));
   }
 
@@ -208,6 +230,10 @@ REGISTER_TABLE_KERNEL("HashTable", NewTableOp<TableSpec::Kind::kFixed>);
 REGISTER_TABLE_KERNEL("MutableHashTable", NewTableOp<TableSpec::Kind::kMutable>);
 REGISTER_TABLE_KERNEL("MutableHashTableOfTensors", NewTableOp<TableSpec::Kind::kMutable>);
 REGISTER_TABLE_KERNEL("MutableDenseHashTable", NewTableOp<TableSpec::Kind::kDense>);
+REGISTER_CPU_FUNCTION(NewAnonymousTable<TableSpec::Kind::kFixed>, "AnonymousHashTable");
+REGISTER_CPU_FUNCTION(NewAnonymousTable<TableSpec::Kind::kMutable>, "AnonymousMutableHashTable",
+                      "AnonymousMutableHashTableOfTensors");
+REGISTER_CPU_FUNCTION(NewAnonymousTable<TableSpec::Kind::kDense>, "AnonymousMutableDenseHashTable");
 REGISTER_TABLE_KERNEL("LookupTableFind", TableFindOp);
 REGISTER_TABLE_KERNEL("LookupTableInsert", TableInsertOp);
 REGISTER_TABLE_KERNEL("LookupTableImport", TableImportOp);

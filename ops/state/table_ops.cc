@@ -50,14 +50,17 @@ void Declaration(OpDefBuilder& op) {
       .SetShapeFn(NewTableShape);
 }
 
-void OfTensors(OpDefBuilder& op) { op.Apply(Declaration).Attr("value_shape: shape = {}"); }
+constexpr const char* kValueShape = "value_shape: shape = {}";
 
-void Dense(OpDefBuilder& op) {
+void OfTensors(OpDefBuilder& op) { op.Apply(Declaration).Attr(kValueShape); }
+
+void Buckets(OpDefBuilder& op) {
   op.Input("empty_key: key_dtype")
-      .Apply(OfTensors)
       .Attr("initial_num_buckets: int = 131072")
       .Attr("max_load_factor: float = 0.8");
 }
+
+void Dense(OpDefBuilder& op) { op.Apply(OfTensors).Apply(Buckets); }
 
 constexpr const char* kStringHandle = "table_handle: Ref(string)";
 constexpr const char* kResourceHandle = "table_handle: resource";
@@ -72,6 +75,22 @@ REGISTER_OP("MutableDenseHashTable").Output(kStringHandle).Apply(Dense);
 REGISTER_OP("MutableDenseHashTableV2")
     .Output(kResourceHandle)
     .Apply(Dense)
+    .Input("deleted_key: key_dtype");
+
+// Each run of these makes a table, which goes with the last use of its handle. So they declare none
+// of the model's state.
+void Anonymous(OpDefBuilder& op) {
+  op.Output(kResourceHandle).Attr("key_dtype: type").Attr("value_dtype: type");
+  op.SetIsStateful().SetShapeFn(NewTableShape);
+}
+
+REGISTER_OP("AnonymousHashTable").Apply(Anonymous);
+REGISTER_OP("AnonymousMutableHashTable").Apply(Anonymous);
+REGISTER_OP("AnonymousMutableHashTableOfTensors").Apply(Anonymous).Attr(kValueShape);
+REGISTER_OP("AnonymousMutableDenseHashTable")
+    .Apply(Anonymous)
+    .Attr(kValueShape)
+    .Apply(Buckets)
     .Input("deleted_key: key_dtype");
 
 void Find(OpDefBuilder& op) {

@@ -2,10 +2,12 @@
 
 #include <functional>
 #include <queue>
-#include <utility>
+#include <tuple>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
 #include "runtime/graph/use_lists.h"
+#include "runtime/registry/lock_trait.h"
 #include "runtime/registry/queue_traits.h"
 
 namespace graphrun {
@@ -13,8 +15,20 @@ namespace {
 
 // Among ready nodes, the lowest goes first. A step cannot wait for a later one, so what leads to an
 // enqueue comes before any dequeue. Other writers come last, so that a step that finds no more data
-// has changed no variable.
-enum class Turn { kRead, kWriteForQueue, kTakeForQueue, kCloseQueue, kTakeFromQueue, kWrite };
+// has changed no variable. Only locks are later, so that a critical section ends before the next.
+enum class Turn {
+  kRead,
+  kWriteForQueue,
+  kLockForQueue,
+  kTakeForQueue,
+  kCloseQueue,
+  kTakeFromQueue,
+  kWrite,
+  kLock,
+  kLockOfHeldMutex
+};
+
+bool Locks(const Node& node) { return node.trait<trait::Locks>() != nullptr; }
 
 // By node id. The nodes are in order, but for back edges.
 std::vector<Turn> TurnsOf(const Graph& graph) {
@@ -32,6 +46,8 @@ std::vector<Turn> TurnsOf(const Graph& graph) {
       turns[node.id()] = is_for_queue ? Turn::kTakeForQueue : Turn::kTakeFromQueue;
     } else if (is(trait::UsesQueue::kCloses)) {
       turns[node.id()] = Turn::kCloseQueue;
+    } else if (Locks(node)) {
+      turns[node.id()] = is_for_queue ? Turn::kLockForQueue : Turn::kLock;
     } else if (MayWriteVariable(node)) {
       turns[node.id()] = is_for_queue ? Turn::kWriteForQueue : Turn::kWrite;
     }
@@ -55,21 +71,40 @@ std::vector<const Node*> Schedule(const Graph& graph) {
   const UseLists uses(graph);
   std::vector<int> waiting_for(graph.num_nodes());
   const std::vector<Turn> turns = TurnsOf(graph);
-  using Rank = std::pair<Turn, int>;
+  using Rank = std::tuple<Turn, int, int>;
   std::priority_queue<Rank, std::vector<Rank>, std::greater<>> ready;
+  int locks = 0;
+  // A lock that became ready after more locks lies within their sections, and so goes first.
+  const auto make_ready = [&](const Node& node) {
+    ready.emplace(turns[node.id()], Locks(node) ? -locks : 0, node.id());
+  };
   for (const Node* node : graph.nodes()) {
     waiting_for[node->id()] = node->num_sources();
-    if (waiting_for[node->id()] == 0) ready.emplace(turns[node->id()], node->id());
+    if (waiting_for[node->id()] == 0) make_ready(*node);
   }
 
+  absl::flat_hash_map<Output, const Node*> last_locks;  // By mutex.
+  const auto is_held = [&](const Node* lock) {
+    return lock != nullptr && absl::c_any_of(uses.Of(*lock), [&](Use use) {
+             return !use.is_control() && waiting_for[use.node->id()] > 0;
+           });
+  };
   std::vector<const Node*> order;
   while (!ready.empty()) {
-    const int id = ready.top().second;
+    const auto [turn, depth, id] = ready.top();
     ready.pop();
-    order.push_back(graph.nodes()[id]);
-    for (const Use use : uses.Of(*order.back())) {
-      if (--waiting_for[use.node->id()] > 0) continue;
-      ready.emplace(turns[use.node->id()], use.node->id());
+    const Node* const node = graph.nodes()[id];
+    if (Locks(*node) && turn != Turn::kLockOfHeldMutex && is_held(last_locks[node->input(0)])) {
+      ready.emplace(Turn::kLockOfHeldMutex, depth, id);
+      continue;
+    }
+    if (Locks(*node)) {
+      last_locks[node->input(0)] = node;
+      ++locks;
+    }
+    order.push_back(node);
+    for (const Use use : uses.Of(*node)) {
+      if (--waiting_for[use.node->id()] == 0) make_ready(*use.node);
     }
   }
   return order;

@@ -12,7 +12,8 @@ bool MayWriteVariable(const Node& node);
 
 // The graph's own order, except that a node which may write to a variable waits until no other node
 // is ready. So where the graph leaves it open, readers see the old value, as they do in TensorFlow.
-// The graph has no loops.
+// A lock waits longer still, so that one critical section ends before the next begins. The graph
+// has no loops.
 std::vector<const Node*> Schedule(const Graph& graph);
 
 }  // namespace graphrun

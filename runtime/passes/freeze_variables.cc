@@ -8,6 +8,7 @@
 #include "runtime/passes/rewriter.h"
 #include "runtime/passes/variable_uses.h"
 #include "runtime/registry/lending.h"
+#include "runtime/registry/lock_trait.h"
 #include "runtime/registry/variable.h"
 
 namespace graphrun {
@@ -189,6 +190,9 @@ std::vector<const Node*> FindReadOnlyVariables(const CallGraph& call, bool is_sh
   for (const Node* node : absl::MakeSpan(nodes).subspan(call.graph.num_nodes())) {
     if (DeclaresVariable(*node->info())) written.insert(VariableName(*node->info()));
   }
+  // What a critical section reads, another run may write until the lock is had.
+  const auto locks = [](const Node* node) { return node->trait<trait::Locks>() != nullptr; };
+  if (is_shared && absl::c_any_of(nodes, locks)) return {};
   const bool has_foreign_handles = is_shared && absl::c_any_of(nodes, [](const Node* node) {
                                      return GivesForeignHandle(*node);
                                    });

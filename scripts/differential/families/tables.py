@@ -12,10 +12,11 @@ def as_keys(numbers: Array, dtype: str) -> Array:
 
 
 @draws("HashTable", "HashTableV2", "MutableHashTableV2", "MutableHashTableOfTensorsV2")
-@draws("MutableDenseHashTableV2")
+@draws("MutableDenseHashTableV2", "AnonymousHashTable", "AnonymousMutableHashTable")
+@draws("AnonymousMutableHashTableOfTensors", "AnonymousMutableDenseHashTable")
 def table(d: Draw) -> tuple[Call, ...]:
     key_dtype, value_dtype = d.dtype("key_dtype"), d.dtype("value_dtype")
-    version = "V2" if d.op.endswith("V2") else ""
+    version = "" if d.op == "HashTable" else "V2"
     inputs, value_shape = [], []
     attrs: dict[str, Any] = {"key_dtype": key_dtype, "value_dtype": value_dtype}
     if "Dense" in d.op:

@@ -244,5 +244,26 @@ TEST_F(TableFileTest, SaysWhatIsWrongWithAFile) {
   EXPECT_ERROR(open({}), PermissionDenied, "gone.txt");
 }
 
+TEST(AnonymousTableTest, EachRunMakesOneThatItsHandleKeeps) {
+  const std::vector<Tensor> markers = {Scalar<int64>(-1), Scalar<int64>(-2)};
+  for (const std::string kind :
+       {"HashTable", "MutableHashTable", "MutableHashTableOfTensors", "MutableDenseHashTable"}) {
+    const bool is_dense = kind == "MutableDenseHashTable";
+    TestGraph g;
+    std::vector<std::string> inputs;
+    if (is_dense) inputs = {g.Const(markers[0]), g.Const(markers[1])};
+    g.Add("table", "Anonymous" + kind, inputs,
+          {{"key_dtype", DT_INT64}, {"value_dtype", DT_FLOAT}});
+    Session session(g.get());
+    const Tensor first = ValueOf(session.Run({}, {"table"}))[0];
+    const Tensor second = ValueOf(session.Run({}, {"table"}))[0];
+    EXPECT_OK(OpStatus(kind == "HashTable" ? "InitializeTableV2" : "LookupTableInsertV2",
+                       {first, Vector<int64>({4, 5}), Iota({2})}));
+    EXPECT_TENSOR(RunOp("LookupTableSizeV2", {first}), Scalar<int64>(2)) << kind;
+    EXPECT_TENSOR(RunOp("LookupTableSizeV2", {second}), Scalar<int64>(0)) << kind;
+    EXPECT_TRUE(ValueOf(session.SaveState()).empty()) << kind;
+  }
+}
+
 }  // namespace
 }  // namespace graphrun::test
