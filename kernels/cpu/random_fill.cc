@@ -4,10 +4,10 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <numbers>
 #include <vector>
 
 #include "kernels/ceil_divide.h"
+#include "kernels/random/variates.h"
 #include "runtime/core/float16.h"
 #include "runtime/core/parallel.h"
 
@@ -17,30 +17,6 @@ namespace {
 // Numbers are made in groups that are as large as a block.
 template <typename T>
 using SampleGroup = std::array<T, sizeof(Philox::Block) / sizeof(T)>;
-
-// A fraction made of the lowest `bits` of a word.
-float Fraction(uint32_t word, int bits = std::numeric_limits<float>::digits - 1) {
-  return static_cast<float>(static_cast<int32_t>(word & ((1U << bits) - 1))) *
-         (1.0f / static_cast<float>(1 << bits));
-}
-
-template <typename T>
-T NextFraction(PhiloxWords& words) {
-  const uint32_t first = words.Next();
-  if constexpr (std::is_same_v<T, float>) {
-    return Fraction(first);
-  } else {
-    return static_cast<double>(Philox::Join(words.Next(), first & 0xFFFFF)) * 0x1p-52;
-  }
-}
-
-// Two independent normal numbers, by the transform of Box and Muller.
-template <typename T>
-std::array<T, 2> NextNormals(PhiloxWords& words) {
-  const T radius = std::sqrt(-2 * std::log(std::max(NextFraction<T>(words), T(1e-7))));
-  const auto angle = static_cast<T>(2 * std::numbers::pi * NextFraction<T>(words));
-  return {std::sin(angle) * radius, std::cos(angle) * radius};
-}
 
 // SampleGroup g of `out` becomes `make(g)`, narrowed if `out` is half or bfloat16.
 template <typename T, typename Make>
@@ -93,32 +69,6 @@ void FillWords(Philox stream, Word low, Word range, Tensor* out) {
     return group;
   });
 }
-
-// The numbers that go into one sample of a rejection method. A block gives two of one kind, of
-// which the second is used first.
-class Variates {
- public:
-  explicit Variates(Philox stream) : words_(stream) {}
-
-  double Uniform() {
-    has_uniform_ = !has_uniform_;
-    if (has_uniform_) uniforms_ = {NextFraction<double>(words_), NextFraction<double>(words_)};
-    return uniforms_[has_uniform_ ? 1 : 0];
-  }
-
-  double Normal() {
-    has_normal_ = !has_normal_;
-    if (has_normal_) normals_ = NextNormals<double>(words_);
-    return normals_[has_normal_ ? 1 : 0];
-  }
-
- private:
-  PhiloxWords words_;
-  std::array<double, 2> uniforms_ = {};
-  std::array<double, 2> normals_ = {};
-  bool has_uniform_ = false;
-  bool has_normal_ = false;
-};
 
 // Marsaglia and Tsang, "A simple method for generating gamma variables".
 double DrawGamma(Variates& variates, double alpha) {

@@ -34,6 +34,20 @@ class RandomSource {
   int seed_input_ = -1;
 };
 
+// A kernel that is no more than a function of its context and its source.
+template <Status (*kCompute)(OpKernelContext*, const RandomSource&)>
+class RandomKernel final : public OpKernel {
+ public:
+  explicit RandomKernel(OpKernelConstruction* context) : OpKernel(context), source_(context) {}
+
+  void Compute(OpKernelContext* context) override {
+    OP_REQUIRES_OK(context, kCompute(context, source_));
+  }
+
+ private:
+  const RandomSource source_;
+};
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_KERNELS_RANDOM_RANDOM_SOURCE_H_

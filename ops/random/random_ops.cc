@@ -24,6 +24,28 @@ StatusOr<SymbolicShape> ParameterizedShape(SymbolicContext& c) {
   return SamplesShape(c.operand(0), c.shape(c.num_inputs() - 1), kIsStateful);
 }
 
+// The shapes of the last `count` inputs.
+SymbolicShapes LastShapes(SymbolicContext& c, int count) {
+  SymbolicShapes shapes;
+  for (int i = c.num_inputs() - count; i < c.num_inputs(); ++i) shapes.push_back(c.shape(i));
+  return shapes;
+}
+
+// The last inputs have the parameters, which are broadcast against each other.
+template <int kShapeInput, int kParameters>
+StatusOr<SymbolicShape> BroadcastSamplesShape(SymbolicContext& c) {
+  TF_ASSIGN_OR_RETURN(const SymbolicShape common, BroadcastAll(LastShapes(c, kParameters)));
+  return SamplesShape(c.operand(kShapeInput), common, /*is_stateful=*/false);
+}
+
+void DrawsBinomials(OpDefBuilder& op) {
+  op.Input("counts: T")
+      .Input("probs: T")
+      .Output("output: dtype")
+      .Attr("T: {half, float, double, int32, int64} = DT_DOUBLE")
+      .Attr("dtype: {half, float, double, int32, int64} = DT_INT64");
+}
+
 void DrawsClasses(OpDefBuilder& op) {
   op.Input("logits: T").Input("num_samples: int32").Output("output: output_dtype");
   op.SetShapeFn(SymbolicShapeFn(
@@ -98,6 +120,18 @@ REGISTER_OP("RandomPoissonV2")
     .Attr("R: {half, float, double, int32, int64} = DT_DOUBLE")
     .Attr("dtype: {half, float, double, int32, int64} = DT_INT64");
 
+REGISTER_OP("ParameterizedTruncatedNormal")
+    .Apply(StatefulReals)
+    .Input("means: dtype")
+    .Input("stdevs: dtype")
+    .Input("minvals: dtype")
+    .Input("maxvals: dtype")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
+      return RowSamplesShape(c.operand(0), LastShapes(c, 4));
+    }));
+
+REGISTER_NOT_DIFFERENTIABLE("ParameterizedTruncatedNormal");
+
 // From a variable.
 
 // The signature lets the shape have any dtype.
@@ -145,8 +179,16 @@ REGISTER_OP("StatefulStandardNormal")
     .Deprecated(29, "use StatefulStandardNormalV2")
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) { return GeneratedShape(c, 1); }));
 
-REGISTER_GRADIENTS({"StatefulUniform", "StatefulUniformInt", "StatefulUniformFullInt",
-                    "StatefulStandardNormal", "StatefulStandardNormalV2",
+REGISTER_OP("StatefulRandomBinomial")
+    .Apply(UsesGenerator)
+    .Input("algorithm: int64")
+    .Input("shape: S")
+    .Attr("S: {int32, int64}")
+    .Apply(DrawsBinomials)
+    .SetShapeFn(SymbolicShapeFn(BroadcastSamplesShape<2, 2>));
+
+REGISTER_GRADIENTS({"StatefulRandomBinomial", "StatefulUniform", "StatefulUniformInt",
+                    "StatefulUniformFullInt", "StatefulStandardNormal", "StatefulStandardNormalV2",
                     "StatefulTruncatedNormal"},
                    nullptr);
 
@@ -233,7 +275,38 @@ REGISTER_OP("StatelessRandomPoisson")
     .Attr("dtype: {half, float, double, int32, int64}")
     .Apply(SeededSamples);
 
-REGISTER_NOT_DIFFERENTIABLE("StatelessRandomPoisson");
+void SeededWithShape(OpDefBuilder& op) {
+  op.Input("shape: S").Input("seed: Tseed").Attr("S: {int32, int64}").Apply(SeedType);
+}
+
+REGISTER_OP("StatelessRandomBinomial")
+    .Apply(SeededWithShape)
+    .Apply(DrawsBinomials)
+    .SetShapeFn(SymbolicShapeFn(BroadcastSamplesShape<0, 2>));
+
+REGISTER_OP("StatelessParameterizedTruncatedNormal")
+    .Apply(SeededWithShape)
+    .Input("means: dtype")
+    .Input("stddevs: dtype")
+    .Input("minvals: dtype")
+    .Input("maxvals: dtype")
+    .Output("output: dtype")
+    .Attr("dtype: {half, float, double}")
+    .SetShapeFn(SymbolicShapeFn(BroadcastSamplesShape<0, 4>));
+
+REGISTER_OP("RandomIndexShuffle")
+    .Input("index: dtype")
+    .Input("seed: Tseed")
+    .Input("max_index: dtype")
+    .Output("output: dtype")
+    .Attr("rounds: int = 4")
+    .Attr("dtype: {int32, uint32, int64, uint64}")
+    .Attr("Tseed: {int32, uint32, int64, uint64}")
+    .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
+      return ShuffledIndicesShape(c.shape(0), c.shape(1), c.shape(2));
+    }));
+
+REGISTER_GRADIENTS({"StatelessRandomPoisson", "StatelessRandomBinomial"}, nullptr);
 
 // From a key and a counter.
 

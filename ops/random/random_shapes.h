@@ -40,6 +40,49 @@ inline StatusOr<SymbolicShape> MultinomialShape(const SymbolicShape& logits,
   return SymbolicShape(Dims{matrix[0], count});
 }
 
+inline StatusOr<SymbolicShape> BroadcastAll(const SymbolicShapes& parameters) {
+  SymbolicShape common = TensorShape();
+  for (const SymbolicShape& shape : parameters) {
+    TF_ASSIGN_OR_RETURN(common, BroadcastShapes(common, shape));
+  }
+  return common;
+}
+
+// For a distribution each of whose parameters is one number, or has one for each row.
+inline StatusOr<SymbolicShape> RowSamplesShape(const IndexOperand& sizes,
+                                               const SymbolicShapes& parameters) {
+  TF_RETURN_IF_ERROR(sizes.ExpectVector("shape"));
+  TF_ASSIGN_OR_RETURN(const SymbolicShape shape, sizes.AsShape("shape"));
+  TF_RETURN_IF_ERROR(ExpectMinRank("the samples", shape, 1));
+  for (const SymbolicShape& parameter : parameters) {
+    if (parameter.rank() == 0 || parameter.Expect("a parameter", {1}).ok()) continue;
+    TF_RETURN_IF_ERROR(parameter.Expect("a parameter", {shape[0]}));
+  }
+  return shape;
+}
+
+inline StatusOr<SymbolicShape> TrueClassesShape(const SymbolicShape& classes, int64_t num_true) {
+  if (num_true < 0) return errors::InvalidArgument("num_true must not be negative: ", num_true);
+  return MergeShapes("true_classes", classes, Dims{kUnknownDim, num_true});
+}
+
+// Each operand is one for all indices, or has one for each. A seed is three numbers.
+inline StatusOr<SymbolicShape> ShuffledIndicesShape(const SymbolicShape& index,
+                                                    const SymbolicShape& seed,
+                                                    const SymbolicShape& max_index) {
+  TF_RETURN_IF_ERROR(ExpectMinRank("seed", seed, 1));
+  TF_RETURN_IF_ERROR(seed.Expect("seed", seed.rank() == 1 ? Dims{3} : Dims{kUnknownDim, 3}));
+  SymbolicShape shape = TensorShape();
+  bool has_rank = true;
+  for (const SymbolicShape& operand : {index, WithoutLast(seed, 1), max_index}) {
+    has_rank &= operand.has_rank();
+    if (operand.rank() < 1) continue;
+    TF_ASSIGN_OR_RETURN(shape, MergeShapes("each of index, max_index and the seeds", operand,
+                                           shape.rank() == 1 ? shape : SymbolicShape::OfRank(1)));
+  }
+  return has_rank || shape.rank() == 1 ? shape : SymbolicShape();
+}
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_OPS_RANDOM_RANDOM_SHAPES_H_

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "runtime/gradients/gradients.h"
 #include "tests/support/test_graph.h"
 
@@ -26,6 +28,31 @@ TEST(GammaGradientTest, KeepsTheQuantileOfEachSample) {
                               .Run(feeds, {result.gradients[0].values}))[0],
                   Vector({0.0, 0.0, 0.0}), 1e-9)
         << op;
+  }
+}
+
+// Likewise, with bounds around the mean and in a tail.
+TEST(TruncatedNormalGradientTest, KeepsTheQuantileOfEachSample) {
+  const Feeds feeds = {{"mean", Vector({0.5, -1.0})},
+                       {"stddev", Vector({2.0, 0.7})},
+                       {"low", Vector({-1.0, 1.0})},
+                       {"high", Vector({2.0, 1.5})}};
+  TestGraph g;
+  std::vector<std::string> xs;
+  for (const auto& [name, value] : feeds) xs.push_back(g.Placeholder(name, {2}, DT_DOUBLE));
+  const std::string sample =
+      g.Op("StatelessParameterizedTruncatedNormal",
+           {g.Const(Vector({3, 2})), g.Const(Vector({1, 2})), "mean", "stddev", "low", "high"});
+  const std::string width = g.Op("Mul", {"stddev", g.Const(Scalar(std::sqrt(2.0)))});
+  const auto erf = [&](const std::string& x) {
+    return g.Op("Erf", {g.Op("RealDiv", {g.Op("Sub", {x, "mean"}), width})});
+  };
+  const auto mass_up_to = [&](const std::string& x) { return g.Op("Sub", {erf(x), erf("low")}); };
+  const std::string quantile = g.Op("RealDiv", {mass_up_to(sample), mass_up_to("high")});
+  GradientGraph result = ValueOf(AddGradients(*g.get(), {.ys = {quantile}, .xs = xs}));
+  Session session(std::make_shared<const Graph>(std::move(result.graph)));
+  for (const auto& gradient : result.gradients) {
+    EXPECT_TENSOR(ValueOf(session.Run(feeds, {gradient.values}))[0], Vector({0.0, 0.0}), 1e-9);
   }
 }
 
