@@ -21,6 +21,10 @@ find_package(ZLIB REQUIRED)
 find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(GIF 5.1 REQUIRED)
+# Few models need these. Their archives, where the system has them, add no library to each start.
+find_library(WEBP_DEMUX_LIBRARY NAMES libwebpdemux.a webpdemux REQUIRED)
+find_library(WEBP_LIBRARY NAMES libwebp.a webp REQUIRED)
+find_library(ZSTD_LIBRARY NAMES libzstd.a zstd REQUIRED)
 
 # oneDNN is not linked, but opened on demand: by its soname, and by its folder if that is an odd one.
 get_target_property(onednn_file DNNL::dnnl LOCATION)
@@ -39,4 +43,5 @@ set(public_packages absl_statusor absl_inlined_vector absl_flat_hash_map absl_st
 # What only the library's own code links.
 set(private_libraries protobuf::libprotobuf hwy::hwy Threads::Threads PkgConfig::xxhash
     PkgConfig::minizip ZLIB::ZLIB ${CMAKE_DL_LIBS} PkgConfig::snappy PNG::PNG JPEG::JPEG GIF::GIF
-    ${RE2_LIBRARY} ${FARMHASH_LIBRARY} ${UNISTRING_LIBRARY} PkgConfig::isal)
+    ${RE2_LIBRARY} ${FARMHASH_LIBRARY} ${UNISTRING_LIBRARY} PkgConfig::isal
+    ${WEBP_DEMUX_LIBRARY} ${WEBP_LIBRARY} ${ZSTD_LIBRARY})

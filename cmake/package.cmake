@@ -16,5 +16,6 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "libabsl-dev, libeigen3-dev${onednn_package}")
 # What linking the static library needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "libprotobuf-dev, libhwy-dev, libxxhash-dev, libminizip-dev, libsnappy-dev, \
-libpng-dev, libjpeg-dev, libgif-dev, libre2-dev, libfarmhash-dev, libunistring-dev, libisal-dev")
+libpng-dev, libjpeg-dev, libgif-dev, libre2-dev, libfarmhash-dev, libunistring-dev, libisal-dev, \
+libwebp-dev, libzstd-dev")
 include(CPack)

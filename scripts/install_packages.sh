@@ -9,7 +9,7 @@ build_packages=(
   protobuf-compiler libprotobuf-dev libabsl-dev libeigen3-dev libhwy-dev libxxhash-dev
   libdnnl-dev ocl-icd-opencl-dev # oneDNN's CMake files ask for OpenCL.
   libminizip-dev zlib1g-dev libcli11-dev nlohmann-json3-dev
-  libsnappy-dev libisal-dev libpng-dev libjpeg-dev libgif-dev
+  libsnappy-dev libisal-dev libpng-dev libjpeg-dev libgif-dev libwebp-dev libzstd-dev
   libre2-dev libfarmhash-dev libhighwayhash-dev libunistring-dev
   libgtest-dev libgmock-dev
 )

@@ -51,7 +51,7 @@ StatusOr<std::array<int64_t, 4>> CropWindow(const Tensor& input) {
   return std::array{values[0], values[1], values[2], values[3]};
 }
 
-// As in TensorFlow, the ops for JPEG, PNG and GIF each decode all three, since files are often
+// As in TensorFlow, the ops for JPEG, PNG, GIF and WebP each decode all four, since files are often
 // misnamed. They differ in their attrs and in the rank of their result.
 class DecodeImageOp final : public OpKernel {
  public:
@@ -87,7 +87,8 @@ class DecodeImageOp final : public OpKernel {
     if (op == "DecodeAndCropJpeg" && format != ImageFormat::kJpeg) {
       return errors::InvalidArgument("the contents are not a JPEG image");
     }
-    if (op == "DecodeImage" || (op == "DecodeBmp") == (format == ImageFormat::kBmp)) {
+    if (op == "DecodeImage" || format == ImageFormat::kWebP ||
+        (op == "DecodeBmp") == (format == ImageFormat::kBmp)) {
       return OkStatus();
     }
     return errors::InvalidArgument(op == "DecodeBmp"
@@ -99,6 +100,7 @@ class DecodeImageOp final : public OpKernel {
                           const JpegDecoding& jpeg) const {
     if (format == ImageFormat::kJpeg) return DecodeJpeg(bytes, jpeg);
     if (format == ImageFormat::kBmp) return DecodeBmp(bytes, channels_);
+    if (format == ImageFormat::kWebP) return DecodeWebPAsItIs(bytes);
     if (format == ImageFormat::kPng) {
       return DecodePng(bytes, channels_, output_type(0) == DT_UINT8 ? DT_UINT8 : DT_UINT16);
     }
@@ -106,17 +108,29 @@ class DecodeImageOp final : public OpKernel {
     return errors::InvalidArgument("a GIF image decodes to 3 channels, not ", channels_);
   }
 
+  // As in TensorFlow, neither its dtype nor its channels are converted.
+  StatusOr<Tensor> DecodeWebPAsItIs(std::string_view bytes) const {
+    if (output_type(0) != DT_UINT8)
+      return errors::InvalidArgument("a WebP image decodes to uint8, not ", output_type(0));
+    const bool first_frame_only =
+        type_string() == "DecodeImage" && !node().attrs.at("expand_animations").b();
+    TF_ASSIGN_OR_RETURN(const Tensor frames, DecodeWebP(bytes, first_frame_only));
+    if (channels_ == 0 || channels_ == frames.dim_size(3)) return frames;
+    return errors::InvalidArgument("this WebP image decodes to ", frames.dim_size(3),
+                                   " channels, not ", channels_);
+  }
+
   StatusOr<Tensor> FitRank(const Tensor& image) const {
     TensorShape shape = image.shape();
-    if (type_string() == "DecodeGif") {
+    if (type_string() == "DecodeGif" || type_string() == "DecodeWebP") {
       if (shape.dims() == 3) shape.InsertDim(0, 1);
       return image.Reshaped(shape);
     }
     const bool is_generic = type_string() == "DecodeImage";
     if (shape.dims() == 3 || (is_generic && node().attrs.at("expand_animations").b())) return image;
     if (!is_generic && shape.dim_size(0) > 1) {
-      return errors::InvalidArgument("a GIF image of ", shape.dim_size(0),
-                                     " frames needs DecodeGif or DecodeImage");
+      return errors::InvalidArgument("an animation of ", shape.dim_size(0),
+                                     " frames needs DecodeGif, DecodeWebP or DecodeImage");
     }
     shape.RemoveDim(0);
     return image.Slice(0, 1).Reshaped(shape);
@@ -218,6 +232,7 @@ REGISTER_KERNEL_BUILDER(Name("DecodeAndCropJpeg").Device(DEVICE_CPU), DecodeImag
 REGISTER_KERNEL_BUILDER(Name("DecodePng").Device(DEVICE_CPU), DecodeImageOp);
 REGISTER_KERNEL_BUILDER(Name("DecodeBmp").Device(DEVICE_CPU), DecodeImageOp);
 REGISTER_KERNEL_BUILDER(Name("DecodeGif").Device(DEVICE_CPU), DecodeImageOp);
+REGISTER_KERNEL_BUILDER(Name("DecodeWebP").Device(DEVICE_CPU), DecodeImageOp);
 REGISTER_KERNEL_BUILDER(Name("DecodeImage").Device(DEVICE_CPU), DecodeImageOp);
 REGISTER_KERNEL_BUILDER(Name("ExtractJpegShape").Device(DEVICE_CPU), ExtractJpegShapeOp);
 REGISTER_KERNEL_BUILDER(Name("EncodePng").Device(DEVICE_CPU), EncodePngOp);

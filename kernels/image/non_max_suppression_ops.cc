@@ -1,101 +1,16 @@
-// Greedily selects boxes by score, and drops those that overlap a selected one by more than a
-// threshold. The soft form (Bodla et al., 2017) lowers their scores instead.
+// The kernels that choose among boxes that overlap.
 #include <cmath>
 #include <limits>
-#include <queue>
 
 #include "absl/algorithm/container.h"
-#include "absl/functional/function_ref.h"
 #include "kernels/function_kernel.h"
+#include "kernels/image/box_selection.h"
 #include "kernels/scalars.h"
 #include "ops/image/detection_shapes.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
 namespace {
-
-struct Box {
-  // The corners may be either diagonal pair.
-  explicit Box(const float* corners)
-      : top(std::min(corners[0], corners[2])),
-        left(std::min(corners[1], corners[3])),
-        bottom(std::max(corners[0], corners[2])),
-        right(std::max(corners[1], corners[3])) {}
-
-  float Area() const { return (bottom - top) * (right - left); }
-
-  float top;
-  float left;
-  float bottom;
-  float right;
-};
-
-float IntersectionOverUnion(const Box& a, const Box& b) {
-  if (a.Area() <= 0 || b.Area() <= 0) return 0;
-  const float height = std::max(std::min(a.bottom, b.bottom) - std::max(a.top, b.top), 0.0F);
-  const float width = std::max(std::min(a.right, b.right) - std::max(a.left, b.left), 0.0F);
-  return height * width / (a.Area() + b.Area() - height * width);
-}
-
-struct Criteria {
-  int32 max_count = 0;
-  float overlap_threshold = 0;
-  float score_threshold = std::numeric_limits<float>::lowest();
-  float sigma = 0;  // Positive for the soft form.
-};
-
-struct Candidate {
-  // Among equal scores, the first box ranks highest.
-  bool operator<(const Candidate& other) const {
-    return score < other.score || (score == other.score && index > other.index);
-  }
-
-  int32 index;
-  float score;
-  int64_t compared = 0;  // The score reflects this many of the selected boxes.
-};
-
-using OverlapFn = absl::FunctionRef<float(int64_t, int64_t)>;
-
-// Brings the candidate's score up to date. False if that rules it out.
-bool Survives(const Criteria& criteria, OverlapFn overlap_of,
-              const std::vector<Candidate>& selected, Candidate* candidate) {
-  for (int64_t i = std::ssize(selected) - 1; i >= candidate->compared; --i) {
-    const float overlap = overlap_of(candidate->index, selected[i].index);
-    if (criteria.sigma > 0) {
-      candidate->score *= std::exp(-0.5F / criteria.sigma * overlap * overlap);
-    } else if (overlap > criteria.overlap_threshold) {
-      return false;
-    }
-    // TensorFlow's score turns NaN with the overlap, in the hard form too.
-    if (std::isnan(overlap) || std::isnan(candidate->score)) return false;
-    if (candidate->score <= criteria.score_threshold) return false;
-  }
-  candidate->compared = std::ssize(selected);
-  return true;
-}
-
-std::vector<Candidate> Select(const Criteria& criteria, absl::Span<const float> scores,
-                              OverlapFn overlap_of) {
-  std::vector<Candidate> eligible;
-  for (int32 i = 0; i < std::ssize(scores); ++i) {
-    if (scores[i] > criteria.score_threshold) eligible.push_back({i, scores[i]});
-  }
-  std::priority_queue queue(std::less<>(), std::move(eligible));
-  std::vector<Candidate> selected;
-  while (std::ssize(selected) < criteria.max_count && !queue.empty()) {
-    Candidate best = queue.top();
-    queue.pop();
-    const float queued_score = best.score;
-    if (!Survives(criteria, overlap_of, selected, &best)) continue;
-    if (best.score == queued_score) {
-      selected.push_back(best);
-    } else {
-      queue.push(best);
-    }
-  }
-  return selected;
-}
 
 // A threshold is rounded to the dtype of the boxes.
 StatusOr<float> ReadThreshold(OpKernelContext* context, int index, std::string_view name) {
@@ -149,11 +64,6 @@ Status SetSelection(OpKernelContext* context, const std::vector<Candidate>& sele
     TF_RETURN_IF_ERROR(SetConvertedOutput(context, 1, scores));
   }
   return SetScalarOutput(context, context->num_outputs() - 1, count);
-}
-
-Status CheckIouThreshold(float threshold) {
-  if (threshold >= 0 && threshold <= 1) return OkStatus();
-  return errors::InvalidArgument("iou_threshold must be in [0, 1], not ", threshold);
 }
 
 template <bool kHasOverlaps>

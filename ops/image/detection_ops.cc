@@ -1,4 +1,5 @@
 // Cropping boxes out of images, and choosing among boxes that overlap.
+#include "ops/gradient_terms.h"
 #include "ops/image/detection_shapes.h"
 #include "ops/shape_algebra.h"
 #include "ops/symbolic_inference.h"
@@ -139,6 +140,24 @@ REGISTER_OP("CombinedNonMaxSuppression")
     .Attr("pad_per_class: bool = false")
     .Attr("clip_boxes: bool = true")
     .SetShapeFn(SymbolicShapesFn(CombinedSelectionShapes));
+
+REGISTER_OP("GenerateBoundingBoxProposals")
+    .Input("scores: float")
+    .Input("bbox_deltas: float")
+    .Input("image_info: float")
+    .Input("anchors: float")
+    .Input("nms_threshold: float")
+    .Input("pre_nms_topn: int32")
+    .Input("min_size: float")
+    .Output("rois: float")
+    .Output("roi_probabilities: float")
+    .Attr("post_nms_topn: int = 300")
+    .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) {
+      return ProposalsShapes(c.shape(0), c.shape(1), c.shape(2), c.shape(3),
+                             c.attr("post_nms_topn").i());
+    }));
+
+REGISTER_NOT_DIFFERENTIABLE("GenerateBoundingBoxProposals");
 
 }  // namespace
 }  // namespace graphrun

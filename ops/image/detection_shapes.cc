@@ -71,4 +71,16 @@ StatusOr<Dims> DetectionsShape(const SymbolicShape& boxes, const SymbolicShape& 
               IsKnownSize(total) && IsKnownSize(padded) ? std::min(total, padded) : kUnknownDim};
 }
 
+StatusOr<SymbolicShapes> ProposalsShapes(const SymbolicShape& scores, const SymbolicShape& deltas,
+                                         const SymbolicShape& image_info,
+                                         const SymbolicShape& anchors, int64_t most) {
+  if (most <= 0) return errors::InvalidArgument("post_nms_topn must be positive, found ", most);
+  TF_RETURN_IF_ERROR(scores.WithRank("scores", 4).status());
+  TF_ASSIGN_OR_RETURN(const int64_t numbers, MultiplySizes(scores[3], 4));
+  TF_RETURN_IF_ERROR(deltas.Expect("bbox_deltas", {scores[0], scores[1], scores[2], numbers}));
+  TF_RETURN_IF_ERROR(image_info.Expect("image_info", {scores[0], 5}));
+  TF_RETURN_IF_ERROR(anchors.Expect("anchors", {scores[1], scores[2], numbers}));
+  return SymbolicShapes{Dims{scores[0], most, 4}, Dims{scores[0], most}};
+}
+
 }  // namespace graphrun

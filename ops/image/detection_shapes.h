@@ -2,7 +2,7 @@
 #ifndef GRAPHRUN_OPS_IMAGE_DETECTION_SHAPES_H_
 #define GRAPHRUN_OPS_IMAGE_DETECTION_SHAPES_H_
 
-#include "ops/symbolic_shape.h"
+#include "ops/shape_algebra.h"
 
 namespace graphrun {
 
@@ -28,6 +28,12 @@ Status CheckScoredBoxes(const SymbolicShape& boxes, const SymbolicShape& scores,
 StatusOr<Dims> DetectionsShape(const SymbolicShape& boxes, const SymbolicShape& scores,
                                const IndexOperand& most_per_class, const IndexOperand& most_in_all,
                                bool pads_per_class);
+
+// Those of `most` boxes for each image, and of their scores. `scores` is [batch, rows, columns,
+// anchors], and there are four deltas and four coordinates for each anchor.
+StatusOr<SymbolicShapes> ProposalsShapes(const SymbolicShape& scores, const SymbolicShape& deltas,
+                                         const SymbolicShape& image_info,
+                                         const SymbolicShape& anchors, int64_t most);
 
 }  // namespace graphrun
 

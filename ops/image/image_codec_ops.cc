@@ -96,13 +96,27 @@ REGISTER_OP("DecodeGif")
       return ContentsToShape(c, {kUnknownDim, kUnknownDim, kUnknownDim, 3});
     });
 
+REGISTER_OP("DecodeWebP")
+    .Input("contents: string")
+    .Output("image: dtype")
+    .Attr("channels: int = 0")
+    .Attr("dtype: {uint8} = DT_UINT8")
+    .Trait(trait::ReadsStrings{"a WebP image", ".webp"})
+    .SetShapeFn([](InferenceContext* c) {
+      TF_RETURN_IF_ERROR(DecodedShape(c));
+      ShapeHandle frames;
+      TF_RETURN_IF_ERROR(c->Concatenate(c->Vector(c->UnknownDim()), c->output(0), &frames));
+      c->set_output(0, frames);
+      return OkStatus();
+    });
+
 REGISTER_OP("DecodeImage")
     .Input("contents: string")
     .Output("image: dtype")
     .Attr("channels: int = 0")
     .Attr("dtype: {uint8, uint16, float} = DT_UINT8")
     .Attr("expand_animations: bool = true")
-    .Trait(trait::ReadsStrings{"a JPEG, PNG, GIF or BMP image", ".jpg"})
+    .Trait(trait::ReadsStrings{"a JPEG, PNG, GIF, BMP or WebP image", ".jpg"})
     .SetShapeFn([](InferenceContext* c) {
       return c->attrs().at("expand_animations").b() ? ContentsToShape(c, PartialTensorShape())
                                                     : DecodedShape(c);

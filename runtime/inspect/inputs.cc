@@ -12,7 +12,7 @@
 namespace graphrun {
 namespace {
 
-constexpr trait::ReadsStrings kAnyImage = {"a JPEG, PNG, GIF or BMP image", ".jpg"};
+constexpr trait::ReadsStrings kAnyImage = {"a JPEG, PNG, GIF, BMP or WebP image", ".jpg"};
 
 const trait::ReadsStrings* JudgeContents(const std::vector<Use>& final_uses) {
   const trait::ReadsStrings* found = nullptr;

@@ -77,6 +77,7 @@ std::vector<std::string> LiteralSeeds() {
 
 Status RunImage(std::string_view input) {
   Checked(DecodeGif(input).status()).IgnoreError();
+  Checked(DecodeWebP(input).status()).IgnoreError();
   Checked(DecodePng(input, 0, DT_UINT16).status()).IgnoreError();
   Checked(DecodeJpeg(input, {.ratio = 2, .recover_truncated = true}).status()).IgnoreError();
   const StatusOr<Tensor> picture = DecodePicture(input, 3);
@@ -86,7 +87,7 @@ Status RunImage(std::string_view input) {
 
 std::vector<std::string> ImageSeeds() {
   using namespace std::string_literals;
-  std::vector<std::string> seeds = TestDataFiles({".jpg"});
+  std::vector<std::string> seeds = TestDataFiles({".jpg", ".webp"});
   for (const int64_t channels : {1, 3, 4}) {
     seeds.push_back(test::ValueOf(EncodePng(test::Iota({2, 3, channels}, DT_UINT8))));
   }

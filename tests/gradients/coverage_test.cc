@@ -22,7 +22,8 @@ const Exemption kWithoutGradient[] = {
       "QuantizedConcat", "QuantizeDownAndShrinkRange"}},
     {"they prepare inputs or pick results, and TensorFlow has no gradient for them either",
      {"AdjustContrast", "AudioSpectrogram", "Mfcc", "NonMaxSuppressionV5",
-      "CombinedNonMaxSuppression", "AdjustHue", "AdjustSaturation", "ResizeArea"}},
+      "CombinedNonMaxSuppression", "AdjustHue", "AdjustSaturation", "ResizeArea",
+      "DrawBoundingBoxesV2", "ExtractGlimpseV2"}},
     {"they are fused gradients, which TensorFlow does not differentiate again either",
      {"BlockLSTMGrad", "BlockLSTMGradV2", "LSTMBlockCellGrad", "GRUBlockCellGrad",
       "CropAndResizeGradBoxes", "Dilation2DBackpropInput", "Dilation2DBackpropFilter",
@@ -130,7 +131,8 @@ bool MayBeInexact(const OpDef& def, const std::vector<ArgDef>& args) {
 TEST(GradientCoverageTest, EveryGradientHasACase) {
   std::set<std::string> exercised = OpsThatCasesDifferentiate();
   // Finite differences do not give these, which random_test.cc checks instead.
-  exercised.insert({"RandomGamma", "StatelessRandomGammaV2", "StatelessRandomGammaV3"});
+  exercised.insert({"RandomGamma", "StatelessRandomGammaV2", "StatelessRandomGammaV3",
+                    "StatelessParameterizedTruncatedNormal"});
   Names missing;
   for (const std::string& op : RegisteredOpNames()) {
     const build::GradientFunction* gradient = ValueOf(build::FindGradient(op));

@@ -10,11 +10,12 @@ StatusOr<ImageFormat> DetectImageFormat(std::string_view bytes) {
   if (bytes.starts_with("\x89PNG\r\n\x1a\n")) return ImageFormat::kPng;
   if (bytes.starts_with("GIF8")) return ImageFormat::kGif;
   if (bytes.starts_with("BM")) return ImageFormat::kBmp;
+  if (bytes.starts_with("RIFF") && bytes.size() >= 12 && bytes.substr(8, 4) == "WEBP")
+    return ImageFormat::kWebP;
   TF_RETURN_IF_ERROR(CheckNotLfsPointer(bytes));
   std::string_view found = bytes.empty() ? "nothing" : "something else";
-  if (bytes.starts_with("RIFF") && bytes.find("WEBP") == 8) found = "a WebP image";
   if (bytes.substr(0, 8).ends_with("ftyp")) found = "a HEIC or AVIF image, or a video";
-  return errors::InvalidArgument("expected a JPEG, PNG, GIF or BMP image, found ", found);
+  return errors::InvalidArgument("expected a JPEG, PNG, GIF, BMP or WebP image, found ", found);
 }
 
 Status CheckImageSize(const TensorShape& shape) {

@@ -12,7 +12,7 @@
 
 namespace graphrun {
 
-enum class ImageFormat { kJpeg, kPng, kGif, kBmp };
+enum class ImageFormat { kJpeg, kPng, kGif, kBmp, kWebP };
 
 // By the first bytes. The error says what they are instead, where that is clear.
 StatusOr<ImageFormat> DetectImageFormat(std::string_view bytes);
@@ -48,6 +48,10 @@ StatusOr<Tensor> DecodeBmp(std::string_view bytes, int channels);
 
 // [frames, height, width, 3]
 StatusOr<Tensor> DecodeGif(std::string_view bytes);
+
+// [frames, height, width, channels]. There are 4 channels for an animation and for an image with
+// alpha, and otherwise 3.
+StatusOr<Tensor> DecodeWebP(std::string_view bytes, bool first_frame_only = false);
 
 struct JpegEncoding {
   int quality = 95;

@@ -67,7 +67,7 @@ StatusOr<Tensor> Present(const Tensor& image, uint32_t orientation, int channels
   return result;
 }
 
-// With 3 channels, or 4 if the format has them and they are wanted.
+// With 3 channels, or 4 if the format has them and they are wanted. WebP may have 4 anyway.
 StatusOr<Tensor> DecodeInColor(std::string_view bytes, ImageFormat format, bool wants_alpha) {
   if (format == ImageFormat::kJpeg) return DecodeJpeg(bytes, {.channels = 3, .accurate_dct = true});
   if (format == ImageFormat::kBmp) return DecodeBmp(bytes, wants_alpha ? 4 : 3);
@@ -77,8 +77,10 @@ StatusOr<Tensor> DecodeInColor(std::string_view bytes, ImageFormat format, bool 
         (ReadUnsigned(bytes, 25, 1) & 4) != 0 || bytes.find("tRNS") != bytes.npos;
     return DecodePng(bytes, wants_alpha && may_be_clear ? 4 : 3);
   }
-  TF_ASSIGN_OR_RETURN(const Tensor frames, DecodeGif(bytes));
-  return frames.Slice(0, 1).Reshaped({frames.dim_size(1), frames.dim_size(2), 3});
+  TF_ASSIGN_OR_RETURN(const Tensor frames, format == ImageFormat::kGif
+                                               ? DecodeGif(bytes)
+                                               : DecodeWebP(bytes, /*first_frame_only=*/true));
+  return frames.Slice(0, 1).Reshaped({frames.dim_size(1), frames.dim_size(2), frames.dim_size(3)});
 }
 
 // Resizes the middle axis of [outer, size, inner] with a triangle that spans an output pixel.

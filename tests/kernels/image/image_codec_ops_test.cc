@@ -1,3 +1,4 @@
+#include "runtime/io/image/picture.h"
 #include "runtime/io/little_endian.h"
 #include "runtime/io/npy.h"
 #include "tests/support/op_test.h"
@@ -101,6 +102,26 @@ TEST(ImageCodecTest, ATruncatedFileIsAnError) {
   const Tensor cut = Scalar(Fixture("noise.jpg").substr(0, 900));
   EXPECT_EQ(RunOp("DecodeJpeg", {cut}, {{"try_recover_truncated", true}}).shape(),
             Decoded().shape());
+}
+
+TEST(ImageCodecTest, DecodesWebPImagesAndAnimations) {
+  const std::string still = ReadFile(SourcePath("testdata/images/two_pixels.webp"));
+  const std::string moving = ReadFile(SourcePath("testdata/images/two_frames.webp"));
+  const Tensor pixels = Values<uint8>({1, 2, 3}, {0, 40, 80, 120, 160, 200});
+  const Tensor frames = Values<uint8>(
+      {2, 1, 2, 4}, {0, 40, 80, 255, 120, 160, 200, 255, 0, 30, 60, 90, 120, 150, 180, 210});
+  EXPECT_TENSOR(RunOp("DecodeWebP", {Scalar(still)}), pixels.Reshaped({1, 1, 2, 3}));
+  EXPECT_TENSOR(RunOp("DecodeJpeg", {Scalar(still)}), pixels);
+  EXPECT_TENSOR(RunOp("DecodeImage", {Scalar(moving)}), frames);
+  EXPECT_TENSOR(RunOp("DecodeImage", {Scalar(moving)}, {{"expand_animations", false}}),
+                frames.SubSlice(0));
+  EXPECT_TENSOR(ValueOf(DecodePicture(moving, 3)), pixels);
+  EXPECT_ERROR(OpStatus("DecodeWebP", {Scalar(still)}, {{"channels", 4}}), InvalidArgument,
+               "3 channels, not 4");
+  for (const std::string& bytes : {still, moving}) {
+    EXPECT_ERROR(OpStatus("DecodeWebP", {Scalar(bytes.substr(0, bytes.size() - 6))}),
+                 InvalidArgument, "invalid WebP");
+  }
 }
 
 }  // namespace
