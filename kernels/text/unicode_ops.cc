@@ -1,8 +1,9 @@
-// Kernels that turn strings into code points and back.
+// Kernels that turn strings into code points, and back, and into other encodings.
 #include <unistr.h>
 
 #include "kernels/outputs.h"
 #include "kernels/sparse/row_splits.h"
+#include "kernels/text/map_strings.h"
 #include "kernels/text/text_decoder.h"
 #include "ops/text/string_shapes.h"
 
@@ -10,6 +11,39 @@ namespace graphrun {
 namespace {
 
 constexpr int32 kLastCodePoint = 0x10FFFF;
+
+// Surrogates are not.
+bool IsEncodable(int32 code_point) {
+  return code_point >= 0 && code_point <= kLastCodePoint &&
+         (code_point < 0xD800 || code_point > 0xDFFF);
+}
+
+class TextEncoder {
+ public:
+  explicit TextEncoder(std::string_view encoding)
+      : unit_bytes_(encoding == "UTF-8"       ? 1
+                    : encoding == "UTF-16-BE" ? 2
+                                              : 4) {}
+
+  void Append(int32 code_point, tstring* text) const {
+    const auto append_unit = [&](uint32 unit) {
+      for (int byte = unit_bytes_ - 1; byte >= 0; --byte)
+        text->push_back(static_cast<char>(unit >> (8 * byte)));
+    };
+    if (unit_bytes_ == 1) {
+      uint8 units[6];
+      std::for_each_n(units, std::max(u8_uctomb(units, code_point, 6), 0), append_unit);
+    } else if (unit_bytes_ == 2) {
+      uint16 units[2];
+      std::for_each_n(units, std::max(u16_uctomb(units, code_point, 2), 0), append_unit);
+    } else {
+      append_unit(code_point);
+    }
+  }
+
+ private:
+  int unit_bytes_;
+};
 
 class UnicodeKernel : public OpKernel {
  public:
@@ -67,10 +101,8 @@ class UnicodeDecodeOp final : public UnicodeKernel {
 
 class UnicodeEncodeOp final : public UnicodeKernel {
  public:
-  explicit UnicodeEncodeOp(OpKernelConstruction* context) : UnicodeKernel(context) {
-    const std::string& encoding = node().attrs.at("output_encoding").s();
-    unit_bytes_ = encoding == "UTF-8" ? 1 : encoding == "UTF-16-BE" ? 2 : 4;
-  }
+  explicit UnicodeEncodeOp(OpKernelConstruction* context)
+      : UnicodeKernel(context), encoder_(node().attrs.at("output_encoding").s()) {}
 
   void Compute(OpKernelContext* context) override {
     const Tensor& values = context->input(0);
@@ -87,37 +119,56 @@ class UnicodeEncodeOp final : public UnicodeKernel {
                     errors::InvalidArgument("input_values[", i, "] = ", code_point,
                                             " is no Unicode character"));
         if (is_valid || !ignores_)
-          Append(is_valid ? code_point : replacement_, &output->data<tstring>()[row]);
+          encoder_.Append(is_valid ? code_point : replacement_, &output->data<tstring>()[row]);
       }
     }
   }
 
  private:
-  // Surrogates are not.
-  static bool IsEncodable(int32 code_point) {
-    return code_point >= 0 && code_point <= kLastCodePoint &&
-           (code_point < 0xD800 || code_point > 0xDFFF);
-  }
-
-  void Append(int32 code_point, tstring* text) const {
-    const auto append_unit = [&](uint32 unit) {
-      for (int byte = unit_bytes_ - 1; byte >= 0; --byte)
-        text->push_back(static_cast<char>(unit >> (8 * byte)));
-    };
-    if (unit_bytes_ == 1) {
-      uint8 units[6];
-      std::for_each_n(units, std::max(u8_uctomb(units, code_point, 6), 0), append_unit);
-    } else if (unit_bytes_ == 2) {
-      uint16 units[2];
-      std::for_each_n(units, std::max(u16_uctomb(units, code_point, 2), 0), append_unit);
-    } else {
-      append_unit(code_point);
-    }
-  }
-
-  int unit_bytes_;
+  const TextEncoder encoder_;
 };
 
+class UnicodeTranscodeOp final : public UnicodeKernel {
+ public:
+  explicit UnicodeTranscodeOp(OpKernelConstruction* context)
+      : UnicodeKernel(context),
+        encoding_(node().attrs.at("input_encoding").s()),
+        replaces_controls_(node().attrs.at("replace_control_characters").b()),
+        encoder_(node().attrs.at("output_encoding").s()) {
+    OP_REQUIRES_OK(context, DecodeText(encoding_, "").status());
+    if (!IsEncodable(replacement_)) replacement_ = 0xFFFD;
+  }
+
+  void Compute(OpKernelContext* context) override {
+    OP_REQUIRES_OK(context, MapStrings<tstring>(
+                                context, [this](const tstring& text) { return Transcode(text); }));
+  }
+
+ private:
+  // Unlike in decoding, a control character that is to be replaced fails a strict node too.
+  StatusOr<tstring> Transcode(const tstring& text) const {
+    TF_ASSIGN_OR_RETURN(const auto characters, DecodeText(encoding_, text));
+    tstring result;
+    for (const auto& [code_point, offset] : characters) {
+      const bool is_malformed = code_point == DecodedCharacter::kMalformed;
+      const bool is_unwanted = is_malformed || (replaces_controls_ && code_point < ' ');
+      if (is_unwanted && is_strict_) {
+        return errors::InvalidArgument(
+            "a string has ", is_malformed ? "invalid " + encoding_ : "a control character",
+            " at byte ", offset);
+      }
+      if (!is_unwanted || !ignores_)
+        encoder_.Append(is_unwanted ? replacement_ : code_point, &result);
+    }
+    return result;
+  }
+
+  const std::string encoding_;
+  const bool replaces_controls_;
+  const TextEncoder encoder_;
+};
+
+REGISTER_KERNEL_BUILDER(Name("UnicodeTranscode").Device(DEVICE_CPU), UnicodeTranscodeOp);
 REGISTER_KERNEL_BUILDER(Name("UnicodeDecode").Device(DEVICE_CPU), UnicodeDecodeOp);
 REGISTER_KERNEL_BUILDER(Name("UnicodeDecodeWithOffsets").Device(DEVICE_CPU), UnicodeDecodeOp);
 REGISTER_KERNEL_BUILDER(Name("UnicodeEncode").Device(DEVICE_CPU), UnicodeEncodeOp);

@@ -208,6 +208,13 @@ REGISTER_OP("DecodeBase64")
     .Apply(StringToString)
     .Trait(trait::ReadsStrings{"web-safe base64 text"});
 
+REGISTER_OP("DecodeCompressed")
+    .Input("bytes: string")
+    .Output("output: string")
+    .Attr("compression_type: string = ''")
+    .Trait(trait::ReadsStrings{"compressed bytes", ".gz"})
+    .SetShapeFn(UnchangedShape);
+
 REGISTER_OP("DecodeRaw")
     .Input("bytes: string")
     .Output("output: out_type")
@@ -266,6 +273,20 @@ REGISTER_OP("UnicodeEncode")
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
       return EncodedTextShape(c.shape(0), c.shape(1));
     }));
+
+REGISTER_OP("UnicodeTranscode")
+    .Apply(StringToString)
+    .Attr("input_encoding: string")
+    .Attr("output_encoding: {'UTF-8', 'UTF-16-BE', 'UTF-32-BE'}")
+    .Attr("errors: {'strict', 'replace', 'ignore'} = 'replace'")
+    .Attr("replacement_char: int = 65533")
+    .Attr("replace_control_characters: bool = false")
+    .Trait(trait::ReadsStrings{"text"});
+
+REGISTER_OP("UnicodeScript")
+    .Input("input: int32")
+    .Output("output: int32")
+    .SetShapeFn(UnchangedShape);
 
 }  // namespace
 }  // namespace graphrun

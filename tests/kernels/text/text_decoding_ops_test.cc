@@ -1,7 +1,9 @@
+#include "absl/strings/escaping.h"
 #include "graphrun/proto/tensor.pb.h"
 #include "runtime/core/opaque_types.h"
 #include "runtime/core/tensor_encoding.h"
 #include "tests/support/op_test.h"
+#include "tests/support/restored_limits.h"
 
 namespace graphrun::test {
 namespace {
@@ -108,6 +110,54 @@ TEST(AsStringTest, DescribesVariants) {
                 Scalar<tstring>("Variant<type: int value: 14>"));
   EXPECT_TENSOR(RunOp("AsString", {Scalar(Variant())}),
                 Scalar<tstring>("Variant<type: empty value: []>"));
+}
+
+TEST(DecodeCompressedTest, UnpacksWholeStreamsWithinTheLimit) {
+  const std::pair<const char*, const char*> streams[] = {
+      {"ZLIB",
+       "78daedc2310d00000002a0acda3f84353c18a401000000000000000000000000000000000000e0c0009d63c2"
+       "e4"},
+      {"GZIP",
+       "1f8b0800000000000203edc2310d00000002a0acda3f84353c18a40100000000000000000000000000000000"
+       "0000e0c00027172f82204e0000"},
+      {"ZSTD", "28b52ffd60204d55000010616201001b4ebbc302"}};
+  std::string plain;
+  while (plain.size() < 20000) plain += "ab";
+  for (const auto& [type, hex] : streams) {
+    const std::string packed = absl::HexStringToBytes(hex);
+    const AttrMap attrs = {{"compression_type", type}};
+    EXPECT_TENSOR(RunOp("DecodeCompressed", {Scalar(packed)}, attrs), Scalar(plain));
+    for (size_t size = 1; size < packed.size(); ++size) {
+      const Status status = OpStatus("DecodeCompressed", {Scalar(packed.substr(0, size))}, attrs);
+      EXPECT_TRUE(status.message().ends_with("end too soon")) << status.ToString();
+    }
+    Tensor many(DT_STRING, {1000});
+    std::ranges::fill(many.values<tstring>(), packed);
+    const RestoredLimits restored;
+    ASSERT_OK(SetLimit(Limit::kMemory, 8 << 20));
+    EXPECT_ERROR(OpStatus("DecodeCompressed", {many}, attrs), ResourceExhausted, "unpacked bytes");
+  }
+}
+
+TEST(UnicodeTranscodeTest, ReplacesDropsOrRefuses) {
+  const auto attrs = [](const char* errors) {
+    return AttrMap{{"input_encoding", "UTF-8"},
+                   {"output_encoding", "UTF-16-BE"},
+                   {"errors", errors},
+                   {"replace_control_characters", true}};
+  };
+  const Tensor text = Scalar<tstring>("\u65e5\xff\t");
+  EXPECT_TENSOR(RunOp("UnicodeTranscode", {text}, attrs("replace")),
+                Scalar<tstring>("\x65\xe5\xff\xfd\xff\xfd"));
+  EXPECT_TENSOR(RunOp("UnicodeTranscode", {text}, attrs("ignore")), Scalar<tstring>("\x65\xe5"));
+  EXPECT_ERROR(OpStatus("UnicodeTranscode", {text}, attrs("strict")), InvalidArgument,
+               "invalid UTF-8 at byte 3");
+}
+
+TEST(UnicodeScriptTest, GivesIcusCodes) {
+  EXPECT_TENSOR(
+      RunOp("UnicodeScript", {Vector({-1, 0x20, 0x41, 0x300, 0x378, 0x30A2, 0x31350, 0x110000})}),
+      Vector({-1, 0, 25, 1, 103, 22, 17, -1}));
 }
 
 }  // namespace
