@@ -138,7 +138,7 @@ void OpCall::ReturnHandle(std::shared_ptr<Resource> resource) const {
 }
 
 void OpCall::Finish(StatusOr<DatasetPtr> dataset) const {
-  OP_REQUIRES_OK(context_, dataset.status());
+  OP_REQUIRES(context_, dataset.ok(), dataset.status());
   context_->set_output(0, AsTensor(*std::move(dataset)));
 }
 

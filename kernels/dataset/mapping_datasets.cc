@@ -153,12 +153,22 @@ StatusOr<DatasetPtr> Interleaved(OpCall& call, int64_t cycle, int64_t block) {
   TF_ASSIGN_OR_RETURN(ElementFunction function,
                       call.Function("f", "other_arguments", {DT_VARIANT}));
   const ElementSpec spec = call.DeclaredSpec();
-  return call.Make<InterleaveIterator>(spec, kUnknownCount, input, std::move(function), spec, cycle,
-                                       block);
+  // In TensorFlow, only the parallel ops pass on that their input has no end.
+  const bool is_endless = input->cardinality == kEndless && call.HasInput("num_parallel_calls");
+  return call.Make<InterleaveIterator>(spec, is_endless ? kEndless : kUnknownCount, input,
+                                       std::move(function), spec, cycle, block);
 }
 
 StatusOr<DatasetPtr> FlatMap(OpCall& call) {
   return Interleaved(call, 1, std::numeric_limits<int64_t>::max());
+}
+
+// TensorFlow's, which decides the order. It would run three threads for each place of a cycle.
+int64_t DefaultCycleLength(const OpCall& call) {
+  const int64_t cores = MachineCores();
+  if (!call.HasInput("num_parallel_calls")) return cores;
+  const int64_t calls = *call.Integer("num_parallel_calls");
+  return calls == kAutotune ? (cores + 2) / 3 : std::min(calls, cores);
 }
 
 StatusOr<DatasetPtr> Interleave(OpCall& call) {
@@ -166,11 +176,7 @@ StatusOr<DatasetPtr> Interleave(OpCall& call) {
   TF_RETURN_IF_ERROR(call.CheckTunable("num_parallel_calls"));
   TF_ASSIGN_OR_RETURN(int64_t cycle, call.Integer("cycle_length"));
   TF_ASSIGN_OR_RETURN(const int64_t block, call.Integer("block_length", 1));
-  if (cycle == kAutotune) {
-    const int64_t calls =
-        call.HasInput("num_parallel_calls") ? *call.Integer("num_parallel_calls") : kAutotune;
-    cycle = calls == kAutotune ? MachineCores() : std::min<int64_t>(calls, MachineCores());
-  }
+  if (cycle == kAutotune) cycle = DefaultCycleLength(call);
   return Interleaved(call, cycle, block);
 }
 

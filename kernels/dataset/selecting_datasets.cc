@@ -2,7 +2,6 @@
 #include "absl/container/flat_hash_set.h"
 #include "kernels/dataset/dataset_op.h"
 #include "kernels/dataset/element_buffer.h"
-#include "kernels/elements.h"
 
 namespace graphrun::datasets {
 namespace {
@@ -50,10 +49,13 @@ class StrideIterator final : public Iterator {
       : input_(first < 0 ? Cursor() : Cursor(input)), to_skip_(first), step_(step) {}
 
   StatusOr<bool> Next(Pull& pull, Element* element) override {
-    while (true) {
+    for (const int64_t stretch = to_skip_;; --to_skip_) {
       StatusOr<bool> has_element = input_.Next(pull, element);
+      // As in TensorFlow, an error among the elements to skip starts their count again.
+      if (!has_element.ok() && to_skip_ > 0 && IsErrorOfData(has_element.status()))
+        to_skip_ = stretch;
       if (!has_element.value_or(false)) return has_element;
-      if (to_skip_-- == 0) break;
+      if (to_skip_ == 0) break;
     }
     to_skip_ = step_ - 1;
     return true;

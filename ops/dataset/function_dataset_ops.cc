@@ -1,7 +1,7 @@
 // The datasets that run functions on the elements of another, and MapDefun, which does so on rows.
 #include "ops/dataset/dataset_parts.h"
-#include "ops/symbolic_inference.h"
 #include "runtime/registry/dataset_traits.h"
+#include "runtime/registry/shape_inference.h"
 
 namespace graphrun::datasets {
 namespace {

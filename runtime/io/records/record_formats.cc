@@ -61,7 +61,9 @@ Status SkipHeader(ByteStream* file, const FixedLayout& layout) {
 StatusOr<bool> ReadFixedRecord(ByteStream* file, const FixedLayout& layout, std::string* record) {
   const uint64_t needed = layout.record_bytes + layout.footer_bytes;
   TF_ASSIGN_OR_RETURN(const std::string_view bytes, file->Peek(needed));
-  if (bytes.size() < needed) return false;
+  if (bytes.size() == layout.footer_bytes) return false;
+  if (bytes.size() < needed)
+    return errors::DataLoss("the record at byte ", file->position(), " is truncated");
   record->assign(bytes.substr(0, layout.record_bytes));
   file->Consume(layout.record_bytes);
   return true;

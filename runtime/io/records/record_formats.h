@@ -23,7 +23,7 @@ struct FixedLayout {
   uint64_t footer_bytes = 0;
 };
 
-// Call it first. Where the file's size is known, it fails unless the records fill that.
+// Call it first. The records must fill the file, which it checks already if the size is known.
 Status SkipHeader(ByteStream* file, const FixedLayout& layout);
 StatusOr<bool> ReadFixedRecord(ByteStream* file, const FixedLayout& layout, std::string* record);
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 from tensorflow.python.data.ops import readers
+from tensorflow.python.data.util import structure
 
 from .. import Draw
 from ..pipelines import Dataset, contents, numbers, spelled, traces
@@ -142,16 +143,31 @@ def file_cache(d: Draw) -> Any:
     return contents(noisy.cache(str(new_folder() / "cache")))
 
 
-@traces(*both("ParseExampleDataset"), "ParseExampleDatasetV2")
+@traces(*both("ParseExampleDataset"), "ParseExampleDatasetV2", rewrites=False)
 def parse_examples(d: Draw) -> Dataset:
-    dense, sparse = features(d, "z", dense=True), features(d, "a")
-    ragged = [] if d.op.startswith("Experimental") else features(d, "m")
-    wanted: dict[str, Any] = {f.key: tf.io.VarLenFeature(f.dtype) for f in sparse}
-    wanted |= {f.key: tf.io.RaggedFeature(f.dtype) for f in ragged}
-    for f in dense:
-        default = None if d.flip(0.1) else d.tensor(f.dtype, f.shape, special=False)
-        wanted[f.key] = tf.io.FixedLenFeature(f.shape, f.dtype, default)
-    batches = Data.from_tensor_slices(
-        [example(d, dense + sparse + ragged) for _ in range(5)]
-    ).batch(2)
-    return spelled(d.op, batches.apply(experimental.parse_example_dataset(wanted)))
+    dense, sparse = features(d, d.choice("b", "z"), dense=True, may_vary=True), features(d, "c")
+    ragged = [] if d.op.startswith("Experimental") else features(d, d.choice("a", "m"))
+    splits = [d.choice(tf.int32, tf.int64) for _ in ragged]
+    # A dict has its components in the order of their keys, as the op does.
+    spec: dict[str, Any] = {f.key: tf.TensorSpec(None, f.dtype) for f in dense}
+    spec |= {f.key: tf.SparseTensorSpec([None, None], f.dtype) for f in sparse}
+    attrs: dict[str, Any] = {}
+    for f, split in zip(ragged, splits, strict=True):
+        spec[f.key] = tf.RaggedTensorSpec([None, None], f.dtype, 1, split)
+    if ragged:
+        attrs = {"ragged_keys": [f.key for f in ragged], "ragged_split_types": splits}
+        attrs["ragged_value_types"] = [f.dtype for f in ragged]
+    records = Data.from_tensor_slices([example(d, dense + sparse + ragged) for _ in range(3)])
+    variant = getattr(tf.raw_ops, d.op)(
+        input_dataset=experimental.to_variant(records.batch(2)),
+        num_parallel_calls=1,
+        dense_defaults=[tf.constant(f.default(d), f.dtype) for f in dense],
+        dense_keys=[f.key for f in dense],
+        dense_shapes=[[None if size < 0 else size for size in f.shape or []] for f in dense],
+        sparse_keys=[f.key for f in sparse],
+        sparse_types=[f.dtype for f in sparse],
+        output_types=structure.get_flat_tensor_types(spec),
+        output_shapes=structure.get_flat_tensor_shapes(spec),
+        **attrs,
+    )
+    return experimental.from_variant(variant, spec)

@@ -74,10 +74,16 @@ def flat_map(d: Draw) -> Dataset:
 @traces("ParallelInterleaveDatasetV3", "ParallelInterleaveDatasetV4")
 def interleave(d: Draw) -> Dataset:
     def interleaved(x: Dataset) -> Dataset:
-        plain = x.interleave(inner_datasets(d), count(d, 1, 5), count(d, 1, 3))
+        is_legacy = d.op != "InterleaveDataset" and not d.op.startswith(
+            "ParallelInterleaveDatasetV"
+        )
+        cycle = -1 if d.flip(0.2) and not is_legacy else count(d, 1, 5)
+        plain = x.interleave(inner_datasets(d), cycle, count(d, 1, 3))
         ahead = {"buffer_output_elements": 2, "prefetch_input_elements": 1}
         return spelled(d.op, plain, sloppy=False, num_parallel_calls=d.choice(-1, 1), **ahead)
 
+    if d.flip(0.15):
+        return interleaved(Data.range(6).repeat())
     return with_errors(d, interleaved) if d.op == "InterleaveDataset" else interleaved(numbers(d))
 
 

@@ -54,7 +54,8 @@ def sparse_slices(d: Draw) -> Dataset:
     return tf.compat.v1.data.Dataset.from_sparse_tensor_slices(sparse)
 
 
-@traces("TakeDataset", "SkipDataset", "RepeatDataset")
+# TensorFlow fuses repeat(0) with a shuffle before it, into an op that refuses the count.
+@traces("TakeDataset", "SkipDataset", "RepeatDataset", excuse="count must be greater than zero")
 def by_count(d: Draw) -> Dataset:
     method = d.op.removesuffix("Dataset").lower()
     return any_input(d, lambda x: getattr(x, method)(d.integer(-1, 5)))
@@ -111,9 +112,11 @@ def seed_inputs(d: Draw) -> dict[str, Any]:
 @traces("ShuffleAndRepeatDataset", "ShuffleAndRepeatDatasetV2")
 def shuffle(d: Draw) -> Any:
     op = "ShuffleDatasetV3" if d.op == "DummySeedGenerator" else d.op
+    source = (elements if d.flip() else numbers)(d)
     dataset = spelled(
         op,
-        (elements if d.flip() else numbers)(d).shuffle(1),
+        # TensorFlow takes an endless repeat for endless even if it knows that its input is empty.
+        (source.filter(lambda *_: True) if "Repeat" in op else source).shuffle(1),
         buffer_size=d.choice(count(d, 1, 20), count(d, 1, 4), -2),
         count=d.choice(-1, 1, 3),
         reshuffle_each_iteration=d.flip(0.7),

@@ -278,6 +278,13 @@ TEST_F(DatasetTest, ReadingGoesOnAfterAnError) {
   EXPECT_EQ(Read(IgnoreErrors(Failing(3000, 1))), "");
 }
 
+TEST_F(DatasetTest, AnErrorStartsTheCountOfASkipAgainAsInTensorFlow) {
+  EXPECT_EQ(Read(IgnoreErrors(Stage("ShardDataset", {Failing(12, 6), Int(3), Int(1)}))), "2 5 9");
+  EXPECT_EQ(Read(IgnoreErrors(Stage(
+                "SkipDataset", {Stage("ConcatenateDataset", {Range(1), Failing(5, 9)}), Int(2)}))),
+            "3 4");
+}
+
 TEST_F(DatasetTest, AnErrorNamesTheDatasetAndTheNodeInItsFunction) {
   const Status status = First(Batch(Failing(1, 1), 2));
   EXPECT_ERROR(status, InvalidArgument, "(MapDataset): node 'failing/");

@@ -58,7 +58,7 @@ TEST(RecordsTest, NoticesAnyDamageToATfRecord) {
             RecordList({"DATA_LOSS: the record at byte 0 is truncated"}));
 }
 
-TEST(RecordsTest, FixedRecordsMustFillAFileOfKnownSize) {
+TEST(RecordsTest, FixedRecordsMustFillTheFile) {
   const FixedLayout layout = {1, 2, 1};
   const auto read = [&](ByteStream* file, std::string* record) -> StatusOr<bool> {
     if (file->position() == 0) TF_RETURN_IF_ERROR(SkipHeader(file, layout));
@@ -69,7 +69,8 @@ TEST(RecordsTest, FixedRecordsMustFillAFileOfKnownSize) {
       RecordsOf(read, "<abc>"),
       RecordList(
           {"INVALID_ARGUMENT: its 5 bytes are not a header of 1, records of 2 and a footer of 1"}));
-  EXPECT_EQ(RecordsOf(read, ZlibStream("<abc>"), Compression::kZlib), RecordList({"ab"}));
+  EXPECT_EQ(RecordsOf(read, ZlibStream("<abc>"), Compression::kZlib),
+            RecordList({"ab", "DATA_LOSS: the record at byte 3 is truncated"}));
 }
 
 TEST(RecordsTest, CsvRecordsEndOutsideQuotes) {
