@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "runtime/core/exceptions.h"
+#include "runtime/graph/callee.h"
 #include "runtime/graph/graph_inference.h"
 #include "runtime/graph/names.h"
 #include "runtime/registry/kernel_runner.h"
@@ -33,22 +34,26 @@ Tensor Int32Vector(DimsView numbers) {
 // Leaves the attrs that the op declares and that its inputs do not settle, and annotations that
 // concern no other node.
 AttrMap AttrsFor(const OpDef& def, const AttrMap& given) {
+  const bool has_several_lists = absl::c_count_if(def.inputs, [](const ArgDef& arg) {
+                                   return !arg.number_attr.empty() || !arg.type_list_attr.empty();
+                                 }) > 1;
   AttrMap attrs;
   for (const auto& [name, value] : given) {
     const auto follows = [&name = name](const ArgDef& arg) {
       return arg.type_attr == name || arg.type_list_attr == name || arg.number_attr == name;
     };
-    // Several lists of one length leave it open, and an empty list settles no type.
-    const bool is_shared_length = absl::c_count_if(def.inputs, [&name = name](const ArgDef& arg) {
-                                    return arg.number_attr == name;
-                                  }) > 1;
+    // Several lists leave their lengths open, and an empty list settles no type.
+    const bool is_open_length =
+        has_several_lists && absl::c_any_of(def.inputs, [&name = name](const ArgDef& arg) {
+          return arg.number_attr == name || arg.type_list_attr == name;
+        });
     const bool is_empty_list = absl::c_any_of(def.inputs, [&](const ArgDef& arg) {
       const AttrValue* length = given.Find(arg.number_attr);
       return follows(arg) && length != nullptr && length->Is(AttrKind::kInt, false) &&
              length->i() == 0;
     });
     if (def.FindAttr(name) != nullptr &&
-        (is_shared_length || is_empty_list || absl::c_none_of(def.inputs, follows))) {
+        (is_open_length || is_empty_list || absl::c_none_of(def.inputs, follows))) {
       attrs.Set(name, value);
     }
   }
@@ -131,9 +136,9 @@ const Node* Builder::AddNode(std::string_view op, const std::vector<Operand>& in
   if (const RegisteredOp* registered = OrThrow(FindOp(op)))
     attrs = AttrsFor(registered->def, attrs);
   const std::string chosen = NewName(name.empty() ? op.substr(op.starts_with('_') ? 1 : 0) : name);
-  const Node* node =
-      graph_->AddNode(OrThrow(MakeNodeInfoForInputs(chosen, op, std::move(attrs), types)),
-                      std::move(tensors), std::move(control_inputs));
+  const NodeInfoPtr info = OrThrow(MakeNodeInfoForInputs(chosen, op, std::move(attrs), types));
+  const Node* node = graph_->AddNode(OrThrow(RunnableForm({info->registration}, info)),
+                                     std::move(tensors), std::move(control_inputs));
   Infer(*node);
   return node;
 }

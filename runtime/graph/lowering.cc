@@ -30,4 +30,11 @@ Value Lowering::input(int index) {
   return inputs_[index];
 }
 
+ScopedNames::ScopedNames(Value any, std::string scope)
+    : builder_(any.builder()), outer_(builder_.scope()) {
+  builder_.set_scope(std::move(scope));
+}
+
+ScopedNames::~ScopedNames() { builder_.set_scope(std::move(outer_)); }
+
 }  // namespace graphrun::build

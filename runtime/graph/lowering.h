@@ -8,6 +8,7 @@
 #ifndef GRAPHRUN_RUNTIME_GRAPH_LOWERING_H_
 #define GRAPHRUN_RUNTIME_GRAPH_LOWERING_H_
 
+#include <string>
 #include <vector>
 
 #include "runtime/graph/builder.h"
@@ -27,7 +28,9 @@ class Lowering {
   const AttrMap& attrs() const { return node_.attrs; }
   const AttrValue& attr(std::string_view name) const { return attrs().at(name); }
   int num_inputs() const { return static_cast<int>(node_.input_types.size()); }
+  int num_outputs() const { return static_cast<int>(node_.output_types.size()); }
   Value input(int index);
+  Builder& builder() { return builder_; }
 
  private:
   Lowering(const NodeInfo& node, CallGraph* body)
@@ -37,6 +40,20 @@ class Lowering {
   CallGraph* body_;
   Builder builder_;
   std::vector<Value> inputs_;  // Up to the last that has been asked for.
+};
+
+// While it lives, it is the scope of the nodes that are added to the graph of `any`. A user does
+// not know those nodes, so the name of one that may fail should say what it checks.
+class ScopedNames {
+ public:
+  ScopedNames(Value any, std::string scope);
+  ScopedNames(const ScopedNames&) = delete;
+  ScopedNames& operator=(const ScopedNames&) = delete;
+  ~ScopedNames();
+
+ private:
+  Builder& builder_;
+  std::string outer_;
 };
 
 template <Lowering::Function kLower>

@@ -1,6 +1,8 @@
 #include "tests/support/test_graph.h"
 
+#include "runtime/graph/callee.h"
 #include "runtime/passes/rewriter.h"
+#include "runtime/registry/lowered_trait.h"
 
 namespace graphrun::test {
 
@@ -21,7 +23,11 @@ std::string TestGraph::Add(const std::string& name, const std::string& op,
     }
   }
   const std::string chosen = name.empty() ? StrCat(op, "_", graph_->num_nodes()) : name;
-  graph_->AddNode(ValueOf(MakeNodeInfoForInputs(chosen, op, attrs, types)), data, control);
+  NodeInfoPtr info = ValueOf(MakeNodeInfoForInputs(chosen, op, attrs, types));
+  if (info->trait<trait::Lowered>() != nullptr) {
+    info = ValueOf(RunnableForm({info->registration}, info));
+  }
+  graph_->AddNode(std::move(info), data, control);
   return chosen;
 }
 
