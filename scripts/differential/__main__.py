@@ -51,7 +51,7 @@ def draw_cases(recipe: Recipe, oracle: Oracle, arguments: argparse.Namespace) ->
         trial = Builder(d, f"call{number}", spoiled).build(results)
         if trial.spoiled or not recipe.gradient:
             trial.sources.clear()
-        answer = oracle.ask(for_tensorflow(recipe, trial))
+        answer = oracle.ask(for_tensorflow(recipe, trial), recipe.op, recipe.equivalent)
         if recipe.excuse and re.search(recipe.excuse, answer.message):
             answer.status = ""
         cases.append(Case(trial, answer, recipe.rtol))

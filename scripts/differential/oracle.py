@@ -11,6 +11,7 @@ import numpy as np
 import tensorflow as tf
 
 from .dtypes import INEXACT, Array, array
+from .equivalents import Equivalent, replace_op
 from .graphs import Trial
 
 TIME_LIMIT_SECONDS = 60
@@ -106,8 +107,10 @@ def evaluate(trial: Trial) -> Answer:
 def serve(connection: Connection) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     while True:
-        trial = connection.recv()
+        trial, op, equivalent = connection.recv()
         try:
+            if equivalent:
+                replace_op(trial, op, equivalent)
             connection.send(evaluate(trial))
         except Exception as error:
             connection.send(Answer(message=repr(error)))
@@ -126,9 +129,9 @@ class Oracle:
         self._process.start()
         theirs.close()
 
-    def ask(self, trial: Trial) -> Answer:
+    def ask(self, trial: Trial, op: str, equivalent: Equivalent | None) -> Answer:
         try:
-            self._connection.send(trial)
+            self._connection.send((trial, op, equivalent))
             if self._connection.poll(TIME_LIMIT_SECONDS):
                 answer: Answer = self._connection.recv()
                 return answer

@@ -9,6 +9,7 @@ from typing import Any
 
 from .calls import Results
 from .draw import Draw
+from .equivalents import Equivalent
 
 DrawCall = Callable[[Draw], Results]
 EditNode = Callable[[Any, Any], None]
@@ -24,6 +25,7 @@ class Recipe:
     spoil: bool
     excuse: str
     stand_in: EditNode | None
+    equivalent: Equivalent | None
 
 
 _RECIPES: list[Recipe] = []
@@ -36,6 +38,7 @@ def draws(
     spoil: bool = True,
     excuse: str = "",
     stand_in: EditNode | None = None,
+    equivalent: Equivalent | None = None,
 ) -> Callable[[DrawCall], DrawCall]:
     """Registers a function that draws a valid call of `d.op`, which is one of the ops.
 
@@ -43,12 +46,14 @@ def draws(
     in TensorFlow is wrong, and `spoil=False` for one that reads out of bounds on bad input there.
     `excuse` is a regular expression for those of TensorFlow's refusals that graphrun need not make.
     `stand_in(node, graph)` rewrites a NodeDef that TensorFlow cannot run into equivalent ones.
+    `equivalent(inputs, attrs)` computes its outputs with TensorFlow's Python instead.
     """
 
     def register(draw: DrawCall) -> DrawCall:
         family = draw.__module__.rpartition(".")[2]
         for op in ops:
-            _RECIPES.append(Recipe(op, family, draw, rtol, gradient, spoil, excuse, stand_in))
+            recipe = Recipe(op, family, draw, rtol, gradient, spoil, excuse, stand_in, equivalent)
+            _RECIPES.append(recipe)
         return draw
 
     return register

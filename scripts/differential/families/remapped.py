@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import tensorflow as tf
+
 from .. import Array, Call, Draw, Output, draws
 from .windows import window
 
@@ -59,3 +61,24 @@ def batch_norm(d: Draw) -> Output:
     side = [d.tensor("float32", x.shape, special=False)] * d.integer(0, 1)
     attrs = {"activation_mode": d.choice("Identity", "Relu"), "epsilon": d.real(0.001, 0.1)}
     return d.call(x, *parameters, side, **attrs, **d.flags()).output(0)
+
+
+def depthwise_parts(inputs: list[Any], attrs: dict[str, Any]) -> list[Any]:
+    x, weights, bias = inputs
+    placement = {name: attrs[name] for name in ("strides", "padding")}
+    y = tf.raw_ops.DepthwiseConv2dNative(input=x, filter=weights, **placement) + bias
+    for op in attrs["fused_ops"][1:]:
+        alpha = {"alpha": attrs["leakyrelu_alpha"]} if op == "LeakyRelu" else {}
+        y = getattr(tf.raw_ops, op)(features=y, **alpha)
+    return [y]
+
+
+# Only oneDNN's kernel runs it. The oracle is its parts.
+@draws("_FusedDepthwiseConv2dNative", equivalent=depthwise_parts, spoil=False)
+def depthwise(d: Draw) -> Call:
+    dtype = d.dtype(among=("float32", "float64"))
+    w, channels, multiplier = window(d), d.size(1), d.size(1, 2)
+    x = d.tensor(dtype, w.input_shape(channels), special=False)
+    weights = d.tensor(dtype, [*w.taps, channels, multiplier], special=False)
+    arguments, attrs = tail(d, ["BiasAdd", *activation(d)], channels * multiplier)
+    return d.call(x, weights, arguments, **w.attrs(), **attrs)
