@@ -1,3 +1,4 @@
+#include "kernels/scalars.h"
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {
@@ -47,6 +48,18 @@ class MergeOp final : public OpKernel {
   }
 };
 
+class RefSelectOp final : public OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) override {
+    OP_REQUIRES_VALUE(const int32 index, context, ScalarInput<int32>(context, 0, "the index"));
+    OP_REQUIRES_OK(context, CheckIndexRange("the index", {index}, num_inputs() - 1));
+    context->forward_ref_input_to_ref_output(1 + index, 0);
+  }
+};
+
+REGISTER_KERNEL_BUILDER(Name("RefSelect").Device(DEVICE_CPU), RefSelectOp);
 REGISTER_KERNEL_BUILDER(Name("Switch").Device(DEVICE_CPU), SwitchOp);
 REGISTER_KERNEL_BUILDER(Name("RefSwitch").Device(DEVICE_CPU), SwitchOp);
 REGISTER_KERNEL_BUILDER(Name("_SwitchN").Device(DEVICE_CPU), SwitchNOp);

@@ -63,6 +63,21 @@ REGISTER_OP("RefSwitch")
     .Trait(ControlFlow::kSwitch)
     .SetShapeFn(SwitchShape);
 
+REGISTER_OP("RefSelect")
+    .Input("index: int32")
+    .Input("inputs: Ref(N * T)")
+    .Output("output: Ref(T)")
+    .Attr("T: type")
+    .Attr("N: int >= 1")
+    .SetShapeFn([](InferenceContext* c) -> Status {
+      ShapeHandle shape;
+      TF_RETURN_IF_ERROR(errors::WithContext(c->WithRank(c->input(0), 0, &shape), "index"));
+      shape = c->input(1);
+      for (int i = 2; i < c->num_inputs(); ++i) shape = c->Relax(shape, c->input(i));
+      c->set_output(0, shape);
+      return OkStatus();
+    });
+
 // What a Case becomes when TensorFlow lowers it. The last output is the default.
 REGISTER_OP("_SwitchN")
     .Input("data: T")

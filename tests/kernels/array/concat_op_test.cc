@@ -128,5 +128,17 @@ TEST(ConcatOffsetTest, AddsUpTheSizesAlongTheAxis) {
                InvalidArgument, "[?,3]");
 }
 
+TEST(ParallelConcatTest, JoinsSingleRowsIntoTheDeclaredShape) {
+  const Tensor row = Iota({1, 2});
+  const auto shaped = [](int64_t rows) {
+    return AttrMap{{"shape", PartialTensorShape({rows, 2})}};
+  };
+  EXPECT_TENSOR(RunOp("ParallelConcat", {row, row}, shaped(2)),
+                Values<float>({2, 2}, {0, 1, 0, 1}));
+  EXPECT_TENSOR(RunOp("ParallelConcat", {row}, shaped(1)), row);
+  EXPECT_ERROR(OpStatus("ParallelConcat", {row, row}, shaped(3)), InvalidArgument, "[3,2]");
+  EXPECT_ERROR(OpStatus("ParallelConcat", {Iota({2, 2})}, shaped(2)), InvalidArgument, "Squeeze");
+}
+
 }  // namespace
 }  // namespace graphrun::test
