@@ -53,7 +53,7 @@ Status ForEachMatrix(OpKernelContext* context, MatrixShapeRule rule,
     input_shapes.emplace_back(context->input(i).shape());
   TF_ASSIGN_OR_RETURN(const BatchedShapes shapes,
                       rule(input_shapes, context->op_kernel().node().attrs));
-  const DataType dtype = context->input_dtype(0);
+  const DataType dtype = context->expected_output_dtype(0);
   const DataType wide = DataTypeIsComplex(dtype) ? DT_COMPLEX128 : DT_DOUBLE;
 
   std::vector<Tensor> outputs;

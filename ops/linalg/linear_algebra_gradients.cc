@@ -1,44 +1,12 @@
 // The gradients of ops on batches of matrices. The deprecated Batch* ops share those of today's.
-#include "ops/gradient_terms.h"
+#include "ops/linalg/matrix_terms.h"
 
 namespace graphrun::build {
 namespace {
 
-Value Product(Value a, Value b) { return Op("BatchMatMulV2", {a, b}); }
-Value AdjointTimes(Value a, Value b) { return Op("BatchMatMulV2", {a, b}, {{"adj_x", true}}); }
-Value TimesAdjoint(Value a, Value b) { return Op("BatchMatMulV2", {a, b}, {{"adj_y", true}}); }
-
-Value Adjoint(Value x) {
-  const Value rank = Rank(x);
-  const Value order =
-      Op("ConcatV2", {Op("Range", {0, rank - 2, 1}), Op("Pack", {rank - 1, rank - 2}), 0});
-  return Conj(Op("Transpose", {x, order}));
-}
-
-Value Band(Value x, int64_t below, int64_t above) {
-  return Op("MatrixBandPart", {x, Tensor::Scalar(below), Tensor::Scalar(above)});
-}
-
-Value Diagonal(Value x) { return Op("MatrixDiagPart", {x}); }
-
-Value LowerWithHalfDiagonal(Value x) {
-  return Op("MatrixSetDiag", {Band(x, -1, 0), 0.5 * Diagonal(x)});
-}
-
-Value AsRow(Value vectors) { return Op("ExpandDims", {vectors, -2}); }
-Value AsColumn(Value vectors) { return Op("ExpandDims", {vectors, -1}); }
-
-// 1 / (x[j] - x[i]) at (i, j), and zero where they are equal.
-Value InverseGaps(Value x) { return Op("DivNoNan", {Like(1, x), AsRow(x) - AsColumn(x)}); }
-
 // The op is defined on symmetric matrices, so its gradient is one.
 Gradients CholeskyGradient(const ForwardOp& op) {
-  const auto solve = [&op](Value b) {
-    return Op("MatrixTriangularSolve", {op.output(), b}, {{"adjoint", true}});
-  };
-  const Value half =
-      solve(Adjoint(solve(LowerWithHalfDiagonal(AdjointTimes(op.output(), op.grad())))));
-  return {0.5 * (half + Adjoint(half))};
+  return {ThroughCholesky(op.output(), op.grad())};
 }
 
 Gradients InverseGradient(const ForwardOp& op) {
@@ -60,12 +28,6 @@ Gradients LogDeterminantGradient(const ForwardOp& op) {
     weight = weight + 0.5 * (turn - Conj(turn));
   }
   return {AsColumn(AsColumn(weight)) * Op("MatrixInverse", {op.input()}, {{"adjoint", true}})};
-}
-
-Value Columns(Value x, const Operand& begin, const Operand& end) {
-  const Value zero = x.builder().Scalar(0, DT_INT32);
-  return Op("StridedSlice", {x, Op("Pack", {zero, begin}), Op("Pack", {zero, end}), Ints{1, 1}},
-            {{"ellipsis_mask", 1}});
 }
 
 // The first columns of a wide matrix fix q. The others are just multiplied by its adjoint.
@@ -91,16 +53,6 @@ Gradients QrGradient(const ForwardOp& op) {
       Op("MatrixTriangularSolve", {triangle, Adjoint(for_q + Product(q, half + Adjoint(half)))},
          {{"lower", false}});
   return {Op("ConcatV2", {Adjoint(for_first), Product(q, for_rest), -1})};
-}
-
-// The gradients for a and b, where a x = b.
-std::pair<Value, Value> SolveGradients(const ForwardOp& op, std::string_view solver) {
-  const bool is_adjoint = op.attr("adjoint").b();
-  AttrMap attrs = op.attrs();
-  attrs.Set("adjoint", !is_adjoint);
-  const Value for_b = Op(solver, {op.input(0), op.grad()}, attrs);
-  return {-(is_adjoint ? TimesAdjoint(op.output(), for_b) : TimesAdjoint(for_b, op.output())),
-          for_b};
 }
 
 Gradients SolveGradient(const ForwardOp& op) {

@@ -123,5 +123,45 @@ REGISTER_OP("Qr")
     .Attr(kInexact)
     .Apply(ShapeRule<QrShapes>);
 
+REGISTER_OP("Eig")
+    .Input("input: T")
+    .Output("e: Tout")
+    .Output("v: Tout")
+    .Attr("compute_v: bool = true")
+    .Attr("T: {float, double, complex64, complex128}")
+    .Attr("Tout: {complex64, complex128}")
+    .Apply(ShapeRule<GeneralEigenShapes>);
+
+REGISTER_OP("MatrixExponential")
+    .Apply(Unary<SquareShapes>)
+    .Attr(kInexact)
+    .Deprecated(27, "tf.linalg.expm builds it from other ops");
+REGISTER_OP("MatrixLogarithm").Apply(Unary<SquareShapes>).Attr("T: {complex64, complex128}");
+REGISTER_OP("MatrixSquareRoot").Apply(Unary<SquareShapes>).Attr(kInexact);
+
+REGISTER_OP("BandedTriangularSolve")
+    .Apply(Solver<BandedSolveShapes>)
+    .Attr("lower: bool = true")
+    .Attr(kAdjoint)
+    .Attr(kInexact);
+
+REGISTER_OP("TridiagonalMatMul")
+    .Input("superdiag: T")
+    .Input("maindiag: T")
+    .Input("subdiag: T")
+    .Input("rhs: T")
+    .Output("output: T")
+    .Attr(kRealOrComplex)
+    .Apply(ShapeRule<TridiagonalProductShapes>);
+
+REGISTER_OP("TridiagonalSolve")
+    .Input("diagonals: T")
+    .Input("rhs: T")
+    .Output("output: T")
+    .Attr("partial_pivoting: bool = true")
+    .Attr("perturb_singular: bool = false")
+    .Attr(kRealOrComplex)
+    .Apply(ShapeRule<TridiagonalSolveShapes>);
+
 }  // namespace
 }  // namespace graphrun

@@ -82,6 +82,37 @@ StatusOr<BatchedShapes> TriangularSolveShapes(const SymbolicShapes& inputs,
   return SolutionShapes(a, inputs[1], /*is_square=*/true, /*broadcasts=*/true);
 }
 
+StatusOr<BatchedShapes> BandedSolveShapes(const SymbolicShapes& inputs, const AttrMap& /*attrs*/) {
+  TF_ASSIGN_OR_RETURN(const Matrices bands, AsMatrices("the matrix", inputs[0]));
+  if (bands.rows == 0 || (IsKnownSize(bands.columns) && bands.rows > bands.columns)) {
+    return errors::InvalidArgument("the matrix must have from one band to as many as columns, ",
+                                   "found shape ", inputs[0]);
+  }
+  return SolutionShapes({bands.batch, bands.columns, bands.columns}, inputs[1], /*is_square=*/true,
+                        /*broadcasts=*/true);
+}
+
+StatusOr<BatchedShapes> TridiagonalSolveShapes(const SymbolicShapes& inputs, const AttrMap& attrs) {
+  if (attrs.at("perturb_singular").b() && !attrs.at("partial_pivoting").b())
+    return errors::InvalidArgument("perturb_singular needs partial_pivoting");
+  TF_ASSIGN_OR_RETURN(Matrices diagonals, AsMatrices("diagonals", inputs[0]));
+  if (!MergeSize(3, &diagonals.rows))
+    return errors::InvalidArgument("diagonals must have 3 rows, found shape ", inputs[0]);
+  return SolutionShapes({diagonals.batch, diagonals.columns, diagonals.columns}, inputs[1],
+                        /*is_square=*/true, /*broadcasts=*/false);
+}
+
+StatusOr<BatchedShapes> TridiagonalProductShapes(const SymbolicShapes& inputs,
+                                                 const AttrMap& /*attrs*/) {
+  TF_ASSIGN_OR_RETURN(SymbolicShape row, MergeShapes("maindiag", inputs[1], inputs[0]));
+  TF_ASSIGN_OR_RETURN(row, MergeShapes("subdiag", inputs[2], row));
+  TF_ASSIGN_OR_RETURN(Matrices diagonal, AsMatrices("each diagonal", row));
+  if (!MergeSize(1, &diagonal.rows))
+    return errors::InvalidArgument("each diagonal must be one row, found shape ", row);
+  return SolutionShapes({diagonal.batch, diagonal.columns, diagonal.columns}, inputs[3],
+                        /*is_square=*/true, /*broadcasts=*/false);
+}
+
 StatusOr<BatchedShapes> StackedEigenShapes(const SymbolicShapes& inputs, const AttrMap& /*attrs*/) {
   TF_ASSIGN_OR_RETURN(const Matrices a, AsSquares(inputs[0]));
   TF_ASSIGN_OR_RETURN(const int64_t rows, AddSizes(a.rows, 1));
@@ -93,6 +124,15 @@ StatusOr<BatchedShapes> EigenShapes(const SymbolicShapes& inputs, const AttrMap&
   BatchedShapes shapes = {a.batch, {Dims{a.rows}}};
   if (attrs.at("compute_v").b()) shapes.results.push_back({a.rows, a.rows});
   return shapes;
+}
+
+StatusOr<BatchedShapes> GeneralEigenShapes(const SymbolicShapes& inputs, const AttrMap& attrs) {
+  const DataType dtype = attrs.at("T").type();
+  const DataType fitting =
+      dtype == DT_FLOAT || dtype == DT_COMPLEX64 ? DT_COMPLEX64 : DT_COMPLEX128;
+  if (attrs.at("Tout").type() != fitting)
+    return errors::InvalidArgument("Tout must be ", fitting, " for an input of ", dtype);
+  return EigenShapes(inputs, attrs);
 }
 
 StatusOr<BatchedShapes> SvdShapes(const SymbolicShapes& inputs, const AttrMap& attrs) {

@@ -25,12 +25,18 @@ StatusOr<BatchedShapes> LogDeterminantShapes(const SymbolicShapes& inputs, const
 
 StatusOr<BatchedShapes> SolveShapes(const SymbolicShapes& inputs, const AttrMap& attrs);
 StatusOr<BatchedShapes> LeastSquaresShapes(const SymbolicShapes& inputs, const AttrMap& attrs);
-// Only here do the batches broadcast.
+// Only in these two do the batches broadcast.
 StatusOr<BatchedShapes> TriangularSolveShapes(const SymbolicShapes& inputs, const AttrMap& attrs);
+StatusOr<BatchedShapes> BandedSolveShapes(const SymbolicShapes& inputs, const AttrMap& attrs);
+
+StatusOr<BatchedShapes> TridiagonalSolveShapes(const SymbolicShapes& inputs, const AttrMap& attrs);
+StatusOr<BatchedShapes> TridiagonalProductShapes(const SymbolicShapes& inputs,
+                                                 const AttrMap& attrs);
 
 // For SelfAdjointEig, which puts the eigenvalues in a row above the eigenvectors.
 StatusOr<BatchedShapes> StackedEigenShapes(const SymbolicShapes& inputs, const AttrMap& attrs);
 StatusOr<BatchedShapes> EigenShapes(const SymbolicShapes& inputs, const AttrMap& attrs);
+StatusOr<BatchedShapes> GeneralEigenShapes(const SymbolicShapes& inputs, const AttrMap& attrs);
 StatusOr<BatchedShapes> SvdShapes(const SymbolicShapes& inputs, const AttrMap& attrs);
 StatusOr<BatchedShapes> LuShapes(const SymbolicShapes& inputs, const AttrMap& attrs);
 StatusOr<BatchedShapes> QrShapes(const SymbolicShapes& inputs, const AttrMap& attrs);

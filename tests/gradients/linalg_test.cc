@@ -117,5 +117,37 @@ const GradientCases kMixedProducts(
         {"BatchMatMulV3", {X({2, 1, 3, 2}), X({2, 3, 4})}, {{"Tout", DT_FLOAT}, {"adj_x", true}}},
     });
 
+// The eigenvalues lie well apart, so that no small step changes their order.
+GradientCase::Build GeneralEigenpairs(bool with_vectors) {
+  return [with_vectors](TestGraph& g, const Names& in) -> Names {
+    const DataType dtype = ValueOf(g.get()->FindTensor(in[0])).dtype();
+    const std::string spread = g.Const(Numbers(dtype, {3, 3}, {1, 0, 0, 0, 4, 0, 0, 0, 8}));
+    const std::string values = g.Op("Eig", {g.Op("Add", {in[0], spread})},
+                                    {{"Tout", DT_COMPLEX128}, {"compute_v", with_vectors}});
+    return with_vectors ? Names{values, SquaredMagnitudes(g, values + ":1")} : Names{values};
+  };
+}
+
+const X kThreeDiagonals({2, 3, 4}, 0.5, 2);
+const X kDiagonalRow({2, 1, 3});
+
+const GradientCases kSpectralAndBanded(
+    "Solvers", kRealAndComplex,
+    {
+        {"Eig", {X({2, 3, 3}, -0.5, 0.5)}, GeneralEigenpairs(true)},
+        {"EigWithoutVectors", {X({3, 3}, -0.5, 0.5)}, GeneralEigenpairs(false)},
+        {"MatrixExponential", {X({2, 3, 3})}},
+        {"MatrixSquareRoot", {X({2, 3, 3})}, OnRegular("MatrixSquareRoot", false)},
+        {"BandedTriangularSolve", {kThreeDiagonals, X({4, 2})}},
+        {"BandedTriangularSolve", {X({1, 3}, 1, 2), X({2, 3, 2})}, kAdjoint},
+        {"BandedTriangularSolve", {X({2, 3}, 1, 2), X({3, 2})}, {{"lower", false}}},
+        {"TridiagonalMatMul", {kDiagonalRow, kDiagonalRow, kDiagonalRow, X({2, 3, 2})}},
+        {"TridiagonalSolve", {X({3, 3}).Holding({1, -1, 7, 0.5, 3, 4, 9, 2, 1}), X({3, 2})}},
+        {"TridiagonalSolve", {X({2, 3, 1}, 1, 2), X({2, 1, 2})}},
+    });
+
+const GradientCases kLogarithm(
+    "Solvers", kComplex, {{"MatrixLogarithm", {X({3, 3})}, OnRegular("MatrixLogarithm", false)}});
+
 }  // namespace
 }  // namespace graphrun::test

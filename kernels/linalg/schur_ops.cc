@@ -1,0 +1,130 @@
+// Eig, MatrixSquareRoot and MatrixLogarithm, which start from a Schur decomposition.
+#include "kernels/cpu/matrix_op.h"
+
+#include <Eigen/Eigenvalues>
+
+#include "kernels/function_kernel.h"
+
+namespace graphrun {
+namespace {
+
+using ComplexMatrix = DenseMatrix<complex128>;
+
+template <typename Solver>
+Status SetEigenpairs(const typename Solver::MatrixType& a, bool with_vectors,
+                     const MatrixOperands<complex128>& operands) {
+  if (!a.allFinite()) return errors::InvalidArgument("every element must be finite");
+  const Solver solver(a, with_vectors);
+  if (solver.info() != Eigen::Success)
+    return errors::InvalidArgument("the decomposition did not converge");
+  operands.SetOutput(0, solver.eigenvalues());
+  if (with_vectors) operands.SetOutput(1, solver.eigenvectors());
+  return OkStatus();
+}
+
+// A real matrix has a solver of its own, which gives exact conjugate pairs, in TensorFlow's order.
+Status ComputeEigenpairs(OpKernelContext* context) {
+  const bool with_vectors = AttrOf(*context, "compute_v").b();
+  const bool is_real = !DataTypeIsComplex(context->input_dtype(0));
+  return ForEachMatrix(context, GeneralEigenShapes, [=](const MatrixSlot& slot) {
+    const MatrixOperands<complex128> operands(slot);
+    const ComplexMatrix a = operands.Input(0);
+    return is_real
+               ? SetEigenpairs<Eigen::EigenSolver<DenseMatrix<double>>>(a.real(), with_vectors,
+                                                                        operands)
+               : SetEigenpairs<Eigen::ComplexEigenSolver<ComplexMatrix>>(a, with_vectors, operands);
+  });
+}
+
+ComplexMatrix NotNumbersLike(const ComplexMatrix& a) {
+  return ComplexMatrix::Constant(a.rows(), a.cols(), {std::nan(""), std::nan("")});
+}
+
+// f(a) = u f(t) u^H, where a = u t u^H and t is upper triangular.
+ComplexMatrix ThroughTriangle(const ComplexMatrix& a, ComplexMatrix (*f)(const ComplexMatrix&)) {
+  if (!a.allFinite()) return NotNumbersLike(a);
+  const Eigen::ComplexSchur<ComplexMatrix> schur(a);
+  if (schur.info() != Eigen::Success) return NotNumbersLike(a);
+  const ComplexMatrix left = schur.matrixU() * f(schur.matrixT());
+  const ComplexMatrix adjoint = schur.matrixU().adjoint();
+  return left * adjoint;
+}
+
+// The principal root, by the recurrence of Björck and Hammarling (1983).
+ComplexMatrix RootOfTriangle(const ComplexMatrix& t) {
+  ComplexMatrix root = ComplexMatrix::Zero(t.rows(), t.cols());
+  for (int64_t j = 0; j < t.cols(); ++j) {
+    root(j, j) = std::sqrt(t(j, j));
+    for (int64_t i = j - 1; i >= 0; --i) {
+      complex128 rest = t(i, j);
+      for (int64_t k = i + 1; k < j; ++k) rest -= root(i, k) * root(k, j);
+      if (rest != 0.0) root(i, j) = rest / (root(i, i) + root(j, j));
+    }
+  }
+  return root;
+}
+
+// Roots bring the matrix near the identity, where log(r) = 2 atanh((r - 1) / (r + 1)) converges
+// quickly. Each root halves the logarithm.
+ComplexMatrix LogarithmOfTriangle(const ComplexMatrix& t) {
+  constexpr double kNear = 0.25;
+  constexpr int kLastPower = 21;
+  constexpr int kMaxRoots = std::numeric_limits<double>::max_exponent - 2;
+  if ((t.diagonal().array() == 0.0).any()) return NotNumbersLike(t);
+  const ComplexMatrix identity = ComplexMatrix::Identity(t.rows(), t.cols());
+  ComplexMatrix root = t;
+  int roots = 0;
+  while ((root - identity).norm() > kNear) {
+    if (++roots > kMaxRoots) return NotNumbersLike(t);
+    root = RootOfTriangle(root);
+  }
+  const ComplexMatrix divisor = root + identity;
+  ComplexMatrix power = root - identity;
+  divisor.triangularView<Eigen::Upper>().solveInPlace(power);
+  const ComplexMatrix square = power * power;
+  ComplexMatrix sum = power;
+  for (int exponent = 3; exponent <= kLastPower; exponent += 2) {
+    power = power * square;
+    sum += power / static_cast<double>(exponent);
+  }
+  sum *= std::ldexp(2.0, roots);
+  // The roots have cost the diagonal some digits.
+  for (int64_t i = 0; i < t.rows(); ++i) sum(i, i) = std::log(t(i, i));
+  return sum;
+}
+
+// A real matrix with a negative eigenvalue has no real principal root, and gives NaN.
+struct MatrixSquareRoot {
+  static constexpr MatrixShapeRule kShapes = SquareShapes;
+
+  Status operator()(const MatrixOperands<complex128>& operands) const {
+    operands.SetOutput(0, ThroughTriangle(operands.Input(0), RootOfTriangle));
+    return OkStatus();
+  }
+
+  Status operator()(const MatrixOperands<double>& operands) const {
+    // An eigenvalue that is negative only by rounding leaves about the root of epsilon.
+    constexpr double kNegligible = 1e-7;
+    const ComplexMatrix root =
+        ThroughTriangle(operands.Input(0).cast<complex128>(), RootOfTriangle);
+    DenseMatrix<double> real = root.real();
+    if (root.imag().norm() > kNegligible * real.norm()) real.setConstant(std::nan(""));
+    operands.SetOutput(0, real);
+    return OkStatus();
+  }
+};
+
+Status ComputeLogarithms(OpKernelContext* context) {
+  return ForEachMatrix(context, SquareShapes, [](const MatrixSlot& slot) {
+    const MatrixOperands<complex128> operands(slot);
+    operands.SetOutput(0, ThroughTriangle(operands.Input(0), LogarithmOfTriangle));
+    return OkStatus();
+  });
+}
+
+REGISTER_CPU_FUNCTION(ComputeEigenpairs, "Eig");
+REGISTER_CPU_FUNCTION(ComputeLogarithms, "MatrixLogarithm");
+REGISTER_KERNEL_BUILDER(Name("MatrixSquareRoot").Device(DEVICE_CPU), MatrixOp<MatrixSquareRoot>);
+
+}  // namespace
+}  // namespace graphrun
