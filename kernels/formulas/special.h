@@ -139,6 +139,66 @@ struct BesselI1e : Series {
   }
 };
 
+// Modified Bessel functions of the second kind. Those that end in e are scaled by exp(x).
+
+struct BesselK0 : Series {
+  template <typename T>
+  T operator()(T x) const {
+    return Eigen::numext::bessel_k0(x);
+  }
+};
+
+struct BesselK0e : Series {
+  template <typename T>
+  T operator()(T x) const {
+    return Eigen::numext::bessel_k0e(x);
+  }
+};
+
+struct BesselK1 : Series {
+  template <typename T>
+  T operator()(T x) const {
+    return Eigen::numext::bessel_k1(x);
+  }
+};
+
+struct BesselK1e : Series {
+  template <typename T>
+  T operator()(T x) const {
+    return Eigen::numext::bessel_k1e(x);
+  }
+};
+
+// Bessel functions of the first kind, and of the second.
+
+struct BesselJ0 : Series {
+  template <typename T>
+  T operator()(T x) const {
+    return Eigen::numext::bessel_j0(x);
+  }
+};
+
+struct BesselJ1 : Series {
+  template <typename T>
+  T operator()(T x) const {
+    return Eigen::numext::bessel_j1(x);
+  }
+};
+
+struct BesselY0 : Series {
+  template <typename T>
+  T operator()(T x) const {
+    return Eigen::numext::bessel_y0(x);
+  }
+};
+
+struct BesselY1 : Series {
+  template <typename T>
+  T operator()(T x) const {
+    return Eigen::numext::bessel_y1(x);
+  }
+};
+
 }  // namespace graphrun::formula
 
 #endif  // GRAPHRUN_KERNELS_FORMULAS_SPECIAL_H_

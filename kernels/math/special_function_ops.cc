@@ -1,5 +1,6 @@
 // The CPU kernels of the special functions.
 #include "kernels/cpu/elementwise_op.h"
+#include "kernels/formulas/integrals.h"
 #include "kernels/formulas/special.h"
 #include "kernels/function_kernel.h"
 #include "ops/math/elementwise_shapes.h"
@@ -15,6 +16,19 @@ REGISTER_CPU_UNARY_OP("BesselI0", FloatTypes, formula::BesselI0);
 REGISTER_CPU_UNARY_OP("BesselI0e", FloatTypes, formula::BesselI0e);
 REGISTER_CPU_UNARY_OP("BesselI1", FloatTypes, formula::BesselI1);
 REGISTER_CPU_UNARY_OP("BesselI1e", FloatTypes, formula::BesselI1e);
+REGISTER_CPU_UNARY_OP("BesselJ0", FloatTypes, formula::BesselJ0);
+REGISTER_CPU_UNARY_OP("BesselJ1", FloatTypes, formula::BesselJ1);
+REGISTER_CPU_UNARY_OP("BesselK0", FloatTypes, formula::BesselK0);
+REGISTER_CPU_UNARY_OP("BesselK0e", FloatTypes, formula::BesselK0e);
+REGISTER_CPU_UNARY_OP("BesselK1", FloatTypes, formula::BesselK1);
+REGISTER_CPU_UNARY_OP("BesselK1e", FloatTypes, formula::BesselK1e);
+REGISTER_CPU_UNARY_OP("BesselY0", FloatTypes, formula::BesselY0);
+REGISTER_CPU_UNARY_OP("BesselY1", FloatTypes, formula::BesselY1);
+REGISTER_CPU_UNARY_OP("Dawsn", FloatTypes, formula::Dawsn);
+REGISTER_CPU_UNARY_OP("Expint", FloatTypes, formula::Expint);
+REGISTER_CPU_UNARY_OP("FresnelCos", FloatTypes, formula::FresnelCos);
+REGISTER_CPU_UNARY_OP("FresnelSin", FloatTypes, formula::FresnelSin);
+REGISTER_CPU_UNARY_OP("Spence", FloatTypes, formula::Spence);
 
 REGISTER_CPU_BINARY_OP("Igamma", FloatTypes, formula::Igamma);
 REGISTER_CPU_BINARY_OP("Igammac", FloatTypes, formula::Igammac);

@@ -1,5 +1,5 @@
-// Fourier transforms over the last one, two or three axes. They compute in complex128, an axis at
-// a time.
+// Fourier transforms over the last one, two or three axes, or over any. They compute in
+// complex128, an axis at a time.
 #include "absl/algorithm/container.h"
 #include "kernels/cpu/fourier.h"
 #include "kernels/function_kernel.h"
@@ -13,8 +13,9 @@ namespace {
 
 enum class Direction { kForward, kInverse };
 
-// One transform of `length` values along an axis. It reads the first `read` values there, and keeps
-// the first `kept` results. Values that it does not read mirror those that it does.
+// One transform of `length` values along an axis. It reads the first `read` values there, with
+// zeros for those that are missing, and keeps the first `kept` results. Values that it does not
+// read mirror those that it does.
 struct AxisPass {
   int axis;
   int64_t length;
@@ -33,6 +34,7 @@ StatusOr<Tensor> TransformAxis(OpKernelContext* context, const Tensor& input, co
   Tensor result;
   TF_RETURN_IF_ERROR(context->allocate_temp(DT_COMPLEX128, shape, &result));
   const int64_t stride = StrideOf(input, pass.axis);
+  const int64_t given = std::min(pass.read, input.dim_size(pass.axis));
   const auto transform_lines = [&](int64_t begin, int64_t end) {
     FourierTransform transform(pass.length);
     std::vector<complex128> line(pass.length);
@@ -40,7 +42,8 @@ StatusOr<Tensor> TransformAxis(OpKernelContext* context, const Tensor& input, co
       const int64_t outer = i / stride * stride;
       const complex128* const from =
           input.data<complex128>() + outer * input.dim_size(pass.axis) + i % stride;
-      for (int64_t j = 0; j < pass.read; ++j) line[j] = from[j * stride];
+      for (int64_t j = 0; j < given; ++j) line[j] = from[j * stride];
+      std::fill(line.begin() + given, line.begin() + pass.read, 0);
       for (int64_t j = pass.read; j < pass.length; ++j) line[j] = std::conj(line[pass.length - j]);
       if (direction == Direction::kForward) {
         transform.Forward(line.data());
@@ -75,6 +78,18 @@ std::vector<AxisPass> PassesOverLastAxes(const Tensor& input, DimsView lengths) 
   return passes;
 }
 
+// For a real signal. The last axis has its symmetry only while the other axes hold the signal, not
+// its spectrum.
+void UseSymmetry(Direction direction, std::vector<AxisPass>* passes) {
+  AxisPass& last = passes->back();
+  if (direction == Direction::kInverse) {
+    last.read = HalfSpectrumSize(last.length);
+  } else {
+    last.kept = HalfSpectrumSize(last.length);
+    absl::c_reverse(*passes);
+  }
+}
+
 template <int kRank, Direction kDirection>
 Status ComplexTransform(OpKernelContext* context) {
   const Tensor& input = context->input(0);
@@ -90,13 +105,23 @@ Status RealTransform(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(const SymbolicShape shape,
                       RealTransformShape(input.shape(), context->input(1), kRank, kIsInverse));
   std::vector<AxisPass> passes = PassesOverLastAxes(input, IntegerValues(context->input(1)));
-  // The last axis has its symmetry only while the other axes hold the signal, not its spectrum.
-  if (kIsInverse) {
-    passes.back().read = HalfSpectrumSize(passes.back().length);
-  } else {
-    passes.back().kept = HalfSpectrumSize(passes.back().length);
-    absl::c_reverse(passes);
+  UseSymmetry(kDirection, &passes);
+  return Transform(context, shape, passes, kDirection);
+}
+
+template <Direction kDirection, RealSide kRealSide>
+Status AxesTransform(OpKernelContext* context) {
+  const Tensor& input = context->input(0);
+  TF_ASSIGN_OR_RETURN(
+      const SymbolicShape shape,
+      AxesTransformShape(input.shape(), context->input(1), context->input(2), kRealSide));
+  std::vector<AxisPass> passes;
+  const int32* length = context->input(1).data<int32>();
+  for (const int32 axis : context->input(2).values<int32>()) {
+    passes.push_back({axis < 0 ? axis + input.dims() : axis, *length, *length, *length});
+    ++length;
   }
+  if (kRealSide != RealSide::kNeither) UseSymmetry(kDirection, &passes);
   return Transform(context, shape, passes, kDirection);
 }
 
@@ -112,6 +137,11 @@ bool RegisterTransforms(const char* fft, const char* ifft, const char* rfft, con
     RegisterTransforms<1>("FFT", "IFFT", "RFFT", "IRFFT") &&
     RegisterTransforms<2>("FFT2D", "IFFT2D", "RFFT2D", "IRFFT2D") &&
     RegisterTransforms<3>("FFT3D", "IFFT3D", "RFFT3D", "IRFFT3D");
+
+REGISTER_CPU_FUNCTION((AxesTransform<Direction::kForward, RealSide::kNeither>), "FFTND");
+REGISTER_CPU_FUNCTION((AxesTransform<Direction::kInverse, RealSide::kNeither>), "IFFTND");
+REGISTER_CPU_FUNCTION((AxesTransform<Direction::kForward, RealSide::kInput>), "RFFTND");
+REGISTER_CPU_FUNCTION((AxesTransform<Direction::kInverse, RealSide::kOutput>), "IRFFTND");
 
 }  // namespace
 }  // namespace graphrun

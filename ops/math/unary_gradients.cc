@@ -87,6 +87,36 @@ REGISTER_GRADIENT("BesselI0e", WithSlope([](Value x, Value y) {
 REGISTER_GRADIENT("BesselI1e", WithSlope([](Value x, Value y) {
                     return Op("BesselI0e", {x}) - Op("Sign", {x}) * y - BesselOverX(x, y);
                   }));
+REGISTER_GRADIENT("BesselJ0", WithSlope([](Value x, Value) { return -Op("BesselJ1", {x}); }));
+REGISTER_GRADIENT("BesselJ1", WithSlope([](Value x, Value y) {
+                    return Op("BesselJ0", {x}) - BesselOverX(x, y);
+                  }));
+REGISTER_GRADIENT("BesselK0", WithSlope([](Value x, Value) { return -Op("BesselK1", {x}); }));
+REGISTER_GRADIENT("BesselK0e",
+                  WithSlope([](Value x, Value y) { return y - Op("BesselK1e", {x}); }));
+REGISTER_GRADIENT("BesselK1",
+                  WithSlope([](Value x, Value y) { return -Op("BesselK0", {x}) - y / x; }));
+REGISTER_GRADIENT("BesselK1e",
+                  WithSlope([](Value x, Value y) { return y - y / x - Op("BesselK0e", {x}); }));
+REGISTER_GRADIENT("BesselY0", WithSlope([](Value x, Value) { return -Op("BesselY1", {x}); }));
+REGISTER_GRADIENT("BesselY1",
+                  WithSlope([](Value x, Value y) { return Op("BesselY0", {x}) - y / x; }));
+
+Value FresnelAngle(Value x) { return std::numbers::pi / 2 * x * x; }
+
+// log(x) / (1 - x), which tends to -1 at 1.
+Value SpenceSlope(Value x) {
+  const Value is_one = Op("Equal", {x, 1.});
+  return Op("SelectV2", {is_one, x / 2 - 1.5, Op("DivNoNan", {Op("Log", {x}), 1 - x})});
+}
+
+REGISTER_GRADIENT("Dawsn", WithSlope([](Value x, Value y) { return 1 - 2 * x * y; }));
+REGISTER_GRADIENT("Expint", WithSlope([](Value x, Value) { return Op("Exp", {x}) / x; }));
+REGISTER_GRADIENT("FresnelCos",
+                  WithSlope([](Value x, Value) { return Op("Cos", {FresnelAngle(x)}); }));
+REGISTER_GRADIENT("FresnelSin",
+                  WithSlope([](Value x, Value) { return Op("Sin", {FresnelAngle(x)}); }));
+REGISTER_GRADIENT("Spence", WithSlope([](Value x, Value) { return SpenceSlope(x); }));
 
 // These three gradient ops conjugate y themselves, so they are not holomorphic in it.
 

@@ -46,16 +46,52 @@ Gradients RealForwardGradient(const ForwardOp& op) {
 }
 
 // Each frequency stands for its negative too, unless that is itself.
+Value CopiesOfFrequencies(Value count, Value length, Value like) {
+  const Value twice = Op("Range", {0, count, 1}) * 2;
+  const Value copies = 1 + Op("Minimum", {Op("FloorMod", {twice, Op("Maximum", {length, 1})}), 1});
+  return Cast(copies, like.dtype());
+}
+
 template <int kRank>
 Gradients RealInverseGradient(const ForwardOp& op) {
   const Value spectrum = Op(Named("RFFT", kRank), {op.grad(), op.input(1)}, op.attrs());
-  const Value frequency = Op("Range", {0, SizeAlong(spectrum, -1), 1});
-  const Value length = Op("Maximum", {SizeAlong(op.grad(), -1), 1});
-  const Value copies = 1 + Op("Minimum", {Op("FloorMod", {frequency * 2, length}), 1});
-  return {FitTo(spectrum * (Cast(copies, spectrum.dtype()) / CountOf(op.input(1), spectrum)),
-                Shape(op.input()))};
+  const Value copies =
+      CopiesOfFrequencies(SizeAlong(spectrum, -1), SizeAlong(op.grad(), -1), spectrum);
+  return {FitTo(spectrum * (copies / CountOf(op.input(1), spectrum)), Shape(op.input()))};
 }
 
+Value AlongSameAxes(const ForwardOp& op, std::string_view transform) {
+  return Op(transform, {op.grad(), op.input(1), op.input(2)}, op.attrs());
+}
+
+// For RFFTND too, since the inverse pads half a spectrum with zeros.
+Gradients AxesForwardGradient(const ForwardOp& op) {
+  Value signal = AlongSameAxes(op, "IFFTND");
+  const DataType dtype = op.input().dtype();
+  if (!DataTypeIsComplex(dtype)) signal = Op("Real", {signal}, {{"Tout", dtype}});
+  return {FitTo(signal * CountOf(op.input(1), signal), Shape(op.input()))};
+}
+
+Gradients AxesInverseGradient(const ForwardOp& op) {
+  const Value spectrum = AlongSameAxes(op, "FFTND");
+  return {FitTo(spectrum / CountOf(op.input(1), spectrum), Shape(op.input()))};
+}
+
+Gradients AxesRealInverseGradient(const ForwardOp& op) {
+  const auto last = [](Value vector) {
+    return Op("StridedSlice", {vector, Ints{-1}, Ints{0}, Ints{1}}, {{"shrink_axis_mask", 1}});
+  };
+  const Value spectrum = AlongSameAxes(op, "RFFTND");
+  const Value axis = Op("FloorMod", {last(op.input(2)), Rank(spectrum)});
+  const Value count = Op("GatherV2", {Shape(spectrum), axis, 0});
+  const Value copies = Op("Reshape", {CopiesOfFrequencies(count, last(op.input(1)), spectrum),
+                                      Op("OneHot", {axis, Rank(spectrum), count, 1})});
+  return {FitTo(spectrum * (copies / CountOf(op.input(1), spectrum)), Shape(op.input()))};
+}
+
+REGISTER_GRADIENTS({"FFTND", "RFFTND"}, AxesForwardGradient);
+REGISTER_GRADIENT("IFFTND", AxesInverseGradient);
+REGISTER_GRADIENT("IRFFTND", AxesRealInverseGradient);
 REGISTER_GRADIENT("FFT", ForwardGradient<1>);
 REGISTER_GRADIENT("FFT2D", ForwardGradient<2>);
 REGISTER_GRADIENT("FFT3D", ForwardGradient<3>);

@@ -46,6 +46,24 @@ REGISTER_OP("IRFFT").Apply(RealTransform<1, /*kIsInverse=*/true>);
 REGISTER_OP("IRFFT2D").Apply(RealTransform<2, /*kIsInverse=*/true>);
 REGISTER_OP("IRFFT3D").Apply(RealTransform<3, /*kIsInverse=*/true>);
 
+template <RealSide kRealSide>
+void TransformsAxes(OpDefBuilder& op) {
+  if (kRealSide != RealSide::kNeither) op.Attr(kRealAttr);
+  op.Input(kRealSide == RealSide::kInput ? "input: Treal" : "input: Tcomplex")
+      .Input("fft_length: int32")
+      .Input("axes: int32")
+      .Output(kRealSide == RealSide::kOutput ? "output: Treal" : "output: Tcomplex")
+      .Attr(kComplexAttr)
+      .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) {
+        return AxesTransformShape(c.shape(0), c.operand(1), c.operand(2), kRealSide);
+      }));
+}
+
+REGISTER_OP("FFTND").Apply(TransformsAxes<RealSide::kNeither>);
+REGISTER_OP("IFFTND").Apply(TransformsAxes<RealSide::kNeither>);
+REGISTER_OP("RFFTND").Apply(TransformsAxes<RealSide::kInput>);
+REGISTER_OP("IRFFTND").Apply(TransformsAxes<RealSide::kOutput>);
+
 REGISTER_OP("DecodeWav")
     .Input("contents: string")
     .Output("audio: float")

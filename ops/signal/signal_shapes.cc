@@ -3,6 +3,7 @@
 #include <bit>
 #include <limits>
 
+#include "ops/axis.h"
 #include "ops/shape_algebra.h"
 
 namespace graphrun {
@@ -36,6 +37,29 @@ StatusOr<SymbolicShape> RealTransformShape(const SymbolicShape& input,
     sizes.push_back(is_inverse ? length : frequencies);
   }
   return JoinShapes(WithoutLast(input, rank), sizes);
+}
+
+StatusOr<SymbolicShape> AxesTransformShape(const SymbolicShape& input,
+                                           const IndexOperand& fft_length, const IndexOperand& axes,
+                                           RealSide real_side) {
+  TF_RETURN_IF_ERROR(ExpectMinRank("input", input, 1));
+  TF_RETURN_IF_ERROR(axes.ExpectVector("axes"));
+  TF_RETURN_IF_ERROR(fft_length.ExpectVector("fft_length", axes.count()));
+  if (axes.count() == 0) return errors::InvalidArgument("axes must not be empty");
+  if (!input.has_rank() || !IsKnownSize(axes.count())) return SymbolicShape::OfRank(input.rank());
+  Dims sizes = input.sizes();
+  std::vector<bool> is_named(input.rank());
+  for (int64_t i = 0; i < axes.count(); ++i) {
+    if (!axes.is_known(i)) return SymbolicShape::OfRank(input.rank());
+    TF_ASSIGN_OR_RETURN(const int axis, CanonicalAxis(axes[i], input.rank()));
+    if (is_named[axis]) return errors::InvalidArgument("axes has axis ", axis, " twice");
+    is_named[axis] = true;
+    TF_ASSIGN_OR_RETURN(const int64_t length, fft_length.SizeAt("fft_length", i));
+    sizes[axis] = length;
+    if (real_side == RealSide::kInput && i == axes.count() - 1)
+      sizes[axis] = IsKnownSize(length) ? HalfSpectrumSize(length) : kUnknownDim;
+  }
+  return SymbolicShape(sizes);
 }
 
 StatusOr<SymbolicShape> DesiredAudioShape(const AttrMap& attrs) {

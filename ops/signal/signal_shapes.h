@@ -15,6 +15,15 @@ StatusOr<SymbolicShape> RealTransformShape(const SymbolicShape& input,
                                            const IndexOperand& fft_length, int rank,
                                            bool is_inverse);
 
+// The side of a transform that is real, if one is. The other then has half a spectrum along the
+// last of the transformed axes.
+enum class RealSide { kNeither, kInput, kOutput };
+
+// The result of a transform along any `axes`, each of which is first cut or padded to its length.
+StatusOr<SymbolicShape> AxesTransformShape(const SymbolicShape& input,
+                                           const IndexOperand& fft_length, const IndexOperand& axes,
+                                           RealSide real_side);
+
 // The sizes that the attrs of DecodeWav ask for. The others are unknown.
 StatusOr<SymbolicShape> DesiredAudioShape(const AttrMap& attrs);
 

@@ -79,5 +79,12 @@ const GradientCases kProducts(
         {"BatchMatMulV2", {X({2, 3}), X({2, 4, 3})}, {{"adj_y", true}}},
     });
 
+const GradientCases kIsotonic(
+    "Isotonic", kReal,
+    {
+        {"IsotonicRegression", {X({3, 5})}, {{"output_dtype", DT_DOUBLE}}},
+        {"IsotonicRegression", {X({})}, {{"output_dtype", DT_DOUBLE}}},
+    });
+
 }  // namespace
 }  // namespace graphrun::test

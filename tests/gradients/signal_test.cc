@@ -23,6 +23,11 @@ const GradientCases kTransforms("Fourier", kComplex,
                                     {"IRFFT", {kSignal, Ints{5}}, kWide},
                                     {"IRFFT2D", {kSignal, Ints{2, 7}}, kWide},
                                     {"IRFFT3D", {kSignal, Ints{3, 2, 4}}, kWide},
+                                    {"FFTND", {kSignal, Ints{3, 2}, Ints{0, -1}}},
+                                    {"IFFTND", {kSignal, Ints{2, 3}, Ints{1, 2}}},
+                                    {"RFFTND", {kRealSignal, Ints{5, 4}, Ints{3, 1}}, kWide},
+                                    {"IRFFTND", {kSignal, Ints{3, 4}, Ints{-1, 1}}, kWide},
+                                    {"IRFFTND", {kSignal, Ints{5}, Ints{-2}}, kWide},
                                 });
 
 }  // namespace

@@ -1,5 +1,10 @@
 """Fourier transforms and audio."""
 
+import functools
+from typing import Any
+
+import tensorflow as tf
+
 from .. import Call, Draw, draws
 
 
@@ -52,3 +57,34 @@ def wave_file(d: Draw) -> Call:
     encoded = Call("EncodeWav", audio, d.choice(8000, 44100))
     wanted = {"desired_channels": d.choice(-1, 1, 4), "desired_samples": d.choice(-1, 3, 30)}
     return Call("DecodeWav", encoded, **wanted)
+
+
+def axis_by_axis(op: str, inputs: list[Any], _attrs: dict[str, Any]) -> list[Any]:
+    x = inputs[0]
+    lengths, axes = (tf.get_static_value(t).tolist() for t in inputs[1:])
+    steps = [(tf.signal.ifft if op[0] == "I" else tf.signal.fft, n) for n in lengths]
+    if op == "RFFTND":
+        steps[-1] = (tf.signal.rfft, lengths[-1])
+    elif op == "IRFFTND":
+        steps[-1] = (lambda x: tf.signal.irfft(x, lengths[-1:]), lengths[-1] // 2 + 1)
+    passes = list(zip(axes, steps, strict=True))
+    for axis, (transform, size) in passes[:: -1 if op == "RFFTND" else 1]:
+        order = list(range(x.shape.rank))
+        order[axis], order[-1] = order[-1], order[axis]
+        lines = tf.transpose(x, order)[..., :size]
+        lines = tf.pad(lines, [[0, 0]] * (len(order) - 1) + [[0, size - lines.shape[-1]]])
+        x = tf.transpose(transform(lines), order)
+    return [x]
+
+
+def along_axes(d: Draw) -> Call:
+    real, imaginary = d.choice(("float32", "complex64"), ("float64", "complex128"))
+    x = d.tensor(real if d.op == "RFFTND" else imaginary, d.shape(1, 4, low=1), special=False)
+    axes = d.axes(x.ndim) or [-1]
+    lengths = [d.choice(x.shape[axis], d.size(1, 7)) for axis in axes]
+    return d.call(x, lengths, axes, Treal=real if "R" in d.op else None, Tcomplex=imaginary)
+
+
+# TensorFlow runs these on a GPU alone. The oracle is its transform of one axis after another.
+for name in ("FFTND", "IFFTND", "RFFTND", "IRFFTND"):
+    draws(name, equivalent=functools.partial(axis_by_axis, name), spoil=False)(along_axes)

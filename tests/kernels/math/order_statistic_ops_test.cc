@@ -27,5 +27,29 @@ TEST(InTopKTest, TiesAreInAndBadRowsAreOut) {
                "targets");
 }
 
+TEST(ApproxTopKTest, FindsTheExactExtremesAlongAnyAxis) {
+  const Tensor x = Values<float>({2, 3}, {1, 5, 3, 4, 2, 6});
+  const std::vector<Tensor> largest = RunOpOutputs("ApproxTopK", {x}, {{"k", 2}});
+  EXPECT_TENSOR(largest[0], Values<float>({2, 2}, {5, 3, 6, 4}));
+  EXPECT_TENSOR(largest[1], Values<int32>({2, 2}, {1, 2, 2, 0}));
+  const std::vector<Tensor> least =
+      RunOpOutputs("ApproxTopK", {x}, {{"k", 1}, {"is_max_k", false}, {"reduction_dimension", 0}});
+  EXPECT_TENSOR(least[0], Values<float>({1, 3}, {1, 2, 3}));
+  EXPECT_TENSOR(least[1], Values<int32>({1, 3}, {0, 1, 0}));
+  EXPECT_ERROR(OpStatus("ApproxTopK", {x}, {{"k", 1}, {"reduction_dimension", 2}}), InvalidArgument,
+               "reduction_dimension");
+  EXPECT_ERROR(OpStatus("ApproxTopK", {x}, {{"k", 1}, {"recall_target", 2.0F}}), Unimplemented,
+               "recall_target");
+}
+
+TEST(IsotonicRegressionTest, PoolsWhatRisesAndKeepsEqualNeighboursApart) {
+  const std::vector<Tensor> fit =
+      RunOpOutputs("IsotonicRegression", {Values<int8>({2, 4}, {3, 1, 2, 6, 2, 2, 0, 1})});
+  EXPECT_TENSOR(fit[0], Values<float>({2, 4}, {3, 3, 3, 3, 2, 2, 0.5, 0.5}));
+  EXPECT_TENSOR(fit[1], Values<int32>({2, 4}, {0, 1, 1, 1, 0, 1, 2, 2}));
+  EXPECT_TENSOR(RunOp("IsotonicRegression", {Scalar(2.0F)}), Scalar(2.0F));
+  EXPECT_TENSOR(RunOp("IsotonicRegression", {Iota({2, 0})}), Iota({2, 0}));
+}
+
 }  // namespace
 }  // namespace graphrun::test

@@ -102,5 +102,55 @@ TEST(SpecialFunctionsTest, BesselFunctions) {
   EXPECT_TENSOR(RunOp("BesselI1e", {x}), Doubles({0, second * std::exp(-2)}));
 }
 
+// Simpson's rule.
+double IntegralOf(const std::function<double(double)>& f, double from, double to) {
+  constexpr int kSteps = 20'000;
+  const double step = (to - from) / kSteps;
+  double sum = f(from) + f(to);
+  for (int i = 1; i < kSteps; ++i) sum += (i % 2 == 1 ? 4 : 2) * f(from + i * step);
+  return sum * step / 3;
+}
+
+TEST(SpecialFunctionsTest, IntegralsFollowTheirDefinitionsOnBothSidesOfEachChangeOfMethod) {
+  for (const double x : {0.1, 0.49, 0.51, 1.49, 1.51, 1.99, 2.01, 6.49, 6.51, 8.0}) {
+    const auto expect = [x](const char* op, double want) {
+      EXPECT_TENSOR(RunOp(op, {Doubles({x})}), Doubles({want}), 1e-9) << op << " at " << x;
+    };
+    expect("Dawsn", IntegralOf([x](double t) { return std::exp(t * t - x * x); }, 0, x));
+    expect("FresnelCos", IntegralOf([](double t) { return std::cos(pi / 2 * t * t); }, 0, x));
+    expect("FresnelSin", IntegralOf([](double t) { return std::sin(pi / 2 * t * t); }, 0, x));
+    expect("Spence",
+           IntegralOf([](double t) { return t == 1 ? -1 : std::log(t) / (1 - t); }, 1, x));
+    expect("Expint", egamma + std::log(x) +
+                         IntegralOf([](double t) { return t == 0 ? 1 : std::expm1(t) / t; }, 0, x));
+  }
+}
+
+TEST(SpecialFunctionsTest, IntegralsAtTheEndsOfTheirRanges) {
+  const double inf = std::numeric_limits<double>::infinity();
+  const double nan = std::nan("");
+  const Tensor x = Doubles({-inf, 0, inf, nan});
+  EXPECT_TENSOR(RunOp("Dawsn", {x}), Doubles({0, 0, 0, nan}));
+  EXPECT_TENSOR(RunOp("Expint", {x}), Doubles({nan, -inf, inf, nan}));
+  EXPECT_TENSOR(RunOp("FresnelCos", {x}), Doubles({-0.5, 0, 0.5, nan}));
+  EXPECT_TENSOR(RunOp("FresnelSin", {x}), Doubles({-0.5, 0, 0.5, nan}));
+  EXPECT_TENSOR(RunOp("Spence", {x}), Doubles({nan, pi * pi / 6, -inf, nan}));
+}
+
+TEST(SpecialFunctionsTest, BesselFunctionsOfOtherKindsAgreeWithTheStandardLibrary) {
+  for (const double x : {0.3, 4.0, 30.0}) {
+    for (const int order : {0, 1}) {
+      const auto expect = [&](const char* kind, const char* suffix, double want) {
+        const std::string op = StrCat("Bessel", kind, order, suffix);
+        EXPECT_TENSOR(RunOp(op, {Doubles({x})}), Doubles({want})) << op << " at " << x;
+      };
+      expect("J", "", std::cyl_bessel_j(order, x));
+      expect("Y", "", std::cyl_neumann(order, x));
+      expect("K", "", std::cyl_bessel_k(order, x));
+      expect("K", "e", std::cyl_bessel_k(order, x) * std::exp(x));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace graphrun::test

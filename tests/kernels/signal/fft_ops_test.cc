@@ -87,5 +87,36 @@ TEST(FftTest, ScratchKeepsToTheLimitOnMemory) {
   EXPECT_ERROR(OpStatus("FFT", {signal}), ResourceExhausted, "1000003 values");
 }
 
+TEST(AxesTransformTest, EqualsTheTransformOfTheLastAxesOnceTheyAreMovedAndFitted) {
+  std::mt19937 random(3);
+  const Tensor x = RandomTensor(random, {3, 2, 5});
+  const Tensor lengths = Vector<int32>({4, 4});
+  const Tensor axes = Vector<int32>({-1, 0});
+  const Tensor cut = RunOp("Slice", {x, Vector<int32>({0, 0, 0}), Vector<int32>({3, 2, 4})});
+  const Tensor fitted = RunOp("Pad", {cut, Values<int32>({3, 2}, {0, 1, 0, 0, 0, 0})});
+  const auto moved = [](const Tensor& t) {
+    return RunOp("Transpose", {t, Vector<int32>({1, 2, 0})});
+  };
+  const auto widened = [](const Tensor& t) { return RunOp("Cast", {t}, {{"DstT", DT_COMPLEX64}}); };
+
+  const Tensor half = RunOp("RFFTND", {x, lengths, axes});
+  EXPECT_TENSOR(moved(half), RunOp("RFFT2D", {moved(fitted), lengths}));
+  EXPECT_TENSOR(RunOp("IRFFTND", {half, lengths, axes}), fitted);
+  const Tensor whole = RunOp("FFTND", {widened(x), lengths, axes});
+  EXPECT_TENSOR(moved(whole), RunOp("FFT2D", {widened(moved(fitted))}));
+  EXPECT_TENSOR(RunOp("IFFTND", {whole, lengths, axes}), widened(fitted));
+}
+
+TEST(AxesTransformTest, RefusesAxesThatDoNotFit) {
+  const auto status = [](const Tensor& lengths, const Tensor& axes) {
+    return OpStatus("RFFTND", {Iota({2, 2}), lengths, axes});
+  };
+  EXPECT_ERROR(status(Vector({2, 2}), Vector({1, -1})), InvalidArgument, "twice");
+  EXPECT_ERROR(status(Vector({2}), Vector({2})), InvalidArgument, "axis 2");
+  EXPECT_ERROR(status(Vector({2}), Vector({0, 1})), InvalidArgument, "fft_length");
+  EXPECT_ERROR(status(Vector({-1}), Vector({0})), InvalidArgument, "fft_length");
+  EXPECT_ERROR(status(Vector<int32>({}), Vector<int32>({})), InvalidArgument, "empty");
+}
+
 }  // namespace
 }  // namespace graphrun::test
