@@ -1,5 +1,6 @@
 // The loss of connectionist temporal classification (Graves et al., 2006), and its gradient. The
-// logits are [time, batch, classes], and the last class is the blank.
+// logits are [time, batch, classes]. The blank is the last class for CTCLoss, and the first for
+// CTCLossV2.
 #include <cmath>
 
 #include "kernels/formulas/reduction.h"
@@ -17,9 +18,9 @@ constexpr double kLogZero = -std::numeric_limits<double>::infinity();
 // a blank before, between and after them.
 class CtcLattice {
  public:
-  CtcLattice(DimsView labels, int64_t classes, bool merges_repeats)
-      : classes_(classes), merges_repeats_(merges_repeats), states_{classes - 1} {
-    for (const int64_t label : labels) states_.insert(states_.end(), {label, classes - 1});
+  CtcLattice(DimsView labels, int64_t classes, int64_t blank, bool merges_repeats)
+      : classes_(classes), merges_repeats_(merges_repeats), states_{blank} {
+    for (const int64_t label : labels) states_.insert(states_.end(), {label, blank});
   }
 
   // Evaluate keeps this many tables, with an entry for each step and state.
@@ -112,37 +113,47 @@ StatusOr<std::vector<Dims>> ReadLabelRows(const Tensor& indices, const Tensor& v
   return rows;
 }
 
-// A label from the blank on ends the sequence.
-StatusOr<Dims> TargetLabels(Dims labels, int64_t blank, bool collapses_repeats) {
+enum class BlankClass { kFirst, kLast };
+
+// Where the blank is last, a label from there on ends the sequence.
+StatusOr<Dims> TargetLabels(Dims labels, int64_t classes, BlankClass blank,
+                            bool collapses_repeats) {
   if (collapses_repeats) labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
-  while (!labels.empty() && labels.back() >= blank) labels.pop_back();
-  TF_RETURN_IF_ERROR(CheckIndexRange("labels", labels, blank));
+  if (blank == BlankClass::kFirst) {
+    if (std::ranges::count(labels, 0) > 0)
+      return errors::InvalidArgument("labels must not have the blank, which is 0");
+    TF_RETURN_IF_ERROR(CheckIndexRange("labels", labels, classes));
+    return labels;
+  }
+  if (labels.empty()) return errors::InvalidArgument("it has no labels");
+  while (!labels.empty() && labels.back() >= classes - 1) labels.pop_back();
+  TF_RETURN_IF_ERROR(CheckIndexRange("labels", labels, classes - 1));
   return labels;
 }
 
 // None for a member of the batch that is left out, with a loss of zero.
 StatusOr<std::optional<CtcLattice>> MakeLattice(const OpKernelContext& context, const Dims& labels,
-                                                int64_t steps) {
+                                                int64_t steps, BlankClass blank) {
   const Tensor& logits = context.input(0);
+  const int64_t classes = logits.dim_size(2);
   if (steps < 0 || steps > logits.dim_size(0)) {
     return errors::InvalidArgument("sequence_length must be in [0, ", logits.dim_size(0),
                                    "], found ", steps);
   }
-  if (labels.empty()) return errors::InvalidArgument("it has no labels");
-  TF_ASSIGN_OR_RETURN(const Dims targets,
-                      TargetLabels(labels, logits.dim_size(2) - 1,
-                                   AttrOf(context, "preprocess_collapse_repeated").b()));
+  TF_ASSIGN_OR_RETURN(
+      const Dims targets,
+      TargetLabels(labels, classes, blank, AttrOf(context, "preprocess_collapse_repeated").b()));
   const bool is_too_long = std::ssize(labels) > steps;
   if (is_too_long && !AttrOf(context, "ignore_longer_outputs_than_inputs").b()) {
     return errors::InvalidArgument(labels.size(), " labels do not fit in ", steps,
                                    " time steps; ignore_longer_outputs_than_inputs would allow it");
   }
   if (is_too_long || steps == 0) return std::optional<CtcLattice>();
-  return std::optional(
-      CtcLattice(targets, logits.dim_size(2), AttrOf(context, "ctc_merge_repeated").b()));
+  return std::optional(CtcLattice(targets, classes, blank == BlankClass::kFirst ? 0 : classes - 1,
+                                  AttrOf(context, "ctc_merge_repeated").b()));
 }
 
-Status CtcLoss(OpKernelContext* context) {
+Status CtcLossWith(OpKernelContext* context, BlankClass blank) {
   TF_RETURN_IF_ERROR(CtcLossShape(context->input(0).shape(), context->input(1).shape(),
                                   context->input(2).shape(), context->input(3).shape())
                          .status());
@@ -158,7 +169,7 @@ Status CtcLoss(OpKernelContext* context) {
   std::vector<std::optional<CtcLattice>> lattices;
   int64_t largest_table = 0;
   for (int64_t i = 0; i < batch; ++i) {
-    StatusOr<std::optional<CtcLattice>> lattice = MakeLattice(*context, labels[i], steps[i]);
+    StatusOr<std::optional<CtcLattice>> lattice = MakeLattice(*context, labels[i], steps[i], blank);
     TF_RETURN_IF_ERROR(errors::WithContext(lattice.status(), "sequence ", i));
     if (*lattice) largest_table = std::max(largest_table, steps[i] * (*lattice)->states());
     lattices.push_back(*std::move(lattice));
@@ -190,7 +201,11 @@ Status CtcLoss(OpKernelContext* context) {
   return SetConvertedOutput(context, 1, gradient);
 }
 
+Status CtcLoss(OpKernelContext* context) { return CtcLossWith(context, BlankClass::kLast); }
+Status CtcLossV2(OpKernelContext* context) { return CtcLossWith(context, BlankClass::kFirst); }
+
 REGISTER_CPU_FUNCTION(CtcLoss, "CTCLoss");
+REGISTER_CPU_FUNCTION(CtcLossV2, "CTCLossV2");
 
 }  // namespace
 }  // namespace graphrun

@@ -21,16 +21,10 @@ StatusOr<Tensor> Recoded(OpKernelContext* context, const Tensor& codes, const Qu
       static_cast<float>((from.max - from.min) / static_cast<double>(from.codes.steps()));
   const float first = from.min == from.max ? from.min : std::round(from.min / step) * step;
   const float value_offset = first - static_cast<float>(from.codes.lowest) * step;
-  const float width = to.max - to.min;
-  const float scale =
-      width == 0 ? 0 : static_cast<float>(static_cast<double>(to.codes.steps()) / width);
-  const float code_offset = std::round(to.min * scale) - static_cast<float>(to.codes.lowest);
-
+  const FloatCoder code_of(to);
   TF_ASSIGN_OR_RETURN(Tensor recoded, ConvertedTo(context, codes, DT_INT32));
   for (int32& code : recoded.values<int32>()) {
-    constexpr float kLargestInt32 = 2147483520.0F;
-    const float value = value_offset + static_cast<float>(code) * step;
-    code = to.codes.Clamp(std::min(std::round(value * scale) - code_offset, kLargestInt32));
+    code = code_of(value_offset + static_cast<float>(code) * step);
   }
   return recoded;
 }

@@ -50,4 +50,10 @@ float QuantizedRange::ValueOf(int32 code) const {
   return static_cast<float>(first + static_cast<double>(code - codes.lowest) * step);
 }
 
+FloatCoder::FloatCoder(const QuantizedRange& range) : codes_(range.codes) {
+  const float width = range.max - range.min;
+  if (width != 0) scale_ = static_cast<float>(static_cast<double>(codes_.steps()) / width);
+  offset_ = std::round(range.min * scale_) - static_cast<float>(codes_.lowest);
+}
+
 }  // namespace graphrun

@@ -5,6 +5,9 @@
 #ifndef GRAPHRUN_KERNELS_QUANTIZED_QUANTIZED_RANGE_H_
 #define GRAPHRUN_KERNELS_QUANTIZED_QUANTIZED_RANGE_H_
 
+#include <algorithm>
+#include <cmath>
+
 #include "runtime/registry/op_kernel.h"
 
 namespace graphrun {
@@ -45,6 +48,22 @@ struct QuantizedRange {
   Codes codes;
   float min = 0;
   float max = 0;
+};
+
+// The codes of values, by the formula that keeps to float.
+class FloatCoder {
+ public:
+  explicit FloatCoder(const QuantizedRange& range);
+
+  int32 operator()(float value) const {
+    constexpr float kLargestInt32 = 2147483520.0F;
+    return codes_.Clamp(std::min(std::round(value * scale_) - offset_, kLargestInt32));
+  }
+
+ private:
+  Codes codes_;
+  float scale_ = 0;
+  float offset_;
 };
 
 }  // namespace graphrun

@@ -44,23 +44,34 @@ REGISTER_OP("CTCBeamSearchDecoder")
     .Attr("T: {float, double} = DT_FLOAT")
     .SetShapeFn(SymbolicShapesFn(DecodedShapes));
 
+void ScoresLabels(OpDefBuilder& op) {
+  op.Input("labels_indices: int64")
+      .Input("labels_values: int32")
+      .Input("sequence_length: int32")
+      .Attr("preprocess_collapse_repeated: bool = false")
+      .Attr("ctc_merge_repeated: bool = true")
+      .Attr("ignore_longer_outputs_than_inputs: bool = false")
+      .Trait(trait::Loss{})
+      .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) -> StatusOr<SymbolicShapes> {
+        TF_ASSIGN_OR_RETURN(const SymbolicShape logits,
+                            CtcLossShape(c.shape(0), c.shape(1), c.shape(2), c.shape(3)));
+        return SymbolicShapes{Dims{logits[1]}, logits};
+      }));
+}
+
 REGISTER_OP("CTCLoss")
     .Input("inputs: T")
-    .Input("labels_indices: int64")
-    .Input("labels_values: int32")
-    .Input("sequence_length: int32")
     .Output("loss: T")
     .Output("gradient: T")
-    .Attr("preprocess_collapse_repeated: bool = false")
-    .Attr("ctc_merge_repeated: bool = true")
-    .Attr("ignore_longer_outputs_than_inputs: bool = false")
-    .Attr("T: {float, double} = DT_FLOAT")
-    .Trait(trait::Loss{})
-    .SetShapeFn(SymbolicShapesFn([](SymbolicContext& c) -> StatusOr<SymbolicShapes> {
-      TF_ASSIGN_OR_RETURN(const SymbolicShape logits,
-                          CtcLossShape(c.shape(0), c.shape(1), c.shape(2), c.shape(3)));
-      return SymbolicShapes{Dims{logits[1]}, logits};
-    }));
+    .Apply(ScoresLabels)
+    .Attr("T: {float, double} = DT_FLOAT");
+
+// Its blank is the first class, not the last.
+REGISTER_OP("CTCLossV2")
+    .Input("inputs: float")
+    .Output("loss: float")
+    .Output("gradient: float")
+    .Apply(ScoresLabels);
 
 }  // namespace
 }  // namespace graphrun

@@ -32,7 +32,7 @@ REGISTER_GRADIENT("SoftmaxCrossEntropyWithLogits", [](const ForwardOp& op) -> Gr
 });
 
 // Its second output is the gradient of its first.
-REGISTER_GRADIENT("CTCLoss", [](const ForwardOp& op) -> Gradients {
+REGISTER_GRADIENTS({"CTCLoss", "CTCLossV2"}, [](const ForwardOp& op) -> Gradients {
   constexpr const char* kLimit = "CTCLoss has no second derivative";
   if (op.incoming(1)) throw BuildError(errors::Unimplemented(kLimit));
   return {LossGradientColumn(op) * Op("PreventGradient", {op.output(1)}, {{"message", kLimit}})};

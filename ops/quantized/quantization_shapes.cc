@@ -41,4 +41,14 @@ StatusOr<SymbolicShape> QuantizedBiasAddShape(const SymbolicShape& input,
   return JoinShapes(WithoutLast(input, 1), channels);
 }
 
+StatusOr<SymbolicShape> QuantizedBatchNormShape(const SymbolicShape& images,
+                                                const SymbolicShapes& statistics) {
+  TF_ASSIGN_OR_RETURN(const SymbolicShape input, images.WithRank("t", 4));
+  SymbolicShape channels = Dims{input[3]};
+  for (const SymbolicShape& vector : statistics) {
+    TF_ASSIGN_OR_RETURN(channels, MergeShapes("each of m, v, beta and gamma", vector, channels));
+  }
+  return JoinShapes(WithoutLast(input, 1), channels);
+}
+
 }  // namespace graphrun

@@ -2,7 +2,7 @@
 #ifndef GRAPHRUN_OPS_QUANTIZED_QUANTIZATION_SHAPES_H_
 #define GRAPHRUN_OPS_QUANTIZED_QUANTIZATION_SHAPES_H_
 
-#include "ops/symbolic_shape.h"
+#include "ops/shape_algebra.h"
 
 namespace graphrun {
 
@@ -20,6 +20,10 @@ StatusOr<SymbolicShape> FakeRangeShape(const SymbolicShape& values, bool is_per_
 // There is a bias for each index of the last axis.
 StatusOr<SymbolicShape> QuantizedBiasAddShape(const SymbolicShape& input,
                                               const SymbolicShape& bias);
+
+// The `statistics` are the mean, variance, offset and scale, with an element for each channel.
+StatusOr<SymbolicShape> QuantizedBatchNormShape(const SymbolicShape& images,
+                                                const SymbolicShapes& statistics);
 
 }  // namespace graphrun
 

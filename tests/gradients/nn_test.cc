@@ -94,5 +94,40 @@ const GradientCases kAlignments("Loss", kReal,
                                      {.outputs = {0}, .order = 1}},
                                 });
 
+const GradientCases kAlignmentsWithBlankFirst(
+    "Loss", kFloat,
+    {{"CTCLossV2",
+      {X({4, 2, 3}), Values<int64>({3, 2}, {0, 0, 0, 1, 1, 0}), Ints{1, 1, 2}, Ints{4, 3}},
+      {},
+      {.outputs = {0}, .order = 1}}});
+
+const AttrMap kFractions = {{"pooling_ratio", std::vector<float>{1, 1.5F, 1.3F, 1}},
+                            {"overlapping", true},
+                            {"deterministic", true}};
+
+const GradientCases kFractionalPools(
+    "Fractional", kReal,
+    {
+        {"FractionalAvgPool", {X({2, 5, 4, 2})}, kFractions, {.order = 1}},
+        {"FractionalMaxPool", {X({2, 5, 4, 2})}, kFractions, {.order = 1}},
+    });
+
+const GradientCases kLoweredNetworks("Cudnn", kReal,
+                                     {
+                                         {"CudnnRNNV3",
+                                          {X({3, 2, 2}), X({4, 2, 1}), X({4, 2, 2}), X({168}),
+                                           Ints{3, 1}},
+                                          {{"direction", "bidirectional"}, {"num_proj", 1}},
+                                          {.outputs = {0, 1, 2}, .order = 1}},
+                                         {"CudnnRNN",
+                                          {X({2, 1, 2}), X({1, 1, 2}), X({}).Fixed(), X({36})},
+                                          {{"rnn_mode", "gru"}},
+                                          {.outputs = {0, 1}, .order = 1}},
+                                         {"CudnnRNN",
+                                          {X({2, 1, 1}), X({10, 1, 1}), X({}).Fixed(), X({40})},
+                                          {{"rnn_mode", "rnn_tanh"}},
+                                          {.outputs = {0, 1}, .order = 1}},
+                                     });
+
 }  // namespace
 }  // namespace graphrun::test

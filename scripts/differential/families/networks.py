@@ -1,6 +1,9 @@
 """Normalisation, losses, recurrent cells and connectionist temporal classification."""
 
+from typing import Any
+
 import numpy as np
+import tensorflow as tf
 
 from .. import Array, Call, Draw, array, draws
 from ..calls import Results
@@ -142,6 +145,33 @@ def ctc_loss(d: Draw) -> Results:
         ignore_longer_outputs_than_inputs=d.flip(),
     )
     # TensorFlow passes no gradient through the second output, and graphrun refuses to.
+    return call.output(0), Call("StopGradient", call.output(1))
+
+
+def with_blank_last(inputs: list[Any], attrs: dict[str, Any]) -> list[Any]:
+    logits, indices, labels, lengths = inputs
+    loss, gradient = tf.raw_ops.CTCLoss(
+        inputs=tf.roll(logits, -1, 2),
+        labels_indices=indices,
+        labels_values=labels - 1,
+        sequence_length=lengths,
+        **attrs,
+    )
+    return [loss, tf.roll(gradient, 1, 2)]
+
+
+# Only cuDNN runs it. The oracle is CTCLoss, with the blank moved.
+@draws("CTCLossV2", equivalent=with_blank_last, spoil=False)
+def ctc_loss_with_blank_first(d: Draw) -> Results:
+    steps, batch, classes = d.size(6, 9), d.size(1, 3), d.size(2, 5)
+    indices = [[b, i] for b in range(batch) for i in range(d.integer(1, 3))]
+    call = d.call(
+        d.uniform("float32", [steps, batch, classes], -3, 3),
+        indices,
+        d.integers([len(indices)], 1, classes - 1),
+        d.integers([batch], 5, steps),
+        **d.flags(),
+    )
     return call.output(0), Call("StopGradient", call.output(1))
 
 

@@ -74,5 +74,20 @@ TEST(CtcLossTest, RejectsLabelsThatCannotBeSpelled) {
   EXPECT_ERROR(OpStatus("CTCLoss", inputs), InvalidArgument, "outside a batch of 1");
 }
 
+TEST(CtcLossV2Test, HasItsBlankFirstAndTakesNoLabels) {
+  std::mt19937 random(2);
+  const Tensor logits = RandomTensor(random, {kLossSteps, 1, kLossClasses});
+  const auto blank_first = [](const Tensor& x) { return RunOp("Roll", {x, Scalar(1), Scalar(2)}); };
+  const std::vector<Tensor> want = RunOpOutputs("CTCLoss", LossInputs(logits, {1, 0}, kLossSteps));
+  const std::vector<Tensor> got =
+      RunOpOutputs("CTCLossV2", LossInputs(blank_first(logits), {2, 1}, kLossSteps));
+  EXPECT_TENSOR(got[0], want[0]);
+  EXPECT_TENSOR(got[1], blank_first(want[1]));
+  EXPECT_TENSOR(RunOp("CTCLossV2", LossInputs(Numbers(DT_FLOAT, {2, 1, 2}, {0, 0, 0, 0}), {}, 2)),
+                Vector<float>({std::log(4.0F)}));
+  EXPECT_ERROR(OpStatus("CTCLossV2", LossInputs(logits, {0}, 4)), InvalidArgument, "the blank");
+  EXPECT_ERROR(OpStatus("CTCLossV2", LossInputs(logits, {3}, 4)), InvalidArgument, "labels");
+}
+
 }  // namespace
 }  // namespace graphrun::test

@@ -221,5 +221,55 @@ TEST(QuantizedMathTest, QuantizeDownAndShrinkRangeSpreadsTheCodesThatAreUsed) {
   EXPECT_TENSOR(outputs[2], Scalar(2.0F));
 }
 
+TEST(QuantizedImageTest, BatchNormGivesElevenBitsAfterThePoint) {
+  std::vector<Tensor> inputs;
+  const auto add = [&inputs](const TensorShape& shape, std::initializer_list<quint8> codes) {
+    inputs.insert(inputs.end(), {Values<quint8>(shape, codes), Scalar(0.0F), Scalar(255.0F)});
+  };
+  add({1, 1, 2, 1}, {7, 255});
+  for (const quint8 mean_variance_offset_scale : {3, 4, 1, 10})
+    add({1}, {mean_variance_offset_scale});
+  const auto attrs = [](bool scales) {
+    return AttrMap{
+        {"out_type", DT_QINT32}, {"variance_epsilon", 0.0F}, {"scale_after_normalization", scales}};
+  };
+  const char* const op = "QuantizedBatchNormWithGlobalNormalization";
+  const std::vector<Tensor> scaled = RunOpOutputs(op, inputs, attrs(true));
+  EXPECT_TENSOR(scaled[0], Values<qint32>({1, 1, 2, 1}, {21 * 2048, 1261 * 2048}));
+  EXPECT_TENSOR(scaled[2], Scalar(1048576.0F));
+  EXPECT_TENSOR(RunOp(op, inputs, attrs(false)),
+                Values<qint32>({1, 1, 2, 1}, {3 * 2048, 127 * 2048}));
+  inputs[6] = Vector<quint8>({1, 2});
+  EXPECT_ERROR(OpStatus(op, inputs, attrs(true)), InvalidArgument, "each of m, v");
+}
+
+TEST(QuantizedImageTest, InstanceNormSpansItsResultsUnlessGivenARange) {
+  const auto inputs = Ranged({Values<quint8>({1, 2, 1, 2}, {10, 9, 30, 1})}, {0, 255});
+  const std::vector<Tensor> own = RunOpOutputs("QuantizedInstanceNorm", inputs);
+  EXPECT_TENSOR(own[1], Scalar(-1.0F));
+  EXPECT_TENSOR(own[2], Scalar(1.0F));
+  EXPECT_TENSOR(
+      RunOp("QuantizedInstanceNorm", inputs,
+            {{"output_range_given", true}, {"given_y_min", -2.0F}, {"given_y_max", 3.1F}}),
+      Values<quint8>({1, 2, 1, 2}, {50, 150, 150, 50}));
+  EXPECT_ERROR(OpStatus("QuantizedInstanceNorm", inputs, {{"output_range_given", true}}),
+               InvalidArgument, "given_y_min");
+  EXPECT_ERROR(OpStatus("QuantizedInstanceNorm", Ranged({inputs[0]}, {1, 1})), InvalidArgument,
+               "x_min");
+}
+
+TEST(QuantizedImageTest, ResizingRoundsCodesAndKeepsTheRange) {
+  const auto resize = [](const Tensor& images) {
+    return RunOpOutputs("QuantizedResizeBilinear", Ranged({images, Vector({1, 3})}, {-1, 2}),
+                        {{"align_corners", true}});
+  };
+  const std::vector<Tensor> narrow = resize(Values<quint8>({1, 1, 2, 1}, {0, 255}));
+  EXPECT_TENSOR(narrow[0], Values<quint8>({1, 1, 3, 1}, {0, 128, 255}));
+  EXPECT_TENSOR(narrow[1], Scalar(-1.0F));
+  EXPECT_TENSOR(resize(Values<qint32>({1, 1, 2, 1}, {1, 2'000'000'001}))[0],
+                Values<qint32>({1, 1, 3, 1}, {1, 1'000'000'001, 2'000'000'000}));
+  EXPECT_TENSOR(resize(Iota({1, 1, 2, 1}))[0], Values<float>({1, 1, 3, 1}, {0, 0.5, 1}));
+}
+
 }  // namespace
 }  // namespace graphrun::test
