@@ -22,7 +22,8 @@ Status SetEigenpairs(const typename Solver::MatrixType& a, bool with_vectors,
   return OkStatus();
 }
 
-// A real matrix has a solver of its own, which gives exact conjugate pairs, in TensorFlow's order.
+// A real matrix has a solver of its own, which gives exact conjugate pairs. They come in the
+// order in which they converge, as in TensorFlow.
 Status ComputeEigenpairs(OpKernelContext* context) {
   const bool with_vectors = AttrOf(*context, "compute_v").b();
   const bool is_real = !DataTypeIsComplex(context->input_dtype(0));

@@ -73,6 +73,10 @@ Status QuantizedResizeBilinear(OpKernelContext* context) {
                       GetResizeAlignment(context->op_kernel().node().attrs));
   TF_ASSIGN_OR_RETURN(const SymbolicShape shape, ResizeShape(input.shape(), context->input(1)));
   TF_ASSIGN_OR_RETURN(const QuantizedRange range, QuantizedRange::Read(context, 2, input.dtype()));
+  if (shape.sizes() == input.shape().dim_sizes()) {
+    context->set_output(0, input);
+    return range.Write(context);
+  }
   TF_ASSIGN_OR_RETURN(Tensor * output, NewOutput(context, 0, shape));
   DispatchType<TypeList<quint8, qint32, float>>(
       input.dtype(), [&]<typename T>() { ResizeCodes<T>(input, alignment, output); });

@@ -1,6 +1,7 @@
 """Ops that choose a device or a variable, or whose work TensorFlow would schedule."""
 
 from .. import Call, Draw, Variable, draws
+from ..dtypes import NUMBERS
 
 
 @draws("DeviceIndex")
@@ -15,8 +16,9 @@ def ref_select(d: Draw) -> Call:
     return d.call(d.integer(0, len(variables) - 1), variables)
 
 
-# TensorFlow leaves the rows that no input has filled uninitialised.
+# TensorFlow leaves the rows that no input has filled uninitialised, and loses strings.
 @draws("ParallelConcat", spoil=False, excuse="must be fully defined")
 def parallel_concat(d: Draw) -> Call:
     row, count = d.shape(0, 3, low=1), d.integer(1, 4)
-    return d.call([d.tensor(d.dtype(), [1, *row]) for _ in range(count)], shape=[count, *row])
+    dtype = d.dtype(among=(*NUMBERS, "bool"))
+    return d.call([d.tensor(dtype, [1, *row]) for _ in range(count)], shape=[count, *row])

@@ -46,7 +46,7 @@ def tap_by_tap(inputs: list[Any], attrs: dict[str, Any]) -> list[Any]:
     spans = np.array(x.shape[1:-1]) - reach
     terms = []
     for tap in np.ndindex(*taps):
-        starts = tap * dilations
+        starts = dilations * tap
         seen = x[:, *map(slice, starts.tolist(), (starts + spans).tolist(), strides.tolist())]
         groups = (tf.split(t, attrs["groups"], -1) for t in (seen, weights[tap]))
         terms.append(tf.concat([tf.tensordot(a, b, 1) for a, b in zip(*groups, strict=True)], -1))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .. import Array, Call, Draw, Output, array, draws
+from .. import Array, Call, Draw, Output, array, constant, draws
 from ..dtypes import COMPLEX
 from .linear_algebra import conditioned, matrices
 
@@ -22,7 +22,12 @@ def eigenpairs(d: Draw) -> tuple[Call | Output, ...]:
     """The phases of the eigenvectors are free, so their magnitudes are compared."""
     is_wide = d.dtype() in ("float64", "complex128")
     real, wide = ("float64", "complex128") if is_wide else ("float32", "complex64")
-    call = d.call(squares(d), Tout=wide, compute_v=d.flip())
+    a = squares(d)
+    call = d.call(a, Tout=wide, compute_v=d.flip())
+    if d.dtype() == "float32":
+        # The order is that in which they converge, and graphrun iterates in double.
+        sizes = Call("ComplexAbs", call, Tout=real)
+        return (Call("TopKV2", sizes, constant(a.shape[-1])).output(0),)
     magnitudes = Call("ComplexAbs", call.output(1), Tout=real)
     return (call.output(0), magnitudes) if call.attrs["compute_v"] else (call.output(0),)
 

@@ -16,7 +16,8 @@ def batch_norm(d: Draw) -> Call:
 
 @draws("QuantizedInstanceNorm")
 def instance_norm(d: Draw) -> Call:
-    x = levels(d, [d.size(1, 2), d.size(1, 5), d.size(3, 5), d.size(1, 3)])
+    # Spoiling leaves it some elements, without which TensorFlow gives an infinite range.
+    x = levels(d, d.shape(4, 4, low=2))
     given = {"given_y_min": d.real(-3, 0), "given_y_max": d.real(0.1, 3), **d.flags()}
     attrs = {"variance_epsilon": d.real(1e-5, 0.1), "min_separation": d.choice(0.001, 7.0)}
     return d.call(x, *limits(d, []), **given, **attrs)
