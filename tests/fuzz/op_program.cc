@@ -2,11 +2,14 @@
 
 #include <cstring>
 
+#include "graphrun/proto/graph.pb.h"
 #include "runtime/graph/export.h"
 #include "runtime/graph/import.h"
 #include "runtime/io/number.h"
+#include "runtime/registry/attr_proto.h"
 #include "runtime/registry/dataset_traits.h"
 #include "runtime/registry/kernel_registry.h"
+#include "runtime/registry/lowered_trait.h"
 #include "tests/fuzz/values.h"
 #include "tests/support/test_graph.h"
 #include "tests/support/test_tensors.h"
@@ -264,6 +267,17 @@ Operand OperandFor(Output input, const std::vector<int>& call_of_node) {
   return {.constant = constant->Load().value_or(Tensor())};
 }
 
+// A node of a lowered op has become a call of a function, so its own op and attrs are the file's.
+OpCall CallAsWritten(const Node& node, const GraphFile& file) {
+  for (const proto::NodeDef& def : file.def().node()) {
+    if (def.name() != node.name()) continue;
+    const RegisteredOp* op = FindOp(def.op()).value_or(nullptr);
+    if (op == nullptr || op->trait<trait::Lowered>() == nullptr) break;
+    return {op, AttrMapFromProto(def.attr(), ConstantFromProto).value_or(AttrMap())};
+  }
+  return {node.info()->registration, node.attrs()};
+}
+
 }  // namespace
 
 const std::vector<const RegisteredOp*>& CallableOps() {
@@ -290,7 +304,7 @@ OpProgram DecodeProgram(std::string_view bytes) {
     if (node->constant() != nullptr ||
         !absl::c_linear_search(CallableOps(), node->info()->registration))
       continue;
-    OpCall call{node->info()->registration, node->attrs()};
+    OpCall call = CallAsWritten(*node, *file);
     for (const Output input : node->inputs()) {
       call.operands.push_back(OperandFor(input, call_of_node));
     }
