@@ -19,17 +19,22 @@ def real_gradient(d: Draw, call: Call) -> Call:
 
 @draws("Eig")
 def eigenpairs(d: Draw) -> tuple[Call | Output, ...]:
-    """The phases of the eigenvectors are free, so their magnitudes are compared."""
+    """What is compared does not depend on the phases of the eigenvectors, which are free.
+
+    Nor, for a real matrix, on the order in which the eigenvalues converge, which rounding decides.
+    """
     is_wide = d.dtype() in ("float64", "complex128")
     real, wide = ("float64", "complex128") if is_wide else ("float32", "complex64")
     a = squares(d)
     call = d.call(a, Tout=wide, compute_v=d.flip())
-    if d.dtype() == "float32":
-        # The order is that in which they converge, and graphrun iterates in double.
-        sizes = Call("ComplexAbs", call, Tout=real)
-        return (Call("TopKV2", sizes, constant(a.shape[-1])).output(0),)
+    values: Call | Output = call.output(0)
+    sizes = Call("ComplexAbs", values, Tout=real)
+    if d.dtype() not in COMPLEX:
+        values = Call("TopKV2", sizes, constant(a.shape[-1])).output(0)
+    if not call.attrs["compute_v"]:
+        return (values,)
     magnitudes = Call("ComplexAbs", call.output(1), Tout=real)
-    return (call.output(0), magnitudes) if call.attrs["compute_v"] else (call.output(0),)
+    return values, Call("BatchMatMulV2", magnitudes, Call("ExpandDims", sizes, constant(-1)))
 
 
 @draws("MatrixExponential")
