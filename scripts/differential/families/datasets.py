@@ -113,10 +113,13 @@ def seed_inputs(d: Draw) -> dict[str, Any]:
 def shuffle(d: Draw) -> Any:
     op = "ShuffleDatasetV3" if d.op == "DummySeedGenerator" else d.op
     source = (elements if d.flip() else numbers)(d)
+    if "Repeat" in op:
+        # TensorFlow's op starts an epoch of its input early, and so takes seeds from any shuffle in
+        # that. It also calls itself endless when it knows that its input is empty.
+        source = numbers(d, steps=0).filter(lambda i: i % 5 > 0)
     dataset = spelled(
         op,
-        # TensorFlow takes an endless repeat for endless even if it knows that its input is empty.
-        (source.filter(lambda *_: True) if "Repeat" in op else source).shuffle(1),
+        source.shuffle(1),
         buffer_size=d.choice(count(d, 1, 20), count(d, 1, 4), -2),
         count=d.choice(-1, 1, 3),
         reshuffle_each_iteration=d.flip(0.7),
