@@ -78,7 +78,8 @@ def interleave(d: Draw) -> Dataset:
             "ParallelInterleaveDatasetV"
         )
         cycle = -1 if d.flip(0.2) and not is_legacy else count(d, 1, 5)
-        plain = x.interleave(inner_datasets(d), cycle, count(d, 1, 3))
+        # In TensorFlow's legacy ops, a race decides whether a block is cut short near the end.
+        plain = x.interleave(inner_datasets(d), cycle, count(d, 1, 1 if is_legacy else 3))
         ahead = {"buffer_output_elements": 2, "prefetch_input_elements": 1}
         return spelled(d.op, plain, sloppy=False, num_parallel_calls=d.choice(-1, 1), **ahead)
 
