@@ -1,8 +1,10 @@
 """Runs trials in TensorFlow, in a process of its own, since bad input can make it abort."""
 
+import contextlib
 import multiprocessing
 import os
 import re
+import signal
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from typing import Any
@@ -105,39 +107,49 @@ def evaluate(trial: Trial) -> Answer:
 
 
 def serve(connection: Connection) -> None:
+    """Answers until the other end closes. The alarm ends the process if TensorFlow hangs."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    with contextlib.suppress(EOFError, ConnectionError):
+        while True:
+            trial, op, equivalent = connection.recv()
+            signal.alarm(TIME_LIMIT_SECONDS)
+            try:
+                if equivalent:
+                    replace_op(trial, op, equivalent)
+                answer = evaluate(trial)
+            except Exception as error:
+                answer = Answer(message=repr(error))
+            signal.alarm(0)
+            connection.send(answer)
+
+
+def supervise(connection: Connection, other_end: Connection) -> None:
+    """Forks a server, and another whenever that dies."""
+    other_end.close()
     while True:
-        trial, op, equivalent = connection.recv()
-        try:
-            if equivalent:
-                replace_op(trial, op, equivalent)
-            connection.send(evaluate(trial))
-        except Exception as error:
-            connection.send(Answer(message=repr(error)))
+        server = os.fork()
+        if server == 0:
+            serve(connection)
+            os._exit(0)
+        if os.waitpid(server, 0)[1] == 0:
+            return
+        connection.send(Answer(message="TensorFlow aborted or hung"))
 
 
 class Oracle:
-    """The process is forked, to import TensorFlow only once. So this one must never run an op."""
+    """Its processes are forked, to import TensorFlow only once.
+
+    A fork lacks the threads that TensorFlow has started, even just to trace a function. So make the
+    oracle first: all of its servers descend from this process as it is then.
+    """
 
     def __init__(self) -> None:
-        self._start()
-
-    def _start(self) -> None:
         context = multiprocessing.get_context("fork")
         self._connection, theirs = context.Pipe()
-        self._process = context.Process(target=serve, args=(theirs,), daemon=True)
-        self._process.start()
+        context.Process(target=supervise, args=(theirs, self._connection), daemon=True).start()
         theirs.close()
 
     def ask(self, trial: Trial, op: str, equivalent: Equivalent | None) -> Answer:
-        try:
-            self._connection.send((trial, op, equivalent))
-            if self._connection.poll(TIME_LIMIT_SECONDS):
-                answer: Answer = self._connection.recv()
-                return answer
-        except (EOFError, ConnectionError):
-            pass
-        self._process.kill()
-        self._process.join()
-        self._start()
-        return Answer(message="TensorFlow aborted or hung")
+        self._connection.send((trial, op, equivalent))
+        answer: Answer = self._connection.recv()
+        return answer
