@@ -1,0 +1,150 @@
+// The operations that act on each element alone.
+#include "ops/xla/arithmetic.h"
+#include "ops/xla/bits.h"
+#include "ops/xla/instruction.h"
+
+namespace graphrun::hlo {
+namespace {
+
+Value Part(const Instruction& in, size_t index) { return in.operands().at(index).value; }
+
+template <auto kFormula>
+constexpr Handler kUnary = {
+    [](const Instruction& in) { return BroadcastLikeOperands(in, kFormula(Part(in, 0))); }, true};
+
+template <auto kFormula>
+constexpr Handler kBinary = {[](const Instruction& in) {
+                               return BroadcastLikeOperands(in, kFormula(Part(in, 0), Part(in, 1)));
+                             },
+                             true};
+
+// The operations that one op of ours does for all of their dtypes.
+const std::map<std::string_view, const char*>& OpsByOperation() {
+  static const auto* const ops = new std::map<std::string_view, const char*>{
+      {"ceil", "Ceil"},        {"cosine", "Cos"},
+      {"exponential", "Exp"},  {"exponential_minus_one", "Expm1"},
+      {"floor", "Floor"},      {"is_finite", "IsFinite"},
+      {"log", "Log"},          {"log_plus_one", "Log1p"},
+      {"logistic", "Sigmoid"}, {"round_nearest_even", "Rint"},
+      {"rsqrt", "Rsqrt"},      {"sine", "Sin"},
+      {"sqrt", "Sqrt"},        {"tan", "Tan"},
+      {"tanh", "Tanh"}};
+  return *ops;
+}
+
+Arrays TranslateAsOp(const Instruction& in) {
+  return BroadcastLikeOperands(in, Op(OpsByOperation().at(in.operation().name), {Part(in, 0)}));
+}
+
+Value Subtract(Value a, Value b) { return a - b; }
+
+Value MakeComplex(Value real, Value imaginary) {
+  return Op("Complex", {real, imaginary},
+            {{"Tout", real.dtype() == DT_DOUBLE ? DT_COMPLEX128 : DT_COMPLEX64}});
+}
+
+// The carrier of a narrow integer has further bits.
+int SpareBits(const Instruction& in) {
+  const int bits = in.type().element.narrow_bits;
+  return bits == 0 ? 0 : 8 - bits;
+}
+
+Value OwnBits(const Instruction& in) {
+  const Value x = Part(in, 0);
+  return SpareBits(in) == 0 ? x : And(x, build::Like(0xff >> SpareBits(in), x));
+}
+
+Arrays TranslatePopulationCount(const Instruction& in) {
+  return BroadcastLikeOperands(in, PopulationCount(OwnBits(in)));
+}
+
+Arrays TranslateLeadingZeros(const Instruction& in) {
+  const Value count = CountLeadingZeros(OwnBits(in));
+  return BroadcastLikeOperands(in, SpareBits(in) == 0 ? count : count - SpareBits(in));
+}
+
+Arrays TranslateLogicalShift(const Instruction& in) {
+  return BroadcastLikeOperands(in, ShiftRightLogical(OwnBits(in), Part(in, 1)));
+}
+
+Arrays TranslateCompare(const Instruction& in) {
+  constexpr int64_t kTotalOrder = 2;
+  const int64_t direction = in.Int("comparison_direction");
+  Require(direction >= 0 && direction <= static_cast<int>(Comparison::kLess), "no such direction");
+  const auto side = [&](size_t index) {
+    return in.Int("compare_type") == kTotalOrder ? InTotalOrder(Part(in, index)) : Part(in, index);
+  };
+  return BroadcastLikeOperands(in, Compare(side(0), side(1), static_cast<Comparison>(direction)));
+}
+
+Arrays TranslateSelect(const Instruction& in) {
+  return BroadcastLikeOperands(in, Select(Part(in, 0), Part(in, 1), Part(in, 2)));
+}
+
+Arrays TranslateClamp(const Instruction& in) {
+  return BroadcastLikeOperands(in, Minimum(Maximum(Part(in, 1), Part(in, 0)), Part(in, 2)));
+}
+
+// Quantised tensors are carried as the numbers that they stand for, so this serves those too.
+Arrays TranslateConvert(const Instruction& in) {
+  return BroadcastLikeOperands(in, Convert(Part(in, 0), in.dtype()));
+}
+
+Arrays TranslateBitcast(const Instruction& in) {
+  if (!in.type().element.is_exact() || !in.operation().operand_types.at(0)->element.is_exact()) {
+    throw BuildError(errors::Unimplemented("the bits of its element types are not kept"));
+  }
+  return {Bitcast(in.input(0), in.dtype())};
+}
+
+Arrays TranslateReducePrecision(const Instruction& in) {
+  return BroadcastLikeOperands(
+      in, ReducePrecision(Part(in, 0), in.Int("exponent_bits"), in.Int("mantissa_bits")));
+}
+
+Arrays TranslateImaginaryPart(const Instruction& in) { return {ImaginaryPart(in.input(0))}; }
+
+}  // namespace
+
+Handlers ElementwiseHandlers() {
+  Handlers handlers = {
+      {"abs", kUnary<Abs>},
+      {"add", kBinary<Add>},
+      {"and", kBinary<And>},
+      {"atan2", kBinary<Atan2>},
+      {"bitcast_convert", {TranslateBitcast, true}},
+      {"cbrt", kUnary<Cbrt>},
+      {"clamp", {TranslateClamp, true}},
+      {"compare", {TranslateCompare, true}},
+      {"complex", kBinary<MakeComplex>},
+      {"convert", {TranslateConvert, true}},
+      {"count_leading_zeros", {TranslateLeadingZeros, true}},
+      {"divide", kBinary<Divide>},
+      {"imag", {TranslateImaginaryPart, true}},
+      {"maximum", kBinary<Maximum>},
+      {"minimum", kBinary<Minimum>},
+      {"multiply", kBinary<Multiply>},
+      {"negate", kUnary<Negate>},
+      {"not", kUnary<Not>},
+      {"or", kBinary<Or>},
+      {"popcnt", {TranslatePopulationCount, true}},
+      {"power", kBinary<Power>},
+      {"real", kUnary<RealPart>},
+      {"reduce_precision", {TranslateReducePrecision, true}},
+      {"remainder", kBinary<Remainder>},
+      {"round_nearest_afz", kUnary<RoundAwayFromZero>},
+      {"select", {TranslateSelect, true}},
+      {"shift_left", kBinary<ShiftLeft>},
+      {"shift_right_arithmetic", kBinary<ShiftRightArithmetic>},
+      {"shift_right_logical", {TranslateLogicalShift, true}},
+      {"sign", kUnary<Sign>},
+      {"subtract", kBinary<Subtract>},
+      {"uniform_dequantize", {TranslateConvert, true}},
+      {"uniform_quantize", {TranslateConvert, true}},
+      {"xor", kBinary<Xor>},
+  };
+  for (const auto& [name, op] : OpsByOperation()) handlers[name] = {TranslateAsOp, true};
+  return handlers;
+}
+
+}  // namespace graphrun::hlo
