@@ -9,8 +9,8 @@
 namespace graphrun::fuzz {
 
 std::vector<const Target*> AllTargets() {
-  return {&kArrayTarget,   &kCheckpointTarget, &kImageTarget, &kImportTarget,
-          &kLiteralTarget, &kOpSpecTarget,     &kOpTarget,    &kRecordsTarget};
+  return {&kArrayTarget,  &kCheckpointTarget, &kImageTarget,   &kImportTarget,    &kLiteralTarget,
+          &kOpSpecTarget, &kOpTarget,         &kRecordsTarget, &kSavedModelTarget};
 }
 
 void LowerLimits() {

@@ -38,6 +38,7 @@ extern const Target kLiteralTarget;
 extern const Target kOpSpecTarget;
 extern const Target kOpTarget;
 extern const Target kRecordsTarget;
+extern const Target kSavedModelTarget;
 
 std::vector<const Target*> AllTargets();
 
