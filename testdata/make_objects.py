@@ -85,6 +85,21 @@ def write_keras_in_module(folder: Path) -> None:
     tf.saved_model.save(module, str(folder / "keras_in_module"), signatures=serve)
 
 
+def write_anonymous_tables(folder: Path) -> None:
+    module = tf.Module()
+    pairs = tf.lookup.KeyValueTensorInitializer(["a", "b"], [1, 2])
+    module.fixed = tf.lookup.StaticHashTable(pairs, -1, experimental_is_anonymous=True)
+    module.changing = tf.lookup.experimental.MutableHashTable(
+        tf.string, tf.int32, 0, experimental_is_anonymous=True
+    )
+    module.changing.insert("b", 10)
+    module.look_up = tf.function(
+        lambda word: module.fixed[word] + module.changing.lookup(word),
+        [tf.TensorSpec([], tf.string)],
+    )
+    tf.saved_model.save(module, str(folder / "anonymous_tables"), signatures=module.look_up)
+
+
 def write_composite_inputs(folder: Path) -> None:
     """Only `declared` is an attribute, so the file keeps the others' arguments in parts."""
     sparse = [tf.SparseTensorSpec([None, 7], tf.float32)]
@@ -113,6 +128,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         write_modules(folder, Path(scratch))
     write_keras_in_module(folder)
+    write_anonymous_tables(folder)
     write_composite_inputs(folder)
     for fingerprint in folder.glob("*/fingerprint.pb"):
         fingerprint.unlink()

@@ -1,6 +1,7 @@
 #include "runtime/model/assemble.h"
 
 #include "runtime/io/file_system.h"
+#include "runtime/model/anonymous_tables.h"
 #include "runtime/model/file_versions.h"
 #include "runtime/model/meta_graph.h"
 #include "runtime/model/object_variables.h"
@@ -37,6 +38,7 @@ StatusOr<Model> AssembleModel(const ModelLocation& location, const GraphFile& fi
   const auto graph = std::make_shared<Graph>(std::move(imported));
   Model model{.path = location.file, .file = file, .graph = graph, .tags = TagsOf(file)};
   TF_RETURN_IF_ERROR(errors::WithContext(ReadMetaGraph(model), "'", model.path, "'"));
+  if (model.kind == ModelKind::kSavedModel) TF_RETURN_IF_ERROR(NameAnonymousTables(*graph));
   if (!model.saver) model.saver = FindSaver(*graph);
   TieObjectVariables(model, *graph);
   if (model.signatures.empty()) TakeFunctionsForSignatures(model, *graph, options.import.warn);

@@ -7,6 +7,7 @@
 #include "graphrun/proto/meta_graph.pb.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/io/file_system.h"
+#include "runtime/model/anonymous_tables.h"
 #include "runtime/model/function_trace.h"
 
 namespace graphrun {
@@ -216,7 +217,9 @@ class CallBuilder {
     if (creators.empty()) return errors::InvalidArgument("it captures a resource without a maker");
     TF_ASSIGN_OR_RETURN(const auto body, BodyOf({creators[0].function}, graph_.functions()));
     if (body->results->num_inputs() == 1) {
-      if (const Node* same = SharerOf(*BehindIdentities(body->results->input(0)).node)) return same;
+      const Node& declaration = *BehindIdentities(body->results->input(0)).node;
+      if (IsAnonymousTable(declaration)) return FindFormerlyAnonymous(graph_, declaration);
+      if (const Node* same = SharerOf(declaration)) return same;
     }
     if (!creators[0].saved->bound_inputs().empty()) {
       return errors::Unimplemented("it captures a resource that the graph does not declare");

@@ -55,6 +55,13 @@ TEST(SavedFunctionsTest, CaptureTablesAssetsAndTheVariablesOfOtherObjects) {
   EXPECT_TENSOR(CallFunction(model, "inner.shift", {{"x", Scalar(1.0F)}}), Scalar(101.0F));
 }
 
+TEST(SavedFunctionsTest, AnonymousTablesAreFilledAndRestoredOnce) {
+  const Model model = SavedObjects("anonymous_tables");
+  for (const char* name : {"serving_default", "look_up"}) {
+    EXPECT_TENSOR(CallFunction(model, name, {{"word", Scalar<tstring>("b")}}), Scalar(12));
+  }
+}
+
 TEST(SavedFunctionsTest, ShareTheirVariables) {
   const Model model = SavedObjects("module");
   Session session = ValueOf(CreateSession(model));
