@@ -11,6 +11,7 @@
 #include "runtime/graph/names.h"
 #include "runtime/graph/out_of_scope.h"
 #include "runtime/passes/captured_variables.h"
+#include "runtime/passes/drop_self_assignments.h"
 #include "runtime/passes/freeze_variables.h"
 #include "runtime/registry/index_fault.h"
 #include "runtime/registry/queue_traits.h"
@@ -225,6 +226,7 @@ StatusOr<CallGraph> PreparedCall::Extract(const FeedShapes& shapes,
                                           BoundVariables* variables) const {
   TF_ASSIGN_OR_RETURN(CallGraph call, ExtractChecked(shapes));
   if (session_->options.optimize) {
+    TF_RETURN_IF_ERROR(DropSelfAssignments(&call));
     const std::set<std::string> captured = VariablesBehindIterators(call, *session_->graph);
     TF_RETURN_IF_ERROR(BindVariables(&call, [&](const Node& node) {
       return captured.contains(VariableName(*node.info())) ? std::nullopt

@@ -172,6 +172,7 @@ class SizeHoister {
 
   // The operand is looked at, and not the output's shape, which holds only if the node succeeds.
   bool ChangesNothing(const Node& node) {
+    if (node.op() == "EnsureShape") return node.control_inputs().empty() && HasEnsuredShape(node);
     const trait::Repeats* repeats = node.trait<trait::Repeats>();
     if ((repeats == nullptr && node.trait<trait::Reshapes>() == nullptr) ||
         node.num_inputs() != 2 || !node.control_inputs().empty() ||
@@ -187,6 +188,15 @@ class SizeHoister {
       return given == dim.expression() || shapes.algebra().NumberOf(given) == -1;
     };
     return operand && absl::c_equal(*operand, input.dims(), keeps);
+  }
+
+  bool HasEnsuredShape(const Node& node) {
+    const PartialTensorShape& wanted = node.attrs().at("shape").shape();
+    const PartialTensorShape known = rewriter_.ShapeOf(node.input(0));
+    const auto holds = [](int64_t size, int64_t found) { return size < 0 || size == found; };
+    return !IsRefType(node.input(0).dtype()) &&
+           (wanted.unknown_rank() ||
+            (!known.unknown_rank() && absl::c_equal(wanted.dim_sizes(), known.dim_sizes(), holds)));
   }
 
   bool IsCheckThatHolds(const Node& node) {

@@ -67,6 +67,14 @@ TEST_F(HoistedSizes, ADerivedSizeThatInt32CannotHoldIsRefusedAsShapeRefusesIt) {
   EXPECT_TENSOR(ValueOf(run(wrapped, 4096))[0], Scalar(0));
 }
 
+TEST_F(HoistedSizes, AShapeIsEnsuredOnlyWhereItIsNotKnown) {
+  const auto ensured = [this](const PartialTensorShape& shape) {
+    return Steps(g.Op("Neg", {g.Op("EnsureShape", {"x"}, {{"shape", shape}})}));
+  };
+  EXPECT_EQ(ensured({-1, -1}), "Neg");
+  EXPECT_EQ(ensured({2, -1}), "EnsureShape Neg");
+}
+
 TEST_F(HoistedSizes, ASizeFromDataStaysAStep) {
   EXPECT_EQ(Steps(g.Op("Shape", {g.Op("Where", {"x"})})), "Where Shape");
 }
