@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ops/xla/idioms.h"
+
 namespace graphrun::hlo {
 namespace {
 
@@ -67,6 +69,13 @@ Value Reverse(Value x, DimsView axes) {
 Value Transpose(Value x, DimsView order) {
   Require(OtherAxes(order, RankOf(x)).empty(), "a permutation lacks axes");
   if (std::ranges::is_sorted(order)) return x;
+  Dims moved(order.begin(), order.end());
+  const PartialTensorShape shape = x.shape();
+  moved.erase(
+      std::remove_if(moved.begin(), moved.end(),
+                     [&](int64_t axis) { return shape.dim_size(static_cast<int>(axis)) == 1; }),
+      moved.end());
+  if (std::ranges::is_sorted(moved)) return Reshape(x, Picked(SizesOf(x), order));
   return Op("Transpose", {x, build::Ints(order.begin(), order.end())});
 }
 
@@ -81,6 +90,7 @@ Value Aligned(Value x, DimsView axes, int rank) {
   Require(std::ssize(axes) == RankOf(x), "a tensor of rank ", x.rank(), " is broadcast along ",
           axes.size(), " axes");
   if (axes.empty()) return x;
+  if (const Value kept = AsKeptReduction(x, axes, rank)) return kept;
   Dims order = OtherAxes({}, x.rank());
   std::ranges::sort(order, {}, [&](int64_t axis) { return axes[axis]; });
   x = Transpose(x, order);

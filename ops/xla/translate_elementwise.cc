@@ -1,7 +1,9 @@
 // The operations that act on each element alone.
 #include "ops/xla/arithmetic.h"
 #include "ops/xla/bits.h"
+#include "ops/xla/idioms.h"
 #include "ops/xla/instruction.h"
+#include "ops/xla/reduce.h"
 
 namespace graphrun::hlo {
 namespace {
@@ -78,7 +80,24 @@ Arrays TranslateCompare(const Instruction& in) {
 }
 
 Arrays TranslateSelect(const Instruction& in) {
-  return BroadcastLikeOperands(in, Select(Part(in, 0), Part(in, 1), Part(in, 2)));
+  if (Part(in, 0).rank() == 0) {
+    const std::optional<int64_t> known = Size(build::Cast(Part(in, 0), DT_INT32)).known();
+    if (known) return {in.operands().at(*known != 0 ? 1 : 2)};
+  }
+  const Value chosen = Select(Part(in, 0), Part(in, 1), Part(in, 2));
+  const Value erfc = AsErfc(chosen);
+  return BroadcastLikeOperands(in, erfc ? erfc : chosen);
+}
+
+Arrays TranslateDivide(const Instruction& in) {
+  const Value softmax = AsSoftmax(Part(in, 0), Part(in, 1));
+  return BroadcastLikeOperands(in, softmax ? softmax : Divide(Part(in, 0), Part(in, 1)));
+}
+
+// jnp.max takes the maximum with its initial value apart.
+Arrays TranslateMaximum(const Instruction& in) {
+  if (IsNeutral(Part(in, 0), Computation::Kind::kMaximum)) return {in.operands().at(1)};
+  return BroadcastLikeOperands(in, Maximum(Part(in, 0), Part(in, 1)));
 }
 
 Arrays TranslateClamp(const Instruction& in) {
@@ -119,9 +138,9 @@ Handlers ElementwiseHandlers() {
       {"complex", kBinary<MakeComplex>},
       {"convert", {TranslateConvert, true}},
       {"count_leading_zeros", {TranslateLeadingZeros, true}},
-      {"divide", kBinary<Divide>},
+      {"divide", {TranslateDivide, true}},
       {"imag", {TranslateImaginaryPart, true}},
-      {"maximum", kBinary<Maximum>},
+      {"maximum", {TranslateMaximum, true}},
       {"minimum", kBinary<Minimum>},
       {"multiply", kBinary<Multiply>},
       {"negate", kUnary<Negate>},
