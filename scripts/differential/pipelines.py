@@ -8,7 +8,7 @@ from tensorflow.python.framework import op_def_registry
 
 from .calls import Traced
 from .draw import Draw
-from .recipes import draws
+from .recipes import EditNode, draws
 
 Dataset = Any
 Build = Callable[[Draw], Any]
@@ -19,7 +19,9 @@ MOST_ELEMENTS = 40
 tf.get_logger().setLevel("ERROR")
 
 
-def traces(*ops: str, excuse: str = "", rewrites: bool = True) -> Callable[[Build], Build]:
+def traces(
+    *ops: str, excuse: str = "", rewrites: bool = True, stand_in: EditNode | None = None
+) -> Callable[[Build], Build]:
     """Like `draws`, for a function that builds tensors or a dataset in TensorFlow's Python."""
 
     def register(build: Build) -> Build:
@@ -31,7 +33,7 @@ def traces(*ops: str, excuse: str = "", rewrites: bool = True) -> Callable[[Buil
             return Traced(lambda: results(d))
 
         draw.__name__, draw.__module__ = build.__name__, build.__module__
-        draws(*ops, excuse=excuse)(draw)
+        draws(*ops, excuse=excuse, stand_in=stand_in)(draw)
         return build
 
     return register

@@ -138,6 +138,43 @@ def shared_seeds(d: Draw) -> Dataset:
     return Data.zip(first, second)
 
 
+def as_tensorflow_can(node: Any, graph: Any) -> None:
+    """TensorFlow 2.22 runs neither the deleters, which change no result, nor the old generator."""
+    if node.op.startswith("Delete"):
+        node.op = "NoOp"
+        node.input[:] = [name for name in node.input if name.startswith("^")]
+    for old in [each for each in graph.node if each.op == "AnonymousRandomSeedGenerator"]:
+        reshuffle = graph.node.add(name=f"{old.name}/reshuffle", op="Const")
+        reshuffle.attr["dtype"].type = tf.bool.as_datatype_enum
+        reshuffle.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(True))
+        old.op = "AnonymousSeedGenerator"
+        old.input.insert(2, reshuffle.name)
+
+
+@traces("AnonymousMemoryCache", "DeleteMemoryCache", stand_in=as_tensorflow_can)
+@traces("AnonymousRandomSeedGenerator", "DeleteRandomSeedGenerator", stand_in=as_tensorflow_can)
+@traces("DeleteSeedGenerator", stand_in=as_tensorflow_can)
+def owned_state(d: Draw) -> Any:
+    seeds = {"seed": d.integer(1, 99), "seed2": d.integer(0, 9)}
+    if "Cache" in d.op:
+        handle, deleter = tf.raw_ops.AnonymousMemoryCache()
+        dataset = spelled("CacheDatasetV2", numbers(d).cache(), cache=handle)
+    else:
+        handle, deleter = (
+            tf.raw_ops.AnonymousRandomSeedGenerator(**seeds)
+            if "Random" in d.op
+            else tf.raw_ops.AnonymousSeedGenerator(**seeds, reshuffle=True)
+        )
+        dataset = spelled("ShuffleDatasetV2", numbers(d).shuffle(9), seed_generator=handle)
+    results = read_twice(dataset)
+    if not d.op.startswith("Delete"):
+        return results
+    with tf.control_dependencies(results):
+        deletion = getattr(tf.raw_ops, d.op)(handle=handle, deleter=deleter)
+    with tf.control_dependencies([deletion]):
+        return [tf.identity(result) for result in results]
+
+
 @traces("RandomDataset", "RandomDatasetV2")
 @traces("ExperimentalRandomDataset", rewrites=False)
 def random_numbers(d: Draw) -> Dataset:

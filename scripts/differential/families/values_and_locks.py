@@ -1,5 +1,9 @@
 """Maps in variants, and critical sections."""
 
+import time
+
+import numpy as np
+
 from .. import Call, Draw, Output, Variable, array, draws
 from ..dtypes import NUMBERS
 
@@ -44,3 +48,9 @@ def critical_sections(d: Draw) -> tuple[Call, ...]:
         write = Call("AssignVariableOp", total, Call("AddV2", value, d.integer(1, 99)))
         ends.append(Call("ConsumeMutexLock", lock).after(write))
     return tuple(ends)
+
+
+@draws("Timestamp", gradient=False, spoil=False)
+def timestamp(d: Draw) -> Call:
+    """Only whether it is within an hour of Python's clock."""
+    return Call("Less", Call("Abs", Call("Sub", d.call(), np.array(time.time()))), np.array(3600.0))
