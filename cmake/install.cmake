@@ -27,6 +27,11 @@ if(TARGET graphrun_cli)
   set_target_properties(graphrun_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 endif()
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+# These are linked in, so their notices go along.
+foreach(library libwebp libzstd)
+  install(FILES /usr/share/doc/${library}-dev/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}
+          RENAME copyright.${library} OPTIONAL)
+endforeach()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/graphrun)
 install(EXPORT graphrun NAMESPACE graphrun:: FILE graphrun-targets.cmake
