@@ -54,8 +54,9 @@ REGISTER_OP("BatchFunction")
     .Attr("per_criticality_batch_timeout_micros: list(int) = []")
     .Attr("enable_batching_task_lazy_cancellation: bool = false")
     .Attr("num_warmup_batch_threads: int = 0")
-    .Trait(trait::Lowered{
-        [](const NodeInfo& node) -> StatusOr<NameAttrList> { return node.attrs.at("f").func(); }});
+    .Trait(trait::Lowered{[](const NodeInfo& node, const KnownInputs*) -> StatusOr<NameAttrList> {
+      return node.attrs.at("f").func();
+    }});
 
 }  // namespace
 }  // namespace graphrun::build

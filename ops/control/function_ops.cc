@@ -69,6 +69,30 @@ void WhileSignature(OpDefBuilder& op) {
 REGISTER_OP("StatelessWhile").Apply(WhileSignature);
 REGISTER_OP("While").Apply(WhileSignature).SetIsStateful();
 
+// The forms that TensorFlow has for XLA alone.
+REGISTER_OP("XlaIf")
+    .Input("cond: Tcond")
+    .Input("inputs: Tin")
+    .Output("output: Tout")
+    .Attr("Tcond: type")
+    .Attr("then_branch: func")
+    .Attr("else_branch: func")
+    .Attr("Tin: list(type) >= 0")
+    .Attr("Tout: list(type) >= 0")
+    .SetIsStateful()
+    .Trait(FunctionUse::kIf)
+    .SetShapeFn(UnknownShape);
+
+REGISTER_OP("XlaWhile")
+    .Input("input: T")
+    .Output("output: T")
+    .Attr("T: list(type) >= 0")
+    .Attr("cond: func")
+    .Attr("body: func")
+    .SetIsStateful()
+    .Trait(FunctionUse::kWhile)
+    .SetShapeFn(UnknownShape);
+
 REGISTER_OP("For")
     .Input("start: int32")
     .Input("limit: int32")

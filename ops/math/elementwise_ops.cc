@@ -1,4 +1,5 @@
 // Math ops whose every output element follows from the inputs' elements in the same place.
+#include "ops/each_element_trait.h"
 #include "ops/math/elementwise_shapes.h"
 #include "ops/symbolic_inference.h"
 #include "runtime/registry/common_shape_fns.h"
@@ -239,6 +240,7 @@ Status EqualityShape(InferenceContext* c) {
       .Output("z: bool")                             \
       .Attr("T: type")                               \
       .Attr("incompatible_shape_error: bool = true") \
+      .Trait(trait::ActsOnEachElement{})             \
       .SetIsCommutative()                            \
       .SetShapeFn(EqualityShape)
 
@@ -360,6 +362,7 @@ REGISTER_OP("SelectV2")
     .Output("output: T")
     .Attr("T: type")
     .Trait(trait::PassesOn{{1, 2}})
+    .Trait(trait::ActsOnEachElement{})
     .SetShapeFn(SelectV2Shape)
     .Trait(trait::CombinesSizes{SizeOperation::kSelect});
 
@@ -369,6 +372,7 @@ REGISTER_OP("Cast")
     .Attr("SrcT: type")
     .Attr("DstT: type")
     .Attr("Truncate: bool = false")
+    .Trait(trait::ActsOnEachElement{})
     .Trait(trait::PassesOn{})
     .SetShapeFn(shape_inference::UnchangedShape)
     .Trait(trait::CombinesSizes{SizeOperation::kCast});

@@ -43,7 +43,11 @@ std::map<int64_t, Value> StartsByAxis(Value indices, const IndexingAxes& axes, S
         count == 1 ? Reshape(indices, batch)
                    : Op("GatherV2", {indices, i, static_cast<int>(axes.component_axis)});
   }
+  Require(axes.operand_batching.size() == axes.indices_batching.size(),
+          "the operand and the indices have different numbers of batching axes");
   for (size_t i = 0; i < axes.operand_batching.size(); ++i) {
+    Require(Has(batch_axes, axes.indices_batching[i]), "axis ", axes.indices_batching[i],
+            " of the indices is not one of their batch");
     const auto axis =
         std::ranges::find(batch_axes, axes.indices_batching.at(i)) - batch_axes.begin();
     Sizes sizes(batch.size(), 1);
@@ -149,6 +153,14 @@ Values ScatterOneRow(const Computation& body, const Size& i, Values all) {
 Value Gather(Value operand, Value indices, const IndexingAxes& axes, const Sizes& window) {
   Require(std::ssize(window) == RankOf(operand), "a window of rank ", window.size(),
           " is gathered from rank ", operand.rank());
+  for (int axis = 0; axis < operand.rank(); ++axis) {
+    const int64_t size = window[axis].known().value_or(0);
+    const int64_t most = operand.shape().dim_size(axis);
+    Require(size >= 0 && (most < 0 || size <= most), "a window of size ", size,
+            " is gathered along axis ", axis, " of shape ", operand.shape());
+    Require(size <= 1 || !Has(axes.collapsed, axis), "the collapsed axis ", axis, " has size ",
+            size);
+  }
   const Addresses at = Locate(operand, indices, axes, window, true, [](int64_t) { return true; });
   for (const int64_t axis : at.row_axes) operand = SliceAlong(operand, axis, 0, window[axis]);
   const Value rows = RowNumbers(operand, at);
@@ -185,7 +197,8 @@ Values Scatter(const Values& inputs, Value indices, const Values& updates, const
   size_t next = 0;
   for (const int64_t axis :
        OtherAxes(Joined(axes.collapsed, axes.operand_batching), first.rank())) {
-    window[axis] = SizeOf(updates.at(0), axes.window.at(next++));
+    Require(next < axes.window.size(), "the updates have too few axes of a window");
+    window[axis] = SizeOf(updates.at(0), axes.window[next++]);
   }
   const Addresses at = Locate(first, indices, axes, window, false, [&](int64_t axis) {
     return sizes[axis].known() && window[axis].Is(*sizes[axis].known());
@@ -201,8 +214,13 @@ Values Scatter(const Values& inputs, Value indices, const Values& updates, const
   Values update_rows;
   for (const Value x : inputs) input_rows.push_back(AsRows(x, at));
   for (const Value x : updates) {
-    update_rows.push_back(
-        Reshape(Transpose(x, at.order), Joined({count}, Picked(sizes, at.row_axes))));
+    const Value ordered = Transpose(x, at.order);
+    for (int axis = 0; axis < std::ssize(at.shape); ++axis) {
+      const int64_t size = ordered.shape().dim_size(axis);
+      Require(size < 0 || at.shape[axis].known().value_or(size) == size, "updates of shape ",
+              x.shape(), " do not fit indices of shape ", indices.shape());
+    }
+    update_rows.push_back(Reshape(ordered, Joined({count}, Picked(sizes, at.row_axes))));
   }
   Values results =
       ScatterRows(input_rows, Reshape(RowNumbers(first, at), {count}),

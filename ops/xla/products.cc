@@ -77,6 +77,21 @@ Value ConvolveByOp(Value x, Value kernel, const Window& window, int64_t groups) 
   return spatial == 1 ? Op("Squeeze", {y}, {{"squeeze_dims", std::vector<int64_t>{1}}}) : y;
 }
 
+// As far as the sizes are known.
+void CheckFeatures(const PartialTensorShape& x, const PartialTensorShape& kernel,
+                   const ConvolutionSpec& spec) {
+  const int last = x.dims() - 1;
+  const auto divides = [](int64_t size, int64_t groups) { return size < 0 || size % groups == 0; };
+  const int64_t given = x.dim_size(last);
+  const int64_t taken = kernel.dim_size(last - 1);
+  Require(divides(x.dim_size(0), spec.batch_groups) && divides(given, spec.feature_groups) &&
+              divides(kernel.dim_size(last), spec.feature_groups * spec.batch_groups) &&
+              (given < 0 || taken < 0 || given / spec.feature_groups == taken),
+          "an input of ", x, " and a kernel of ", kernel,
+          ", with their features last, do not make ", spec.feature_groups * spec.batch_groups,
+          " groups");
+}
+
 // Each part of the batch becomes a group of features.
 Value BatchGroupsAsFeatures(Value x, int64_t groups) {
   Sizes sizes = SizesOf(x);
@@ -127,6 +142,7 @@ Value Convolution(Value input, Value kernel, const ConvolutionSpec& spec, DataTy
           "a convolution has ", spec.feature_groups, " and ", spec.batch_groups, " groups");
   Value x = Transpose(Convert(input, dtype), spec.input_order);
   kernel = Reverse(Transpose(Convert(kernel, dtype), spec.kernel_order), spec.reversed);
+  CheckFeatures(x.shape(), kernel.shape(), spec);
   if (spec.batch_groups > 1) x = BatchGroupsAsFeatures(x, spec.batch_groups);
 
   Window window = spec.window;

@@ -182,6 +182,8 @@ REGISTER_KERNEL_BUILDER(Name("Case").Device(DEVICE_CPU), BranchOp);
 REGISTER_KERNEL_BUILDER(Name("StatelessCase").Device(DEVICE_CPU), BranchOp);
 REGISTER_KERNEL_BUILDER(Name("While").Device(DEVICE_CPU), WhileOp);
 REGISTER_KERNEL_BUILDER(Name("StatelessWhile").Device(DEVICE_CPU), WhileOp);
+REGISTER_KERNEL_BUILDER(Name("XlaIf").Device(DEVICE_CPU), BranchOp);
+REGISTER_KERNEL_BUILDER(Name("XlaWhile").Device(DEVICE_CPU), WhileOp);
 REGISTER_KERNEL_BUILDER(Name("SymbolicGradient").Device(DEVICE_CPU), SymbolicGradientOp);
 REGISTER_KERNEL_BUILDER(Name("For").Device(DEVICE_CPU), ForOp);
 

@@ -7,6 +7,7 @@
 #include "runtime/graph/unfused.h"
 #include "runtime/passes/free_nodes.h"
 #include "runtime/registry/dataset_traits.h"
+#include "runtime/registry/lowered_trait.h"
 #include "runtime/registry/size_traits.h"
 
 namespace graphrun {
@@ -23,7 +24,7 @@ bool OpensContainer(const NodeInfo& node) {
 // The errors of a kernel that runs a plan name a node of that.
 bool NamesNodeInErrors(const Node& node) {
   if (node.trait<trait::UsesDatasets>() != nullptr) return false;
-  return node.runs_functions() || UnfusedOf(*node.info()) != nullptr;
+  return node.runs_functions() || IsLoweredLate(*node.info()) || UnfusedOf(*node.info()) != nullptr;
 }
 
 // Going backwards, the first step to mention a slot is the one that releases it.

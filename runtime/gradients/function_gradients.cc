@@ -6,6 +6,7 @@
 #include "runtime/gradients/function_maker.h"
 #include "runtime/gradients/split_function.h"
 #include "runtime/gradients/while_gradient.h"
+#include "runtime/graph/late_lowering.h"
 
 namespace graphrun {
 namespace {
@@ -224,10 +225,22 @@ NameAttrList BuildSymbolicGradient(const NodeInfo& node, const FunctionLibrary* 
   return std::move(maker).Finish(function.name + "_gradient", results);
 }
 
+NameAttrList LoweredFunctionOf(const ForwardOp& op) {
+  KnownInputs known{.library = op.node().functions()};
+  for (int i = 0; i < op.num_inputs(); ++i) {
+    TensorFacts& facts = known.facts.emplace_back(op.input(i).facts());
+    const Constant* constant = BehindIdentities(op.node().input(i)).node->constant();
+    if (constant == nullptr || op.wants(i) || facts.shape.dims() != 0) continue;
+    facts.value = build::OrThrow(constant->Load());
+  }
+  return build::OrThrow(LowerLate(*op.node().info(), known));
+}
+
 }  // namespace
 
 bool RunsDifferentiableFunctions(const Node& node) {
-  return FunctionUseOf(*node.info()) != FunctionUse::kNone || node.op() == "SymbolicGradient";
+  return FunctionUseOf(*node.info()) != FunctionUse::kNone || node.op() == "SymbolicGradient" ||
+         IsLoweredLate(*node.info());
 }
 
 Gradients DifferentiateFunctions(const ForwardOp& op, const Sweep& sweep) {
@@ -235,9 +248,10 @@ Gradients DifferentiateFunctions(const ForwardOp& op, const Sweep& sweep) {
   const FunctionUse use = FunctionUseOf(info);
   if (use == FunctionUse::kWhile) return DifferentiateWhile(op, sweep);
   if (use == FunctionUse::kNone) {
-    return BranchGradient(op, FunctionUse::kCall,
-                          {BuildSymbolicGradient(info, op.node().functions(), sweep)})
-        .Build(sweep);
+    const NameAttrList function = IsLoweredLate(info)
+                                      ? LoweredFunctionOf(op)
+                                      : BuildSymbolicGradient(info, op.node().functions(), sweep);
+    return BranchGradient(op, FunctionUse::kCall, {function}).Build(sweep);
   }
   if (const std::optional<NameAttrList> own = OwnGradientOf(op.node()))
     return CallOwnGradient(op, *own);

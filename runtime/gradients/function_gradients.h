@@ -9,7 +9,7 @@
 
 namespace graphrun {
 
-// Calls, If, Case, While and SymbolicGradient.
+// Calls, If, Case, While, SymbolicGradient and the ops that are lowered late.
 bool RunsDifferentiableFunctions(const Node& node);
 
 // For such a node. Throws BuildError.

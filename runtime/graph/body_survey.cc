@@ -1,6 +1,7 @@
 #include "runtime/graph/body_survey.h"
 
 #include "runtime/graph/function_library.h"
+#include "runtime/registry/lowered_trait.h"
 
 namespace graphrun {
 namespace {
@@ -41,11 +42,12 @@ BodyFacts BodySurvey::Of(const std::shared_ptr<const CallGraph>& body) {
 }
 
 BodyFacts BodySurvey::Of(const Node& caller) {
-  if (FunctionUseOf(*caller.info()) == FunctionUse::kNone) return {};
+  const bool is_lowered = IsLoweredLate(*caller.info());  // That checks its functions itself.
+  if (!is_lowered && FunctionUseOf(*caller.info()) == FunctionUse::kNone) return {};
   BodyFacts facts{.is_transparent = true, .may_have_effects = false};
   for (const NameAttrList* function : FunctionsOf(*caller.info())) {
     const auto body = BodyOf(*function, caller.functions()).value_or(nullptr);
-    if (body == nullptr || !FitsCaller(*body, *caller.info(), function)) return {};
+    if (body == nullptr || (!is_lowered && !FitsCaller(*body, *caller.info(), function))) return {};
     Include(Of(body), &facts);
   }
   return facts;

@@ -41,7 +41,8 @@ StatusOr<NodeInfoPtr> AsPartitionedCall(const NodeInfo& node) {
   return CallInstead(node, std::move(function), std::move(attrs));
 }
 
-// The call keeps the attrs that the op does not declare, so that an unknown one is still refused.
+}  // namespace
+
 StatusOr<NodeInfoPtr> AsLoweredCall(const NodeInfo& node, NameAttrList function) {
   AttrMap attrs;
   for (const auto& [name, value] : node.attrs) {
@@ -49,8 +50,6 @@ StatusOr<NodeInfoPtr> AsLoweredCall(const NodeInfo& node, NameAttrList function)
   }
   return CallInstead(node, std::move(function), std::move(attrs));
 }
-
-}  // namespace
 
 StatusOr<Callee> FindCallee(std::string_view name, const FunctionLibrary* library) {
   TF_ASSIGN_OR_RETURN(const RegisteredOp* op, FindOp(name));
@@ -62,8 +61,9 @@ StatusOr<Callee> FindCallee(std::string_view name, const FunctionLibrary* librar
 
 StatusOr<NodeInfoPtr> RunnableForm(const Callee& callee, const NodeInfoPtr& node) {
   if (callee.is_function) return AsPartitionedCall(*node);
-  if (const trait::Lowered* lowered = node->trait<trait::Lowered>()) {
-    StatusOr<NameAttrList> function = lowered->function_for(*node);
+  if (const auto* lowered = node->trait<trait::Lowered>();
+      lowered != nullptr && !lowered->is_late) {
+    StatusOr<NameAttrList> function = lowered->function_for(*node, nullptr);
     if (function.ok()) return AsLoweredCall(*node, *std::move(function));
   }
   TF_RETURN_IF_ERROR(CheckConstantType(*node));

@@ -18,8 +18,12 @@ struct Callee {
 // `library` may be null.
 StatusOr<Callee> FindCallee(std::string_view name, const FunctionLibrary* library);
 
-// A node of `callee` as a graph holds it. That of a function, or of an op that is lowered, becomes
-// a PartitionedCall.
+// A call of `function` in the place of a lowered node. It keeps the attrs that the op does not
+// declare, so that an unknown one is still refused.
+StatusOr<NodeInfoPtr> AsLoweredCall(const NodeInfo& node, NameAttrList function);
+
+// A node of `callee` as a graph holds it. That of a function, or of an op that is lowered but not
+// late, becomes a PartitionedCall.
 StatusOr<NodeInfoPtr> RunnableForm(const Callee& callee, const NodeInfoPtr& node);
 
 }  // namespace graphrun

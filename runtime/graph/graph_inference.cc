@@ -3,6 +3,7 @@
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/function_shapes.h"
 #include "runtime/graph/infer_shapes.h"
+#include "runtime/graph/late_lowering.h"
 
 namespace graphrun {
 namespace {
@@ -41,7 +42,8 @@ void GraphInference::Run(GivenShapes given, std::vector<TensorFacts> arguments) 
 bool GraphInference::Infer(const Node& node) {
   constexpr int kTensorsWorthANode = 16;
   budget_->nodes -= (node.num_inputs() + node.num_outputs()) / kTensorsWorthANode;
-  const Status status = refiner_->Infer(node);
+  Status status = refiner_->Infer(node);
+  if (status.ok() && IsLoweredLate(*node.info())) status = InferLowered(node);
   if (!status.ok()) failures_.emplace_back(&node, status);
   const int feed = FeedIndex(node);
   if (feed >= 0 && feed < std::ssize(arguments_)) {
@@ -94,6 +96,21 @@ void GraphInference::InferFunctions(const Node& node) {
     if (outputs) refiner_->Override(node.output(i), (*outputs)[i]);
     if (has_saved) refiner_->Refine(node.output(i), saved->shapes()[i]);
   }
+}
+
+Status GraphInference::InferLowered(const Node& node) {
+  if (budget_->nodes < 0) return OkStatus();
+  const KnownInputs known = KnownInputsOf(node, *refiner_);
+  const StatusOr<NameAttrList> function = LowerLate(*node.info(), known);
+  if (!function.ok()) {
+    return IsAllKnown(*node.info(), known) ? errors::WithContext(function.status(), node)
+                                           : OkStatus();
+  }
+  const auto outputs = InferBody(*function->body, known.facts);
+  for (int i = 0; outputs && i < node.num_outputs(); ++i) {
+    refiner_->Refine(node.output(i), (*outputs)[i].shape);
+  }
+  return OkStatus();
 }
 
 std::optional<std::vector<TensorFacts>> GraphInference::InferBody(

@@ -51,6 +51,7 @@ class GraphInference {
   void AssumeLoopVariable(const Node& merge);
   bool RelaxLoopVariables();
   void InferFunctions(const Node& node);
+  Status InferLowered(const Node& node);
   std::optional<std::vector<TensorFacts>> InferBody(const CallGraph& body,
                                                     const std::vector<TensorFacts>& arguments);
   std::vector<TensorFacts> FactsOfInputs(const Node& node);

@@ -6,11 +6,13 @@
 
 namespace graphrun::build {
 
-StatusOr<NameAttrList> Lowering::FunctionFor(const NodeInfo& node, Function lower) {
+StatusOr<NameAttrList> Lowering::FunctionFor(const NodeInfo& node, const KnownInputs* known,
+                                             Function lower) {
   const auto body = std::make_shared<CallGraph>();
+  if (known != nullptr) body->graph = Graph(kGraphDefVersion, UnownedPointer(known->library));
   std::vector<Output> results;
   TF_RETURN_IF_ERROR(Catching([&] {
-    Lowering lowering(node, body.get());
+    Lowering lowering(node, known, body.get());
     for (const Value result : lower(lowering)) results.push_back(result.output());
   }));
   body->feed_types = node.input_types;  // With those that were not asked for.
@@ -22,12 +24,23 @@ StatusOr<NameAttrList> Lowering::FunctionFor(const NodeInfo& node, Function lowe
 
 Value Lowering::input(int index) {
   while (std::ssize(inputs_) <= index) {
+    const size_t next = inputs_.size();
+    const TensorFacts facts = known_ == nullptr ? TensorFacts() : known_->facts.at(next);
     const Node* feed =
-        body_->AddFeed(StrCat("input_", inputs_.size()), node_.input_types.at(inputs_.size()));
+        body_->AddFeed(StrCat("input_", next), node_.input_types.at(next), facts.shape);
     builder_.Infer(*feed);
-    inputs_.emplace_back(&builder_, feed->output(0));
+    if (facts.sizes) builder_.Assume(feed->output(0), facts);
+    inputs_.push_back(facts.value.IsInitialized() ? builder_.Constant(facts.value)
+                                                  : Value(&builder_, feed->output(0)));
   }
   return inputs_[index];
+}
+
+std::vector<Value> Lowering::inputs(std::string_view arg_name) {
+  const ArgRange range = OrThrow(node_.InputRange(arg_name));
+  std::vector<Value> values;
+  for (int i = range.begin; i < range.end; ++i) values.push_back(input(i));
+  return values;
 }
 
 ScopedNames::ScopedNames(Value any, std::string scope)

@@ -237,8 +237,10 @@ class GradientBinder {
       }
       attrs.Set(attr.name, attr.is_list ? AttrValue(functions) : AttrValue(functions.front()));
     }
-    if (use == FunctionUse::kWhile && attrs.at("output_shapes").size() > 0) {
-      const auto known = attrs.at("output_shapes").shapes();
+    const AttrValue* saved = attrs.Find("output_shapes");
+    if (use == FunctionUse::kWhile && saved != nullptr && saved->Is(AttrKind::kShape, true) &&
+        saved->size() > 0) {
+      const auto known = saved->shapes();
       std::vector<PartialTensorShape> shapes(known.begin(), known.end());
       shapes.resize(inputs.size());
       attrs.Set("output_shapes", std::move(shapes));

@@ -54,7 +54,7 @@ void RemoveFeeds(CallGraph* body, const std::vector<bool>& is_removed) {
 
 std::optional<CalleeEditor> CalleeEditor::Open(Rewriter* rewriter, const Node& caller,
                                                int64_t* budget) {
-  if (*budget < 0 || !caller.runs_functions() ||
+  if (*budget < 0 || FunctionUseOf(*caller.info()) == FunctionUse::kNone ||
       !rewriter->FactsOfFunctions(caller).is_transparent) {
     return std::nullopt;
   }
@@ -128,7 +128,9 @@ NodeInfoPtr CalleeEditor::CallerInfo(const std::vector<Output>& inputs,
                   BaseTypesOf(absl::MakeConstSpan(inputs).subspan(FirstArgument(use_))));
   if (is_loop()) {
     info->output_types = info->input_types;
-    info->attrs.Set("output_shapes", std::vector<PartialTensorShape>());
+    if (info->attrs.Find("output_shapes") != nullptr) {
+      info->attrs.Set("output_shapes", std::vector<PartialTensorShape>());
+    }
   }
   return info;
 }

@@ -100,8 +100,9 @@ class Retyper {
       }
       attrs->Set(attr.name, attr.is_list ? AttrValue(functions) : AttrValue(functions.front()));
     }
-    if (use == FunctionUse::kWhile) {
-      const auto saved = attrs->at("output_shapes").shapes();
+    const AttrValue* hints = attrs->Find("output_shapes");
+    if (use == FunctionUse::kWhile && hints != nullptr && hints->Is(AttrKind::kShape, true)) {
+      const auto saved = hints->shapes();
       std::vector<PartialTensorShape> shapes(saved.begin(), saved.end());
       for (const int index : changed) {
         if (index < std::ssize(shapes)) shapes[index] = {};

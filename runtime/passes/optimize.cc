@@ -8,6 +8,7 @@ Status Simplify(Rewriter* rewriter, WeightCache* weights) {
   constexpr int kMaxRounds = 4;
   for (int round = 1;; ++round) {
     TF_RETURN_IF_ERROR(rewriter->Rebuild([](CallGraph* call) { return InlineCalls(call); }));
+    TF_RETURN_IF_ERROR(LowerLateOps(rewriter));
     TF_RETURN_IF_ERROR(SkipUnreadProducts(rewriter));
     TF_RETURN_IF_ERROR(BypassIdentities(rewriter));
     TF_RETURN_IF_ERROR(LoosenControlEdges(rewriter));

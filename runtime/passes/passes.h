@@ -14,6 +14,10 @@ namespace graphrun {
 
 class WeightCache;
 
+// Replaces each node that is lowered late by its function's nodes, where enough is known of its
+// inputs. See runtime/graph/late_lowering.h.
+Status LowerLateOps(Rewriter* rewriter);
+
 // Makes a NoOp of each matrix product or convolution gradient that is waited for, but is not read
 // and is no target. TensorFlow's optimisers wait for the gradient of a model's input in this way.
 Status SkipUnreadProducts(Rewriter* rewriter);

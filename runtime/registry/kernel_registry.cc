@@ -38,8 +38,8 @@ bool MeetsConstraints(const NodeInfo& node, const KernelDef& kernel) {
 }
 
 Status NoKernelError(const NodeInfo& node, std::string_view device) {
-  if (const trait::Lowered* lowered = node.trait<trait::Lowered>()) {
-    const Status cause = lowered->function_for(node).status();
+  if (const auto* lowered = node.trait<trait::Lowered>(); lowered != nullptr && !lowered->is_late) {
+    const Status cause = lowered->function_for(node, nullptr).status();
     if (!cause.ok())
       return errors::Unimplemented("no form of ", node.op, " that runs: ", cause.message());
   }
@@ -148,7 +148,8 @@ StatusOr<const KernelDef*> FindKernel(const NodeInfo& node, std::string_view dev
   if (node.registration == nullptr) return errors::Unimplemented("unknown op ", node.op);
   const KernelDef* best = nullptr;
   bool is_tied = false;
-  for (const KernelDef* kernel : KernelsForOp(node.op)) {
+  const std::string_view op = IsLoweredLate(node) ? kLateLoweringKernel : node.op.c_str();
+  for (const KernelDef* kernel : KernelsForOp(op)) {
     TF_RETURN_IF_ERROR(kernel->Validate(node.registration->def));
     if (kernel->device != device || kernel->label != LabelOf(node)) continue;
     if (!MeetsConstraints(node, *kernel)) continue;
