@@ -15,7 +15,7 @@ class Call:
     An input is an array or a Python value, an `Output`, a `Call` for its first output, a
     `Variable`, or a list of those where the op takes a list. Attrs that follow from the inputs are
     left out, as are any given as None. Dtypes are given by name, and shapes as lists with -1 for an
-    unknown size, or as "unknown".
+    unknown size, or as "unknown". A function is a concrete one of `tf.function`.
     """
 
     def __init__(self, op: str, /, *inputs: Any, **attrs: Any) -> None:

@@ -42,6 +42,8 @@ def set_attr(attr: Any, kind: str, value: Any) -> None:
 
     if kind == "tensor":
         attr.tensor.CopyFrom(tf.make_tensor_proto(value, dtype_of(value), value.shape))
+    elif kind == "func":
+        attr.func.name = value.name
     elif kind == "shape":
         attr.shape.CopyFrom(shape_proto(value))
     elif kind == "list(shape)":
@@ -184,6 +186,9 @@ class Builder:
         kinds = {attr.name: attr.type for attr in signature.attr}
         for key, value in attrs.items():
             set_attr(node.attr[key], kinds[key], value)
+            if kinds[key] == "func":
+                called = value.graph.as_graph_def().library.function
+                self._trial.graph.library.function.extend([value.function_def, *called])
         if call.op == self._d.op and call.op not in ("Const", "Placeholder"):
             words += [f"{key}={value!r}" for key, value in call.attrs.items()]
             self._trial.summary.append(f"{call.op}({', '.join(words)})")
