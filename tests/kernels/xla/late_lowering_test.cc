@@ -124,6 +124,22 @@ TEST_F(LateLowering, TheKernelTellsTheValuesOfFixedInputsApart) {
   EXPECT_TENSOR(ValueOf(sorted(1))[0], Values<float>({2, 2}, {1, 0, 3, 2}));
 }
 
+TEST_F(LateLowering, AFixedInputMayFollowFromUnknownSizes) {
+  const std::string x = g.Placeholder("x", {-1});
+  const std::string zero = g.Const(Vector({0}));
+  const std::string y = g.Op("XlaPad", {x, g.Const(Scalar(9.F)), g.Op("Shape", {x}), zero, zero});
+  CallGraph call = ExtractCall(
+      *g.get(),
+      {.feeds = {ValueOf(g.get()->FindTensor(x))}, .fetches = {ValueOf(g.get()->FindTensor(y))}},
+      {PartialTensorShape({-1})});
+  WeightCache weights;
+  ASSERT_OK(Optimize(&call, &weights));
+  EXPECT_EQ(OpsOf(call).find("Xla"), std::string::npos) << OpsOf(call);
+  Session session(g.get());
+  EXPECT_TENSOR(ValueOf(session.Run({{x, Iota({1})}}, {y}))[0], Vector<float>({9, 0}));
+  EXPECT_TENSOR(ValueOf(session.Run({{x, Iota({2})}}, {y}))[0], Vector<float>({9, 9, 0, 1}));
+}
+
 TEST_F(LateLowering, ShapesAreInferredThroughIt) {
   const std::string y = Dot(g, g.Placeholder("x", {-1, 3}), Random({3, 5}));
   const std::string wrong = Dot(g, Random({3}), Random({3}));

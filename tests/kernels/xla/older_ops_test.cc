@@ -1,5 +1,4 @@
-// The older Xla* ops. RunOp runs each both lowered by the planner and, without optimisation, by the
-// kernel that lowers as it runs.
+// The older Xla* ops. RunOp runs each with and without optimisation, and feeds all inputs.
 #include <cmath>
 
 #include "graphrun/proto/xla_data.pb.h"
