@@ -119,6 +119,8 @@ Value Slice(Value x, const Sizes& starts, const Sizes& limits, const Sizes& stri
 }
 
 Value SliceAlong(Value x, int64_t axis, const Size& start, const Size& count, const Size& stride) {
+  constexpr int kAxesOfAMask = 63;
+  Require(axis >= 0 && axis < std::min(RankOf(x), kAxesOfAMask), "there is no axis ", axis);
   if (start.Is(0) && stride.Is(1) && count.known() && SizeOf(x, axis).Is(*count.known())) return x;
   Builder& builder = x.builder();
   Sizes starts(axis + 1);

@@ -2,13 +2,10 @@
 
 #include <cmath>
 
-#include "ops/xla/arrays.h"
-
 namespace graphrun::hlo {
 namespace {
 
 using stablehlo::IntegerTypeOfSize;
-using stablehlo::SmallFloat;
 
 int WidthOf(Value x) { return 8 * DataTypeSize(x.dtype()); }
 
@@ -35,29 +32,6 @@ bool IsWithinWidth(Value count) {
 
 int MantissaBitsOf(DataType dtype) {
   return dtype == DT_DOUBLE ? 52 : dtype == DT_FLOAT ? 23 : dtype == DT_HALF ? 10 : 7;
-}
-
-Value RoundedToSmallFloat(Value x, const SmallFloat& format) {
-  const Value binade = Bitcast(And(AsUnsigned(x), BitPattern(0x7f800000, AsUnsigned(x))), DT_FLOAT);
-  const Value step = Op("Maximum", {binade, std::ldexp(1.0, 1 - format.bias)}) *
-                     std::ldexp(1.0, -format.mantissa_bits);
-  Value rounded = Op("Rint", {x / step}) * step;
-  if (format.special == SmallFloat::Special::kNanIsNegativeZero) {
-    rounded = Where(Op("Equal", {rounded, 0.0}), build::Like(0, x), rounded);
-  }
-  const double largest = format.Largest();
-  const double beyond = format.special == SmallFloat::Special::kAsInIeee ? INFINITY
-                        : format.special == SmallFloat::Special::kNone   ? largest
-                                                                         : NAN;
-  return Where(Op("LessEqual", {Op("Abs", {rounded}), largest}), rounded, Op("Sign", {x}) * beyond);
-}
-
-Value ParameterOfGrid(const stablehlo::Quantization& grid, const std::vector<double>& numbers,
-                      Value like, int rank) {
-  const Value vector = build::Cast(
-      like.builder().Constant(Tensor::FromValues<double>({std::ssize(numbers)}, numbers)),
-      like.dtype());
-  return grid.axis < 0 ? Reshape(vector, {}) : Aligned(vector, {grid.axis}, rank);
 }
 
 }  // namespace
@@ -144,28 +118,8 @@ Value ReducePrecision(Value x, int64_t exponent_bits, int64_t mantissa_bits) {
     bits = Where(Op("LessEqual", {exponent, pattern((all_ones / 2 - reach) << own_mantissa)}), zero,
                  bits);
   }
-  return Where(Op("NotEqual", {x, x}), x, Bitcast(bits, x.dtype()));
-}
-
-Value KeptTo(const stablehlo::ElementType& type, Value x, int rank) {
-  if (type.quantization) {
-    const stablehlo::Quantization& grid = *type.quantization;
-    const Value steps = Op("Rint", {x / ParameterOfGrid(grid, grid.scales, x, rank) +
-                                    ParameterOfGrid(grid, grid.zero_points, x, rank)});
-    const Value raised = Op("Maximum", {steps, static_cast<double>(grid.lowest)});
-    return Dequantized(type, Op("Minimum", {raised, static_cast<double>(grid.highest)}), rank);
-  }
-  if (type.small_float) return RoundedToSmallFloat(x, *type.small_float);
-  if (type.narrow_bits == 0) return x;
-  const double spare_bits = 8 - type.narrow_bits;
-  return Op("RightShift", {Op("LeftShift", {x, spare_bits}), spare_bits});
-}
-
-Value Dequantized(const stablehlo::ElementType& type, Value stored, int rank) {
-  const stablehlo::Quantization& grid = *type.quantization;
-  const Value steps = build::Cast(stored, type.carrier);
-  return (steps - ParameterOfGrid(grid, grid.zero_points, steps, rank)) *
-         ParameterOfGrid(grid, grid.scales, steps, rank);
+  const Value nan = mantissa_bits > 0 ? x : build::Like(INFINITY, x);
+  return Where(Op("NotEqual", {x, x}), nan, Bitcast(bits, x.dtype()));
 }
 
 }  // namespace graphrun::hlo

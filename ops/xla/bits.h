@@ -38,12 +38,6 @@ Value InTotalOrder(Value x);
 // As if converted to a float of these widths without subnormal numbers, and back.
 Value ReducePrecision(Value x, int64_t exponent_bits, int64_t mantissa_bits);
 
-// The nearest values that `type` has. `x` is of its carrier and will be of `rank`.
-Value KeptTo(const stablehlo::ElementType& type, Value x, int rank);
-
-// The numbers that the stored integers of a quantised type stand for.
-Value Dequantized(const stablehlo::ElementType& type, Value stored, int rank);
-
 }  // namespace graphrun::hlo
 
 #endif  // GRAPHRUN_OPS_XLA_BITS_H_

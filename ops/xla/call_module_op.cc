@@ -48,7 +48,7 @@ Values ArgumentsOfMain(const Region& main, build::Lowering& node) {
   for (int i = 0; i < std::ssize(types); ++i) {
     const stablehlo::Type& type = *types[i];
     if (i < std::ssize(sizes)) {
-      arguments.push_back(build::Cast(sizes[i].In(builder), type.element.carrier));
+      arguments.push_back(build::Cast(sizes[i].In(builder), CarrierOf(type)));
     } else if (i < first_input) {
       Require(type.shape.num_elements() == 0, "the module takes more than ", node.num_inputs(),
               " inputs");
@@ -73,7 +73,7 @@ Values CallModule(build::Lowering& node) {
   Translation translation{*program, node.attr("function_list").funcs()};
   Translator translator(translation, node.builder());
   const Region& main = translator.FunctionNamed("main");
-  CheckTranslatable(*program, main);
+  CheckTranslatable(*program, main, /*skips_cases=*/node.attr("platforms").size() > 1);
   const Values results =
       translator.AfterEffects(translator.Run(main, ArraysOf(ArgumentsOfMain(main, node))));
   Require(std::ssize(results) >= node.num_outputs(), "the module gives ", results.size(),

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "ops/xla/arrays.h"
+#include "runtime/core/limit_errors.h"
 #include "runtime/graph/dependencies.h"
 
 namespace graphrun::hlo {
@@ -97,6 +98,9 @@ Values Computation::Evaluate(const std::vector<Output>& tensors, const Values& a
     } else {
       copies[node->id()] = builder.Op(node->op(), inputs, node->attrs());
     }
+  }
+  if (builder.graph().num_nodes() > GetLimit(Limit::kNodes)) {
+    throw BuildError(LimitExceeded(Limit::kNodes, "a body is too large for its many uses"));
   }
   Values results;
   for (const Output tensor : tensors) results.push_back(copy_of(tensor));

@@ -61,10 +61,10 @@ Dims Instruction::Ints(std::string_view name) const {
   constexpr int64_t kMostIntegers = 128;
   const Attribute* list = Find(name);
   if (list == nullptr) return {};
+  const int64_t count = list->type == nullptr ? -1 : list->type->shape.num_elements();
+  Require(count >= 0 && count <= kMostIntegers, "'", name, "' is no short list");
   const Tensor tensor = OrThrow(TensorOf(*list, translator_.translation().program));
-  const int64_t count = list->type->shape.num_elements();
-  Require(count <= kMostIntegers && (tensor.dtype() == DT_INT64 || tensor.dtype() == DT_BOOL), "'",
-          name, "' is no short list of integers");
+  Require(tensor.dtype() == DT_INT64 || tensor.dtype() == DT_BOOL, "'", name, "' has no integers");
   Dims numbers;
   for (int64_t i = 0; i < count; ++i) {
     numbers.push_back(static_cast<int64_t>(GetNumber(tensor, tensor.dims() == 0 ? 0 : i).real()));
@@ -72,11 +72,20 @@ Dims Instruction::Ints(std::string_view name) const {
   return numbers;
 }
 
+const Attribute& Instruction::Setting(std::string_view key) const {
+  for (const char* name : {"composite_attributes", "mhlo.attributes", "mhlo.backend_config",
+                           "tf.backend_config", "backend_config"}) {
+    const Attribute* settings = Find(name);
+    if (const Attribute* value = settings != nullptr ? settings->Find(key) : nullptr) return *value;
+  }
+  throw BuildError(errors::InvalidArgument("the setting '", key, "' is missing"));
+}
+
 Computation Instruction::BodyOf(const Region& region) const {
   const Captures captures({&region, 1}, scope_);
   Values like;
   for (const stablehlo::Type* type : TensorTypes(region.argument_types)) {
-    like.push_back(builder().Scalar(0, type->element.carrier));
+    like.push_back(builder().Scalar(0, CarrierOf(*type)));
   }
   Require(!like.empty(), "a body takes no arguments");
   bool broadcasts = false;
@@ -86,6 +95,7 @@ Computation Instruction::BodyOf(const Region& region) const {
         const Values own(arguments.begin(), arguments.begin() + std::ssize(like));
         Values results =
             inner.AfterEffects(inner.Run(region, ArraysOf(own), captures.ScopeWithin(arguments)));
+        Require(!results.empty(), "a body gives no results");
         broadcasts = inner.broadcasts();
         return results;
       });
@@ -127,8 +137,9 @@ Translator::Scope Captures::ScopeWithin(const Values& arguments) const {
 const Handler* FindHandler(const stablehlo::Operation& operation) {
   static const Handlers* const own = [] {
     auto* all = new Handlers();
-    for (Handlers group : {ElementwiseHandlers(), ArrayHandlers(), NumericHandlers(),
-                           RegionHandlers(), CallHandlers()}) {
+    for (Handlers group :
+         {ElementwiseHandlers(), ArrayHandlers(), NumericHandlers(), RegionHandlers(),
+          CallHandlers(), FourierHandlers(), RandomHandlers(), DeviceHandlers()}) {
       all->merge(group);
     }
     return all;

@@ -3,6 +3,7 @@
 #define GRAPHRUN_OPS_XLA_INSTRUCTION_H_
 
 #include <map>
+#include <string>
 #include <string_view>
 
 #include "ops/xla/translator.h"
@@ -26,7 +27,7 @@ class Instruction {
 
   // Of the first tensor among the results.
   const stablehlo::Type& type() const { return *TensorTypes(operation_.result_types).at(0); }
-  DataType dtype() const { return type().element.carrier; }
+  DataType dtype() const { return CarrierOf(type()); }
   int rank() const;
   Sizes fixed_sizes() const;
 
@@ -37,6 +38,9 @@ class Instruction {
   Dims Ints(std::string_view name) const;
   Sizes SizesIn(std::string_view name) const { return KnownSizes(Ints(name)); }
   std::string_view Text(std::string_view name) const { return attribute(name).bytes; }
+
+  // What a custom call or a composite is configured with.
+  const Attribute& Setting(std::string_view key) const;
 
   // Of the region with this number, or of a function.
   Computation Body(size_t region) const { return BodyOf(operation_.regions.at(region)); }
@@ -70,7 +74,7 @@ struct Handler {
   bool broadcasts = false;  // On scalars, it adds only nodes that do.
 };
 
-using Handlers = std::map<std::string_view, Handler>;
+using Handlers = std::map<std::string, Handler, std::less<>>;
 
 // By the name of an operation. Each group is in a file of its own.
 Handlers ElementwiseHandlers();
@@ -78,6 +82,13 @@ Handlers ArrayHandlers();
 Handlers NumericHandlers();
 Handlers RegionHandlers();
 Handlers CallHandlers();
+Handlers FourierHandlers();
+Handlers RandomHandlers();
+Handlers DeviceHandlers();
+
+// By the target of a custom call.
+Handlers LapackHandlers();
+Handlers FourierCustomCallHandlers();
 
 // Null where there is none. A custom call has that of its target.
 const Handler* FindHandler(const stablehlo::Operation& operation);

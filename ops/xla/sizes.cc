@@ -18,6 +18,7 @@ void AddElements(Value tensor, int depth, Sizes& elements) {
   constexpr int64_t kMostElements = 1024;
   const int64_t count = tensor.shape().num_elements();
   Require(count >= 0 && count <= kMostElements, "a tensor of sizes has shape ", tensor.shape());
+  if (count == 0) return;
   if (tensor.rank() == 0) return elements.push_back(Size(tensor));
   const Node& node = *tensor.output().node;
   const auto input = [&](int index) { return Value(&tensor.builder(), node.input(index)); };

@@ -5,8 +5,8 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "ops/xla/arrays.h"
-#include "ops/xla/bits.h"
 #include "ops/xla/instruction.h"
+#include "ops/xla/narrow_types.h"
 #include "runtime/core/exceptions.h"
 #include "runtime/core/limit_errors.h"
 
@@ -19,10 +19,15 @@ using stablehlo::Type;
 // Each level takes a few kilobytes of the stack.
 constexpr int kDeepestNesting = 100;
 
+bool Returns(const Operation& operation) {
+  return operation.name == "return" || operation.name == "sdy.return";
+}
+
 std::string NameOf(const Operation& operation) {
+  constexpr size_t kLongestTarget = 128;
   const auto target = operation.attributes.find("call_target_name");
   if (target != operation.attributes.end())
-    return StrCat("custom call '", target->second->bytes, "'");
+    return StrCat("custom call '", target->second->bytes.substr(0, kLongestTarget), "'");
   const bool is_foreign = operation.name.find('.') != std::string_view::npos;
   return StrCat(is_foreign ? "" : "stablehlo.", operation.name);
 }
@@ -34,11 +39,8 @@ bool AreScalars(const std::vector<const Type*>& types) {
 // `is_new` where it may have values that its type lacks.
 Array AsDeclared(Array array, const Type& type, bool is_new) {
   if (type.kind != Type::Kind::kTensor) return array;
-  if (type.element.carrier == DT_INVALID) {
-    throw BuildError(errors::Unimplemented("a tensor has an element type that graphrun lacks"));
-  }
-  Require(array.value.dtype() == type.element.carrier, "expected ", type.element.carrier,
-          ", found ", array.value.dtype());
+  Require(array.value.dtype() == CarrierOf(type), "expected ", type.element.carrier, ", found ",
+          array.value.dtype());
   if (is_new) array.value = KeptTo(type.element, array.value, type.shape.dims());
   if (array.broadcast && type.shape.IsFullyDefined()) {
     array.broadcast = KnownSizes(type.shape.dim_sizes());
@@ -46,6 +48,23 @@ Array AsDeclared(Array array, const Type& type, bool is_new) {
   }
   if (!array.broadcast) Shaped(array.value, type.shape);
   return array;
+}
+
+int64_t NumParts(const std::vector<const Type*>& types) {
+  int64_t count = 0;
+  for (const Type* type : types) count += type->num_parts;
+  return count;
+}
+
+// The functions that it runs.
+std::vector<const Attribute*> CalleesOf(const Operation& operation) {
+  std::vector<const Attribute*> names;
+  for (const char* key : {"callee", "decomposition", "called_computations"}) {
+    const auto found = operation.attributes.find(key);
+    if (found == operation.attributes.end()) continue;
+    names.push_back(found->second->items.empty() ? found->second : found->second->items[0]);
+  }
+  return names;
 }
 
 void AddTensorTypes(const Type* type, std::vector<const Type*>& tensors) {
@@ -70,6 +89,21 @@ std::vector<const Type*> TensorTypes(const std::vector<const Type*>& types) {
   std::vector<const Type*> tensors;
   for (const Type* type : types) AddTensorTypes(type, tensors);
   return tensors;
+}
+
+DataType CarrierOf(const Type& type) {
+  if (type.element.carrier != DT_INVALID) return type.element.carrier;
+  throw BuildError(errors::Unimplemented("a tensor has an element type that graphrun lacks"));
+}
+
+void Translator::CountWork(int64_t num_values) {
+  const int64_t num_nodes = builder_.graph().num_nodes();
+  translation_.num_nodes += num_nodes - std::exchange(counted_nodes_, num_nodes);
+  translation_.num_values += num_values;
+  const int64_t count =
+      std::max(translation_.num_nodes, translation_.num_values / stablehlo::kValuesPerNode);
+  if (count <= GetLimit(Limit::kNodes)) return;
+  throw BuildError(LimitExceeded(Limit::kNodes, "the module is too large with its calls inlined"));
 }
 
 const Region& Translator::FunctionNamed(std::string_view name) const {
@@ -111,15 +145,17 @@ Arrays Translator::Run(const Region& region, const Arrays& arguments, Scope scop
   const absl::Cleanup leave = [this] { --translation_.depth; };
   Require(++translation_.depth <= kDeepestNesting, "calls and regions are nested more than ",
           kDeepestNesting, " deep");
+  CountWork(NumParts(region.argument_types));
   Define(region.first_argument, region.argument_types, arguments, /*are_new=*/false, scope);
   for (const Operation& operation : region.operations) {
-    const int64_t count =
-        std::max<int64_t>(++translation_.num_operations, builder_.graph().num_nodes());
-    if (count > GetLimit(Limit::kNodes)) {
-      throw BuildError(
-          LimitExceeded(Limit::kNodes, "the module is too large with its calls inlined"));
+    int64_t num_values = 1 + NumParts(operation.operand_types) + NumParts(operation.result_types);
+    for (const Region& inner : operation.regions) {
+      for (const stablehlo::ValueId id : inner.captures) {
+        num_values += 1 + (scope.contains(id) ? std::ssize(scope[id]) : 0);
+      }
     }
-    if (operation.name == "return") return Instruction(operation, *this, scope).operands();
+    CountWork(num_values);
+    if (Returns(operation)) return Instruction(operation, *this, scope).operands();
     RunOperation(operation, scope);
   }
   throw BuildError(errors::InvalidArgument("a function or region does not return"));
@@ -128,13 +164,16 @@ Arrays Translator::Run(const Region& region, const Arrays& arguments, Scope scop
 Values Translator::AfterEffects(const Arrays& results) {
   Values values = WholeValues(results);
   if (effects_.empty()) return values;
+  if (values.size() > 1 && effects_.size() > 1)
+    effects_ = {builder_.AddNode("NoOp", {}, {}, effects_)};
   for (Value& value : values) {
     value = {&builder_, builder_.AddNode("Identity", {value}, {}, effects_)->output(0)};
   }
   return values;
 }
 
-void CheckTranslatable(const stablehlo::Program& program, const Region& function) {
+void CheckTranslatable(const stablehlo::Program& program, const Region& function,
+                       bool skips_cases) {
   std::set<std::string> missing;
   std::set<const Region*> seen;
   for (std::vector<const Region*> pending = {&function}; !pending.empty();) {
@@ -142,13 +181,13 @@ void CheckTranslatable(const stablehlo::Program& program, const Region& function
     pending.pop_back();
     if (!seen.insert(region).second) continue;
     for (const Operation& operation : region->operations) {
-      if (operation.name == "return" || operation.name == "case") continue;
+      if (Returns(operation) || (skips_cases && operation.name == "case")) continue;
       if (FindHandler(operation) == nullptr) missing.insert(NameOf(operation));
       for (const Region& inner : operation.regions) pending.push_back(&inner);
-      const auto callee = operation.attributes.find("callee");
-      if (callee == operation.attributes.end()) continue;
-      const auto found = program.functions.find(callee->second->bytes);
-      if (found != program.functions.end()) pending.push_back(found->second);
+      for (const Attribute* callee : CalleesOf(operation)) {
+        const auto found = program.functions.find(callee->bytes);
+        if (found != program.functions.end()) pending.push_back(found->second);
+      }
     }
   }
   if (missing.empty()) return;

@@ -1,9 +1,9 @@
 // The operations that make tensors and move their elements.
 #include "ops/xla/arithmetic.h"
 #include "ops/xla/arrays.h"
-#include "ops/xla/bits.h"
 #include "ops/xla/indexing.h"
 #include "ops/xla/instruction.h"
+#include "ops/xla/narrow_types.h"
 
 namespace graphrun::hlo {
 namespace {
@@ -114,7 +114,6 @@ Arrays TranslateGetSize(const Instruction& in) {
 }
 
 Arrays TranslateSetSize(const Instruction& in) {
-  SizeOf(in.input(0), in.Int("dimension"));
   return {SliceAlong(in.input(0), in.Int("dimension"), 0, Size(in.input(1)))};
 }
 
@@ -125,8 +124,6 @@ Arrays TranslateTupleElement(const Instruction& in) {
   for (int64_t i = 0; i < in.Int("index"); ++i) first += members[i]->num_tensors;
   return {in.operands().begin() + first, in.operands().begin() + first + count};
 }
-
-Arrays TranslateDeviceNumber(const Instruction& in) { return {in.builder().Scalar(0, in.dtype())}; }
 
 }  // namespace
 
@@ -152,14 +149,9 @@ Handlers ArrayHandlers() {
       {"iota", {TranslateIota}},
       {"optimization_barrier", {PassOperandsOn, true}},
       {"pad", {TranslatePad}},
-      {"partition_id", {TranslateDeviceNumber}},
       {"real_dynamic_slice", {TranslateSlice}},
-      {"replica_id", {TranslateDeviceNumber}},
       {"reshape", {TranslateReshape, true}},
       {"reverse", {TranslateReverse}},
-      {"sdy.propagation_barrier", {PassOperandsOn}},
-      {"sdy.reshard", {PassOperandsOn}},
-      {"sdy.sharding_constraint", {PassOperandsOn}},
       {"set_dimension_size", {TranslateSetSize}},
       {"slice", {TranslateSlice}},
       {"torch_index_select", {TranslateIndexSelect}},

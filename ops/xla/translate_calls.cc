@@ -1,6 +1,7 @@
 // Calls of the module's functions, composites, and the custom calls that JAX makes.
 #include <algorithm>
 
+#include "absl/strings/numbers.h"
 #include "ops/xla/instruction.h"
 #include "ops/xla/sort.h"
 #include "ops/xla/windows.h"
@@ -22,16 +23,6 @@ Arrays Inline(const Instruction& in, std::string_view name) {
 
 Arrays TranslateCall(const Instruction& in) { return Inline(in, in.Text("callee")); }
 
-// What a custom call or a composite is configured with.
-const Attribute& Setting(const Instruction& in, std::string_view key) {
-  for (const char* name : {"composite_attributes", "mhlo.attributes", "mhlo.backend_config",
-                           "tf.backend_config", "backend_config"}) {
-    const Attribute* settings = in.Find(name);
-    if (const Attribute* value = settings != nullptr ? settings->Find(key) : nullptr) return *value;
-  }
-  throw BuildError(errors::InvalidArgument("the setting '", key, "' is missing"));
-}
-
 Computation CalledComputation(const Instruction& in) {
   return in.BodyOf(
       in.translator().FunctionNamed(in.attribute("called_computations").items.at(0)->bytes));
@@ -51,12 +42,13 @@ const std::map<std::string_view, const char*>& OpsByFunction() {
 }
 
 Arrays TranslateFunction(const Instruction& in) {
-  const std::string_view name = in.Text(in.Find("name") != nullptr ? "name" : "call_target_name");
+  const std::string_view name =
+      in.Text(in.operation().name == "composite" ? "name" : "call_target_name");
   return BroadcastLikeOperands(in, Op(OpsByFunction().at(name), {in.operands().at(0).value}));
 }
 
 Arrays TranslateTopK(const Instruction& in) {
-  const Size count = in.num_inputs() > 1 ? Size(in.input(1)) : Setting(in, "k").integer;
+  const Size count = in.num_inputs() > 1 ? Size(in.input(1)) : in.Setting("k").integer;
   return ArraysOf(TopK(in.input(0), count));
 }
 
@@ -64,7 +56,7 @@ Arrays TranslateTopK(const Instruction& in) {
 // value for each, and in the dynamic form the count.
 Arrays TranslateApproximateTopK(const Instruction& in) {
   const size_t width = in.num_inputs() / 2;
-  const int64_t axis = Setting(in, "reduction_dim").integer;
+  const int64_t axis = in.Setting("reduction_dim").integer;
   Values sorted = Sort(in.inputs(0, width), axis, CalledComputation(in));
   const int64_t declared =
       axis >= 0 && axis < in.rank() ? in.type().shape.dim_size(static_cast<int>(axis)) : -1;
@@ -86,25 +78,43 @@ Arrays TranslateDynamicReduceWindow(const Instruction& in) {
 
 // The message has {0}, {1} and so on where the further operands belong.
 Arrays TranslateShapeAssertion(const Instruction& in) {
-  std::vector<build::Operand> inputs = {in.input(0),
-                                        Tensor::Scalar(tstring(in.Text("error_message")))};
-  for (size_t i = 1; i < in.num_inputs(); ++i) {
-    inputs.insert(inputs.end(), {Tensor::Scalar(StrCat("{", i - 1, "} is")), in.input(i)});
+  constexpr size_t kLongestMessage = 4096;
+  std::vector<build::Operand> inputs = {in.input(0)};
+  std::string_view rest = in.Text("error_message").substr(0, kLongestMessage);
+  for (size_t start = 0; (start = rest.find('{', start)) != std::string_view::npos;) {
+    const size_t end = rest.find('}', start);
+    uint32_t index = 0;
+    if (end == std::string_view::npos) break;
+    ++start;
+    if (!absl::SimpleAtoi(std::string(rest.substr(start, end - start)), &index)) continue;
+    inputs.emplace_back(Tensor::Scalar(tstring(rest.substr(0, start - 1))));
+    inputs.emplace_back(in.input(size_t{index} + 1));
+    rest.remove_prefix(end + 1);
+    start = 0;
   }
-  in.translator().AddEffect(in.builder().AddNode("Assert", inputs));
+  inputs.emplace_back(Tensor::Scalar(tstring(rest)));
+  in.translator().AddEffect(in.builder().AddNode("Assert", inputs, {}, {}, "shape_assertion"));
   return {};
 }
 
+// What lax.empty gives. Any elements will do.
+Arrays TranslateAllocation(const Instruction& in) {
+  return {Array(in.builder().Scalar(0, in.dtype()),
+                in.num_inputs() > 0 ? ElementsOf(in.input(0)) : in.fixed_sizes())};
+}
+
+// It waits for the effects before it.
 Arrays TranslateTensorFlowCall(const Instruction& in) {
   const auto functions = in.translator().translation().tensorflow_functions;
   std::vector<DataType> types;
   for (const stablehlo::Type* type : TensorTypes(in.operation().result_types)) {
-    types.push_back(type->element.carrier);
+    types.push_back(CarrierOf(*type));
   }
   const Values arguments = in.inputs();
   const Node* call = in.builder().AddNode(
       "StatefulPartitionedCall", {arguments.begin(), arguments.end()},
-      {{"f", functions.at(Setting(in, "called_index").integer)}, {"Tout", types}});
+      {{"f", functions.at(in.Setting("called_index").integer)}, {"Tout", types}},
+      in.translator().TakeEffects());
   in.translator().AddEffect(call);
   Arrays results;
   for (int i = 0; i < call->num_outputs(); ++i)
@@ -132,18 +142,23 @@ Handlers CallHandlers() {
 const Handlers& CustomCallHandlers() {
   static const Handlers* const handlers = [] {
     auto* all = new Handlers{
+        {"AllocateBuffer", {TranslateAllocation}},
         {"ApproxTopK", {TranslateApproximateTopK}},
         {"chlo.top_k", {TranslateTopK}},
         {"mhlo.topk", {TranslateTopK}},
         {"shape_assertion", {TranslateShapeAssertion}},
         {"stablehlo.dynamic_approx_top_k", {TranslateApproximateTopK}},
         {"stablehlo.dynamic_reduce_window", {TranslateDynamicReduceWindow}},
+        {"stablehlo.dynamic_rng_bit_generator", RandomHandlers().at("rng_bit_generator")},
         {"stablehlo.dynamic_top_k", {TranslateTopK}},
         {"tf.call_tf_function", {TranslateTensorFlowCall}},
     };
+    all->merge(LapackHandlers());
+    all->merge(FourierCustomCallHandlers());
     for (const char* annotation :
          {"LayoutConstraint", "SPMDFullToShardShape", "SPMDShardToFullShape", "Sharding",
-          "annotate_device_placement", "xla.sdy.FuncResultSharding"}) {
+          "annotate_device_placement", "xla.sdy.FuncResultSharding", "xla.sdy.GlobalToLocalShape",
+          "xla.sdy.LocalToGlobalShape"}) {
       all->emplace(annotation, Handler{PassOperandsOn, true});
     }
     for (const auto& [name, op] : OpsByFunction())

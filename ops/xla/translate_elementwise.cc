@@ -3,6 +3,7 @@
 #include "ops/xla/bits.h"
 #include "ops/xla/idioms.h"
 #include "ops/xla/instruction.h"
+#include "ops/xla/narrow_types.h"
 #include "ops/xla/reduce.h"
 
 namespace graphrun::hlo {
@@ -110,10 +111,8 @@ Arrays TranslateConvert(const Instruction& in) {
 }
 
 Arrays TranslateBitcast(const Instruction& in) {
-  if (!in.type().element.is_exact() || !in.operation().operand_types.at(0)->element.is_exact()) {
-    throw BuildError(errors::Unimplemented("the bits of its element types are not kept"));
-  }
-  return {Bitcast(in.input(0), in.dtype())};
+  return {
+      BitcastElements(in.input(0), in.operation().operand_types.at(0)->element, in.type().element)};
 }
 
 Arrays TranslateReducePrecision(const Instruction& in) {
@@ -162,7 +161,8 @@ Handlers ElementwiseHandlers() {
       {"uniform_quantize", {TranslateConvert, true}},
       {"xor", kBinary<Xor>},
   };
-  for (const auto& [name, op] : OpsByOperation()) handlers[name] = {TranslateAsOp, true};
+  for (const auto& [name, op] : OpsByOperation())
+    handlers.emplace(name, Handler{TranslateAsOp, true});
   return handlers;
 }
 

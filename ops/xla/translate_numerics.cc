@@ -1,8 +1,7 @@
-// Products, transforms, solvers and normalisation.
-#include <array>
-
+// Products, solvers and normalisation.
 #include "ops/xla/arithmetic.h"
 #include "ops/xla/instruction.h"
+#include "ops/xla/matrices.h"
 #include "ops/xla/products.h"
 
 namespace graphrun::hlo {
@@ -31,16 +30,18 @@ Arrays TranslateConvolution(const Instruction& in) {
     axes.push_back(in.Int(StrCat(side, "_feature_dimension")));
     return axes;
   };
-  ConvolutionSpec spec = {.input_order = order("input"),
-                          .kernel_order = Joined(in.Ints("kernel_spatial_dimensions"),
-                                                 {in.Int("kernel_input_feature_dimension"),
-                                                  in.Int("kernel_output_feature_dimension")}),
-                          .output_order = order("output"),
-                          .window = {.strides = in.SizesIn("window_strides"),
-                                     .input_dilations = in.SizesIn("lhs_dilation"),
-                                     .dilations = in.SizesIn("rhs_dilation")},
-                          .feature_groups = in.Int("feature_group_count"),
-                          .batch_groups = in.Int("batch_group_count")};
+  // Not in one initialiser, whose inner aggregate GCC 12 destroys twice if a later member throws.
+  ConvolutionSpec spec;
+  spec.input_order = order("input");
+  spec.kernel_order =
+      Joined(in.Ints("kernel_spatial_dimensions"),
+             {in.Int("kernel_input_feature_dimension"), in.Int("kernel_output_feature_dimension")});
+  spec.output_order = order("output");
+  spec.feature_groups = in.Int("feature_group_count");
+  spec.batch_groups = in.Int("batch_group_count");
+  spec.window.strides = in.SizesIn("window_strides");
+  spec.window.input_dilations = in.SizesIn("lhs_dilation");
+  spec.window.dilations = in.SizesIn("rhs_dilation");
   spec.window.SetPadding(in.num_inputs() > 2 ? ElementsOf(in.input(2)) : in.SizesIn("padding"));
   const Dims is_reversed = in.Ints("window_reversal");
   for (int axis = 0; axis < std::ssize(is_reversed); ++axis) {
@@ -49,46 +50,19 @@ Arrays TranslateConvolution(const Instruction& in) {
   return {Convolution(in.input(0), in.input(1), spec, in.dtype())};
 }
 
-Arrays TranslateFft(const Instruction& in) {
-  static constexpr std::array kOps = {"FFT", "IFFT", "RFFT", "IRFFT"};
-  const Dims lengths = in.Ints("fft_length");
-  Require(!lengths.empty() && lengths.size() <= 3, "it has ", lengths.size(), " lengths");
-  const std::string op =
-      StrCat(kOps.at(in.Int("fft_type")), lengths.size() > 1 ? StrCat(lengths.size(), "D") : "");
-  if (op.find('R') == std::string::npos) return {Op(op, {in.input(0)})};
-  return {Op(op, {in.input(0), build::Ints(lengths.begin(), lengths.end())},
-             {{"Treal", in.dtype()}, {"Tcomplex", in.dtype()}})};
-}
-
-Value MatrixTranspose(Value x) {
-  const int rank = RankOf(x);
-  return Transpose(x, Joined(OtherAxes({rank - 2, rank - 1}, rank), {rank - 1, rank - 2}));
-}
-
-// Decompositions and solvers compute in float at least.
-Value Widened(Value x) { return DataTypeSize(x.dtype()) < 4 ? build::Cast(x, DT_FLOAT) : x; }
-
 Arrays TranslateCholesky(const Instruction& in) {
-  const auto flipped = [&in](Value x) { return in.Int("lower") != 0 ? x : MatrixTranspose(x); };
-  return {build::Cast(flipped(Op("Cholesky", {flipped(Widened(in.input(0)))})), in.dtype())};
+  return {CholeskyFactor(in.input(0), in.Int("lower") != 0)};
 }
 
-// x a = b is a' x' = b'.
 Arrays TranslateTriangularSolve(const Instruction& in) {
   constexpr int64_t kTransposed = 2;
   constexpr int64_t kAdjoint = 3;
-  Value a = Widened(in.input(0));
-  if (in.Int("unit_diagonal") != 0) {
-    a = Op("MatrixSetDiag", {a, Op("OnesLike", {Op("MatrixDiagPart", {a})})});
-  }
-  if (in.Int("transpose_a") == kAdjoint) a = build::Conj(a);
-  const bool is_left = in.Int("left_side") != 0;
-  const bool transposes = (in.Int("transpose_a") >= kTransposed) == is_left;
-  const auto flipped = [is_left](Value x) { return is_left ? x : MatrixTranspose(x); };
-  const Value x = Op("MatrixTriangularSolve",
-                     {transposes ? MatrixTranspose(a) : a, flipped(Widened(in.input(1)))},
-                     {{"lower", (in.Int("lower") != 0) != transposes}});
-  return {build::Cast(flipped(x), in.dtype())};
+  const TriangularSystem system = {.is_left = in.Int("left_side") != 0,
+                                   .is_lower = in.Int("lower") != 0,
+                                   .has_unit_diagonal = in.Int("unit_diagonal") != 0,
+                                   .transposes = in.Int("transpose_a") >= kTransposed,
+                                   .conjugates = in.Int("transpose_a") == kAdjoint};
+  return {TriangularSolve(in.input(0), in.input(1), system)};
 }
 
 // The statistics of a batch normalisation, along one axis of its first operand.
@@ -153,7 +127,6 @@ Handlers NumericHandlers() {
       {"dot_general", {TranslateDotGeneral}},
       {"dynamic_conv", {TranslateConvolution}},
       {"einsum", {TranslateEinsum}},
-      {"fft", {TranslateFft}},
       {"triangular_solve", {TranslateTriangularSolve}},
       {"unary_einsum", {TranslateEinsum}},
   };

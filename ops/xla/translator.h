@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -39,7 +40,8 @@ Values WholeValues(const Arrays& arrays);
 struct Translation {
   const stablehlo::Program& program;
   absl::Span<const NameAttrList> tensorflow_functions;  // Those that the program may call back.
-  int64_t num_operations = 0;
+  int64_t num_nodes = 0;                                // In all of its graphs.
+  int64_t num_values = 0;  // That have been defined or passed on, and one for each operation.
   int depth = 0;
 };
 
@@ -60,6 +62,7 @@ class Translator {
 
   // The graph's results are to wait for this node.
   void AddEffect(const Node* node) { effects_.push_back(node); }
+  std::vector<const Node*> TakeEffects() { return std::exchange(effects_, {}); }
   Values AfterEffects(const Arrays& results);
 
   // Whether all that it has added acts on scalars, and would act alike on each element of tensors.
@@ -67,6 +70,7 @@ class Translator {
 
  private:
   void RunOperation(const stablehlo::Operation& operation, Scope& scope);
+  void CountWork(int64_t num_values);
   void Define(stablehlo::ValueId first, const std::vector<const stablehlo::Type*>& types,
               const Arrays& arrays, bool are_new, Scope& scope);
 
@@ -74,14 +78,18 @@ class Translator {
   Builder& builder_;
   std::vector<const Node*> effects_;
   bool broadcasts_ = true;
+  int64_t counted_nodes_ = 0;
 };
 
 // The types of the tensors within values of these types.
 std::vector<const stablehlo::Type*> TensorTypes(const std::vector<const stablehlo::Type*>& types);
 
+// The dtype of its elements. Fails where there is none.
+DataType CarrierOf(const stablehlo::Type& type);
+
 // Fails with the names of all operations and custom calls that `function` may reach and that we
-// lack. Those in a branch are left for later: it may be for another platform.
-void CheckTranslatable(const stablehlo::Program& program, const Region& function);
+// lack. With `skips_cases` their branches are left for later, as they may be for other platforms.
+void CheckTranslatable(const stablehlo::Program& program, const Region& function, bool skips_cases);
 
 }  // namespace graphrun::hlo
 

@@ -10,7 +10,8 @@ namespace {
 
 // This also ends an entry that refers to itself.
 constexpr int kDeepestEntry = 32;
-constexpr int kMostTensorsInATuple = 1 << 16;
+constexpr int kMostPartsOfATuple = 1 << 16;
+constexpr size_t kMostKeys = 1024;   // A dictionary is searched from its start.
 constexpr size_t kHighestRank = 52;  // There are that many letters for an Einsum.
 
 enum class BuiltinCode : uint64_t { kDictionary = 1, kString = 2 };
@@ -80,6 +81,8 @@ const Attribute* Tables::AttributeAt(uint64_t index, int depth) {
 
 std::vector<const Attribute*> Tables::DecodeItems(Cursor& cursor, size_t per_item, int depth) {
   std::vector<const Attribute*> items(cursor.Count() * per_item);
+  if (per_item > 1 && items.size() > per_item * kMostKeys)
+    ThrowMalformed("a dictionary is too large");
   for (const Attribute*& item : items) item = AttributeAt(cursor.Number(), depth);
   return items;
 }
@@ -179,9 +182,12 @@ Type Tables::DecodeType(Cursor cursor, int depth) {
     case TypeCode::kTuple: {
       Type tuple{.kind = Type::Kind::kTuple, .num_tensors = 0};
       for (size_t count = cursor.Count(); count > 0; --count) {
-        tuple.num_tensors +=
-            tuple.members.emplace_back(TypeAt(cursor.Number(), depth))->num_tensors;
-        if (tuple.num_tensors > kMostTensorsInATuple) ThrowMalformed("a tuple is too large");
+        const Type& member = *tuple.members.emplace_back(TypeAt(cursor.Number(), depth));
+        tuple.num_tensors += member.num_tensors;
+        tuple.num_parts += member.num_parts;
+        tuple.depth = std::max(tuple.depth, member.depth + 1);
+        CheckEntryDepth(tuple.depth);
+        if (tuple.num_parts > kMostPartsOfATuple) ThrowMalformed("a tuple is too large");
       }
       return tuple;
     }

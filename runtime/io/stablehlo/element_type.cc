@@ -14,6 +14,7 @@ float SmallFloat::ValueOf(uint8_t code) const {
   const int mantissa = magnitude & ((1 << mantissa_bits) - 1);
   const float sign = (code & sign_bit) != 0 ? -1 : 1;
   constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
+  if (special == Special::kPowersOfTwo) return code == 0xff ? kNan : std::ldexp(1.0F, code - bias);
   if (special == Special::kAsInIeee && exponent == (1 << exponent_bits) - 1) {
     return mantissa == 0 ? sign * std::numeric_limits<float>::infinity() : kNan;
   }
@@ -67,6 +68,7 @@ std::optional<ElementType> PlainElementType(uint64_t code) {
       {37, small({2, 1, 1, kNone})},
       {38, small({2, 3, 1, kNone})},
       {39, small({3, 2, 3, kNone})},
+      {40, small({8, 0, 127, kPowersOfTwo})},
   };
   const auto found = types->find(code);
   return found == types->end() ? std::nullopt : std::optional(found->second);

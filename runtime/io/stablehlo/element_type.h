@@ -13,9 +13,12 @@ namespace graphrun::stablehlo {
 
 // A floating type of at most 8 bits.
 struct SmallFloat {
-  // Which codes are no numbers.
-  enum class Special { kAsInIeee, kNanIsAllOnes, kNanIsNegativeZero, kNone };
+  // Which codes are no numbers. The last has neither a sign nor zero, and NaN as all ones.
+  enum class Special { kAsInIeee, kNanIsAllOnes, kNanIsNegativeZero, kNone, kPowersOfTwo };
 
+  int width() const {
+    return exponent_bits + mantissa_bits + (special == Special::kPowersOfTwo ? 0 : 1);
+  }
   float ValueOf(uint8_t code) const;
   float Largest() const;
 

@@ -14,6 +14,9 @@
 
 namespace graphrun::stablehlo {
 
+// Each operand and result counts towards the limit on nodes, and so does each part of a tuple.
+inline constexpr int64_t kValuesPerNode = 8;
+
 struct Type {
   enum class Kind { kForeign, kElement, kTensor, kTuple, kToken };
 
@@ -22,6 +25,8 @@ struct Type {
   PartialTensorShape shape;
   std::vector<const Type*> members;  // Of a tuple.
   int num_tensors = 1;               // That a value holds, with tuples laid flat.
+  int num_parts = 1;                 // Itself, and its members at any depth.
+  int depth = 0;                     // Of the tuples within it.
 };
 
 struct Attribute {

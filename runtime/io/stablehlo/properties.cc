@@ -13,6 +13,12 @@ struct PropertyList {
 };
 
 constexpr PropertyList kPropertyLists[] = {
+    {"all_gather_v1", "all_gather_dim channel_id replica_groups"},
+    {"all_gather_v2", "all_gather_dim channel_id replica_groups"},
+    {"all_reduce_v1", "channel_id replica_groups"},
+    {"all_reduce_v2", "channel_id replica_groups"},
+    {"all_to_all_v1", "channel_id concat_dimension replica_groups"},
+    {"all_to_all_v2", "channel_id concat_dimension replica_groups"},
     {"batch_norm_grad_v1", "epsilon feature_index"},
     {"batch_norm_inference_v1", "epsilon feature_index"},
     {"batch_norm_training_v1", "epsilon feature_index"},
@@ -20,6 +26,10 @@ constexpr PropertyList kPropertyLists[] = {
     {"broadcast_v1", "broadcast_sizes"},
     {"call_v1", "callee"},
     {"cholesky_v1", "lower"},
+    {"collective_broadcast_v1", "channel_id replica_groups"},
+    {"collective_broadcast_v2", "channel_id has_dynamic_root replica_groups"},
+    {"collective_permute_v1", "channel_id source_target_pairs"},
+    {"collective_reduce_v1", "channel_id has_dynamic_root replica_groups"},
     {"compare_v1", "compare_type comparison_direction"},
     {"composite_v1", "composite_attributes decomposition name version"},
     {"composite_v2", "composite_attributes decomposition name version"},
@@ -31,6 +41,7 @@ constexpr PropertyList kPropertyLists[] = {
      "kernel_spatial_dimensions lhs_dilation output_batch_dimension output_feature_dimension "
      "output_spatial_dimensions padding precision_config rhs_dilation window_reversal "
      "window_strides"},
+    {"cross-replica-sum_v1", "replica_groups"},
     {"custom_call_v1",
      "api_version backend_config call_target_name called_computations has_side_effect "
      "operand_layouts output_operand_aliases result_layouts"},
@@ -80,6 +91,7 @@ constexpr PropertyList kPropertyLists[] = {
     {"map_v1", "dimensions"},
     {"pad_v1", "edge_padding_high edge_padding_low interior_padding"},
     {"reduce_precision_v1", "exponent_bits mantissa_bits"},
+    {"reduce_scatter_v1", "channel_id replica_groups"},
     {"reduce_v1", "dimensions"},
     {"reduce_window_v1",
      "base_dilations padding window_dilations window_dimensions window_strides"},

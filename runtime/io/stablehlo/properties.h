@@ -8,7 +8,7 @@
 namespace graphrun::stablehlo {
 
 // Those of a VHLO operation such as "gather_v2", in the order in which they are stored, which is
-// alphabetical. None where they do not change what one device computes.
+// alphabetical. Those at the end are left out if they do not change what one device computes.
 std::vector<std::string_view> PropertyNames(std::string_view operation);
 
 }  // namespace graphrun::stablehlo

@@ -14,6 +14,9 @@ constexpr int kDeepestRegion = 64;
 // A set of attributes may serve any number of operations, each of which takes a copy.
 constexpr size_t kMostAttributes = 64;
 
+// Names are shared too, and compared for each use.
+constexpr size_t kLongestName = 1024;
+
 // What follows an operation's location, in this order but for the properties, which come second.
 enum OperationPart : uint8_t {
   kHasAttributes = 0x01,
@@ -54,6 +57,7 @@ class OperationReader {
       if (reserved.next == reserved.end) ThrowMalformed("a region has more values than it says");
       scope[reserved.next++] = static_cast<ValueId>(value_types_.size());
       value_types_.push_back(type);
+      CountValues(type->num_parts);
     }
     return first;
   }
@@ -123,7 +127,7 @@ class OperationReader {
     Cursor& source = is_section ? section : cursor;
     Scope own;
     for (size_t count = source.AsCount(num_regions); count > 0; --count) {
-      CountItem();
+      CountValues(kValuesPerNode);
       operation.regions.push_back(ReadRegion(source, is_isolated ? own : scope, depth + 1));
     }
   }
@@ -138,7 +142,7 @@ class OperationReader {
       if (items.size() > 2 * kMostAttributes)
         ThrowMalformed("an operation has too many attributes");
       for (size_t i = 0; i + 1 < items.size(); i += 2) {
-        operation.attributes[items[i]->bytes] = items[i + 1];
+        operation.attributes[items[i]->bytes.substr(0, kLongestName)] = items[i + 1];
       }
     }
     if ((parts & kHasProperties) != 0) {
@@ -150,7 +154,7 @@ class OperationReader {
   }
 
   Operation ReadOperation(Cursor& cursor, Scope& scope, Reserved& reserved, int depth) {
-    CountItem();
+    CountValues(kValuesPerNode);
     const OperationName& name = tables_.NameAt(cursor.Number());
     Operation operation{.name = name.name};
     const uint8_t parts = cursor.Byte();
@@ -164,6 +168,7 @@ class OperationReader {
       if (value == kUndefined) ThrowMalformed("a value is used before it is defined");
       operation.operands.push_back(value);
       operation.operand_types.push_back(value_types_[value]);
+      CountValues(value_types_[value]->num_parts);
     }
     if ((parts & kHasSuccessors) != 0) ThrowMalformed("an operation jumps to another block");
     if ((parts & kHasUseOrders) != 0) SkipUseOrders(cursor, operation.result_types.size());
@@ -172,8 +177,9 @@ class OperationReader {
     return operation;
   }
 
-  void CountItem() {
-    if (++num_items_ <= GetLimit(Limit::kNodes)) return;
+  void CountValues(int64_t count) {
+    num_values_ += count;
+    if (num_values_ / kValuesPerNode <= GetLimit(Limit::kNodes)) return;
     throw StatusError(LimitExceeded(Limit::kNodes, "the StableHLO module has too many operations"));
   }
 
@@ -181,7 +187,7 @@ class OperationReader {
   Tables& tables_;
   std::vector<const Type*> value_types_;  // By id.
   size_t num_reserved_ = 0;
-  int64_t num_items_ = 0;
+  int64_t num_values_ = 0;
 };
 
 void IndexFunctions(Program& program) {
@@ -194,6 +200,7 @@ void IndexFunctions(Program& program) {
     }
     const auto name = operation.attributes.find("sym_name");
     if (operation.name != "func" || name == operation.attributes.end()) continue;
+    if (name->second->bytes.size() > kLongestName) ThrowMalformed("a function's name is too long");
     if (operation.regions.size() == 1)
       program.functions[name->second->bytes] = &operation.regions[0];
   }
