@@ -60,7 +60,8 @@ case ${1:-} in
   fuzz)
     build address fuzzer kernels_test
     targets=("${@:2}")
-    ((${#targets[@]} > 0)) || targets=(arrays literals records images checkpoints op_specs import ops)
+    ((${#targets[@]} > 0)) ||
+      targets=(arrays literals records images checkpoints op_specs import saved_models stablehlo ops)
     for target in "${targets[@]}"; do
       echo "== $target"
       fuzz "$target"

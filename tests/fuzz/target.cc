@@ -9,8 +9,9 @@
 namespace graphrun::fuzz {
 
 std::vector<const Target*> AllTargets() {
-  return {&kArrayTarget,  &kCheckpointTarget, &kImageTarget,   &kImportTarget,    &kLiteralTarget,
-          &kOpSpecTarget, &kOpTarget,         &kRecordsTarget, &kSavedModelTarget};
+  return {&kArrayTarget,      &kCheckpointTarget, &kImageTarget, &kImportTarget,
+          &kLiteralTarget,    &kOpSpecTarget,     &kOpTarget,    &kRecordsTarget,
+          &kSavedModelTarget, &kStableHloTarget};
 }
 
 void LowerLimits() {

@@ -39,6 +39,7 @@ extern const Target kOpSpecTarget;
 extern const Target kOpTarget;
 extern const Target kRecordsTarget;
 extern const Target kSavedModelTarget;
+extern const Target kStableHloTarget;
 
 std::vector<const Target*> AllTargets();
 
