@@ -7,8 +7,9 @@
 namespace graphrun {
 
 // As in TensorFlow, a maximum starts from the lowest finite number and passes over NaN, and an
-// average does not count the padding.
-enum class PoolKind { kMax, kAverage };
+// average does not count the padding. A strict maximum is XLA's: see
+// runtime/registry/strict_maximum.h.
+enum class PoolKind { kMax, kStrictMax, kAverage };
 
 // The output is not empty.
 void PoolFloats(PoolKind kind, const WindowShape& shape, const float* input, float* output);

@@ -19,7 +19,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 // kVectors vectors of channels at once, which hides the latency of each fold.
 template <PoolKind kKind, int kVectors, typename D>
 HWY_INLINE void PoolChannels(D d, const float* input, DimsView taps, float* output) {
-  constexpr float kStart = kKind == PoolKind::kMax ? std::numeric_limits<float>::lowest() : 0;
+  constexpr float kStart = kKind == PoolKind::kMax         ? std::numeric_limits<float>::lowest()
+                           : kKind == PoolKind::kStrictMax ? -std::numeric_limits<float>::infinity()
+                                                           : 0;
   hn::Vec<D> folded[kVectors];
   GRAPHRUN_UNROLLED
   for (int v = 0; v < kVectors; ++v) folded[v] = hn::Set(d, kStart);
@@ -27,9 +29,10 @@ HWY_INLINE void PoolChannels(D d, const float* input, DimsView taps, float* outp
     GRAPHRUN_UNROLLED
     for (int v = 0; v < kVectors; ++v) {
       const auto value = hn::LoadU(d, input + tap + v * hn::Lanes(d));
-      folded[v] = kKind == PoolKind::kMax
-                      ? hn::IfThenElse(hn::Gt(value, folded[v]), value, folded[v])
-                      : hn::Add(folded[v], value);
+      auto wins = hn::Gt(value, folded[v]);
+      if (kKind == PoolKind::kStrictMax) wins = hn::Or(wins, hn::IsNaN(value));
+      folded[v] = kKind == PoolKind::kAverage ? hn::Add(folded[v], value)
+                                              : hn::IfThenElse(wins, value, folded[v]);
     }
   }
   GRAPHRUN_UNROLLED
@@ -84,6 +87,8 @@ void PoolPixels(PoolKind kind, const WindowShape& shape, const float* input, flo
   ForEachWindow(shape, begin, end, [=](int64_t pixel, int64_t offset, DimsView taps) HWY_ATTR {
     if (kind == PoolKind::kMax) {
       PoolPixel<PoolKind::kMax>(input + offset, taps, channels, output + pixel * channels);
+    } else if (kind == PoolKind::kStrictMax) {
+      PoolPixel<PoolKind::kStrictMax>(input + offset, taps, channels, output + pixel * channels);
     } else {
       PoolPixel<PoolKind::kAverage>(input + offset, taps, channels, output + pixel * channels);
     }

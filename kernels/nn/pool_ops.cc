@@ -8,6 +8,7 @@
 #include "kernels/cpu/sliding_window.h"
 #include "kernels/via_float.h"
 #include "runtime/core/parallel.h"
+#include "runtime/registry/strict_maximum.h"
 
 namespace graphrun {
 namespace {
@@ -50,8 +51,8 @@ WindowShape ChannelsAsColumns(const WindowShape& shape) {
 }
 
 template <PoolKind kKind, typename Types>
-void PoolTensor(OpKernelContext* /*context*/, const WindowShape& shape, const Tensor& input,
-                Tensor* output) {
+void PoolTensor([[maybe_unused]] OpKernelContext* context, const WindowShape& shape,
+                const Tensor& input, Tensor* output) {
   if (output->NumElements() == 0) return;
   const bool across_channels = shape.out_channels != shape.in_channels;
   DispatchType<Types>(input.dtype(), [&]<typename T>() {
@@ -62,8 +63,13 @@ void PoolTensor(OpKernelContext* /*context*/, const WindowShape& shape, const Te
       std::fill_n(out, output->NumElements(), std::numeric_limits<Number>::lowest());
       return;
     }
-    Pool<kKind>(across_channels ? ChannelsAsColumns(shape) : shape,
-                static_cast<const Number*>(input.data()), out);
+    const WindowShape windows = across_channels ? ChannelsAsColumns(shape) : shape;
+    if constexpr (kKind == PoolKind::kMax && std::is_same_v<T, float>) {
+      if (HasStrictMaximum(context->op_kernel().node())) {
+        return PoolFloats(PoolKind::kStrictMax, windows, input.data<float>(), out);
+      }
+    }
+    Pool<kKind>(windows, static_cast<const Number*>(input.data()), out);
   });
 }
 

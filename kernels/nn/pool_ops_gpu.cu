@@ -6,6 +6,7 @@
 #include "kernels/gpu/launch.h"
 #include "kernels/gpu/register.h"
 #include "kernels/nn/pool_ops.h"
+#include "runtime/registry/strict_maximum.h"
 
 namespace graphrun::gpu {
 namespace {
@@ -88,17 +89,22 @@ struct Pooling {
   Images in, out;
 };
 
-// As on the CPU, a maximum starts from the lowest finite number and passes over NaN.
+// As on the CPU, a maximum starts from the lowest finite number and passes over NaN, unless it is
+// strict.
 template <typename T, bool kIsMax>
 void Pool(OpKernelContext* context, const WindowShape& shape, const Tensor& input, Tensor* output) {
   const Pooling pooling(shape);
   const T* const in = Elements<const T>(input);
   T* const out = Elements<T>(*output);
+  const bool is_strict = HasStrictMaximum(context->op_kernel().node());
+  const T least =
+      is_strict ? -std::numeric_limits<T>::infinity() : std::numeric_limits<T>::lowest();
   Launch(BackendOf(context), output->NumElements(), [=] GRAPHRUN_ON_GPU(int64_t i) {
-    T total = kIsMax ? std::numeric_limits<T>::lowest() : 0;
+    T total = kIsMax ? least : 0;
     T count = 0;
     pooling.ForEachInput(i, [&](int64_t tap) {
       total = kIsMax ? std::max(total, in[tap]) : total + in[tap];
+      if (is_strict && in[tap] != in[tap]) total = in[tap];
       ++count;
     });
     out[i] = kIsMax ? total : total / count;

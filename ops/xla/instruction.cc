@@ -23,6 +23,10 @@ Instruction::Instruction(const stablehlo::Operation& operation, Translator& tran
     Require(found != scope.end(), "an operand is out of reach");
     operands_.insert(operands_.end(), found->second.begin(), found->second.end());
   }
+  const auto num_shapes = std::ssize(Ints("indices_of_shape_operands"));
+  Require(num_shapes <= std::ssize(operands_), "it lacks the shapes of its results");
+  result_shapes_.assign(operands_.end() - num_shapes, operands_.end());
+  operands_.erase(operands_.end() - num_shapes, operands_.end());
 }
 
 Values Instruction::inputs(size_t first, size_t count) const {
@@ -36,9 +40,11 @@ int Instruction::rank() const {
   throw BuildError(errors::Unimplemented("the rank of the result is not known"));
 }
 
-Sizes Instruction::fixed_sizes() const {
-  Require(type().shape.IsFullyDefined(), "the result has shape ", type().shape);
-  return KnownSizes(type().shape.dim_sizes());
+Sizes Instruction::result_sizes(size_t index) const {
+  const PartialTensorShape& shape = TensorTypes(operation_.result_types).at(index)->shape;
+  if (shape.IsFullyDefined()) return KnownSizes(shape.dim_sizes());
+  Require(index < result_shapes_.size(), "a result has shape ", shape);
+  return ElementsOf(result_shapes_[index].Whole());
 }
 
 const Attribute* Instruction::Find(std::string_view name) const {

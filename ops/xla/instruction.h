@@ -29,7 +29,10 @@ class Instruction {
   const stablehlo::Type& type() const { return *TensorTypes(operation_.result_types).at(0); }
   DataType dtype() const { return CarrierOf(type()); }
   int rank() const;
-  Sizes fixed_sizes() const;
+
+  // Those that are fixed, or that a custom call has as further operands, which are none of the
+  // above.
+  Sizes result_sizes(size_t index = 0) const;
 
   // An absent attribute is an error, but for a list of integers, which is then empty.
   const Attribute* Find(std::string_view name) const;
@@ -51,6 +54,7 @@ class Instruction {
   Translator& translator_;
   const Translator::Scope& scope_;
   Arrays operands_;
+  Arrays result_shapes_;
 };
 
 // What some regions use of the scope around them, as further arguments of their functions.

@@ -14,16 +14,25 @@ namespace {
 using stablehlo::ElementType;
 using stablehlo::SmallFloat;
 
+// Ties go up. The least power is a subnormal float, so this works on bits.
+Value RoundedToPowerOfTwo(Value x) {
+  constexpr double kLeast = 0x00400000;
+  constexpr double kBeyond = 0x7f400000;
+  const Value bits = AsSigned(x);
+  const Value nearest = And(bits + kLeast, build::Like(0x7f800000, bits));
+  const Value power = Select(Op("Greater", {bits, kLeast}), nearest, build::Like(kLeast, bits));
+  const Value is_within = And(Op("Greater", {bits, 0.0}), Op("Less", {bits, kBeyond}));
+  return Select(is_within, Bitcast(power, DT_FLOAT), build::Like(NAN, x));
+}
+
 Value RoundedToSmallFloat(Value x, const SmallFloat& format) {
+  if (format.special == SmallFloat::Special::kPowersOfTwo) return RoundedToPowerOfTwo(x);
   const Value binade = Bitcast(And(AsSigned(x), Size(0x7f800000).In(x.builder())), DT_FLOAT);
   const Value step = Op("Maximum", {binade, std::ldexp(1.0, 1 - format.bias)}) *
                      std::ldexp(1.0, -format.mantissa_bits);
   Value rounded = Op("Rint", {x / step}) * step;
   if (format.special == SmallFloat::Special::kNanIsNegativeZero) {
     rounded = Select(Op("Equal", {rounded, 0.0}), build::Like(0, x), rounded);
-  }
-  if (format.special == SmallFloat::Special::kPowersOfTwo) {
-    rounded = Select(Op("Greater", {x, 0.0}), rounded, build::Like(NAN, x));
   }
   const double largest = format.Largest();
   const double beyond = format.special == SmallFloat::Special::kAsInIeee ? INFINITY
@@ -58,7 +67,10 @@ Value CodesOfSmallFloats(Value x, const SmallFloat& format) {
   for (int code = 0; code < 1 << format.width(); ++code) {
     const float value = format.ValueOf(static_cast<uint8_t>(code));
     const uint32_t upper = std::bit_cast<uint32_t>(value) >> 16;
-    if (!std::isnan(value) || table[upper] == 0) table[upper] = static_cast<uint8>(code);
+    const bool is_signalling = format.special == SmallFloat::Special::kAsInIeee &&
+                               ((code >> (format.mantissa_bits - 1)) & 1) == 0;
+    if (std::isnan(value) && (is_signalling || table[upper] != 0)) continue;
+    table[upper] = static_cast<uint8>(code);
   }
   const Value plain = Select(Op("IsNan", {x}), build::Like(NAN, x), x);
   const Value upper = build::Cast(Op("RightShift", {AsUnsigned(plain), 16.0}), DT_INT32);
@@ -93,7 +105,8 @@ Value KeptTo(const stablehlo::ElementType& type, Value x, int rank) {
     const stablehlo::Quantization& grid = *type.quantization;
     const Value steps = Op("Rint", {x / ParameterOfGrid(grid, grid.scales, x, rank) +
                                     ParameterOfGrid(grid, grid.zero_points, x, rank)});
-    const Value raised = Op("Maximum", {steps, static_cast<double>(grid.lowest)});
+    const Value raised = Op("Maximum", {Select(Op("IsNan", {steps}), build::Like(0, steps), steps),
+                                        static_cast<double>(grid.lowest)});
     return Dequantized(type, Op("Minimum", {raised, static_cast<double>(grid.highest)}), rank);
   }
   if (type.small_float) return RoundedToSmallFloat(x, *type.small_float);

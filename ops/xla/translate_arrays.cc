@@ -10,7 +10,7 @@ namespace {
 
 // The sizes that an operand holds, but as numbers where the result's type has them.
 Sizes ResultSizes(const Instruction& in, size_t operand) {
-  if (operand >= in.num_inputs()) return in.fixed_sizes();
+  if (operand >= in.num_inputs()) return in.result_sizes();
   Sizes sizes = ElementsOf(in.input(operand));
   const PartialTensorShape& declared = in.type().shape;
   for (int axis = 0; axis < declared.dims(); ++axis) {
@@ -22,8 +22,8 @@ Sizes ResultSizes(const Instruction& in, size_t operand) {
 Arrays TranslateConstant(const Instruction& in) {
   const Attribute& value = in.attribute("value");
   Value x = in.builder().Constant(OrThrow(TensorOf(value, in.translator().translation().program)));
-  if (value.type->element.quantization) x = Dequantized(value.type->element, x, in.rank());
-  return {Array(x, in.fixed_sizes())};
+  if (in.type().element.quantization) x = Dequantized(in.type().element, x, in.rank());
+  return {Array(x, in.result_sizes())};
 }
 
 Arrays TranslateIota(const Instruction& in) {

@@ -58,9 +58,8 @@ Arrays TranslateApproximateTopK(const Instruction& in) {
   const size_t width = in.num_inputs() / 2;
   const int64_t axis = in.Setting("reduction_dim").integer;
   Values sorted = Sort(in.inputs(0, width), axis, CalledComputation(in));
-  const int64_t declared =
-      axis >= 0 && axis < in.rank() ? in.type().shape.dim_size(static_cast<int>(axis)) : -1;
-  const Size count = declared >= 0 ? Size(declared) : Size(in.input(2 * width));
+  const Size count =
+      in.num_inputs() > 2 * width ? Size(in.input(2 * width)) : in.result_sizes().at(axis);
   for (Value& x : sorted) x = SliceAlong(x, axis, 0, count);
   return ArraysOf(sorted);
 }
@@ -99,8 +98,7 @@ Arrays TranslateShapeAssertion(const Instruction& in) {
 
 // What lax.empty gives. Any elements will do.
 Arrays TranslateAllocation(const Instruction& in) {
-  return {Array(in.builder().Scalar(0, in.dtype()),
-                in.num_inputs() > 0 ? ElementsOf(in.input(0)) : in.fixed_sizes())};
+  return {Array(in.builder().Scalar(0, in.dtype()), in.result_sizes())};
 }
 
 // It waits for the effects before it.

@@ -14,10 +14,7 @@ namespace {
 class LapackCall {
  public:
   explicit LapackCall(const Instruction& in) : in_(in) {
-    const size_t num_shapes = in.Ints("indices_of_shape_operands").size();
-    for (const Value x : in.inputs(0, in.num_inputs() - num_shapes)) {
-      (RankOf(x) == 0 ? scalars_ : arrays_).push_back(x);
-    }
+    for (const Value x : in.inputs()) (RankOf(x) == 0 ? scalars_ : arrays_).push_back(x);
     Require(RankOf(array(0)) >= (arrays_.size() > 2 ? 1 : 2), "it is given no matrices");
   }
 

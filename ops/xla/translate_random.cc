@@ -9,11 +9,9 @@ namespace {
 Arrays TranslateBitGenerator(const Instruction& in) {
   constexpr int64_t kThreeFry = 1;
   const stablehlo::Type& type = *TensorTypes(in.operation().result_types).at(1);
-  Require(in.num_inputs() > 1 || type.shape.IsFullyDefined(), "the result has shape ", type.shape);
   return ArraysOf(RandomBits(
       in.Int("rng_algorithm") == kThreeFry ? BitGenerator::kThreeFry : BitGenerator::kPhilox,
-      in.input(0),
-      in.num_inputs() > 1 ? ElementsOf(in.input(1)) : KnownSizes(type.shape.dim_sizes()),
+      in.input(0), in.num_inputs() > 1 ? ElementsOf(in.input(1)) : in.result_sizes(1),
       CarrierOf(type)));
 }
 

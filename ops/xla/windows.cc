@@ -6,6 +6,7 @@
 #include "ops/xla/bits.h"
 #include "ops/xla/indexing.h"
 #include "ops/xla/reduce.h"
+#include "runtime/registry/strict_maximum.h"
 
 namespace graphrun::hlo {
 namespace {
@@ -52,6 +53,7 @@ Value AsPool(Value x, Value filler, const Window& window, BodyKind kind) {
       !sizes || !strides || axes.empty() || axes.back() - axes.front() > 1) {
     return {};
   }
+  if (kind == BodyKind::kMaximum && x.dtype() == DT_DOUBLE) return {};  // It has no strict kernel.
   const bool is_image = x.rank() == 4 && axes.front() >= 1 && axes.back() <= 2;
   if (is_image) axes = {1, 2};
   x = Pad(x, filler, window.AsPadding());
@@ -68,9 +70,10 @@ Value AsPool(Value x, Value filler, const Window& window, BodyKind kind) {
     shape[axis] = window.PositionsAlong(axis, shape[axis]);
   }
   if (Product(shape).Is(0)) return {};
-  Value y =
-      Op(kind == BodyKind::kAdd ? "AvgPool" : "MaxPool", {is_image ? x : Reshape(x, as_image)},
-         {{"ksize", pool_sizes}, {"strides", pool_strides}, {"padding", "VALID"}});
+  AttrMap attrs = {{"ksize", pool_sizes}, {"strides", pool_strides}, {"padding", "VALID"}};
+  if (kind == BodyKind::kMaximum) attrs.Set(kStrictMaximumAttr, true);
+  Value y = Op(kind == BodyKind::kAdd ? "AvgPool" : "MaxPool",
+               {is_image ? x : Reshape(x, as_image)}, attrs);
   if (kind == BodyKind::kAdd) y = y * static_cast<double>(*Product(window.sizes).known());
   return is_image ? y : Reshape(y, shape);
 }

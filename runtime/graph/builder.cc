@@ -8,6 +8,7 @@
 #include "runtime/graph/graph_inference.h"
 #include "runtime/graph/names.h"
 #include "runtime/registry/kernel_runner.h"
+#include "runtime/registry/strict_maximum.h"
 
 namespace graphrun::build {
 namespace {
@@ -52,7 +53,7 @@ AttrMap AttrsFor(const OpDef& def, const AttrMap& given) {
       return follows(arg) && length != nullptr && length->Is(AttrKind::kInt, false) &&
              length->i() == 0;
     });
-    if (def.FindAttr(name) != nullptr &&
+    if ((def.FindAttr(name) != nullptr || name == kStrictMaximumAttr) &&
         (is_open_length || is_empty_list || absl::c_none_of(def.inputs, follows))) {
       attrs.Set(name, value);
     }

@@ -11,6 +11,7 @@
 #include "runtime/graph/export_parts.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/names.h"
+#include "runtime/registry/strict_maximum.h"
 
 namespace graphrun {
 namespace {
@@ -138,8 +139,8 @@ class Exporter {
       return EncodeReference(function, encoded);
     };
     for (const auto& [name, value] : attrs) {
-      const bool is_dispensable =
-          name.starts_with('_') && name != "_kernel" && !BoundGradient::IsHeldIn(name);
+      const bool is_dispensable = name.starts_with('_') && name != "_kernel" &&
+                                  name != kStrictMaximumAttr && !BoundGradient::IsHeldIn(name);
       if (options_.is_bare && is_dispensable) continue;
       proto::AttrEntry* entry = out->Add();
       entry->set_key(name);
