@@ -10,7 +10,7 @@ import numpy as np
 from jax._src.lib import xla_client
 
 DTYPES = {"float16": "HALF", "float32": "FLOAT", "float64": "DOUBLE"}
-ESCAPES = [chr(c) if 32 <= c < 127 and chr(c) not in "\"\\" else f"\\{c:03o}" for c in range(256)]
+ESCAPES = [chr(c) if 32 <= c < 127 and chr(c) not in '"\\' else f"\\{c:03o}" for c in range(256)]
 
 
 def serialize(text: str, target: str) -> bytes:
@@ -44,9 +44,13 @@ def write_case(
     outputs: Sequence[Any],
     attrs: dict[str, str] | None = None,
     library: str = "",
+    gradient: Any = None,
     **keys: Any,
 ) -> None:
-    """`attrs` of the node and the graph's `library` are in text format. `keys` go to case.json."""
+    """`attrs` of the node and the graph's `library` are in text format. `keys` go to case.json.
+
+    `gradient` is that of the first output's sum by the first input.
+    """
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     names = [f"x{i}" for i in range(len(inputs))]
@@ -68,4 +72,6 @@ def write_case(
         f"y:{i}": None if "error" in keys else save_array(folder / f"out{i}.npy", y)
         for i, y in enumerate(outputs)
     }
+    if gradient is not None:
+        keys["gradient"] = {"of": "y:0", "wrt": {"x0": save_array(folder / "grad0.npy", gradient)}}
     (folder / "case.json").write_text(json.dumps(keys, indent=1, sort_keys=True) + "\n")
