@@ -16,6 +16,7 @@ class Model:
     shapes: tuple[tuple[int, ...], ...]  # Of its float inputs.
     polymorphic: tuple[str, ...] = ()  # Their shapes as they are exported, if those are not fixed.
     platforms: tuple[str, ...] = ("cpu",)
+    has_gradient: bool = False  # Of its first result by its first input.
 
 
 MODELS: dict[str, Model] = {}
@@ -29,10 +30,10 @@ def whole(x: Any, dtype: Any = np.int32) -> Any:
     return (x * 4).astype(np.int32).astype(dtype)
 
 
-@model((2, 3), (3, 4), (4,))
+@model((2, 3), (3, 4), (4,), has_gradient=True)
 def dense(x: Any, w: Any, b: Any) -> Any:
     """A dense layer with a softmax."""
-    return jax.nn.softmax(jax.nn.relu(x @ w + b))
+    return jax.nn.log_softmax(jax.nn.relu(x @ w + b))
 
 
 @model((1, 5, 5, 2), (3, 3, 2, 4))
@@ -69,7 +70,7 @@ def integers(x: Any, y: Any) -> Any:
     return jnp.stack([*rows, lax.bitcast_convert_type(x, np.int32), (x * 1e10).astype(np.int32)])
 
 
-@model((3, 4), (2,))
+@model((3, 4), (2,), has_gradient=True)
 def arrays(x: Any, at: Any) -> Any:
     """Padding, slicing, joining and reversing, with starts that are out of range."""
     padded = lax.pad(x.T, 7.0, [(1, -1, 1), (0, 2, 0)])[::-1, 1::2]
@@ -126,11 +127,34 @@ def random(x: Any) -> Any:
     return x + jax.random.uniform(jax.random.PRNGKey(7), x.shape)
 
 
-@model((3, 4), polymorphic=("b, n",))
+@model((3, 4), polymorphic=("b, n",), has_gradient=True)
 def polymorphic(x: Any) -> Any:
     """Operations on sizes that are not known until it runs."""
     padded = jnp.pad(x, ((0, x.shape[1]), (1, 0))) + jnp.arange(x.shape[1] + 1)
     return jnp.cumsum(padded[1:], 0).reshape(-1) / x.shape[0], lax.top_k(x, x.shape[1])[0]
+
+
+@model((3, 4), polymorphic=("b, 4",))
+def best_of_each(x: Any) -> Any:
+    """An approximate top-k and random bits, with a batch of any size."""
+    bits = lax.rng_bit_generator(whole(x[0], np.uint32), x.shape)[1]
+    return lax.approx_max_k(x, 2), bits
+
+
+@model((4, 3))
+def not_numbers(x: Any) -> Any:
+    """NaN and minus infinity in maxima of windows and of rows."""
+    x = x.at[0, 0].set(np.nan).at[2:, 1].set(-np.inf)
+    return lax.reduce_window(x, -np.inf, lax.max, (2, 1), (1, 1), "SAME"), x.max(1), x.min(0)
+
+
+@model((6,))
+def narrow_bits(x: Any) -> Any:
+    """The bits of small floats and of integers of four bits, and rounding to powers of two."""
+    codes = lax.bitcast_convert_type(x.astype(jnp.float8_e5m2), np.uint8)
+    halves = lax.bitcast_convert_type(codes, jnp.int4)
+    kept = [lax.bitcast_convert_type(codes, jnp.float8_e4m3fn), x.astype(jnp.float8_e8m0fnu)]
+    return jnp.concatenate([y.astype(np.float32).ravel() for y in (codes, halves, *kept)])
 
 
 @model((3,), platforms=("cuda", "cpu"))

@@ -1,6 +1,6 @@
 """Writes and evaluates the cases of testdata/graphs with whichever JAX runs this script.
 
-PYTHONPATH=scripts python testdata/make_jax_cases.py testdata/graphs [NAME...]
+PYTHONPATH=scripts python testdata/make_jax_cases.py testdata [NAME...]
 """
 
 import io
@@ -14,6 +14,7 @@ from jax._src.interpreters import mlir
 from jax._src.lib.mlir import ir
 from jax._src.lib.mlir.dialects import hlo
 from jax_models import MODELS, Model
+from jax_texts import PROGRAMS, REFUSED, Program
 from module_case import listed, serialize, write_case
 
 RELEASE = ".".join(jax.__version__.split(".")[:2])
@@ -37,7 +38,8 @@ PLANS = {
         Form(9, "0.19.0", 5): ["conv_net", "narrow_types", "random"],
         Form(10, "1.13.0", 6): [
             *("floats", "indexing", "sorting", "polymorphic", "fourier"),
-            *("solvers", "decompositions", "random_bits"),
+            *("solvers", "decompositions", "random_bits", "best_of_each"),
+            *("not_numbers", "narrow_bits"),
         ],
     },
 }
@@ -78,14 +80,30 @@ def make_case(name: str, form: Form, folder: Path) -> None:
         text = str(ir.Module.parse(export(model, inputs).mlir_module()))
     outputs = [np.asarray(y) for y in jax.tree_util.tree_leaves(jax.jit(model.function)(*inputs))]
     platforms = [f'"{platform.upper()}"' for platform in model.platforms]
+    first_sum = jax.grad(lambda *xs: jax.tree_util.tree_leaves(model.function(*xs))[0].sum())
     write_case(
         folder / f"{name}_v{form.version}",
         in_form(text, form),
         inputs,
         outputs,
         {"version": f"i: {form.version}", "platforms": listed("s", platforms)},
+        gradient=np.asarray(first_sum(*inputs)) if model.has_gradient else None,
         about=model.function.__doc__,
         written_by=f"jax {jax.__version__}, StableHLO {form.stablehlo}, bytecode {form.bytecode}",
+    )
+
+
+def make_written_case(name: str, program: Program, folder: Path) -> None:
+    write_case(
+        folder / f"{name}_v{program.version}",
+        serialize(program.text, program.stablehlo),
+        program.inputs,
+        program.outputs,
+        {"version": f"i: {program.version}"} | program.attrs,
+        program.library,
+        about=program.about,
+        written_by=f"hand, and serialised by jax {jax.__version__} as StableHLO {program.stablehlo}",
+        **program.keys,
     )
 
 
@@ -95,7 +113,11 @@ def main() -> None:
     for form, names in PLANS[RELEASE].items():
         for name in names:
             if name in (sys.argv[2:] or names):
-                make_case(name, form, Path(sys.argv[1]) / f"jax{RELEASE}")
+                make_case(name, form, Path(sys.argv[1]) / f"graphs/jax{RELEASE}")
+    for folder, programs in (("graphs/stablehlo", PROGRAMS), ("refused_modules", REFUSED)):
+        for name, program in programs.items():
+            if RELEASE == "0.10" and name in (sys.argv[2:] or programs):
+                make_written_case(name, program, Path(sys.argv[1]) / folder)
 
 
 if __name__ == "__main__":
