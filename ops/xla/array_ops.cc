@@ -1,12 +1,14 @@
-// The older ops for XLA's operations that move or convert elements.
+// The older ops for XLA's operations that move, convert or draw elements.
 #include <algorithm>
 
+#include "absl/numeric/int128.h"
 #include "graphrun/proto/xla_data.pb.h"
 #include "ops/xla/arguments.h"
 #include "ops/xla/arithmetic.h"
 #include "ops/xla/arrays.h"
 #include "ops/xla/bits.h"
 #include "ops/xla/indexing.h"
+#include "ops/xla/random_bits.h"
 
 namespace graphrun::hlo {
 namespace {
@@ -66,6 +68,26 @@ Values LowerPad(Lowering& node) {
   return {Pad(x, ScalarsIn(node, "padding_value")[0], padding)};
 }
 
+Status XlaPadShape(shape_inference::InferenceContext* c) {
+  const PartialTensorShape shape = c->input_shape(0);
+  std::vector<Dims> amounts;
+  for (int i = 2; i < c->num_inputs(); ++i) {
+    const Tensor* given = c->input_tensor(i);
+    if (given == nullptr || given->NumElements() != shape.dims()) return RankOfFirstInput(c);
+    amounts.push_back(IntegerValues(*given));
+  }
+  std::vector<shape_inference::DimensionHandle> sizes;
+  for (int axis = 0; axis < shape.dims(); ++axis) {
+    const absl::int128 size = shape.dim_size(axis);
+    const absl::int128 padded =
+        size + amounts[0][axis] + amounts[1][axis] + (size - 1) * amounts[2][axis];
+    const bool is_known = size > 0 && padded >= 0 && padded <= INT32_MAX;
+    sizes.push_back(is_known ? c->MakeDim(static_cast<int64_t>(padded)) : c->UnknownDim());
+  }
+  c->set_output(0, c->MakeShape(sizes));
+  return OkStatus();
+}
+
 REGISTER_OP("XlaPad")
     .Input("input: T")
     .Input("padding_value: T")
@@ -75,7 +97,7 @@ REGISTER_OP("XlaPad")
     .Output("output: T")
     .Attr("T: type")
     .Attr("Tindices: {int32, int64}")
-    .SetShapeFn(RankOfFirstInput)
+    .SetShapeFn(XlaPadShape)
     .Trait(LoweredLateBy<LowerPad>({"padding_low", "padding_high", "padding_interior"}));
 
 Values LowerGather(Lowering& node) {
@@ -179,6 +201,36 @@ REGISTER_OP("XlaDequantize")
     .Attr("transpose_output: bool")
     .SetIsStateful()
     .Trait(LoweredLateBy<LowerDequantize>());
+
+// The numbers are those of tf.random.Algorithm, whose third leaves the choice to XLA.
+Values LowerBitGenerator(Lowering& node) {
+  const int64_t algorithm = NumberIn(node, "algorithm");
+  Require(algorithm >= 1 && algorithm <= 3, "'algorithm' must be 1, 2 or 3, found ", algorithm);
+  const Sizes sizes = SizesIn(node, "shape", {kUnknownDim});
+  for (const Size& size : sizes)
+    Require(size.known().value_or(0) >= 0, "'shape' has a negative size");
+  return RandomBits(algorithm == 2 ? BitGenerator::kThreeFry : BitGenerator::kPhilox, node.input(1),
+                    sizes, node.output_type(1));
+}
+
+Status ShapesOfStateAndBits(shape_inference::InferenceContext* c) {
+  shape_inference::ShapeHandle bits;
+  TF_RETURN_IF_ERROR(c->MakeShapeFromShapeTensor(2, &bits));
+  c->set_output(0, c->RankKnown(c->input(1)) ? c->input(1) : c->UnknownShapeOfRank(1));
+  c->set_output(1, bits);
+  return OkStatus();
+}
+
+REGISTER_OP("XlaRngBitGenerator")
+    .Input("algorithm: int32")
+    .Input("initial_state: uint64")
+    .Input("shape: Tshape")
+    .Output("output_key: uint64")
+    .Output("output: dtype")
+    .Attr("dtype: {uint8, int8, int32, int64, uint32, uint64} = DT_UINT64")
+    .Attr("Tshape: {int32, int64} = DT_INT32")
+    .SetShapeFn(ShapesOfStateAndBits)
+    .Trait(LoweredLateBy<LowerBitGenerator>({"algorithm", "shape"}));
 
 }  // namespace
 }  // namespace graphrun::hlo

@@ -33,20 +33,27 @@ Values ReduceNamed(Lowering& node, std::string_view inputs, std::string_view ini
 Values LowerReduce(Lowering& node) { return ReduceNamed(node, "input", "init_value"); }
 Values LowerReduceV2(Lowering& node) { return ReduceNamed(node, "inputs", "init_values"); }
 
-Status ReducedRank(shape_inference::InferenceContext* c) {
+Status ShapesWithoutReducedAxes(shape_inference::InferenceContext* c) {
   std::vector<int64_t> reduced;
   TF_RETURN_IF_ERROR(c->GetAttr("dimensions_to_reduce", &reduced));
-  int64_t rank = kUnknownRank;
-  for (int i = 0; i < c->num_outputs(); ++i) rank = std::max<int64_t>(rank, c->Rank(c->input(i)));
-  rank -= std::ssize(reduced);
-  for (int i = 0; i < c->num_outputs(); ++i) {
-    c->set_output(i, rank < 0 ? c->UnknownShape() : c->UnknownShapeOfRank(rank));
+  shape_inference::ShapeHandle input = c->input(0);
+  for (int i = 1; i < c->num_outputs(); ++i) {
+    // The lowering says what is wrong.
+    if (!c->Merge(shape_inference::ShapeHandle(input), c->input(i), &input).ok()) return OkStatus();
   }
+  if (!c->RankKnown(input)) return OkStatus();
+  std::vector<shape_inference::DimensionHandle> kept;
+  for (int axis = 0; axis < c->Rank(input); ++axis) {
+    if (std::ranges::count(reduced, axis) == 0) kept.push_back(c->Dim(input, axis));
+  }
+  for (int i = 0; i < c->num_outputs(); ++i) c->set_output(i, c->MakeShape(kept));
   return OkStatus();
 }
 
 void ReducerAttrs(OpDefBuilder& op) {
-  op.Attr("dimensions_to_reduce: list(int)").Attr("reducer: func").SetShapeFn(ReducedRank);
+  op.Attr("dimensions_to_reduce: list(int)")
+      .Attr("reducer: func")
+      .SetShapeFn(ShapesWithoutReducedAxes);
 }
 
 REGISTER_OP("XlaReduce")

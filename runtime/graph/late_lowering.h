@@ -7,8 +7,9 @@
 
 #include <vector>
 
-#include "runtime/graph/lowering.h"
+#include "runtime/graph/known_inputs.h"
 #include "runtime/graph/shape_refiner.h"
+#include "runtime/registry/lowered_trait.h"
 
 namespace graphrun {
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "runtime/graph/function_library.h"
+#include "runtime/graph/known_inputs.h"
 
 namespace graphrun::build {
 

@@ -18,16 +18,6 @@
 #include "runtime/graph/call_graph.h"
 #include "runtime/registry/lowered_trait.h"
 
-namespace graphrun {
-
-// What a late lowering goes by. The function that it makes serves only inputs of which this holds.
-struct KnownInputs {
-  std::vector<TensorFacts> facts;  // Here a scalar of any dtype may have a value.
-  const FunctionLibrary* library = nullptr;
-};
-
-}  // namespace graphrun
-
 namespace graphrun::build {
 
 // The node that is being lowered. Nothing is known of its inputs but their dtypes, unless it is

@@ -40,7 +40,7 @@ const Exemption kWithoutGradient[] = {
     {"TensorFlow has no gradient for this decomposition", {"Lu"}},
     {"runtime/gradients/ differentiates the functions that they run",
      {"PartitionedCall", "StatefulPartitionedCall", "If", "StatelessIf", "Case", "StatelessCase",
-      "While", "StatelessWhile", "SymbolicGradient"}},
+      "While", "StatelessWhile", "XlaIf", "XlaWhile", "SymbolicGradient"}},
     {"runtime/gradients/ turns their loop into a While",
      {"Enter", "RefEnter", "Exit", "RefExit", "NextIteration", "RefNextIteration"}},
     {"TensorFlow defines no gradient for these, which choose, count or shuffle elements",

@@ -332,6 +332,14 @@ def dequantize(d: Draw) -> Call:
     return d.call(packed, mode="MIN_COMBINED", **bounds, **d.flags())
 
 
+@compiles("XlaRngBitGenerator", spoil=False)
+def bit_generator(d: Draw) -> Call:
+    algorithm = d.integer(1, 3)
+    state = d.integers([2 if algorithm == 2 else 3], 0, 2**62, "uint64")
+    dtype = d.choice("uint32", "uint64", "uint8")
+    return d.call(algorithm, state, d.index(d.shape(1, 3, low=1), "Tshape"), dtype=dtype)
+
+
 @compiles("XlaSetDynamicDimensionSize", spoil=False)
 def set_dimension_size(d: Draw) -> Call:
     x = d.tensor(d.dtype(among=ORDERED), d.shape(1, 3, low=1))

@@ -162,6 +162,23 @@ TEST_F(LateLowering, GradientsFlowThroughItGivenRanks) {
                "the rank of its input 0 is not known");
 }
 
+TEST_F(LateLowering, GradientsFlowThroughXlaWhileAndWhatItsBodyLowers) {
+  const DataTypeVector types = {DT_INT32, DT_FLOAT};
+  const NameAttrList cond = TestFunction("cond", types, [](TestGraph& f, const Names& in) {
+    return Names{f.Op("Less", {in[0], f.Const(Scalar(2))})};
+  });
+  const NameAttrList square = TestFunction("square", types, [](TestGraph& f, const Names& in) {
+    return Names{f.Op("AddV2", {in[0], f.Const(Scalar(1))}), Dot(f, in[1], in[1])};
+  });
+  const std::string loop = g.Op("XlaWhile", {g.Const(Scalar(0)), g.Placeholder("x", {1, 1})},
+                                {{"cond", cond}, {"body", square}});
+  GradientGraph result = ValueOf(AddGradients(*g.get(), {.ys = {loop + ":1"}, .xs = {"x"}}));
+  Session session(std::make_shared<Graph>(std::move(result.graph)));
+  EXPECT_TENSOR(
+      ValueOf(session.Run({{"x", Values<float>({1, 1}, {2})}}, {result.gradients[0].values}))[0],
+      Values<float>({1, 1}, {32}));
+}
+
 TEST_F(LateLowering, XlaIfChoosesABranch) {
   const std::string y =
       g.Op("XlaIf", {g.Placeholder("c", {}, DT_BOOL), g.Const(Scalar(2.F)), g.Const(Scalar(3.F))},

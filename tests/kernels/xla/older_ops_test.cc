@@ -222,6 +222,19 @@ TEST(XlaConversionTest, RoundsAndUnpacks) {
   EXPECT_ERROR(OpStatus("XlaDequantize", {packed}, attrs), InvalidArgument, "MIN_COMBINED");
 }
 
+TEST(XlaRngBitGeneratorTest, GivesThePublishedBlocksOfAZeroKeyAndCounter) {
+  const AttrMap words = {{"dtype", DT_UINT32}};
+  const Tensor zeros = Vector<uint64_t>({0, 0});
+  const std::vector<Tensor> philox =
+      RunOpOutputs("XlaRngBitGenerator", {Scalar(1), zeros, Vector({4})}, words);
+  EXPECT_TENSOR(philox[0], Vector<uint64_t>({0, 1}));
+  EXPECT_TENSOR(philox[1], Vector<uint32_t>({0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}));
+  EXPECT_TENSOR(RunOpOutputs("XlaRngBitGenerator", {Scalar(2), zeros, Vector({2})}, words)[1],
+                Vector<uint32_t>({0x6b200159, 0x99ba4efe}));
+  EXPECT_ERROR(OpStatus("XlaRngBitGenerator", {Scalar(0), zeros, Vector({2})}), InvalidArgument,
+               "'algorithm' must be");
+}
+
 TEST(XlaAnnotationTest, SizesAreThoseOfTheTensorAndThereIsOneDevice) {
   EXPECT_TENSOR(RunOp("XlaSetDynamicDimensionSize", {Iota({2, 3}), Scalar(1), Scalar(2)}),
                 Values<float>({2, 2}, {0, 1, 3, 4}));
