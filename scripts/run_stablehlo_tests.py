@@ -99,7 +99,8 @@ def write_program(text: str, name: str, folder: Path) -> None:
     module = ir.Module.parse(text)
     functions = {f.name.value: f for f in module.body.operations}
     main = functions[name]
-    results, expected, tolerance = [], [], {}
+    results, expected = [], []
+    tolerance: dict[str, Any] = {}
     for check in filter(is_check, steps_of(main)):
         actual, wanted = check.operands
         if constant_behind(wanted, functions) is None:

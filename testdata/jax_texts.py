@@ -1,4 +1,4 @@
-"""Programs that today's JAX does not write, with results that are worked out by hand."""
+"""Programs that today's JAX does not write, as text, with results from their definitions."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -43,7 +43,18 @@ func.func @main(%before: $T, %x: $V) -> ($T, $V) {
     has_side_effect = true, tf.backend_config = {called_index = 0, has_token_input_output = true}
   } : ($T, $V) -> ($T, $V)
   %both = hlo::after_all %before, %after : $T
-  %z = hlo::add %x, %y : $V
+  %limit = hlo::constant dense<9.0> : $V
+  %z = hlo::while(%w = %y) : $V cond {
+    %are_low = hlo::compare LT, %w, %limit : ($V, $V) -> tensor<2xi1>
+    %first = hlo::slice %are_low [0:1] : (tensor<2xi1>) -> tensor<1xi1>
+    %goes_on = hlo::reshape %first : (tensor<1xi1>) -> tensor<i1>
+    hlo::return %goes_on : tensor<i1>
+  } do {
+    %next = hlo::custom_call @tf.call_tf_function(%w) {
+      tf.backend_config = {called_index = 0}
+    } : ($V) -> $V
+    hlo::return %next : $V
+  }
   return %both, %z : $T, $V
 }"""
 
@@ -61,7 +72,7 @@ SQUARE = """library {
 """
 
 OLD_TOKEN = """
-func.func @main(%token: tensor<0xi1>, %x: $V) -> (tensor<0xi1>, $V) {
+func.func @main(%token: tensor<0xi1> {jax.token = true}, %x: $V) -> (tensor<0xi1>, $V) {
   %y = hlo::negate %x : $V
   return %token, %y : tensor<0xi1>, $V
 }"""
@@ -188,6 +199,24 @@ func.func private @wrapped(%x: $V) -> $V {
   return %y : $V
 }"""
 
+
+def doubling_calls(depth: int) -> str:
+    names = ["main", *(f"f{i}" for i in range(depth))]
+    text = f"func.func @{names[-1]}(%x: $V) -> $V {{ return %x : $V }}\n"
+    for name, callee in zip(names, names[1:], strict=False):
+        calls = f"%y = call @{callee}(%x) : ($V) -> $V %z = call @{callee}(%y) : ($V) -> $V"
+        text += f"func.func @{name}(%x: $V) -> $V {{ {calls} return %z : $V }}\n"
+    return text
+
+
+def nested_tuples(depth: int) -> str:
+    text, inner = "", "$V"
+    for i in range(depth):
+        inner = f"tuple<{inner}>"
+        text += f"%t{i + 1} = hlo::tuple %t{i} : {inner}\n"
+    return f"func.func @main(%t0: $V) -> {inner} {{ {text} return %t{depth} : {inner} }}"
+
+
 PAIR = floats(2, 3)
 TRIPLE = floats(5, 5, 5)
 INVALID = {"error": "INVALID_ARGUMENT"}
@@ -203,10 +232,10 @@ PROGRAMS = {
         attrs={"dim_args_spec": 'list { s: "0.0" }'},
     ),
     "callback": Program(
-        "A call back to a function of the graph, between tokens.",
+        "Calls back to a function of the graph, between tokens and in a loop.",
         with_types(CALLBACK),
         [PAIR],
-        [floats(6, 12)],
+        [floats(16, 81)],
         version=5,
         stablehlo="0.9.0",
         attrs={
@@ -216,10 +245,10 @@ PROGRAMS = {
         library=SQUARE,
     ),
     "old_token": Program(
-        "A token that is an empty tensor.", with_types(OLD_TOKEN), [PAIR], [-PAIR], 8, "0.9.0"
+        "A token that is an empty tensor.", with_types(OLD_TOKEN), [PAIR], [-PAIR], 9, "0.9.0"
     ),
     "wrong_shape": Program(
-        "An input of a wrong size.", with_types(OLD_TOKEN), [TRIPLE], [PAIR], 8, keys=INVALID
+        "An input of a wrong size.", with_types(OLD_TOKEN), [TRIPLE], [PAIR], keys=INVALID
     ),
     "failed_assertion": Program(
         "A size that the module refuses.", with_types(EVEN), [TRIPLE], [TRIPLE], keys=INVALID
@@ -273,6 +302,20 @@ REFUSED = {
         "Custom calls that graphrun lacks.",
         with_types(UNKNOWN),
         [PAIR, np.int32(0)],
+        [PAIR],
+        keys={"error": "UNIMPLEMENTED"},
+    ),
+    "doubling_calls": Program(
+        "Functions that each call the next twice.",
+        with_types(doubling_calls(40)),
+        [PAIR],
+        [PAIR],
+        keys={"error": "UNIMPLEMENTED"},
+    ),
+    "nested_tuples": Program(
+        "Tuples within tuples.",
+        with_types(nested_tuples(40)),
+        [PAIR],
         [PAIR],
         keys={"error": "UNIMPLEMENTED"},
     ),

@@ -75,7 +75,7 @@ def make_case(name: str, form: Form, folder: Path) -> None:
     model = MODELS[name]
     random = np.random.RandomState(sum(name.encode()))
     inputs = [random.normal(size=shape).astype(np.float32) for shape in model.shapes]
-    # Printing leaves out the locations, which name this machine's files.
+    # Printing leaves out the locations, which name the writer's files.
     with mlir.make_ir_context():
         text = str(ir.Module.parse(export(model, inputs).mlir_module()))
     outputs = [np.asarray(y) for y in jax.tree_util.tree_leaves(jax.jit(model.function)(*inputs))]
@@ -102,7 +102,7 @@ def make_written_case(name: str, program: Program, folder: Path) -> None:
         {"version": f"i: {program.version}"} | program.attrs,
         program.library,
         about=program.about,
-        written_by=f"hand, and serialised by jax {jax.__version__} as StableHLO {program.stablehlo}",
+        written_by=f"jax_texts.py, through jaxlib {jax.__version__}, StableHLO {program.stablehlo}",
         **program.keys,
     )
 

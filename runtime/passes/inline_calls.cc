@@ -151,6 +151,8 @@ StatusOr<bool> InlineOneLevel(Graph* graph, CallChooser choose, BodySurvey* surv
     if (!is_call(node) || !chosen[node->id()] || conditional[node->id()]) continue;
     if (!RefusedAttrsOf(*node).empty()) continue;
     const NameAttrList function = node->attrs().at("f").func();
+    // The loops of a lowered op have no library, so only their kernels find what they call.
+    if (function.body == nullptr && node->functions() == nullptr) continue;
     const StatusOr<std::shared_ptr<const CallGraph>> body = BodyOf(function, node->functions());
     TF_RETURN_IF_ERROR(errors::WithContext(body.status(), *node));
     TF_RETURN_IF_ERROR(
