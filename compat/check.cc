@@ -106,7 +106,7 @@ void CheckBodies(const Graph& graph, const std::optional<NeededNames>& needed, F
   for (const Node* node : WithFunctionBodies(nodes)) {
     if (FunctionUseOf(*node->info()) == FunctionUse::kNone) continue;
     for (const NameAttrList* function : FunctionsOf(*node->info())) {
-      const Status status = BodyOf(*function, node->functions()).status();
+      const Status status = BodyOf(*function, graph.functions()).status();
       if (!status.ok())
         findings.Add(Severity::kError, "invalid-graph", status.error_message(), node->name());
     }
