@@ -89,7 +89,7 @@ SessionState::SessionState(std::shared_ptr<const Graph> session_graph,
                graph->functions(),
                {options.optimize, {options.device == DeviceKind::kGpu, options.soft_placement}}) {
   if (options.threads <= 0) options.threads = DefaultThreadCount();
-  resources->LookupOrCreate<QueueWait>("", "", options.queue_wait);
+  resources->LookupOrCreate<QueueWait>("", "", QueueWait{options.queue_wait});
 }
 
 StatusOr<std::shared_ptr<PreparedCall>> PreparedCall::Create(std::shared_ptr<SessionState> session,
