@@ -102,12 +102,14 @@ class OpDefBuilder {
   StatusOr<RegisteredOp> Finalize() const;
 
  private:
+  OpDefBuilder& AddSpec(char kind, std::string_view spec);
+  std::vector<std::string> SpecsOf(char kind) const;
   Status ParseSpecs(RegisteredOp* op) const;
 
   RegisteredOp op_;
-  std::vector<std::string> attr_specs_;
-  std::vector<std::string> input_specs_;
-  std::vector<std::string> output_specs_;
+  // Every process registers every op, so this takes one allocation: each spec follows the letter of
+  // its kind, and ends in a zero.
+  std::string specs_;
   std::string doc_;
   const char* file_;
   int line_;

@@ -44,20 +44,24 @@ OpDefBuilder::OpDefBuilder(std::string_view name, const char* file, int line)
 OpDefBuilder::OpDefBuilder(const OpDefBuilder&) = default;
 OpDefBuilder::~OpDefBuilder() = default;
 
-OpDefBuilder& OpDefBuilder::Attr(std::string_view spec) {
-  attr_specs_.emplace_back(spec);
+OpDefBuilder& OpDefBuilder::AddSpec(char kind, std::string_view spec) {
+  constexpr size_t kRoomForMostOps = 512;
+  specs_.reserve(kRoomForMostOps);
+  specs_.append(1, kind).append(spec.substr(0, spec.find('\0'))).push_back('\0');
   return *this;
 }
 
-OpDefBuilder& OpDefBuilder::Input(std::string_view spec) {
-  input_specs_.emplace_back(spec);
-  return *this;
+std::vector<std::string> OpDefBuilder::SpecsOf(char kind) const {
+  std::vector<std::string> specs;
+  for (size_t at = 0; at < specs_.size(); at = specs_.find('\0', at) + 1) {
+    if (specs_[at] == kind) specs.emplace_back(&specs_[at + 1]);
+  }
+  return specs;
 }
 
-OpDefBuilder& OpDefBuilder::Output(std::string_view spec) {
-  output_specs_.emplace_back(spec);
-  return *this;
-}
+OpDefBuilder& OpDefBuilder::Attr(std::string_view spec) { return AddSpec('A', spec); }
+OpDefBuilder& OpDefBuilder::Input(std::string_view spec) { return AddSpec('I', spec); }
+OpDefBuilder& OpDefBuilder::Output(std::string_view spec) { return AddSpec('O', spec); }
 
 OpDefBuilder& OpDefBuilder::Doc(std::string_view text) {
   doc_ = text;
@@ -140,14 +144,15 @@ Status OpDefBuilder::ParseSpecs(RegisteredOp* op) const {
     list->push_back(*std::move(parsed));
     return OkStatus();
   };
-  for (const std::string& spec : attr_specs_) {
+  const std::vector<std::string> attr_specs = SpecsOf('A');
+  for (const std::string& spec : attr_specs) {
     TF_RETURN_IF_ERROR(InSpec(add(ParseAttrSpec(spec), &def.attrs), "Attr", spec));
   }
-  for (const std::string& spec : input_specs_) {
+  for (const std::string& spec : SpecsOf('I')) {
     TF_RETURN_IF_ERROR(InSpec(add(ParseArgSpec(spec, def), &def.inputs), "Input", spec));
     SetDefaultMinimum(def.inputs.back(), &def);
   }
-  for (const std::string& spec : output_specs_) {
+  for (const std::string& spec : SpecsOf('O')) {
     TF_RETURN_IF_ERROR(InSpec(add(ParseArgSpec(spec, def), &def.outputs), "Output", spec));
     SetDefaultMinimum(def.outputs.back(), &def);
   }
@@ -155,7 +160,7 @@ Status OpDefBuilder::ParseSpecs(RegisteredOp* op) const {
     const AttrDef& attr = def.attrs[i];
     if (!attr.default_value) continue;
     const Status valid = errors::WithContext(attr.Validate(*attr.default_value), "the default");
-    TF_RETURN_IF_ERROR(InSpec(valid, "Attr", attr_specs_[i]));
+    TF_RETURN_IF_ERROR(InSpec(valid, "Attr", attr_specs[i]));
   }
 
   const auto is_moved = [op](const ArgDef& arg) { return arg.name == op->moved_input; };

@@ -13,7 +13,7 @@ struct Entry {
   explicit Entry(const OpDefBuilder& builder) : builder(builder) {}
 
   OpDefBuilder builder;
-  std::optional<StatusOr<RegisteredOp>> parsed;
+  std::unique_ptr<StatusOr<RegisteredOp>> parsed;  // Most ops never are.
   Status clash;
 };
 
@@ -52,7 +52,8 @@ StatusOr<const RegisteredOp*> FindOp(std::string_view name) {
   if (found == registry.entries.end()) return nullptr;
   Entry& entry = *found->second;
   TF_RETURN_IF_ERROR(entry.clash);
-  if (!entry.parsed) entry.parsed = entry.builder.Finalize();
+  if (!entry.parsed)
+    entry.parsed = std::make_unique<StatusOr<RegisteredOp>>(entry.builder.Finalize());
   TF_RETURN_IF_ERROR(entry.parsed->status());
   return &**entry.parsed;
 }
