@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# mypy: allow-subclassing-any, allow-untyped-decorators
 """Has TensorFlow 2 write SavedModels whose object graphs matter, into the given folder."""
 
 import sys
