@@ -1,8 +1,7 @@
 #include "kernels/state/queue.h"
 
-#include <random>
-
 #include "absl/cleanup/cleanup.h"
+#include "kernels/random/random_source.h"
 #include "kernels/working_memory.h"
 #include "runtime/registry/resource_handle.h"
 
@@ -13,11 +12,7 @@ namespace {
 constexpr std::chrono::milliseconds kQueuePollPeriod{10};
 
 Philox StreamOfQueue(const QueueSpec& spec) {
-  if (spec.kind != QueueSpec::Kind::kShuffled || spec.seed != 0 || spec.seed2 != 0) {
-    return {static_cast<uint64_t>(spec.seed), 0, static_cast<uint64_t>(spec.seed2)};
-  }
-  std::random_device entropy;
-  return {Philox::Join(entropy(), entropy()), 0, Philox::Join(entropy(), entropy())};
+  return spec.kind == QueueSpec::Kind::kShuffled ? FirstPosition(spec.seed, spec.seed2) : Philox{};
 }
 
 }  // namespace
