@@ -97,6 +97,7 @@ void Find(OpDefBuilder& op) {
   op.Input("keys: Tin")
       .Input("default_value: Tout")
       .Output("values: Tout")
+      .Trait(trait::ReadsTable{})
       .Trait(trait::ReadsStrings{.description = "keys of a vocabulary", .input = 1});
   op.Attr("Tin: type").Attr("Tout: type").SetShapeFn(FoundShape);
 }

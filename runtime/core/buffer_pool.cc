@@ -77,7 +77,32 @@ void BufferPool::Keep(BufferRef buffer) {
   small_bytes_ += bytes;
 }
 
+absl::Span<const std::unique_ptr<BufferPool>> BufferPool::SidePools(int count) {
+  while (std::ssize(side_pools_) < count) {
+    side_pools_.push_back(std::make_unique<BufferPool>(allocator_, max_tensor_bytes_));
+  }
+  return absl::MakeConstSpan(side_pools_).first(count);
+}
+
+void BufferPool::EvenOutSidePools() {
+  for (const std::unique_ptr<BufferPool>& side : side_pools_) {
+    GiveSurplusTo(side.get());
+    side->GiveSurplusTo(this);
+  }
+}
+
+// A buffer that changes pools also changes cores, so a slight surplus stays.
+void BufferPool::GiveSurplusTo(BufferPool* other) {
+  constexpr size_t kSlightSurplus = 8;
+  for (size_t size_class = 0; size_class < small_.size(); ++size_class) {
+    while (small_[size_class].size() > 2 * other->small_[size_class].size() + kSlightSurplus) {
+      other->Keep(TakeSmall(size_t{1} << size_class));
+    }
+  }
+}
+
 void BufferPool::EndRun() {
+  for (const std::unique_ptr<BufferPool>& side : side_pools_) side->EndRun();
   constexpr size_t kAlwaysKeptBytes = size_t{32} << 20;
   used_bytes_[run_++ % kRecentRuns] =
       arena_.TakeRecentBytes() + small_bytes_ - untouched_small_bytes_;

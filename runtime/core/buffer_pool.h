@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <vector>
 
 #include "runtime/core/arena.h"
@@ -51,12 +52,18 @@ class BufferPool {
 
   size_t kept_bytes() const { return small_bytes_ + arena_.touched_bytes(); }
 
+  // Pools for `count` other threads of the same run, which belong to this one. Small buffers drift
+  // between them, so call EvenOutSidePools once those threads are done.
+  absl::Span<const std::unique_ptr<BufferPool>> SidePools(int count);
+  void EvenOutSidePools();
+
  private:
   static constexpr size_t kRecentRuns = 8;
 
   Status Allocate(DataType dtype, const TensorShape& shape, bool may_use_arena, Tensor* out);
   BufferRef TakeSmall(size_t bytes);  // Null when there is no memory.
   void Keep(BufferRef buffer);
+  void GiveSurplusTo(BufferPool* other);
   void Clear();
 
   Allocator* allocator_;
@@ -65,6 +72,7 @@ class BufferPool {
   // By the logarithm of their size.
   std::array<std::vector<BufferRef>, std::bit_width(kLargestSmallBytes)> small_;
   std::vector<Tensor> temporaries_;
+  std::vector<std::unique_ptr<BufferPool>> side_pools_;
   size_t small_bytes_ = 0;
   size_t untouched_small_bytes_ = 0;  // The least that small_bytes_ has been in this run.
   uint64_t run_ = 0;

@@ -1,7 +1,6 @@
 #include "runtime/core/crew.h"
 
 #include <algorithm>
-#include <thread>
 
 #include "absl/container/fixed_array.h"
 #include "runtime/core/float_mode.h"
@@ -11,43 +10,12 @@ namespace {
 
 using Clock = CoreBudget::Clock;
 
-// Waking from sleep takes some 50 microseconds, which is little after this long a wait.
-constexpr std::chrono::microseconds kSpinWithinRun{2000};
-
 // Enough for a program that calls in a loop to come back.
 constexpr std::chrono::microseconds kSpinBetweenRuns{200};
-
-// After this long, a spinning thread lets any other have its core.
-constexpr std::chrono::microseconds kSpinWithoutYielding{20};
-
-void PauseInSpin() {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("isb");
-#endif
-}
-
-// Returns true once `is_ready()`, or false once `gives_up(time since start)`.
-template <typename IsReady, typename GivesUp>
-bool SpinUntil(Clock::time_point start, IsReady is_ready, GivesUp gives_up) {
-  constexpr int kSpinsPerLookAtClock = 64;
-  while (true) {
-    for (int spin = 0; spin < kSpinsPerLookAtClock; ++spin) {
-      if (is_ready()) return true;
-      PauseInSpin();
-    }
-    const Clock::duration spent = Clock::now() - start;
-    if (gives_up(spent)) return false;
-    if (spent > kSpinWithoutYielding) std::this_thread::yield();
-  }
-}
 
 }  // namespace
 
 struct Crew::Offer {
-  uintptr_t address() const { return reinterpret_cast<uintptr_t>(this); }
-
   const absl::FunctionRef<void(int)>* work;
   FloatMode float_mode;
   int cores;
@@ -71,27 +39,25 @@ void Crew::Share(ThreadPool& pool, int cores, int workers, absl::FunctionRef<voi
 }
 
 bool Crew::Propose(ThreadPool& pool, const Offer& offer) {
-  std::atomic<uintptr_t>& state = seats_[offer.seat].state;
-  uintptr_t found = kIdle;
-  if (state.compare_exchange_strong(found, offer.address())) return true;
-  if (found != kEmpty || !state.compare_exchange_strong(found, offer.address())) return false;
+  Seat<Offer>& seat = seats_[offer.seat];
+  if (seat.Propose(offer)) return true;
+  if (!seat.Reserve(offer)) return false;
   try {
     // A thread that the pool starts now would inherit the mode of the run.
     const ScopedFloatMode mode(InitialFloatMode());
-    pool.Schedule([crew = shared_from_this(), seat = offer.seat] { crew->Serve(seat); });
+    pool.Schedule([crew = shared_from_this(), index = offer.seat] { crew->Serve(index); });
     return true;
   } catch (...) {
     // The work gets done without this helper.
-    state = kEmpty;
+    seat.Vacate();
     return false;
   }
 }
 
 void Crew::Conclude(const Offer& offer) {
-  std::atomic<uintptr_t>& state = seats_[offer.seat].state;
-  uintptr_t found = state.load();
-  if (found == offer.address() && state.compare_exchange_strong(found, kIdle)) return;
-  const auto is_done = [&] { return state.load() != offer.address() + kTaken; };
+  Seat<Offer>& seat = seats_[offer.seat];
+  if (seat.Withdraw(offer)) return;
+  const auto is_done = [&] { return !seat.IsAtWorkOn(offer); };
   if (is_done()) return;
   if (SpinUntil(Clock::now(), is_done, [](auto spent) { return spent > kSpinWithinRun; })) return;
   std::unique_lock lock(mutex_);
@@ -108,7 +74,7 @@ void Crew::Serve(int seat) {
       const ScopedFloatMode mode(offer->float_mode);
       (*offer->work)(offer->worker);
     }
-    seats_[seat].state = kIdle;  // The offer may end at once.
+    seats_[seat].BecomeIdle();
     if (sleeping_callers_.load() > 0) {
       const std::lock_guard lock(mutex_);
       work_done_.notify_all();
@@ -120,21 +86,12 @@ void Crew::Serve(int seat) {
 
 // Null once the helper has left its seat.
 const Crew::Offer* Crew::AwaitOffer(int seat, Clock::time_point idle_since) {
-  std::atomic<uintptr_t>& state = seats_[seat].state;
-  const auto has_offer = [&state] { return state.load(std::memory_order_relaxed) != kIdle; };
   const auto gives_up = [&](Clock::duration spent) {
     if (seat >= open_seats_.load(std::memory_order_relaxed)) return true;
     return spent > kSpinBetweenRuns && (spent > kSpinWithinRun || callers_.load() == 0);
   };
-  while (true) {
-    const bool is_leaving = !SpinUntil(idle_since, has_offer, gives_up);
-    uintptr_t found = state.load();
-    if (found == kIdle) {
-      if (is_leaving && state.compare_exchange_strong(found, kEmpty)) return nullptr;
-    } else if (state.compare_exchange_strong(found, found + kTaken)) {
-      return reinterpret_cast<const Offer*>(found);
-    }
-  }
+  const auto is_over = [] { return false; };
+  return seats_[seat].Await(idle_since, is_over, gives_up);
 }
 
 }  // namespace graphrun

@@ -9,12 +9,12 @@
 #include <array>
 #include <atomic>
 #include <condition_variable>
-#include <cstdint>
 #include <memory>
 #include <mutex>
 
 #include "absl/functional/function_ref.h"
 #include "runtime/core/core_budget.h"
+#include "runtime/core/seat.h"
 #include "runtime/core/thread_pool.h"
 
 namespace graphrun {
@@ -34,14 +34,6 @@ class Crew : public std::enable_shared_from_this<Crew> {
  private:
   struct Offer;
 
-  // kEmpty, kIdle, or the address of an Offer, to which kTaken is added once the helper has begun.
-  struct alignas(64) Seat {
-    std::atomic<uintptr_t> state;
-  };
-  static constexpr uintptr_t kEmpty = 0;
-  static constexpr uintptr_t kIdle = 2;  // Its helper is there, or has been sent for.
-  static constexpr uintptr_t kTaken = 1;
-
   bool Propose(ThreadPool& pool, const Offer& offer);
   void Conclude(const Offer& offer);
 
@@ -49,7 +41,7 @@ class Crew : public std::enable_shared_from_this<Crew> {
   void Serve(int seat);
   const Offer* AwaitOffer(int seat, CoreBudget::Clock::time_point idle_since);
 
-  std::array<Seat, kMaxThreadCount> seats_{};
+  std::array<Seat<Offer>, kMaxThreadCount> seats_;
   std::atomic<int> open_seats_ = 0;
   std::atomic<int> sleeping_callers_ = 0;
   CoreBudget budget_;

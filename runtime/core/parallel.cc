@@ -5,9 +5,11 @@
 #include <exception>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/container/fixed_array.h"
 #include "runtime/core/machine.h"
 #include "runtime/core/process_threads.h"
+#include "runtime/core/team.h"
 
 namespace graphrun {
 namespace {
@@ -17,6 +19,7 @@ constexpr int kNoWorker = -1;
 
 thread_local int thread_count = kNoThreadCount;
 thread_local int this_worker = kNoWorker;
+thread_local Team* this_team = nullptr;
 
 // The tasks of one call of RunTasks, in a share for each worker.
 class TaskShares {
@@ -32,7 +35,6 @@ class TaskShares {
 
   // Returns when no task is left to begin.
   void Work(int worker) {
-    const int outer_worker = std::exchange(this_worker, worker);
     for (size_t step = 0; step < shares_.size(); ++step) {
       Share& share = shares_[(worker + step) % shares_.size()];
       while (share.next.load(std::memory_order_relaxed) < share.end) {
@@ -40,7 +42,6 @@ class TaskShares {
         if (task < share.end) Perform(task, worker);
       }
     }
-    this_worker = outer_worker;
   }
 
   void RethrowFailure() const {
@@ -104,7 +105,34 @@ void RunTasks(int64_t count, int workers, absl::FunctionRef<void(int64_t, int)> 
     return;
   }
   TaskShares shares(count, workers, work);
-  ShareWork(workers, [&shares](int worker) { shares.Work(worker); });
+  const auto take_tasks = [&shares](int worker) {
+    const int outer_worker = std::exchange(this_worker, worker);
+    shares.Work(worker);
+    this_worker = outer_worker;
+  };
+  this_team != nullptr ? this_team->Share(workers, take_tasks) : ShareWork(workers, take_tasks);
+  shares.RethrowFailure();
+}
+
+bool MayRunSideBySide() { return ThreadCount() > 1 && this_team == nullptr; }
+
+void RunSideBySide(int64_t count, absl::FunctionRef<void(int64_t, int)> work) {
+  if (!MayRunSideBySide()) return RunTasks(count, 1, work);
+  const int threads = ThreadCount();
+  Team team(threads, count);
+  const auto run_task = [&](int64_t task, int worker) {
+    const absl::Cleanup finish = [&team] { team.FinishTask(); };
+    work(task, worker);
+  };
+  TaskShares shares(count, threads, run_task);
+  ShareWork(threads, [&](int worker) {
+    const int outer_count = std::exchange(thread_count, threads);
+    this_team = &team;
+    shares.Work(worker);
+    team.Help(worker);
+    this_team = nullptr;
+    thread_count = outer_count;
+  });
   shares.RethrowFailure();
 }
 

@@ -66,6 +66,13 @@ inline constexpr int64_t kTasksPerWorker = 4;
 // the others with theirs. An exception from `work` is rethrown here.
 void RunTasks(int64_t count, int workers, absl::FunctionRef<void(int64_t task, int worker)> work);
 
+// As RunTasks, for tasks that start parallel work of their own. Within them ThreadCount() stays
+// what it is, so that work is cut up as ever, and threads that have no task left help with it.
+void RunSideBySide(int64_t count, absl::FunctionRef<void(int64_t task, int worker)> work);
+
+// Whether RunSideBySide can use other threads, which within its own tasks it cannot.
+bool MayRunSideBySide();
+
 // Calls `work(begin, end)` on at most ThreadCount() disjoint ranges that cover [0, count), and
 // waits for them. `cycles_per_item` is a rough cost; cheap work runs on the caller alone. An
 // exception from `work` is rethrown here.

@@ -5,6 +5,7 @@
 #include "absl/algorithm/container.h"
 #include "runtime/core/cancellation.h"
 #include "runtime/core/memory_space.h"
+#include "runtime/core/parallel.h"
 #include "runtime/executor/step_observer.h"
 #include "runtime/registry/lending.h"
 #include "runtime/registry/variable.h"
@@ -115,6 +116,60 @@ Status CheckCancellation(const RunState& run) {
   return run.cancellation == nullptr ? OkStatus() : run.cancellation->Check();
 }
 
+Status TakeStep(const Plan& plan, const Step& step, Slot* slots, RunState* run) {
+  if (!IsSkipped(step, slots)) {
+    TF_RETURN_IF_ERROR(CheckCancellation(*run));
+    TF_RETURN_IF_ERROR(RunStep(plan, step, slots, run));
+  }
+  Release(step, slots, run->buffers);
+  return OkStatus();
+}
+
+Status RunInOrder(const Plan& plan, size_t begin, size_t end, Slot* slots, RunState* run) {
+  run->steps += static_cast<int64_t>(end - begin);
+  for (size_t i = begin; i < end; ++i)
+    TF_RETURN_IF_ERROR(TakeStep(plan, plan.steps[i], slots, run));
+  return OkStatus();
+}
+
+// The first lane to fail stops the loops of the others, which might never end.
+Status RunLanes(const Plan& plan, const Fork& fork, Slot* slots, RunState* run) {
+  const auto side_pools = run->buffers->SidePools(ThreadCount() - 1);
+  std::atomic<bool> has_failed = false;
+  std::atomic<int64_t> nested_steps = 0;
+  Status failure;
+  RunSideBySide(std::ssize(fork.lanes), [&](int64_t lane, int worker) {
+    RunState own{.buffers = worker == 0 ? run->buffers : side_pools[worker - 1].get(),
+                 .cancellation = run->cancellation,
+                 .call_depth = run->call_depth,
+                 .is_abandoned = &has_failed,
+                 .destinations = run->destinations};
+    for (const size_t step : fork.lanes[lane]) {
+      Status status = TakeStep(plan, plan.steps[step], slots, &own);
+      if (status.ok()) continue;
+      if (!has_failed.exchange(true)) failure = std::move(status);
+      return;
+    }
+    if (own.steps > 0) nested_steps += own.steps;
+  });
+  run->buffers->EvenOutSidePools();
+  run->steps += static_cast<int64_t>(fork.end - fork.begin) + nested_steps;
+  return failure;
+}
+
+Status RunFork(const Plan& plan, const Fork& fork, ForkPacer* pacer, Slot* slots, RunState* run) {
+  for (const Fork::Alias alias : fork.aliases) slots[alias.slot] = slots[alias.original];
+  using Way = ForkPacer::Way;
+  const Way way = run->observer == nullptr && MayRunSideBySide() ? pacer->Next() : Way::kInOrder;
+  if (way == Way::kInOrder) return RunInOrder(plan, fork.begin, fork.end, slots, run);
+  const int64_t steps_before = run->steps;
+  const auto start = std::chrono::steady_clock::now();
+  TF_RETURN_IF_ERROR(way == Way::kSideBySide ? RunLanes(plan, fork, slots, run)
+                                             : RunInOrder(plan, fork.begin, fork.end, slots, run));
+  pacer->Report(std::chrono::steady_clock::now() - start, run->steps - steps_before);
+  return OkStatus();
+}
+
 Status CollectResults(const Plan& plan, Slot* slots, std::vector<Tensor>* results) {
   results->resize(plan.results.inputs.size());
   for (size_t i = 0; i < results->size(); ++i) {
@@ -171,6 +226,7 @@ std::unique_ptr<Executor::Frame> Executor::TakeFrame() {
   std::unique_ptr<Frame> frame = frames_.Take();
   if (frame->slots.empty()) {
     frame->slots.resize(plan_.slot_memory.size());
+    frame->pacers.resize(plan_.forks.size());
     for (const Plan::Resident& constant : plan_.constants) {
       frame->slots[constant.slot].tensor = *constant.tensor;
     }
@@ -180,15 +236,17 @@ std::unique_ptr<Executor::Frame> Executor::TakeFrame() {
 
 Status Executor::RunSteps(Frame* frame, RunState* run) const {
   TF_RETURN_IF_ERROR(CheckCancellation(*run));  // An endless loop may have no steps at all.
+  if (run->is_abandoned != nullptr && run->is_abandoned->load(std::memory_order_relaxed)) {
+    return errors::Cancelled("a step beside this one has failed");
+  }
   if (!plan_.size_steps.empty()) TF_RETURN_IF_ERROR(RunSizeSteps(frame, run));
   Slot* const slots = frame->slots.data();
-  for (const Step& step : plan_.steps) {
-    if (!IsSkipped(step, slots)) {
-      TF_RETURN_IF_ERROR(CheckCancellation(*run));
-      TF_RETURN_IF_ERROR(RunStep(plan_, step, slots, run));
-    }
-    Release(step, slots, run->buffers);
+  size_t done = 0;
+  for (size_t i = 0; i < plan_.forks.size(); done = plan_.forks[i++].end) {
+    TF_RETURN_IF_ERROR(RunInOrder(plan_, done, plan_.forks[i].begin, slots, run));
+    TF_RETURN_IF_ERROR(RunFork(plan_, plan_.forks[i], &frame->pacers[i], slots, run));
   }
+  TF_RETURN_IF_ERROR(RunInOrder(plan_, done, plan_.steps.size(), slots, run));
   return AccessRefs(plan_, plan_.results, slots);
 }
 

@@ -5,13 +5,15 @@
 #include <vector>
 
 #include "runtime/core/free_list.h"
+#include "runtime/executor/fork_pacer.h"
 #include "runtime/executor/plan.h"
 #include "runtime/registry/run_state.h"
 
 namespace graphrun {
 
-// Runs the steps of a plan in order, on the calling thread. Thread-safe and re-entrant: a kernel
-// may run an executor of its own with the run state of its context.
+// Runs the steps of a plan in order on the calling thread, but for the lanes of a fork, which may
+// run side by side. Thread-safe and re-entrant: a kernel may run an executor of its own with the
+// run state of its context.
 class Executor {
  public:
   explicit Executor(Plan plan) : plan_(std::move(plan)) {}
@@ -32,6 +34,7 @@ class Executor {
   struct Frame {
     std::vector<Slot> slots;
     std::vector<TensorShape> sized_shapes;  // What the size steps last ran on.
+    std::vector<ForkPacer> pacers;          // One for each fork.
   };
 
   std::unique_ptr<Frame> TakeFrame();

@@ -4,10 +4,12 @@
 #include "absl/container/flat_hash_set.h"
 #include "runtime/executor/copy_kernel.h"
 #include "runtime/executor/schedule.h"
+#include "runtime/graph/body_survey.h"
 #include "runtime/graph/unfused.h"
 #include "runtime/passes/free_nodes.h"
 #include "runtime/registry/dataset_traits.h"
 #include "runtime/registry/lowered_trait.h"
+#include "runtime/registry/op_roles.h"
 #include "runtime/registry/size_traits.h"
 
 namespace graphrun {
@@ -87,6 +89,7 @@ class PlanBuilder {
     int first_output = kNoSlot;
     int token = kNoSlot;
     bool outputs_may_be_dead = false;
+    std::optional<size_t> step;
   };
 
   static bool IsResident(const Node& node) {
@@ -96,6 +99,14 @@ class PlanBuilder {
   static bool FollowsFeedShapes(const Node& node) {
     return node.trait<trait::FollowsFeedShapes>() != nullptr && node.control_inputs().empty() &&
            absl::c_all_of(node.inputs(), [](Output input) { return IsLiveFeed(*input.node); });
+  }
+
+  bool ChangesNoState(const Node& node) {
+    if (node.runs_functions()) return !survey_.Of(node).may_have_effects;
+    return node.is_pure() || node.trait<trait::ReadsVariable>() != nullptr ||
+           node.trait<trait::DeclaresVariable>() != nullptr ||
+           node.trait<trait::ReadsTable>() != nullptr ||
+           node.trait<trait::DeclaresTable>() != nullptr;
   }
 
   int AddSlot(MemoryType memory) {
@@ -133,12 +144,18 @@ class PlanBuilder {
               .control_flow = node.control_flow(),
               .names_node_in_errors = NamesNodeInErrors(node),
               .opens_container = OpensContainer(*node.info()),
+              .changes_no_state = ChangesNoState(node),
               .node = node.info(),
               .definition = placed.kernel,
               .why_on_cpu = std::move(placed.why_on_cpu)};
     BindInputs(node, &step);
     step.first_output = AddOutputSlots(node);
     if (!step.guards.empty()) step.token = AddSlot(HOST_MEMORY);
+    for (const Node* input : node.control_inputs()) {
+      if (const std::optional<size_t> other = nodes_[input->id()].step)
+        step.awaited.push_back(*other);
+    }
+    nodes_[node.id()].step = plan_.steps.size();
     nodes_[node.id()].token = step.token;
     nodes_[node.id()].outputs_may_be_dead = !step.guards.empty() || step.MayLeaveOutputsDead();
     plan_.steps.push_back(std::move(step));
@@ -234,6 +251,7 @@ class PlanBuilder {
   const CallGraph& call_;
   Placement placement_;
   Plan plan_;
+  BodySurvey survey_;
   std::vector<NodeSlots> nodes_;  // By node id.
   absl::flat_hash_set<int> sized_feeds_;
   absl::flat_hash_map<Output, int> copies_;

@@ -58,9 +58,28 @@ struct Step {
   // An output goes to the user who runs the plan, as it is or under another shape.
   bool makes_results = false;
 
+  // Only such steps can be in a Fork.
+  bool changes_no_state = false;
+
+  std::vector<size_t> awaited;  // The positions of the steps that its control edges come from.
+
   NodeInfoPtr node;
   const KernelDef* definition = nullptr;
   std::string why_on_cpu;
+};
+
+// Consecutive steps that fall into lanes, of which none needs another. See forks.h.
+struct Fork {
+  // A lane's own slot for a value that another lane releases.
+  struct Alias {
+    int original;
+    int slot;
+  };
+
+  size_t begin = 0;
+  size_t end = 0;
+  std::vector<std::vector<size_t>> lanes;  // The positions of their steps, in order.
+  std::vector<Alias> aliases;              // To fill before the first step.
 };
 
 // Immutable once it is instantiated. It holds nothing of a run, so one plan serves concurrent runs,
@@ -84,6 +103,7 @@ struct Plan {
   std::vector<Resident> constants;      // These slots are filled once, and never released.
   std::vector<Feed> feeds;
   std::vector<Step> steps;
+  std::vector<Fork> forks;  // In order. No two overlap.
 
   // These make what follows from the shapes of feeds alone. They run before the others, and only
   // when those shapes have changed, since their outputs are never released.

@@ -1,5 +1,6 @@
 #include "runtime/executor/plan_compiler.h"
 
+#include "runtime/executor/forks.h"
 #include "runtime/passes/passes.h"
 
 namespace graphrun {
@@ -21,6 +22,7 @@ StatusOr<Plan> PlanCompiler::LayOut(CallGraph call, Caller caller) const {
 
 StatusOr<std::unique_ptr<Executor>> PlanCompiler::Compile(CallGraph call, Caller caller) const {
   TF_ASSIGN_OR_RETURN(Plan plan, LayOut(std::move(call), caller));
+  if (options_.optimize && environment_.gpu == nullptr) FindForks(&plan);
   TF_RETURN_IF_ERROR(InstantiatePlan(environment_, &plan));
   return std::make_unique<Executor>(std::move(plan));
 }

@@ -65,6 +65,9 @@ struct EndsPipeline {};
 // Its output is the handle of a table.
 struct DeclaresTable {};
 
+// It looks keys up in the table at input 0, and changes nothing.
+struct ReadsTable {};
+
 // It gives the variable or table at input 0 all of its contents.
 struct Initializes {};
 

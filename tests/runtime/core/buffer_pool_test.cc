@@ -35,6 +35,17 @@ TEST(IdleBuffers, ThoseOfRepeatedRunsStayUntilTheyAreNoLongerUsed) {
   EXPECT_EQ(pool.kept_bytes(), 1024);
 }
 
+TEST(IdleBuffers, DoNotPileUpWhereASidePoolAllocatesWhatTheMainOneRecycles) {
+  BufferPool pool;
+  for (int run = 0; run < 1000; ++run) {
+    Tensor tensor;
+    ASSERT_OK(pool.SidePools(1)[0]->Allocate(DT_UINT8, {1024}, &tensor));
+    pool.EvenOutSidePools();
+    pool.Recycle(&tensor);
+  }
+  EXPECT_LT(pool.kept_bytes(), 16 * 1024);
+}
+
 TEST(IdleBuffers, ThoseOfABurstOfCallersGoAfterIt) {
   BufferPools pools;
   const auto burst = [&pools] {
