@@ -4,6 +4,7 @@
 
 #include "kernels/cpu/depthwise_convolution.h"
 #include "kernels/cpu/integer_convolution.h"
+#include "kernels/cpu/transposed_convolution.h"
 #include "kernels/formulas/binary.h"
 
 namespace graphrun {
@@ -54,8 +55,8 @@ void AddBackward(const WindowShape& shape, const T* gradient, const T* filter, T
 // With stride 1, the input's gradient is a convolution of the output's with the filter turned
 // round.
 std::optional<WindowShape> Reversed(const WindowShape& shape) {
-  if (shape.planes || (shape.groups != 1 && !DepthwiseConvolution::Suits(shape)))
-    return std::nullopt;
+  const bool is_depthwise = shape.groups == shape.in_channels && DepthwiseConvolution::Suits(shape);
+  if (shape.planes || (shape.groups != 1 && !is_depthwise)) return std::nullopt;
   WindowShape reversed = shape;
   std::swap(reversed.in_channels, reversed.out_channels);
   for (WindowAxis& axis : reversed.axes) {
@@ -75,6 +76,10 @@ StatusOr<bool> PackAndConvolve(const WindowShape& given, Convolver::Direction di
   std::optional<WindowShape> shape = given;
   FilterView view = FilterView::OutputsLast(filter, given);
   if (direction == Convolver::Direction::kBackward) {
+    if (SuitsTransposedConvolution(given)) {
+      TF_RETURN_IF_ERROR(ConvolveTransposed(given, source, filter, result, scratch));
+      return true;
+    }
     shape = Reversed(given);
     if (!shape) return false;
     view.data += (given.axes[0].taps * given.axes[1].taps - 1) * view.tap_step;

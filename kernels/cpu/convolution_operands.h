@@ -15,11 +15,17 @@ struct FilterView {
     return {data, shape.in_channels / shape.groups * shape.out_channels, shape.out_channels, 1};
   }
 
+  // The first weight of a tap, in a window whose rows have `row_taps`.
+  const float* Tap(int64_t tap, int64_t row_taps) const {
+    return data + tap * tap_step + tap / row_taps * row_gap;
+  }
+
   const float* data = nullptr;
   int64_t tap_step = 0;
   int64_t input_step = 0;
   int64_t output_step = 0;
   const float* scale = nullptr;  // A factor for each output. May be null.
+  int64_t row_gap = 0;           // A further step after each row of taps.
 };
 
 // result = activation(convolution(source, filter) + bias + addend)

@@ -1,6 +1,7 @@
 #include "kernels/cpu/depthwise_convolution.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "kernels/cpu/depthwise_row.h"
 #include "kernels/cpu/packed_product.h"
@@ -18,6 +19,8 @@ constexpr int64_t kPixelsPerStep = 48;
 // Workers divide the rows of an image that has this many, and else its channels. Rows cost them a
 // border that both compute, but stay in the caches that the next step will look in.
 constexpr int64_t kMinBandRows = 14;
+
+int64_t VectorLanes() { return packed::PanelColumns() / 2; }
 
 // One worker's pass over some rows and channels of one image.
 class RingPass {
@@ -113,6 +116,7 @@ class RingPass {
 
   void Convolve(int64_t row) const {
     const int64_t all = shape_.out_channels;
+    const int64_t row_weights = group_ * columns_.taps;
     absl::InlinedVector<const float*, 8> sources;
     int64_t taps_above = 0;
     for (int64_t tap = 0; tap < rows_.taps; ++tap) {
@@ -129,9 +133,11 @@ class RingPass {
     depthwise::Convolve(
         {.columns = columns_,
          .channels = channels_.size(),
-         .all_channels = all,
+         .group = group_,
          .sources = sources,
-         .filter = operands_.filter + taps_above * columns_.taps * all + channels_.begin,
+         .filter = operands_.filter + channels_.begin * rows_.taps * row_weights +
+                   taps_above * row_weights * lanes_,
+         .filter_step = rows_.taps * row_weights * lanes_,
          .bias = operands_.bias != nullptr ? operands_.bias + channels_.begin : nullptr,
          .clamp = operands_.EarlyClamp(),
          .result = uses_spare_row ? spare_row : operands_.result + offset,
@@ -162,32 +168,62 @@ class RingPass {
   int64_t image_;
   Interval channels_;
   float* ring_;
+  int64_t group_ = shape_.in_channels / shape_.groups;
+  int64_t lanes_ = VectorLanes();
 };
 
 }  // namespace
 
 bool DepthwiseConvolution::Suits(const WindowShape& shape) {
   const WindowAxis& columns = shape.axes[1];
-  return !shape.planes && shape.groups == shape.in_channels && shape.groups == shape.out_channels &&
-         shape.groups % depthwise::kChannelMultiple == 0 &&
-         columns.pad_before + columns.pad_after <= 2 * columns.input + 8;
+  if (shape.planes || shape.groups == 1 || shape.in_channels != shape.out_channels ||
+      columns.pad_before + columns.pad_after > 2 * columns.input + 8) {
+    return false;
+  }
+  const int64_t group = shape.in_channels / shape.groups;
+  if (group == 1) return true;
+  // Each weight is read again for every few pixels, so large groups and lone taps do not pay.
+  constexpr int64_t kMaxGroup = 64;
+  const int64_t lanes = VectorLanes();
+  return group <= kMaxGroup && (lanes % group == 0 || group % lanes == 0) && columns.taps >= 3 &&
+         columns.output >= depthwise::kBlockPixels;
 }
 
 int64_t DepthwiseConvolution::PackedFloats() const {
-  return shape_.axes[0].taps * shape_.axes[1].taps * shape_.out_channels;
+  return shape_.axes[0].taps * shape_.axes[1].taps * group() *
+         CeilDivide(shape_.out_channels, VectorLanes()) * VectorLanes();
 }
 
-void DepthwiseConvolution::Pack(const FilterView& filter, float* packed) const {
-  for (int64_t tap = 0; tap < shape_.axes[0].taps * shape_.axes[1].taps; ++tap) {
-    for (int64_t channel = 0; channel < shape_.out_channels; ++channel) {
-      const float weight = filter.data[tap * filter.tap_step + channel * filter.output_step];
-      *packed++ = filter.scale != nullptr ? weight * filter.scale[channel] : weight;
+template <typename Visit>
+void DepthwiseConvolution::ForEachWeight(Visit visit) const {
+  const auto& [rows, columns] = shape_.axes;
+  const int64_t lanes = VectorLanes();
+  const int64_t inputs = group();
+  int64_t position = 0;
+  for (int64_t first = 0; first < shape_.out_channels; first += lanes) {
+    const int64_t count = std::min(lanes, shape_.out_channels - first);
+    for (int64_t line = 0; line < rows.taps * inputs; ++line) {
+      for (int64_t column = 0; column < columns.taps; ++column, position += lanes) {
+        const int64_t tap = line / inputs * columns.taps + column;
+        for (int64_t i = 0; i < count; ++i) visit(tap, line % inputs, first + i, position + i);
+      }
     }
   }
 }
 
+void DepthwiseConvolution::Pack(const FilterView& filter, float* packed) const {
+  std::fill_n(packed, PackedFloats(), 0.F);
+  ForEachWeight([&](int64_t tap, int64_t input, int64_t output, int64_t position) {
+    const float* const weights = filter.Tap(tap, shape_.axes[1].taps) + input * filter.input_step;
+    const float weight = weights[output * filter.output_step];
+    packed[position] = filter.scale != nullptr ? weight * filter.scale[output] : weight;
+  });
+}
+
 void DepthwiseConvolution::Unpack(const float* packed, float* filter) const {
-  std::copy_n(packed, PackedFloats(), filter);
+  ForEachWeight([&](int64_t tap, int64_t input, int64_t output, int64_t position) {
+    filter[(tap * group() + input) * shape_.out_channels + output] = packed[position];
+  });
 }
 
 Status DepthwiseConvolution::Run(const ConvolutionOperands& operands, Producer* producer,
@@ -208,7 +244,8 @@ Status DepthwiseConvolution::Run(const ConvolutionOperands& operands, Producer* 
   layout.ring_columns = columns.pad_before + columns.input + columns.pad_after;
 
   const int workers = WorkersFor(cycles);
-  const int64_t unit = std::max<int64_t>(packed::PanelColumns(), depthwise::kChannelMultiple);
+  const int64_t unit =
+      std::lcm(std::max<int64_t>(packed::PanelColumns(), depthwise::kOverreadFloats), group());
   const int64_t units = CeilDivide(channels, unit);
   const int64_t ring_pixels = layout.ring_rows * layout.ring_columns;
   const int64_t fitting_units = std::max<int64_t>(2, kRingFloats / (ring_pixels * unit));
@@ -224,7 +261,7 @@ Status DepthwiseConvolution::Run(const ConvolutionOperands& operands, Producer* 
     slices = std::min(units, CeilDivide(slices, workers) * workers);
   }
 
-  Tensor rings;  // Each is followed by a spare row of the result.
+  Tensor rings;  // Each is followed by a spare row of the result, which may also be overread.
   TF_RETURN_IF_ERROR(scratch->AllocateTemporary(
       DT_FLOAT, {workers, ring_pixels + columns.output, CeilDivide(units, slices) * unit}, &rings));
   RunTasks(shape_.batch * bands * slices, workers, [&](int64_t task, int worker) {

@@ -1,4 +1,5 @@
-// A 2-D convolution in which each channel has a filter of its own.
+// A 2-D convolution in which each channel has a filter of its own, or each small group of channels
+// makes as many outputs.
 //
 // The source passes through a ring of a few padded rows, a slice of the channels at a time. Another
 // convolution may compute those rows in place, so that its result never leaves the cache.
@@ -34,6 +35,12 @@ class DepthwiseConvolution {
   Status Run(const ConvolutionOperands& operands, Producer* producer, BufferPool* scratch) const;
 
  private:
+  int64_t group() const { return shape_.in_channels / shape_.groups; }
+
+  // Calls `visit(tap, input, output, position)` for each weight and its position when packed.
+  template <typename Visit>
+  void ForEachWeight(Visit visit) const;
+
   const WindowShape& shape_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/packed_product.h"
 #include "kernels/cpu/sliding_window.h"
+#include "kernels/cpu/thin_product.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
@@ -73,7 +74,30 @@ double DirectConvolution::Cycles() const {
          static_cast<double>(depth_ * shape_.out_channels) / kMultiplyAddsPerCycle;
 }
 
+bool DirectConvolution::IsNarrow() const {
+  constexpr int64_t kMinDepthPerOutput = 24;  // Each dot product ends with a sum across lanes.
+  const int64_t lanes = packed::PanelColumns() / 2;
+  return 2 * shape_.out_channels < lanes && shape_.in_channels >= lanes &&
+         depth_ >= kMinDepthPerOutput * shape_.out_channels;
+}
+
+int64_t DirectConvolution::PackedFloats() const {
+  return depth_ * (IsNarrow() ? shape_.out_channels : PaddedToPanels(shape_.out_channels));
+}
+
 void DirectConvolution::Pack(const FilterView& filter, float* packed) const {
+  if (IsNarrow()) {
+    const int64_t inputs = shape_.in_channels;
+    for (int64_t output = 0; output < shape_.out_channels; ++output) {
+      const float scale = filter.scale != nullptr ? filter.scale[output] : 1;
+      for (int64_t tap = 0; tap * inputs < depth_; ++tap) {
+        const float* const from =
+            filter.Tap(tap, shape_.axes[1].taps) + output * filter.output_step;
+        for (int64_t i = 0; i < inputs; ++i) *packed++ = from[i * filter.input_step] * scale;
+      }
+    }
+    return;
+  }
   const int64_t panel = packed::PanelColumns();
   ParallelFor(CeilDivide(shape_.out_channels, panel), static_cast<double>(depth_ * panel),
               [&](int64_t begin, int64_t end) {
@@ -83,7 +107,7 @@ void DirectConvolution::Pack(const FilterView& filter, float* packed) const {
 }
 
 void DirectConvolution::Unpack(const float* packed, float* filter) const {
-  const int64_t panel = packed::PanelColumns();
+  const int64_t panel = IsNarrow() ? 1 : packed::PanelColumns();
   const int64_t outputs = shape_.out_channels;
   for (int64_t first = 0; first < outputs; first += panel) {
     for (int64_t row = 0; row < depth_; ++row, packed += panel) {
@@ -100,7 +124,7 @@ void DirectConvolution::PackOutputs(const FilterView& filter, Interval outputs,
   const int64_t inputs = shape_.in_channels;
   for (int64_t tap = 0; tap * inputs < depth_; ++tap) {
     for (int64_t input = 0; input < inputs; input += kBlockRows) {
-      const float* const rows = filter.data + tap * filter.tap_step + input * filter.input_step;
+      const float* const rows = filter.Tap(tap, shape_.axes[1].taps) + input * filter.input_step;
       for (int64_t output = outputs.begin; output < outputs.end; output += panel) {
         packed::PackRows(
             {.data = rows + output * filter.output_step,
@@ -175,17 +199,19 @@ void DirectConvolution::Compute(const ConvolutionOperands& operands, int64_t fir
     for (int64_t r = 0; operands.addend != nullptr && r < rows.size(); ++r) {
       addends[r] = operands.addend + (pixel + r) * shape_.out_channels + channels.begin;
     }
-    packed::Multiply({.rows = rows.size(),
-                      .columns = channels.size(),
-                      .sources = windows,
-                      .segments = segments_,
-                      .segment_length = segment_length_,
-                      .panels = operands.filter + channels.begin * depth_,
-                      .panel_stride = packed::PanelColumns() * depth_,
-                      .bias = operands.bias != nullptr ? operands.bias + channels.begin : nullptr,
-                      .addends = operands.addend != nullptr ? addends : nullptr,
-                      .clamp = operands.activation.clamp,
-                      .results = &results[rows.begin]});
+    const packed::Product product = {
+        .rows = rows.size(),
+        .columns = channels.size(),
+        .sources = windows,
+        .segments = segments_,
+        .segment_length = segment_length_,
+        .panels = operands.filter + channels.begin * depth_,
+        .panel_stride = packed::PanelColumns() * depth_,
+        .bias = operands.bias != nullptr ? operands.bias + channels.begin : nullptr,
+        .addends = operands.addend != nullptr ? addends : nullptr,
+        .clamp = operands.activation.clamp,
+        .results = &results[rows.begin]};
+    IsNarrow() ? thin::DotProducts(product, operands.filter, depth_) : packed::Multiply(product);
     if (operands.activation.IsClamp()) continue;
     ActivateRows(operands.activation, results.subspan(rows.begin, rows.size()), channels.size());
   }
@@ -216,7 +242,9 @@ Status DirectConvolution::Run(ConvolutionOperands operands, BufferPool* scratch)
   // The workers divide the larger operand between them, and each reads all of the smaller.
   const bool divides_weights = channels * std::ssize(segments_) > pixels;
   const int64_t panel = packed::PanelColumns();
-  const bool is_wide = channels >= 2 * panel * kTasksPerWorker * workers;
+  // Slices of whole tiles are quicker, if they go round.
+  const bool is_wide =
+      channels >= 2 * panel * kTasksPerWorker * workers || channels % (2 * panel * workers) == 0;
   const int64_t unit = panel * (pixels < 4 ? 4 : is_wide ? 2 : 1);  // As wide as a tile.
   if (workers > 1) {
     // A worker that runs out of tasks waits for half of one, so long work gets more of them.

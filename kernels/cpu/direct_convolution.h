@@ -21,7 +21,7 @@ class DirectConvolution {
   explicit DirectConvolution(const WindowShape& shape);
 
   // The packed filter depends on the filter's shape alone.
-  int64_t PackedFloats() const { return depth_ * PaddedToPanels(shape_.out_channels); }
+  int64_t PackedFloats() const;
   void Pack(const FilterView& filter, float* packed) const;
   void Unpack(const float* packed, float* filter) const;
 
@@ -46,6 +46,10 @@ class DirectConvolution {
   double Cycles() const;
 
  private:
+  // Whether the outputs would leave most of a vector idle. They are then dot products, and the
+  // packed filter is [outputs, depth] instead of panels.
+  bool IsNarrow() const;
+
   void FindWindows(const float* source, int64_t first_pixel,
                    absl::Span<const float*> windows) const;
   void ComputeInPlace(const ConvolutionOperands& operands, Interval pixels,

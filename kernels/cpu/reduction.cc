@@ -103,7 +103,12 @@ Status Reduce(OpKernelContext* context, const Reducer& reducer, const Tensor& in
   }
   Groups groups = Collapse(input.shape().dim_sizes(), reduced);
   Tensor partial = input;
-  for (int i = static_cast<int>(groups.size()) - 1; i >= 0; --i) {
+  // Short rows are slow to fold, so they come last, when there are fewer. A group norm has them.
+  constexpr int64_t kShortRow = 64;
+  const bool starts_outside = groups.back().is_reduced && groups.back().size < kShortRow;
+  const int count_of_groups = static_cast<int>(groups.size());
+  for (int turn = 0; turn < count_of_groups; ++turn) {
+    const int i = starts_outside ? turn : count_of_groups - 1 - turn;
     while (groups[i].is_reduced && groups[i].size > 1) {
       const Pass pass = PassOver(groups, i);
       const int64_t count = pass.outer * pass.chunks() * pass.inner;

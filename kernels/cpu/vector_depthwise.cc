@@ -16,25 +16,64 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using vector_math::HWY_NAMESPACE::Clamped;
-using vector_math::HWY_NAMESPACE::WithDividingVectors;
+using vector_math::HWY_NAMESPACE::LoadFirst;
+using vector_math::HWY_NAMESPACE::StoreFirst;
 
-// With seven taps beside them, these sums nearly fill sixteen registers.
-constexpr int kBlockPixels = 7;
+constexpr hn::ScalableTag<float> kTag;
+using Vector = hn::Vec<decltype(kTag)>;
+constexpr int64_t kLanes = hn::MaxLanes(kTag);
 
-// Each kind adds to the sums of consecutive pixels what one row of taps gives.
+// For a vector of outputs from `channel` on, each kind of reader gives one input of their groups.
 
-// Loads each pixel of the source once.
+struct OwnChannel {
+  static constexpr bool kHasGroups = false;
+
+  HWY_INLINE OwnChannel(int64_t /*group*/, int64_t channel, int64_t /*input*/) : first(channel) {}
+  HWY_INLINE Vector Read(const float* pixel) const { return hn::LoadU(kTag, pixel + first); }
+
+  int64_t first;
+};
+
+struct WithinVector {
+  static constexpr bool kHasGroups = true;
+  static constexpr hn::RebindToSigned<decltype(kTag)> kIntegers{};
+
+  HWY_INLINE WithinVector(int64_t group, int64_t channel, int64_t input)
+      : first(channel),
+        lanes(hn::Add(hn::And(hn::Iota(kIntegers, 0), hn::Set(kIntegers, static_cast<int>(-group))),
+                      hn::Set(kIntegers, static_cast<int>(input)))) {}
+  HWY_INLINE Vector Read(const float* pixel) const {
+    return hn::TableLookupLanes(hn::LoadU(kTag, pixel + first), hn::IndicesFromVec(kTag, lanes));
+  }
+
+  int64_t first;
+  hn::Vec<decltype(kIntegers)> lanes;
+};
+
+struct AcrossVectors {
+  static constexpr bool kHasGroups = true;
+
+  HWY_INLINE AcrossVectors(int64_t group, int64_t channel, int64_t input)
+      : position(channel / group * group + input) {}
+  HWY_INLINE Vector Read(const float* pixel) const { return hn::Set(kTag, pixel[position]); }
+
+  int64_t position;
+};
+
+// Each kind of window adds to the sums of consecutive pixels what one row of taps gives.
+
+// Reads each pixel of the source once.
 template <int kTaps, int kStride>
 struct FixedWindow {
-  template <typename D, typename Vector, int kPixels>
-  static HWY_INLINE void Add(D d, const Row& row, const float* source, const float* filter,
-                             Vector (&sums)[kPixels]) {
+  template <typename Reader, int kPixels>
+  static HWY_INLINE void Add(const Row& row, Reader reader, const float* source,
+                             const float* filter, Vector (&sums)[kPixels]) {
     Vector taps[kTaps];
     GRAPHRUN_UNROLLED
-    for (int t = 0; t < kTaps; ++t) taps[t] = hn::LoadU(d, filter + t * row.all_channels);
+    for (int t = 0; t < kTaps; ++t) taps[t] = hn::Load(kTag, filter + t * kLanes);
     GRAPHRUN_UNROLLED
     for (int i = 0; i < (kPixels - 1) * kStride + kTaps; ++i, source += row.channels) {
-      const Vector value = hn::LoadU(d, source);
+      const Vector value = reader.Read(source);
       GRAPHRUN_UNROLLED
       for (int p = 0; p < kPixels; ++p) {
         const int t = i - p * kStride;
@@ -45,67 +84,70 @@ struct FixedWindow {
 };
 
 struct AnyWindow {
-  template <typename D, typename Vector, int kPixels>
-  static HWY_INLINE void Add(D d, const Row& row, const float* source, const float* filter,
-                             Vector (&sums)[kPixels]) {
+  template <typename Reader, int kPixels>
+  static HWY_INLINE void Add(const Row& row, Reader reader, const float* source,
+                             const float* filter, Vector (&sums)[kPixels]) {
     const int64_t pixel_step = row.columns.stride * row.channels;
     for (int64_t t = 0; t < row.columns.taps; ++t) {
-      const Vector tap = hn::LoadU(d, filter + t * row.all_channels);
+      const Vector tap = hn::Load(kTag, filter + t * kLanes);
       const float* const first = source + t * row.columns.dilation * row.channels;
       GRAPHRUN_UNROLLED
       for (int p = 0; p < kPixels; ++p) {
-        sums[p] = hn::MulAdd(hn::LoadU(d, first + p * pixel_step), tap, sums[p]);
+        sums[p] = hn::MulAdd(reader.Read(first + p * pixel_step), tap, sums[p]);
       }
     }
   }
 };
 
 // The row has at least kPixels. Its last block may overlap the one before.
-template <typename D, typename Window, int kPixels>
+template <typename Reader, typename Window, int kPixels>
 HWY_NOINLINE void ConvolveInBlocks(const Row& given) {
-  using Vector = hn::Vec<D>;
-  const D d;
   const Row row = given;  // A copy that no store can change.
-  const int64_t filter_row = row.columns.taps * row.all_channels;
+  const int64_t group = Reader::kHasGroups ? row.group : 1;
   for (int64_t done = 0; done < row.columns.output; done += kPixels) {
     const int64_t pixel = std::min(done, row.columns.output - kPixels);
     const int64_t offset = pixel * row.columns.stride * row.channels;
-    for (int64_t c = 0; c < row.channels; c += hn::Lanes(d)) {
+    for (int64_t c = 0; c < row.channels; c += kLanes) {
+      const int64_t lanes = row.channels - c;
       Vector sums[kPixels];
-      const Vector bias = row.bias != nullptr ? hn::LoadU(d, row.bias + c) : hn::Zero(d);
+      const Vector bias =
+          row.bias != nullptr ? LoadFirst(kTag, row.bias + c, lanes) : hn::Zero(kTag);
       GRAPHRUN_UNROLLED
       for (Vector& sum : sums) sum = bias;
-      const float* filter = row.filter + c;
+      const float* filter = row.filter + c / kLanes * row.filter_step;
       for (const float* source : row.sources) {
-        Window::Add(d, row, source + offset + c, filter, sums);
-        filter += filter_row;
+        for (int64_t input = 0; input < group; ++input, filter += row.columns.taps * kLanes) {
+          Window::Add(row, Reader(group, c, input), source + offset, filter, sums);
+        }
       }
       float* result = row.result + pixel * row.result_step + c;
       GRAPHRUN_UNROLLED
       for (int p = 0; p < kPixels; ++p, result += row.result_step) {
-        hn::StoreU(Clamped(d, sums[p], row.clamp.low, row.clamp.high), d, result);
+        StoreFirst(kTag, Clamped(kTag, sums[p], row.clamp.low, row.clamp.high), result, lanes);
       }
     }
   }
 }
 
-template <typename D>
-void ConvolveWith(D /*d*/, const Row& row) {
+template <typename Reader>
+void ConvolveWith(const Row& row) {
   const auto is = [&row](int64_t taps, int64_t stride) {
     return row.columns.taps == taps && row.columns.stride == stride && row.columns.dilation == 1;
   };
-  if (row.columns.output < kBlockPixels) return ConvolveInBlocks<D, AnyWindow, 1>(row);
-  if (is(3, 1)) return ConvolveInBlocks<D, FixedWindow<3, 1>, kBlockPixels>(row);
-  if (is(3, 2)) return ConvolveInBlocks<D, FixedWindow<3, 2>, kBlockPixels>(row);
-  if (is(5, 1)) return ConvolveInBlocks<D, FixedWindow<5, 1>, kBlockPixels>(row);
-  if (is(5, 2)) return ConvolveInBlocks<D, FixedWindow<5, 2>, kBlockPixels>(row);
-  if (is(7, 1)) return ConvolveInBlocks<D, FixedWindow<7, 1>, kBlockPixels>(row);
-  return ConvolveInBlocks<D, AnyWindow, kBlockPixels>(row);
+  if constexpr (!Reader::kHasGroups) {
+    if (row.columns.output < kBlockPixels) return ConvolveInBlocks<Reader, AnyWindow, 1>(row);
+    if (is(5, 1)) return ConvolveInBlocks<Reader, FixedWindow<5, 1>, kBlockPixels>(row);
+    if (is(5, 2)) return ConvolveInBlocks<Reader, FixedWindow<5, 2>, kBlockPixels>(row);
+    if (is(7, 1)) return ConvolveInBlocks<Reader, FixedWindow<7, 1>, kBlockPixels>(row);
+  }
+  if (is(3, 1)) return ConvolveInBlocks<Reader, FixedWindow<3, 1>, kBlockPixels>(row);
+  if (is(3, 2)) return ConvolveInBlocks<Reader, FixedWindow<3, 2>, kBlockPixels>(row);
+  return ConvolveInBlocks<Reader, AnyWindow, kBlockPixels>(row);
 }
 
 void ConvolveRow(const Row& row) {
-  WithDividingVectors<kChannelMultiple>(row.channels,
-                                        [&row](auto d) HWY_ATTR { ConvolveWith(d, row); });
+  if (row.group == 1) return ConvolveWith<OwnChannel>(row);
+  row.group < kLanes ? ConvolveWith<WithinVector>(row) : ConvolveWith<AcrossVectors>(row);
 }
 
 }  // namespace

@@ -22,6 +22,7 @@
 #include <limits>
 
 #include "kernels/nn/selu_constants.h"
+#include "runtime/graph/activation_constants.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace graphrun::vector_math::HWY_NAMESPACE {
@@ -40,6 +41,21 @@ HWY_INLINE void ForEachVector(int64_t n, Body body) {
   int64_t index = 0;
   for (; index + lanes <= n; index += lanes) body(whole, index);
   for (; index < n; ++index) body(hn::CappedTag<float, 1>(), index);
+}
+
+// The same as `body(d, index, count)`, for one that uses LoadFirst and StoreFirst. Where those are
+// quick, the last piece is part of a vector.
+template <typename Body>
+HWY_INLINE void ForEachPiece(int64_t n, Body body) {
+#if HWY_MEM_OPS_MIGHT_FAULT
+  ForEachVector(n, [&body](auto d, int64_t index) HWY_ATTR { body(d, index, hn::Lanes(d)); });
+#else
+  const hn::ScalableTag<float> d;
+  const int64_t lanes = hn::Lanes(d);
+  int64_t index = 0;
+  for (; index + lanes <= n; index += lanes) body(d, index, lanes);
+  if (index < n) body(d, index, n - index);
+#endif
 }
 
 // The first `count` lanes, or all if there are fewer. Memory beyond them is not touched.
@@ -171,6 +187,18 @@ HWY_INLINE V OnePlusExpOfMinus(D d, V x) {
   return hn::MulAdd(power, rest, hn::Set(d, 1));
 }
 
+// 2^x where that is a normal float, by a minimax fit with a relative error of 1e-7.
+template <typename D, typename V>
+HWY_INLINE V Exp2InRange(D d, V x) {
+  const V shift = hn::Set(d, 0x1.8p23f + 127);
+  const V shifted = hn::Add(x, shift);
+  const V power =
+      hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(hn::RebindToUnsigned<D>(), shifted)));
+  const V fraction = hn::Sub(x, hn::Sub(shifted, shift));
+  return hn::Mul(power, Polynomial(d, fraction, 1.32647273e-3f, 9.67151286e-3f, 0.0555073375f,
+                                   0.240222421f, 0.693146978f, 1.f));
+}
+
 // Defines a function object, whose body follows. It sees the tag `d` and the parameters listed.
 #define GRAPHRUN_VECTOR_FORMULA(Name, ...)                            \
   struct Name {                                                       \
@@ -278,11 +306,28 @@ GRAPHRUN_VECTOR_FORMULA(Erfc, V x) {
 }
 
 GRAPHRUN_VECTOR_FORMULA(Gelu, V x) {
-  return hn::Mul(hn::Mul(x, hn::Set(d, 0.5f)), Erfc()(d, hn::Mul(x, hn::Set(d, -0.70710678f))));
+  // A minimax fit of log2 of the normal distribution's tail, weighted by the tail's size. Beyond
+  // 7, the tail is taken for zero.
+  const V a = hn::Abs(x);
+  const V fit =
+      Polynomial(d, a, 1.012759e-7f, -2.65164066e-6f, 2.68552319e-5f, -1.04503887e-4f,
+                 -3.74140492e-4f, 7.42072392e-3f, -0.0527748345f, -0.45910746f, -1.1511173f, -1.f);
+  const V tail = hn::IfThenElseZero(hn::Lt(a, hn::Set(d, 7)), Exp2InRange(d, fit));
+  return hn::Mul(x, hn::IfThenElse(hn::Lt(x, hn::Zero(d)), tail, hn::Sub(hn::Set(d, 1), tail)));
+}
+
+// (1 + tanh(u)) / 2 is the sigmoid of 2 * u.
+GRAPHRUN_VECTOR_FORMULA(TanhGelu, V x) {
+  const V slope = Polynomial(d, hn::Mul(x, x), 2 * kTanhGeluCubic, 2 * kTanhGeluLinear);
+  return hn::Div(x, OnePlusExpOfMinus(d, hn::Mul(x, slope)));
 }
 
 GRAPHRUN_VECTOR_FORMULA(Relu, V x) { return hn::IfThenZeroElse(hn::Lt(x, hn::Zero(d)), x); }
 GRAPHRUN_VECTOR_FORMULA(Relu6, V x) { return AtMost(d, Relu()(d, x), 6); }
+
+GRAPHRUN_VECTOR_FORMULA(HardSwish, V x) {
+  return hn::Mul(x, hn::Mul(Relu6()(d, hn::Add(x, hn::Set(d, 3))), hn::Set(d, 1.f / 6)));
+}
 
 GRAPHRUN_VECTOR_FORMULA(LeakyRelu, V x, V alpha) {
   return hn::IfThenElse(hn::Gt(x, hn::Zero(d)), x, hn::Mul(x, alpha));

@@ -15,10 +15,13 @@ namespace graphrun::pooling::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using vector_math::HWY_NAMESPACE::ForEachPiece;
+using vector_math::HWY_NAMESPACE::LoadFirst;
+using vector_math::HWY_NAMESPACE::StoreFirst;
 
-// kVectors vectors of channels at once, which hides the latency of each fold.
+// kVectors vectors of channels at once, which hides the latency of each fold. Each has `lanes`.
 template <PoolKind kKind, int kVectors, typename D>
-HWY_INLINE void PoolChannels(D d, const float* input, DimsView taps, float* output) {
+HWY_INLINE void PoolChannels(D d, const float* input, DimsView taps, int64_t lanes, float* output) {
   constexpr float kStart = kKind == PoolKind::kMax         ? std::numeric_limits<float>::lowest()
                            : kKind == PoolKind::kStrictMax ? -std::numeric_limits<float>::infinity()
                                                            : 0;
@@ -28,7 +31,7 @@ HWY_INLINE void PoolChannels(D d, const float* input, DimsView taps, float* outp
   for (const int64_t tap : taps) {
     GRAPHRUN_UNROLLED
     for (int v = 0; v < kVectors; ++v) {
-      const auto value = hn::LoadU(d, input + tap + v * hn::Lanes(d));
+      const auto value = LoadFirst(d, input + tap + v * lanes, lanes);
       auto wins = hn::Gt(value, folded[v]);
       if (kKind == PoolKind::kStrictMax) wins = hn::Or(wins, hn::IsNaN(value));
       folded[v] = kKind == PoolKind::kAverage ? hn::Add(folded[v], value)
@@ -40,7 +43,7 @@ HWY_INLINE void PoolChannels(D d, const float* input, DimsView taps, float* outp
     if (kKind == PoolKind::kAverage) {
       folded[v] = hn::Div(folded[v], hn::Set(d, static_cast<float>(taps.size())));
     }
-    hn::StoreU(folded[v], d, output + v * hn::Lanes(d));
+    StoreFirst(d, folded[v], output + v * lanes, lanes);
   }
 }
 
@@ -49,11 +52,12 @@ HWY_INLINE void PoolPixel(const float* input, DimsView taps, int64_t channels, f
   const hn::ScalableTag<float> d;
   const int64_t lanes = hn::Lanes(d);
   int64_t c = 0;
-  for (; c + 4 * lanes <= channels; c += 4 * lanes)
-    PoolChannels<kKind, 4>(d, input + c, taps, output + c);
-  for (; c + lanes <= channels; c += lanes) PoolChannels<kKind, 1>(d, input + c, taps, output + c);
-  for (; c < channels; ++c)
-    PoolChannels<kKind, 1>(hn::CappedTag<float, 1>(), input + c, taps, output + c);
+  for (; c + 4 * lanes <= channels; c += 4 * lanes) {
+    PoolChannels<kKind, 4>(d, input + c, taps, lanes, output + c);
+  }
+  ForEachPiece(channels - c, [=](auto piece, int64_t i, int64_t count) HWY_ATTR {
+    PoolChannels<kKind, 1>(piece, input + c + i, taps, count, output + c + i);
+  });
 }
 
 // Calls `visit(pixel, offset, taps)` for the output pixels [begin, end). Their windows are at

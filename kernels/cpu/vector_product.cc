@@ -165,7 +165,17 @@ void MultiplyColumns(const Product& p, int64_t column) {
   constexpr std::array kStrips = {Strip<1, kVectors>, Strip<2, kVectors>, Strip<3, kVectors>,
                                   Strip<4, kVectors>, Strip<5, kVectors>, Strip<6, kVectors>};
   static_assert(kStrips.size() == kTileRows);
-  const auto rows = static_cast<int>(p.rows);
+  auto rows = static_cast<int>(p.rows);
+  int64_t first = 0;
+  if constexpr (kVectors == 1) {
+    // A single vector needs more rows than that, to have enough sums under way.
+    constexpr int kTallRows = 9;
+    Prefetcher idle{reinterpret_cast<uintptr_t>(p.panels), 0};
+    Strip<kTallRows, 1>(p, 0, rows / kTallRows, column, &idle);
+    first = rows - rows % kTallRows;
+    rows %= kTallRows;
+    if (rows == 0) return;
+  }
   const int tiles = (rows + kTileRows - 1) / kTileRows;
   const int height = rows / tiles;
   const int higher = rows % tiles;
@@ -175,8 +185,9 @@ void MultiplyColumns(const Product& p, int64_t column) {
       is_last ? p.next_panels : p.panels + (column / kPanel + (kVectors + 1) / 2) * p.panel_stride;
   constexpr int kBytesPerStep = kUnroll * kPanel * sizeof(float);
   Prefetcher prefetcher{reinterpret_cast<uintptr_t>(next), (kBytesPerStep + tiles - 1) / tiles};
-  if (higher > 0) kStrips[height](p, 0, higher, column, &prefetcher);
-  kStrips[height - 1](p, int64_t{higher} * (height + 1), tiles - higher, column, &prefetcher);
+  if (higher > 0) kStrips[height](p, first, higher, column, &prefetcher);
+  kStrips[height - 1](p, first + int64_t{higher} * (height + 1), tiles - higher, column,
+                      &prefetcher);
 }
 
 // With few rows, several panels at once keep the multipliers busy. Returns the columns done.
@@ -229,16 +240,61 @@ void MultiplyInParts(const Product& p) {
   }
 }
 
+#if HWY_TARGET == HWY_SCALAR
+int64_t PackTransposed(const Rows& /*from*/, const float* /*scale*/, float* /*panel*/) { return 0; }
+#else
+// Four consecutive floats from each of some places, which are `step` apart.
+template <typename D>
+HWY_INLINE hn::Vec<D> LoadQuads(D d, const float* from, int64_t step) {
+  constexpr int64_t kQuads = hn::MaxLanes(D()) / 4;
+  if constexpr (kQuads == 1) {
+    return hn::LoadU(d, from);
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, LoadQuads(half, from + kQuads / 2 * step, step),
+                       LoadQuads(half, from, step));
+  }
+}
+
+// For a whole panel whose columns are consecutive, four rows at a time. Returns the rows done.
+int64_t PackTransposed(const Rows& from, const float* scale, float* panel) {
+  const int64_t rows = from.rows / 4 * 4;
+  const int64_t step = from.column_step;
+  for (const int64_t column : {int64_t{0}, kLanes}) {
+    const Vector factor = hn::LoadU(kTag, scale + column);
+    for (int64_t row = 0; row < rows; row += 4) {
+      const float* const first = from.data + column * step + row;
+      const Vector a = LoadQuads(kTag, first, 4 * step);
+      const Vector b = LoadQuads(kTag, first + step, 4 * step);
+      const Vector c = LoadQuads(kTag, first + 2 * step, 4 * step);
+      const Vector d = LoadQuads(kTag, first + 3 * step, 4 * step);
+      const auto store_two = [&](Vector ac, Vector bd, float* to) HWY_ATTR {
+        hn::Store(hn::Mul(hn::InterleaveLower(kTag, ac, bd), factor), kTag, to);
+        hn::Store(hn::Mul(hn::InterleaveUpper(kTag, ac, bd), factor), kTag, to + kPanel);
+      };
+      float* const to = panel + row * kPanel + column;
+      store_two(hn::InterleaveLower(kTag, a, c), hn::InterleaveLower(kTag, b, d), to);
+      store_two(hn::InterleaveUpper(kTag, a, c), hn::InterleaveUpper(kTag, b, d), to + 2 * kPanel);
+    }
+  }
+  return rows;
+}
+#endif
+
 void PackPanelRows(const Rows& from, float* panel) {
   float scale[kPanel];
   for (int64_t c = 0; c < kPanel; ++c) {
     scale[c] = from.scale != nullptr && c < from.columns ? from.scale[c] : 1;
   }
-  for (int64_t r = 0; r < from.rows; ++r, panel += kPanel) {
+  const bool is_transposed = from.columns == kPanel && from.row_step == 1;
+  int64_t r = is_transposed ? PackTransposed(from, scale, panel) : 0;
+  for (panel += r * kPanel; r < from.rows; ++r, panel += kPanel) {
     const float* const row = from.data + r * from.row_step;
-    if (from.columns == kPanel && from.column_step == 1) {
+    if (from.column_step == 1) {
       for (const int64_t c : {int64_t{0}, kLanes}) {
-        hn::Store(hn::Mul(hn::LoadU(kTag, row + c), hn::LoadU(kTag, scale + c)), kTag, panel + c);
+        const Vector values =
+            c < from.columns ? LoadFirst(kTag, row + c, from.columns - c) : hn::Zero(kTag);
+        hn::Store(hn::Mul(values, hn::LoadU(kTag, scale + c)), kTag, panel + c);
       }
       continue;
     }

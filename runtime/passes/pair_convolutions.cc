@@ -23,7 +23,7 @@ Status PairConvolutions(Rewriter* rewriter) {
   const StableValues stable(*rewriter);
   return rewriter->Sweep([&](const Node& second) -> Status {
     const TensorShape* depthwise = FilterOfPairable(second);
-    if (depthwise == nullptr || depthwise->dim_size(2) != 1) return OkStatus();
+    if (depthwise == nullptr || depthwise->dim_size(2) >= depthwise->dim_size(3)) return OkStatus();
     const Node& first = *second.input(0).node;
     const TensorShape* filter = FilterOfPairable(first);
     if (filter == nullptr || filter->dim_size(3) != depthwise->dim_size(3) ||

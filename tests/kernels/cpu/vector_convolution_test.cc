@@ -7,6 +7,7 @@
 #include "kernels/cpu/depthwise_convolution.h"
 #include "kernels/cpu/program_runner.h"
 #include "kernels/cpu/sliding_window.h"
+#include "kernels/cpu/transposed_convolution.h"
 #include "kernels/cpu/winograd.h"
 #include "runtime/core/parallel.h"
 #include "tests/support/instruction_sets.h"
@@ -85,6 +86,24 @@ struct Layer {
   Activation activation;
 };
 
+Tensor NaiveTransposed(const WindowShape& shape, const Tensor& source, const Tensor& filter) {
+  Tensor result(DT_FLOAT, TensorShape(shape.InputDims()));
+  std::vector<double> sums(result.NumElements());
+  const int64_t inputs = shape.in_channels;
+  const int64_t outputs = shape.out_channels;
+  const float* const x = source.data<float>();
+  const float* const w = filter.data<float>();
+  for (int64_t i = 0; i < source.NumElements(); ++i) {
+    Window(shape, i / outputs).ForEachTap([&](int64_t pixel, int64_t tap) {
+      for (int64_t in = 0; in < inputs; ++in) {
+        sums[pixel * inputs + in] += double{x[i]} * w[(tap * inputs + in) * outputs + i % outputs];
+      }
+    });
+  }
+  std::ranges::copy(sums, result.data<float>());
+  return result;
+}
+
 class OwnConvolutionTest : public InstructionSetTest {
  protected:
   int64_t Pick(int64_t low, int64_t high) { return RandomInt(random_, low, high); }
@@ -150,6 +169,52 @@ TEST_P(OwnConvolutionTest, DirectWithAnyWindow) {
   }
 }
 
+TEST_P(OwnConvolutionTest, DirectWithFewOutputs) {
+  for (int trial = 0; trial < 30; ++trial) {
+    ExpectRight(Algorithm::kDirect, {.axes = {AnyAxis(Pick(1, 16)), AnyAxis(Pick(1, 16))},
+                                     .in_channels = Pick(16, 70),
+                                     .out_channels = Pick(1, 8)});
+  }
+}
+
+TEST_P(OwnConvolutionTest, TransposedWithAnyWindow) {
+  for (int trial = 0; trial < 60; ++trial) {
+    const ScopedThreadCount threads(static_cast<int>(Pick(1, 3)));
+    const WindowShape shape{.batch = Pick(1, 2),
+                            .axes = {Axis(Pick(4, 30), Pick(1, 5), Pick(1, 4)),
+                                     Axis(Pick(4, 20), Pick(1, 5), Pick(2, 3))},
+                            .in_channels = Pick(1, trial % 4 == 0 ? 80 : 6),
+                            .out_channels = Pick(1, 40)};
+    ASSERT_TRUE(SuitsTransposedConvolution(shape));
+    const Tensor source = RandomTensor(random_, TensorShape(shape.OutputDims()));
+    const Tensor filter = Layer(random_, shape).filter;
+    Tensor result = RandomTensor(random_, TensorShape(shape.InputDims()));
+    ASSERT_OK(ConvolveTransposed(shape, source.data<float>(), filter.data<float>(),
+                                 result.data<float>(), &scratch_));
+    EXPECT_TENSOR(result, NaiveTransposed(shape, source, filter)) << "trial " << trial;
+  }
+}
+
+TEST_P(OwnConvolutionTest, AGroupReadsOnlyItsOwnChannels) {
+  for (int trial = 0; trial < 30; ++trial) {
+    const int64_t group = int64_t{2} << trial % 5;
+    const int64_t groups = Pick(2, 5);
+    const WindowShape shape{
+        .batch = Pick(1, 2),
+        .axes = {AnyAxis(Pick(1, 6)), Axis(Pick(20, 24), Pick(3, 4), Pick(1, 2))},
+        .in_channels = groups * group,
+        .out_channels = groups * group,
+        .groups = groups};
+    ASSERT_TRUE(DepthwiseConvolution::Suits(shape));
+    ExpectRight(Algorithm::kDepthwise, shape);
+
+    Layer layer(random_, shape);
+    layer.source.data<float>()[Pick(0, layer.source.NumElements() - 1)] = NAN;
+    layer.Run(Algorithm::kDepthwise, &scratch_);
+    EXPECT_TENSOR(layer.output, layer.Naive()) << "trial " << trial;
+  }
+}
+
 TEST_P(OwnConvolutionTest, WinogradInEachForm) {
   for (const winograd::Form form : winograd::kForms) {
     for (int trial = 0; trial < 6; ++trial) {
@@ -204,7 +269,7 @@ TEST_P(OwnConvolutionTest, WinogradKeepsAnOutlierWithinItsWindows) {
 
 TEST_P(OwnConvolutionTest, DepthwiseAloneAndAfterAProducer) {
   for (int trial = 0; trial < 50; ++trial) {
-    const int64_t channels = 8 * Pick(1, trial % 5 == 0 ? 20 : 5);
+    const int64_t channels = Pick(2, trial % 5 == 0 ? 160 : 40);
     Layer first(random_, {.batch = Pick(1, 2),
                           .axes = {Axis(Pick(1, 40), Pick(1, 2)), Axis(Pick(1, 24), 1)},
                           .in_channels = Pick(1, 6),
