@@ -52,7 +52,7 @@ Status FusedKernel::CreateUnfusedKernels() {
 Status FusedKernel::RunUnfused(OpKernelContext* context) {
   TF_RETURN_IF_ERROR(CreateUnfusedKernels());
   const CallGraph& body = *UnfusedOf(node());
-  std::vector<Tensor> values(body.graph.num_nodes());
+  std::vector<std::vector<Tensor>> values(body.graph.num_nodes());
   std::vector<int> reads_left(values.size());
   for (const Node* member : body.graph.nodes()) {
     for (const Output input : member->inputs()) ++reads_left[input.node->id()];
@@ -61,11 +61,12 @@ Status FusedKernel::RunUnfused(OpKernelContext* context) {
   const auto read = [&](Output tensor, Gpu* where) -> StatusOr<Tensor> {
     const Node& source = *tensor.node;
     if (FeedIndex(source) >= 0) return MovedTo(where, context->input(FeedIndex(source)));
-    Tensor value = values[source.id()];
-    if (--reads_left[source.id()] == 0) values[source.id()] = Tensor();
     if (source.constant() != nullptr) {
-      TF_ASSIGN_OR_RETURN(value, source.constant()->LoadOnce());
+      TF_ASSIGN_OR_RETURN(const Tensor value, source.constant()->LoadOnce());
+      return MovedTo(where, value);
     }
+    const Tensor value = values[source.id()][tensor.index];
+    if (--reads_left[source.id()] == 0) values[source.id()].clear();
     return MovedTo(where, value);
   };
 
@@ -79,12 +80,16 @@ Status FusedKernel::RunUnfused(OpKernelContext* context) {
       slots.push_back({*std::move(input)});
     }
     TF_RETURN_IF_ERROR(RunMember(kernel, StepOf(context).run(), &slots));
-    values[member->id()] = slots[member->num_inputs()].tensor;
+    for (size_t i = member->num_inputs(); i < slots.size(); ++i) {
+      values[member->id()].push_back(slots[i].tensor);
+    }
     for (Slot& slot : slots) StepOf(context).buffer_pool()->Recycle(&slot.tensor);
   }
-  StatusOr<Tensor> result = read(body.results->input(0), output_gpu(0));
-  TF_RETURN_IF_ERROR(errors::WithContext(result.status(), node()));
-  context->set_output(0, *std::move(result));
+  for (int i = 0; i < num_outputs(); ++i) {
+    StatusOr<Tensor> result = read(body.results->input(i), output_gpu(i));
+    TF_RETURN_IF_ERROR(errors::WithContext(result.status(), node()));
+    context->set_output(i, *std::move(result));
+  }
   return OkStatus();
 }
 

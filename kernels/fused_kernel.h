@@ -21,7 +21,7 @@ class FusedKernel : public OpKernel {
   void Compute(OpKernelContext* context) final;
 
  protected:
-  // Sets the output, or returns false before it has touched an input or the output.
+  // Sets the outputs, or returns false before it has touched an input or an output.
   virtual StatusOr<bool> TryCompute(OpKernelContext* context) = 0;
 
  private:

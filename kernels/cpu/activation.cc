@@ -17,11 +17,14 @@ void Activation::Apply(float* values, int64_t count) const {
     }
     return;
   }
+  if (const UnaryFunction function = program->sole_function()) {
+    return function(values, values, count);
+  }
   constexpr int64_t kPiece = 512;
   alignas(64) float buffers[kMaxActivationNodes * kPiece];
   for (int64_t done = 0; done < count; done += kPiece) {
     program->Run({{values + done, ProgramRunner::Extent::kPlace}},
-                 {1, std::min(kPiece, count - done), buffers, kPiece}, values + done);
+                 {1, std::min(kPiece, count - done), buffers, kPiece}, {values + done});
   }
 }
 

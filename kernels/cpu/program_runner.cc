@@ -29,23 +29,54 @@ void ReduceRows(Opcode opcode, const float* values, const ProgramRunner::Block& 
 
 }  // namespace
 
+#define GRAPHRUN_FUNCTION_CASE(Name) \
+  case Opcode::k##Name:              \
+    return vector_math::Name;
+
+UnaryFunction UnaryFunctionOf(Opcode opcode) {
+  switch (opcode) {
+    GRAPHRUN_FOR_EACH_UNARY_OPCODE(GRAPHRUN_FUNCTION_CASE)
+    GRAPHRUN_FUNCTION_CASE(Gelu)
+    GRAPHRUN_FUNCTION_CASE(HardSwish)
+    GRAPHRUN_FUNCTION_CASE(Swish)
+    GRAPHRUN_FUNCTION_CASE(TanhGelu)
+    default:
+      return nullptr;
+  }
+}
+
+BinaryFunction BinaryFunctionOf(Opcode opcode) {
+  switch (opcode) {
+    GRAPHRUN_FOR_EACH_BINARY_OPCODE(GRAPHRUN_FUNCTION_CASE)
+    GRAPHRUN_FUNCTION_CASE(LeakyRelu)
+    default:
+      return nullptr;
+  }
+}
+
+#undef GRAPHRUN_FUNCTION_CASE
+
 ProgramRunner::ProgramRunner(const ElementwiseProgram& program) {
   for (const ElementwiseProgram::Instruction& instruction : program.instructions) {
-    Step& step = steps_.emplace_back(Step{instruction});
-#define GRAPHRUN_UNARY_STEP(Name) \
-  if (step.opcode == Opcode::k##Name) step.unary = vector_math::Name;
-#define GRAPHRUN_BINARY_STEP(Name) \
-  if (step.opcode == Opcode::k##Name) step.binary = vector_math::Name;
-    GRAPHRUN_FOR_EACH_UNARY_OPCODE(GRAPHRUN_UNARY_STEP)
-    GRAPHRUN_UNARY_STEP(Gelu)
-    GRAPHRUN_UNARY_STEP(Swish)
-    GRAPHRUN_FOR_EACH_BINARY_OPCODE(GRAPHRUN_BINARY_STEP)
-    GRAPHRUN_BINARY_STEP(LeakyRelu)
-#undef GRAPHRUN_UNARY_STEP
-#undef GRAPHRUN_BINARY_STEP
-    reduces_ |= Reduces(step.opcode);
+    const Opcode opcode = instruction.opcode;
+    steps_.push_back({instruction, UnaryFunctionOf(opcode), BinaryFunctionOf(opcode)});
+    reduces_ |= Reduces(opcode);
   }
+  TraceInputs();
   AssignBuffers();
+}
+
+void ProgramRunner::TraceInputs() {
+  std::vector<uint64_t> inputs;
+  inputs_of_outputs_.resize(1);
+  for (const Step& step : steps_) {
+    uint64_t bits = step.opcode == Opcode::kInput ? uint64_t{1} << step.x : 0;
+    if (OperandCount(step.opcode) > 0) bits |= inputs[step.x];
+    if (OperandCount(step.opcode) > 1) bits |= inputs[step.y];
+    if (step.opcode == Opcode::kOutput) inputs_of_outputs_.push_back(bits);
+    inputs.push_back(bits);
+  }
+  inputs_of_outputs_[0] = inputs.back();
 }
 
 // Buffer 0 is Combine's own. Any other is free again after the last step that reads it.
@@ -57,7 +88,7 @@ void ProgramRunner::AssignBuffers() {
   }
   std::vector<size_t> busy_until = {steps_.size()};
   for (size_t i = 0; i + 1 < steps_.size(); ++i) {
-    if (OperandCount(steps_[i].opcode) == 0) continue;
+    if (OperandCount(steps_[i].opcode) == 0 || steps_[i].opcode == Opcode::kOutput) continue;
     auto buffer = std::ranges::find_if(busy_until, [i](size_t reader) { return reader < i; });
     if (buffer == busy_until.end()) buffer = busy_until.insert(buffer, 0);
     *buffer = last_reader[i];
@@ -70,7 +101,8 @@ bool ProgramRunner::KeepsRowsWhole(uint64_t whole_inputs) const {
   absl::FixedArray<bool> is_whole(steps_.size());
   for (size_t i = 0; i < steps_.size(); ++i) {
     const Step& step = steps_[i];
-    if (Reduces(step.opcode) && !is_whole[step.x]) return false;
+    const bool needs_whole = Reduces(step.opcode) || step.opcode == Opcode::kOutput;
+    if (needs_whole && !is_whole[step.x]) return false;
     is_whole[i] = (step.opcode == Opcode::kInput && (whole_inputs >> step.x & 1) != 0) ||
                   (step.unary != nullptr && is_whole[step.x]) ||
                   (step.binary != nullptr && (is_whole[step.x] || is_whole[step.y]));
@@ -108,12 +140,13 @@ ProgramRunner::Value ProgramRunner::Combine(const Step& step, Value x, Value y, 
   return {result, extent};
 }
 
-void ProgramRunner::Run(absl::Span<const Value> inputs, const Block& block, float* result) const {
+void ProgramRunner::Run(absl::Span<const Value> inputs, const Block& block,
+                        absl::Span<float* const> outputs) const {
   absl::FixedArray<Value, 64> values(steps_.size());
   for (size_t i = 0; i < steps_.size(); ++i) {
     const Step& step = steps_[i];
     float* const out =
-        i + 1 == steps_.size() ? result : block.buffers + step.buffer * block.buffer_stride;
+        i + 1 == steps_.size() ? outputs[0] : block.buffers + step.buffer * block.buffer_stride;
     if (step.binary != nullptr) {
       values[i] = Combine(step, values[step.x], values[step.y], block, out);
     } else if (step.unary != nullptr) {
@@ -123,6 +156,8 @@ void ProgramRunner::Run(absl::Span<const Value> inputs, const Block& block, floa
       values[i] = inputs[step.x];
     } else if (step.opcode == Opcode::kLiteral) {
       values[i] = {&step.literal, Extent::kBlock};
+    } else if (step.opcode == Opcode::kOutput) {
+      std::copy_n(values[step.x].data, block.rows * block.columns, outputs[step.y]);
     } else {
       ReduceRows(step.opcode, values[step.x].data, block, out);
       values[i] = {out, Extent::kRow};

@@ -1,8 +1,9 @@
 #include "kernels/cpu/strided_product.h"
 
-#include "kernels/cpu/direct_convolution.h"
 #include "kernels/cpu/matrix_product.h"
+#include "kernels/cpu/matrix_views.h"
 #include "kernels/cpu/packed_product.h"
+#include "runtime/core/parallel.h"
 
 namespace graphrun {
 namespace {
@@ -45,47 +46,29 @@ onednn::GemmOperand GemmOperandOf(const float* data, const ProductAxis& down,
   return {data, std::max(across.*step, down.size), true};
 }
 
-// A b that fits in the cache is soon packed, and then the product has less overhead than oneDNN's.
-bool IsWorthPacking(const StridedProduct& product) {
-  constexpr int64_t kAlwaysPackedFloats = 1 << 10;
-  constexpr int64_t kMaxPackedFloats = 1 << 15;
-  const int64_t floats = product.depth.size * PaddedToPanels(product.columns.size);
-  return IsConsecutive(product.depth, &ProductAxis::a_step) &&
-         floats <= (product.rows.size < packed::kTileRows ? kAlwaysPackedFloats : kMaxPackedFloats);
+FactorView FactorOf(const StridedProduct& product, const float* b) {
+  return {b, product.depth.size, product.columns.size, product.depth.b_step,
+          product.columns.b_step};
 }
 
-void PackAndMultiply(const StridedProduct& product, const MatricesOfProduct& matrices,
-                     float* panels) {
-  const int64_t depth = product.depth.size;
-  const int64_t columns = product.columns.size;
-  const int64_t panel = packed::PanelColumns();
-  for (int64_t first = 0; first < columns; first += panel) {
-    packed::PackRows({.data = matrices.b + first * product.columns.b_step,
-                      .rows = depth,
-                      .columns = std::min(panel, columns - first),
-                      .row_step = product.depth.b_step,
-                      .column_step = product.columns.b_step},
-                     panels + first * depth);
-  }
-  const float* sources[packed::kMaxRows];
-  float* results[packed::kMaxRows];
-  const int64_t blocks = CeilDivide(product.rows.size, packed::kMaxRows);
-  for (int64_t block = 0; block < blocks; ++block) {
-    const Interval rows = PieceOf(product.rows.size, blocks, block, packed::kTileRows);
-    for (int64_t r = 0; r < rows.size(); ++r) {
-      sources[r] = matrices.a + (rows.begin + r) * product.rows.a_step;
-      results[r] = matrices.c + (rows.begin + r) * product.rows.c_step;
-    }
-    const int64_t start = 0;
-    packed::Multiply({.rows = rows.size(),
-                      .columns = columns,
-                      .sources = sources,
-                      .segments = {&start, 1},
-                      .segment_length = depth,
-                      .panels = panels,
-                      .panel_stride = panel * depth,
-                      .results = results});
-  }
+// graphrun's own loops have less overhead than oneDNN's. They take a few rows with a b as it lies,
+// and more rows with a b that fits in the cache, which is soon packed.
+bool SuitsOwnLoops(const StridedProduct& product) {
+  constexpr int64_t kMaxPackedFloats = 1 << 15;
+  const FactorView b = FactorOf(product, product.b);
+  const bool reads_in_long_runs = b.column_step != 1 || b.columns <= 256;
+  return IsConsecutive(product.depth, &ProductAxis::a_step) &&
+         (b.PackedFloats() <= kMaxPackedFloats ||
+          (!b.WantsPacking(product.rows.size) && reads_in_long_runs));
+}
+
+// `panels` is null if b does not want packing.
+void MultiplyWithOwnLoops(const StridedProduct& product, const MatricesOfProduct& matrices,
+                          float* panels) {
+  const FactorView b = FactorOf(product, matrices.b);
+  if (panels != nullptr) b.Pack(panels);
+  b.Multiply(product.rows.size, {matrices.a, product.rows.a_step}, panels,
+             {matrices.c, product.rows.c_step});
 }
 
 }  // namespace
@@ -116,21 +99,20 @@ Status MultiplyStrided(StridedProduct product, BufferPool* scratch) {
     for (int64_t index = 0; index < count; ++index) multiply(index);
     return OkStatus();
   }
+  const bool uses_own_loops = SuitsOwnLoops(product);
   Tensor panels;
-  if (IsWorthPacking(product)) {
-    TF_RETURN_IF_ERROR(scratch->AllocateTemporary(
-        DT_FLOAT, {workers, shape.depth * PaddedToPanels(shape.columns)}, &panels));
+  if (const FactorView b = FactorOf(product, product.b);
+      uses_own_loops && b.WantsPacking(shape.rows)) {
+    TF_RETURN_IF_ERROR(scratch->AllocateTemporary(DT_FLOAT, {workers, b.PackedFloats()}, &panels));
   }
   const int64_t tasks = workers == 1 ? 1 : std::min(count, kTasksPerWorker * workers);
   RunTasks(tasks, workers, [&](int64_t task, int worker) {
     const Interval indices = PieceOf(count, tasks, task);
+    float* const own_panels =
+        panels.IsInitialized() ? panels.data<float>() + worker * panels.dim_size(1) : nullptr;
     for (int64_t index = indices.begin; index < indices.end; ++index) {
-      if (!panels.IsInitialized()) {
-        multiply(index);
-        continue;
-      }
-      PackAndMultiply(product, {product, index},
-                      panels.data<float>() + worker * panels.dim_size(1));
+      uses_own_loops ? MultiplyWithOwnLoops(product, {product, index}, own_panels)
+                     : multiply(index);
     }
   });
   return OkStatus();

@@ -1,4 +1,6 @@
 // The functions of vector_math.h that combine the elements of a row or a column.
+#include <algorithm>
+
 #include "kernels/cpu/vector_math.h"
 #include "kernels/cpu/vector_targets.h"
 
@@ -103,32 +105,81 @@ void FoldColumns(Fold fold, const float* in, int64_t rows, int64_t columns, int6
 // Short enough for a float sum to stay accurate, and for the stack.
 constexpr int64_t kExpBlock = 1024;
 
-// Sets out[i] = exp(in[i] - max), and returns their sum.
-HWY_NOINLINE float ShiftedExp(const float* in, float max, float* out, int64_t n) {
-  ForEachVector(n, [=](auto d, int64_t i) HWY_ATTR {
-    hn::StoreU(ExpOfNonPositive(d, hn::Sub(hn::LoadU(d, in + i), hn::Set(d, max))), d, out + i);
-  });
-  return FoldRow(Add(), out, n);
+// The first `count` lanes, which are fewer than all, and minus infinity in the others.
+template <typename D>
+HWY_INLINE hn::Vec<D> LoadLastLogits(D d, const float* from, int64_t count) {
+  return hn::IfThenElse(hn::FirstN(d, count), LoadFirst(d, from, count), hn::Set(d, -kInfinity));
 }
 
+// It may pass over NaN, which then shows in the sum of the exponentials.
+HWY_INLINE float LargestLogit(const float* in, int64_t n) {
+  const hn::ScalableTag<float> d;
+  const int64_t lanes = hn::Lanes(d);
+  auto even = hn::Set(d, -kInfinity);
+  auto odd = even;
+  int64_t i = 0;
+  for (; i + 2 * lanes <= n; i += 2 * lanes) {
+    even = hn::Max(even, hn::LoadU(d, in + i));
+    odd = hn::Max(odd, hn::LoadU(d, in + i + lanes));
+  }
+  for (; i < n; i += lanes) {
+    odd = hn::Max(odd, i + lanes <= n ? hn::LoadU(d, in + i) : LoadLastLogits(d, in + i, n - i));
+  }
+  return hn::GetLane(hn::MaxOfLanes(d, hn::Max(even, odd)));
+}
+
+// Sets out[i] = exp(in[i] - max), and returns their sum.
+HWY_INLINE float ShiftedExp(const float* in, float max, float* out, int64_t n) {
+  const hn::ScalableTag<float> d;
+  const int64_t lanes = hn::Lanes(d);
+  auto sum = hn::Zero(d);
+  int64_t i = 0;
+  for (; i + lanes <= n; i += lanes) {
+    const auto power = ExpOfNonPositive(d, hn::Sub(hn::LoadU(d, in + i), hn::Set(d, max)));
+    hn::StoreU(power, d, out + i);
+    sum = hn::Add(sum, power);
+  }
+  if (i < n) {
+    const auto power =
+        ExpOfNonPositive(d, hn::Sub(LoadLastLogits(d, in + i, n - i), hn::Set(d, max)));
+    StoreFirst(d, power, out + i, n - i);
+    sum = hn::Add(sum, power);
+  }
+  return hn::GetLane(hn::SumOfLanes(d, sum));
+}
+
+// Each of the three passes waits for the one before, so short rows go through them in groups.
 void Softmax(const float* in, int64_t rows, int64_t columns, float* out) {
-  for (int64_t row = 0; row < rows; ++row, in += columns, out += columns) {
-    const float max = FoldRow(Maximum(), in, columns);
-    double sum = 0;
-    for (int64_t i = 0; i < columns; i += kExpBlock) {
-      sum += ShiftedExp(in + i, max, out + i, HWY_MIN(kExpBlock, columns - i));
+  constexpr int64_t kMaxGroup = 16;
+  const int64_t group = std::clamp<int64_t>(4 * kExpBlock / columns, 1, kMaxGroup);
+  float maxima[kMaxGroup];
+  float scales[kMaxGroup];
+  for (int64_t first = 0; first < rows; first += group) {
+    const int64_t count = std::min(group, rows - first);
+    for (int64_t r = 0; r < count; ++r) {
+      maxima[r] = LargestLogit(in + (first + r) * columns, columns);
     }
-    const float scale = 1 / static_cast<float>(sum);
-    ForEachVector(columns, [=](auto d, int64_t i) HWY_ATTR {
-      hn::StoreU(hn::Mul(hn::LoadU(d, out + i), hn::Set(d, scale)), d, out + i);
-    });
+    for (int64_t r = 0; r < count; ++r) {
+      double sum = 0;
+      const int64_t end = (first + r + 1) * columns;
+      for (int64_t i = end - columns; i < end; i += kExpBlock) {
+        sum += ShiftedExp(in + i, maxima[r], out + i, std::min(kExpBlock, end - i));
+      }
+      scales[r] = 1 / static_cast<float>(sum);
+    }
+    for (int64_t r = 0; r < count; ++r) {
+      float* const row = out + (first + r) * columns;
+      ForEachPiece(columns, [row, scale = scales[r]](auto d, int64_t i, int64_t lanes) HWY_ATTR {
+        StoreFirst(d, hn::Mul(LoadFirst(d, row + i, lanes), hn::Set(d, scale)), row + i, lanes);
+      });
+    }
   }
 }
 
 void LogSoftmax(const float* in, int64_t rows, int64_t columns, float* out) {
   HWY_ALIGN float unused[kExpBlock];
   for (int64_t row = 0; row < rows; ++row, in += columns, out += columns) {
-    const float max = FoldRow(Maximum(), in, columns);
+    const float max = LargestLogit(in, columns);
     double sum = 0;
     for (int64_t i = 0; i < columns; i += kExpBlock) {
       sum += ShiftedExp(in + i, max, unused, HWY_MIN(kExpBlock, columns - i));

@@ -12,7 +12,7 @@
 #define GRAPHRUN_FOR_EACH_UNARY_FUNCTION(m)                                                    \
   m(Abs) m(Ceil) m(Cos) m(Cube) m(Elu) m(Erf) m(Erfc) m(Exp) m(Floor) m(Log) m(Log1p) m(Neg)   \
   m(Reciprocal) m(Relu) m(Relu6) m(Round) m(Rsqrt) m(Selu) m(Sigmoid) m(Sin) m(Softplus)       \
-  m(Sqrt) m(Square) m(Swish) m(Tanh) m(Gelu)
+  m(Sqrt) m(Square) m(Swish) m(Tanh) m(Gelu) m(HardSwish) m(TanhGelu)
 #define GRAPHRUN_FOR_EACH_BINARY_FUNCTION(m) \
   m(Add) m(Div) m(LeakyRelu) m(Maximum) m(Minimum) m(Mul) m(SquaredDifference) m(Sub)
 // clang-format on
@@ -39,14 +39,14 @@ HWY_INLINE void Map(const float* in, float* out, int64_t n) {
 // Two kinds of operand, told apart at compile time.
 struct Consecutive {
   template <typename D>
-  HWY_INLINE auto Load(D d, int64_t index) const {
-    return hn::LoadU(d, data + index);
+  HWY_INLINE auto Load(D d, int64_t index, int64_t count) const {
+    return LoadFirst(d, data + index, count);
   }
   const float* data;
 };
 struct Repeated {
   template <typename D>
-  HWY_INLINE auto Load(D d, int64_t /*index*/) const {
+  HWY_INLINE auto Load(D d, int64_t /*index*/, int64_t /*count*/) const {
     return hn::Set(d, value);
   }
   float value;
@@ -54,8 +54,9 @@ struct Repeated {
 
 template <typename Formula, typename... Operands>
 HWY_INLINE void Zip(float* out, int64_t n, Operands... operands) {
-  ForEachVector(n, [=](auto d, int64_t i)
-                       HWY_ATTR { hn::StoreU(Formula()(d, operands.Load(d, i)...), d, out + i); });
+  ForEachPiece(n, [=](auto d, int64_t i, int64_t count) HWY_ATTR {
+    StoreFirst(d, Formula()(d, operands.Load(d, i, count)...), out + i, count);
+  });
 }
 
 template <typename Formula>
@@ -85,6 +86,28 @@ void NormalizeArray(const float* in, Operand<float> mean, Operand<float> scale,
     Zip<Normalize>(out, n, Consecutive{in}, Consecutive{mean.data}, Consecutive{scale.data},
                    Consecutive{offset.data});
   }
+}
+
+template <typename Other>
+HWY_INLINE void ReplaceWith(const bool* condition, bool wanted, Other other, float* values,
+                            int64_t n) {
+  const auto* const bytes = reinterpret_cast<const uint8_t*>(condition);
+  ForEachVector(n, [=](auto d, int64_t i) HWY_ATTR {
+    const hn::RebindToSigned<decltype(d)> integers;
+    const auto flags =
+        hn::PromoteTo(integers, hn::LoadU(hn::Rebind<uint8_t, decltype(d)>(), bytes + i));
+    const auto is_false = hn::RebindMask(d, hn::Eq(flags, hn::Zero(integers)));
+    const auto kept = hn::LoadU(d, values + i);
+    const auto given = other.Load(d, i, hn::Lanes(d));
+    hn::StoreU(hn::IfThenElse(is_false, wanted ? kept : given, wanted ? given : kept), d,
+               values + i);
+  });
+}
+
+void ReplaceInArray(const bool* condition, bool wanted, Operand<float> other, float* values,
+                    int64_t n) {
+  if (other.repeats) return ReplaceWith(condition, wanted, Repeated{*other.data}, values, n);
+  ReplaceWith(condition, wanted, Consecutive{other.data}, values, n);
 }
 
 #define GRAPHRUN_DEFINE_UNARY(Name) \
@@ -117,6 +140,15 @@ GRAPHRUN_FOR_EACH_BINARY_FUNCTION(GRAPHRUN_DISPATCH_BINARY)
 void Normalize(const float* in, Operand<float> mean, Operand<float> scale, Operand<float> offset,
                float* out, int64_t n) {
   GRAPHRUN_DISPATCH(NormalizeArray)(in, mean, scale, offset, out, n);
+}
+
+void ReplaceWhere(Operand<bool> condition, bool wanted, Operand<float> other, float* values,
+                  int64_t n) {
+  if (!condition.repeats) {
+    GRAPHRUN_DISPATCH(ReplaceInArray)(condition.data, wanted, other, values, n);
+  } else if (*condition.data == wanted) {
+    for (int64_t i = 0; i < n; ++i) values[i] = other[i];
+  }
 }
 
 void Pow(Operand<float> x, Operand<float> y, float* out, int64_t n) {

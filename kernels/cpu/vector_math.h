@@ -27,7 +27,6 @@ void Erf(const float* in, float* out, int64_t n);
 void Erfc(const float* in, float* out, int64_t n);
 void Exp(const float* in, float* out, int64_t n);
 void Floor(const float* in, float* out, int64_t n);
-void Gelu(const float* in, float* out, int64_t n);  // x / 2 * Erfc(-x / sqrt(2))
 void Log(const float* in, float* out, int64_t n);
 void Log1p(const float* in, float* out, int64_t n);
 void Neg(const float* in, float* out, int64_t n);
@@ -42,8 +41,15 @@ void Sin(const float* in, float* out, int64_t n);
 void Softplus(const float* in, float* out, int64_t n);
 void Sqrt(const float* in, float* out, int64_t n);
 void Square(const float* in, float* out, int64_t n);
-void Swish(const float* in, float* out, int64_t n);  // x * Sigmoid(x)
 void Tanh(const float* in, float* out, int64_t n);
+
+// The activations of runtime/graph/elementwise_program.h. Where a GELU's argument is below -2 and
+// its result tends to zero, the error is small only in absolute terms: under 1e-7.
+
+void Gelu(const float* in, float* out, int64_t n);
+void HardSwish(const float* in, float* out, int64_t n);
+void Swish(const float* in, float* out, int64_t n);
+void TanhGelu(const float* in, float* out, int64_t n);
 
 // out[i] = f(x[i], y[i]) for i < n. At most one of the operands repeats.
 
@@ -60,6 +66,10 @@ void Sub(Operand<float> x, Operand<float> y, float* out, int64_t n);
 // out[i] = (in[i] - mean[i]) * scale[i] + offset[i]. All three operands repeat, or none does.
 void Normalize(const float* in, Operand<float> mean, Operand<float> scale, Operand<float> offset,
                float* out, int64_t n);
+
+// values[i] = other[i] wherever condition[i] == wanted.
+void ReplaceWhere(Operand<bool> condition, bool wanted, Operand<float> other, float* values,
+                  int64_t n);
 
 // Reductions of a row-major matrix that is not empty, to an `out` that does not overlap it.
 

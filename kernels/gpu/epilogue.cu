@@ -24,13 +24,19 @@ GRAPHRUN_ON_GPU float Interpret(const ElementwiseProgram::Instruction& instructi
     GRAPHRUN_FOR_EACH_BINARY_OPCODE(GRAPHRUN_BINARY_CASE)
     case Opcode::kGelu:
       return 0.5F * values[instruction.x] * formula::Erfc()(values[instruction.x] * -kSqrtOfHalf);
+    case Opcode::kHardSwish:
+      return values[instruction.x] * (formula::Relu6()(values[instruction.x] + 3) / 6);
+    case Opcode::kTanhGelu: {
+      const float x = values[instruction.x];
+      return x * formula::Sigmoid()(2 * x * (kTanhGeluLinear + kTanhGeluCubic * x * x));
+    }
     case Opcode::kSwish:
       return values[instruction.x] * formula::Sigmoid()(values[instruction.x]);
     case Opcode::kLeakyRelu:
       return formula::LeakyRelu{values[instruction.y]}(values[instruction.x]);
     case Opcode::kLiteral:
       return instruction.literal;
-    default:  // An activation has no reductions.
+    default:  // An activation has no reductions, and one output.
       return input;
   }
 #undef GRAPHRUN_UNARY_CASE

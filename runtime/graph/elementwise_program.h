@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/graph/activation_constants.h"
 #include "runtime/registry/attr_value.h"
 
 // The formulas that every device has under these names.
@@ -21,16 +22,17 @@
 
 namespace graphrun {
 
-inline constexpr float kSqrtOfHalf = 0.70710678F;
-
 // clang-format off
 enum class Opcode {
   kInput,    // The one whose number is `x`.
   kLiteral,
 #define GRAPHRUN_OPCODE(Name) k##Name,
   GRAPHRUN_FOR_EACH_UNARY_OPCODE(GRAPHRUN_OPCODE)
-  kGelu,   // 0.5 * x * Erfc(x * -kSqrtOfHalf)
-  kSwish,  // x * Sigmoid(x)
+  kGelu,       // 0.5 * x * Erfc(x * -kSqrtOfHalf)
+  kHardSwish,  // x * Relu6(x + 3) / 6
+  kSwish,      // x * Sigmoid(x)
+  kTanhGelu,   // See activation_constants.h.
+  kOutput,     // Makes x the output whose number is `y`. The last instruction makes output 0.
   GRAPHRUN_FOR_EACH_BINARY_OPCODE(GRAPHRUN_OPCODE)
 #undef GRAPHRUN_OPCODE
   kLeakyRelu,  // With the slope y.
@@ -46,7 +48,7 @@ inline bool Reduces(Opcode opcode) { return opcode >= Opcode::kMax; }
 
 inline int OperandCount(Opcode opcode) {
   if (opcode <= Opcode::kLiteral) return 0;
-  return opcode <= Opcode::kSwish || Reduces(opcode) ? 1 : 2;
+  return opcode <= Opcode::kOutput || Reduces(opcode) ? 1 : 2;
 }
 
 struct ElementwiseProgram {
@@ -62,8 +64,7 @@ struct ElementwiseProgram {
   static ElementwiseProgram FromAttrs(const AttrMap& attrs);
   void SetAttrs(AttrMap* attrs) const;
 
-  // The last computes the result, to which all contribute. An activation that does nothing has
-  // none.
+  // Each contributes to an output. An activation that does nothing has none.
   std::vector<Instruction> instructions;
 };
 

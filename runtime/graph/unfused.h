@@ -10,8 +10,8 @@ namespace graphrun {
 // No op declares this attr, since a node with a function among its declared ones is not pure.
 inline constexpr std::string_view kUnfusedAttr = "unfused";
 
-// Null for a node that is not fused. The feeds are its inputs, and the one result is its output.
-// The other nodes are pure, wait for nothing, and are read at output 0 alone. They may be fused.
+// Null for a node that is not fused. The feeds are its inputs, and the results are its outputs, of
+// which the last node makes the first. The nodes are pure and wait for nothing. They may be fused.
 inline const CallGraph* UnfusedOf(const NodeInfo& node) {
   const bool is_internal = node.registration != nullptr && node.registration->is_internal;
   const AttrValue* attr = is_internal ? node.attrs.Find(kUnfusedAttr) : nullptr;

@@ -29,9 +29,16 @@ std::vector<const Node*> ExpandFusion(Rewriter* rewriter, const Node& fused,
 
   std::vector<const Node*> members = {&fused};
   std::vector<Output> copies(body.graph.num_nodes());
-  for (const Node* node : body.graph.nodes()) {
+  const auto copies_of_inputs = [&copies](const Node& node) {
     std::vector<Output> inputs;
-    for (const Output input : node->inputs()) inputs.push_back(copies[input.node->id()]);
+    for (const Output input : node.inputs()) {
+      const Output first = copies[input.node->id()];
+      inputs.push_back({first.node, first.index + input.index});
+    }
+    return inputs;
+  };
+  for (const Node* node : body.graph.nodes()) {
+    std::vector<Output> inputs = copies_of_inputs(*node);
     if (node == &last) {
       rewriter->Replace(fused, fused.info(), std::move(inputs));
       break;
@@ -52,6 +59,8 @@ std::vector<const Node*> ExpandFusion(Rewriter* rewriter, const Node& fused,
     }
     copies[node->id()] = copy;
   }
+  // The last member has no copy, so the readers of output 0 stay as they are.
+  rewriter->Redirect(fused, copies_of_inputs(*body.results));
   return members;
 }
 

@@ -118,8 +118,8 @@ class LinearFuser {
     }
     if (taken == 0) return;
     const absl::Span<const Node* const> members = absl::MakeConstSpan(known).subspan(1, taken);
-    std::vector<Output> inputs;
-    activation_ = BuildProgram(rewriter_, members, &inputs);
+    std::vector<ProgramInput> inputs;
+    activation_ = BuildProgram(rewriter_, {{members.begin(), members.end()}}, {}, &inputs);
     absl::c_copy(members, std::back_inserter(form_.nodes.members));
   }
 

@@ -20,7 +20,8 @@ std::shared_ptr<const CallGraph> CopyOfMembers(const Graph& graph, const FusedNo
     absl::c_copy(node.control_inputs(), std::back_inserter(*awaited));
     const Node* added =
         body->graph.AddNode(node.info(), std::move(inputs), {}, node.requested_device());
-    copies.try_emplace(node.output(0), added->output(0));
+    for (int i = 0; i < node.num_outputs(); ++i)
+      copies.try_emplace(node.output(i), added->output(i));
   };
   for (const Node* member : nodes.members) {
     std::vector<Output> inputs;
@@ -30,7 +31,9 @@ std::shared_ptr<const CallGraph> CopyOfMembers(const Graph& graph, const FusedNo
     }
     copy(*member, std::move(inputs));
   }
-  body->SetResults({copies.at(nodes.result())}, {});
+  std::vector<Output> results = {copies.at(nodes.result())};
+  for (const Node* member : nodes.more_outputs) results.push_back(copies.at(member->output(0)));
+  body->SetResults(std::move(results), {});
   return body;
 }
 
@@ -70,6 +73,9 @@ Status ReplaceByFused(Rewriter* rewriter, const FusedNodes& nodes, const Node& o
   rewriter->InferredUpTo(nodes.last());
   rewriter->SetControlInputs(nodes.last(), std::move(awaited));
   rewriter->Replace(nodes.last(), std::move(info), nodes.inputs);
+  for (int i = 0; i < std::ssize(nodes.more_outputs); ++i) {
+    rewriter->Redirect(nodes.more_outputs[i]->output(0), nodes.last().output(i + 1));
+  }
   return OkStatus();
 }
 

@@ -17,6 +17,10 @@ struct FusedNodes {
   // Each after those that it reads. Whatever else they read is among the inputs, or is a Const.
   std::vector<const Node*> members;
   std::vector<Output> inputs;
+
+  // Members whose values are the outputs after the first, in the same order. None of their other
+  // readers leads to an input.
+  std::vector<const Node*> more_outputs;
 };
 
 // `attrs`, and those that make a node stand for `origin` in errors and in placement.
@@ -24,7 +28,7 @@ AttrMap AttrsFromOrigin(const Node& origin, AttrMap attrs = {});
 
 // Turns the last member into a node of `op`, which carries copies of the members and waits for all
 // that they wait for. It is named after `origin`, in plans and in errors. Members that have other
-// uses stay in the graph as well.
+// uses, but make no output, stay in the graph as well.
 Status ReplaceByFused(Rewriter* rewriter, const FusedNodes& nodes, const Node& origin,
                       std::string_view op, AttrMap attrs);
 

@@ -36,10 +36,12 @@ Status Optimize(CallGraph* call, WeightCache* weights) {
   TF_RETURN_IF_ERROR(MergeDuplicates(&rewriter));
   TF_RETURN_IF_ERROR(ComposeTransposes(&rewriter));
   TF_RETURN_IF_ERROR(JoinTensordots(&rewriter));
+  TF_RETURN_IF_ERROR(RaiseScalings(&rewriter));
   TF_RETURN_IF_ERROR(FuseLinearOps(&rewriter));
   TF_RETURN_IF_ERROR(PairConvolutions(&rewriter));
   TF_RETURN_IF_ERROR(PackByVersion(&rewriter));
   TF_RETURN_IF_ERROR(FormContractions(&rewriter));
+  TF_RETURN_IF_ERROR(FuseAttention(&rewriter));
   return FuseElementwiseOps(&rewriter);
 }
 

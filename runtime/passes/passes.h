@@ -73,14 +73,18 @@ Status ComposeTransposes(Rewriter* rewriter);
 // a matrix and its result a tensor again, which is how TensorFlow writes a tensordot.
 Status JoinTensordots(Rewriter* rewriter);
 
-// The next four make fused nodes of float ones. See runtime/graph/unfused.h.
+// Moves a product with a number before the transposes and reshapes that it follows. There it may go
+// into weights, and it leaves the transposes to the contraction that reads them.
+Status RaiseScalings(Rewriter* rewriter);
+
+// The next six make fused nodes of float ones. See runtime/graph/unfused.h.
 
 // Makes one node of a contraction or convolution with constant weights and of what follows it:
 // per-channel scales and shifts (bias, batch norm), a residual sum and an activation. A convolution
 // also takes in the nodes that spell its rank, padding or dilation.
 Status FuseLinearOps(Rewriter* rewriter);
 
-// Joins a packed convolution and the packed depthwise one that alone reads it.
+// Joins a packed convolution and the packed depthwise or grouped one that alone reads it.
 Status PairConvolutions(Rewriter* rewriter);
 
 // Lets a float product or convolution keep its weights packed from run to run, where they are a
@@ -90,8 +94,13 @@ Status PackByVersion(Rewriter* rewriter);
 // Makes one node of any other contraction and of the transposes around it that cost it nothing.
 Status FormContractions(Rewriter* rewriter);
 
-// Makes one node of each group of element-wise nodes that has a single result. Reductions along the
-// last axis can be members, so a spelled-out layer norm is one group.
+// Makes one node of two contractions that FormContractions has made, and of a softmax between them
+// with the scalings and masks around it.
+Status FuseAttention(Rewriter* rewriter);
+
+// Makes one node of each group of element-wise nodes. Reductions along the last axis can be
+// members, and so can slices of it. So a spelled-out layer norm is one group, as are the gates of
+// an LSTM.
 Status FuseElementwiseOps(Rewriter* rewriter);
 
 // Puts back the nodes that a fused one stands for, wherever `lacks_kernel` is true of it. This one

@@ -1,5 +1,7 @@
 #include "runtime/passes/program_builder.h"
 
+#include "absl/algorithm/container.h"
+#include "runtime/passes/find_activations.h"
 #include "runtime/registry/op_forms.h"
 
 namespace graphrun {
@@ -21,85 +23,64 @@ bool KeepsAndReducesLastAxis(Rewriter* rewriter, const Node& node) {
   return axes->front() == -1 || (rank > 0 && axes->front() == rank - 1);
 }
 
+// Without the instructions that no output needs.
+ElementwiseProgram WithoutUnused(const ElementwiseProgram& whole) {
+  const std::vector<ElementwiseProgram::Instruction>& instructions = whole.instructions;
+  std::vector<bool> is_needed(instructions.size());
+  is_needed.back() = true;
+  for (int i = static_cast<int>(instructions.size()) - 1; i >= 0; --i) {
+    if (instructions[i].opcode == Opcode::kOutput) is_needed[i] = true;
+    const int operands = is_needed[i] ? OperandCount(instructions[i].opcode) : 0;
+    if (operands > 0) is_needed[instructions[i].x] = true;
+    if (operands > 1) is_needed[instructions[i].y] = true;
+  }
+  ElementwiseProgram program;
+  std::vector<int> moved_to(instructions.size());
+  for (size_t i = 0; i < instructions.size(); ++i) {
+    if (!is_needed[i]) continue;
+    moved_to[i] = static_cast<int>(program.instructions.size());
+    ElementwiseProgram::Instruction& kept = program.instructions.emplace_back(instructions[i]);
+    if (OperandCount(kept.opcode) > 0) kept.x = moved_to[kept.x];
+    if (OperandCount(kept.opcode) > 1) kept.y = moved_to[kept.y];
+  }
+  return program;
+}
+
 class ProgramBuilder {
  public:
   using Instruction = ElementwiseProgram::Instruction;
 
-  explicit ProgramBuilder(std::vector<Output>* inputs) : inputs_(inputs) {}
+  explicit ProgramBuilder(std::vector<ProgramInput>* inputs) : inputs_(inputs) {}
 
-  void Add(const Node& node, Opcode opcode, bool is_last) {
+  void Add(const Node& node, Opcode opcode) {
     Instruction instruction{opcode, PositionOf(node.input(0))};
     if (const auto* attr = node.trait<trait::OperandInAttr>()) {
       instruction.y = Append({Opcode::kLiteral, 0, 0, node.attrs().at(attr->name).f()});
     } else if (OperandCount(opcode) == 2) {
       instruction.y = PositionOf(node.input(1));
     }
-    positions_[node.output(0)] =
-        opcode == Opcode::kMul ? AppendProduct(instruction, is_last) : Append(instruction);
+    positions_[node.output(0)] = Append(instruction);
   }
 
-  // Without the instructions that the last does not need.
-  ElementwiseProgram Finish() const {
-    std::vector<bool> is_needed(instructions_.size());
-    is_needed.back() = true;
-    for (int i = static_cast<int>(instructions_.size()) - 1; i >= 0; --i) {
-      const int operands = is_needed[i] ? OperandCount(instructions_[i].opcode) : 0;
-      if (operands > 0) is_needed[instructions_[i].x] = true;
-      if (operands > 1) is_needed[instructions_[i].y] = true;
+  void AddSlices(const Node& node, const ColumnSlices& slices) {
+    for (int i = 0; i < node.num_outputs(); ++i) {
+      slices_[node.output(i)] = {node.input(slices.source_at), slices.outputs[i]};
     }
-    ElementwiseProgram program;
-    std::vector<int> moved_to(instructions_.size());
-    for (size_t i = 0; i < instructions_.size(); ++i) {
-      if (!is_needed[i]) continue;
-      moved_to[i] = static_cast<int>(program.instructions.size());
-      Instruction& kept = program.instructions.emplace_back(instructions_[i]);
-      if (OperandCount(kept.opcode) > 0) kept.x = moved_to[kept.x];
-      if (OperandCount(kept.opcode) > 1) kept.y = moved_to[kept.y];
-    }
-    return program;
+  }
+
+  void AddOutput(const Node& node) {
+    Append({Opcode::kOutput, positions_.at(node.output(0)), ++last_output_});
+  }
+
+  ElementwiseProgram Finish() && {
+    FindActivations(&program_);
+    return WithoutUnused(program_);
   }
 
  private:
   int Append(const Instruction& instruction) {
-    instructions_.push_back(instruction);
-    return static_cast<int>(instructions_.size()) - 1;
-  }
-
-  // The two activations that models spend most time on get an instruction each. TensorFlow writes a
-  // swish as x * Sigmoid(1 * x).
-  int AppendProduct(const Instruction& product, bool is_last) {
-    for (const auto& [x, y] : {std::pair(product.x, product.y), std::pair(product.y, product.x)}) {
-      const Instruction factor = instructions_[y];
-      if (IsLiteral(y, 1) && !is_last) return x;
-      if (factor.opcode == Opcode::kSigmoid && factor.x == x) return Append({Opcode::kSwish, x});
-      if (const std::optional<int> argument = ArgumentOfGelu(x, y)) {
-        return Append({Opcode::kGelu, *argument});
-      }
-    }
-    return Append(product);
-  }
-
-  // The x for which the two factors are 0.5 * x and Erfc(-x * kSqrtOfHalf).
-  std::optional<int> ArgumentOfGelu(int half, int tail) const {
-    if (instructions_[tail].opcode != Opcode::kErfc) return std::nullopt;
-    const std::optional<int> x = OtherFactor(half, 0.5F);
-    const std::optional<int> negated = OtherFactor(instructions_[tail].x, kSqrtOfHalf);
-    if (!negated || instructions_[*negated].opcode != Opcode::kNeg) return std::nullopt;
-    return x == instructions_[*negated].x ? x : std::nullopt;
-  }
-
-  // What the instruction at `position` multiplies by `literal`, if it does.
-  std::optional<int> OtherFactor(int position, float literal) const {
-    const Instruction& product = instructions_[position];
-    if (product.opcode != Opcode::kMul) return std::nullopt;
-    if (IsLiteral(product.x, literal)) return product.y;
-    if (IsLiteral(product.y, literal)) return product.x;
-    return std::nullopt;
-  }
-
-  bool IsLiteral(int position, float value) const {
-    const Instruction& instruction = instructions_[position];
-    return instruction.opcode == Opcode::kLiteral && instruction.literal == value;
+    program_.instructions.push_back(instruction);
+    return static_cast<int>(program_.instructions.size()) - 1;
   }
 
   int PositionOf(Output tensor) {
@@ -108,12 +89,15 @@ class ProgramBuilder {
     if (const std::optional<float> literal = LiteralOf(tensor)) {
       return position->second = Append({Opcode::kLiteral, 0, 0, *literal});
     }
-    inputs_->push_back(tensor);
+    const auto slice = slices_.find(tensor);
+    inputs_->push_back(slice != slices_.end() ? slice->second : ProgramInput{tensor});
     return position->second = Append({Opcode::kInput, static_cast<int>(inputs_->size()) - 1});
   }
 
-  std::vector<Output>* inputs_;
-  std::vector<Instruction> instructions_;
+  std::vector<ProgramInput>* inputs_;
+  ElementwiseProgram program_;
+  int last_output_ = 0;
+  absl::flat_hash_map<Output, ProgramInput> slices_;
   absl::flat_hash_map<Output, int> positions_;
 };
 
@@ -146,13 +130,18 @@ std::optional<float> LiteralOf(Output tensor) {
   return *value->data<float>();
 }
 
-ElementwiseProgram BuildProgram(Rewriter* rewriter, absl::Span<const Node* const> members,
-                                std::vector<Output>* inputs) {
+ElementwiseProgram BuildProgram(Rewriter* rewriter, const FusedNodes& nodes,
+                                const SlicesByNode& slices, std::vector<ProgramInput>* inputs) {
   ProgramBuilder builder(inputs);
-  for (const Node* member : members) {
-    builder.Add(*member, OpcodeOf(rewriter, *member).value(), member == members.back());
+  for (const Node* member : nodes.members) {
+    if (slices.contains(member)) {
+      builder.AddSlices(*member, slices.at(member));
+    } else {
+      builder.Add(*member, OpcodeOf(rewriter, *member).value());
+    }
+    if (absl::c_linear_search(nodes.more_outputs, member)) builder.AddOutput(*member);
   }
-  return builder.Finish();
+  return std::move(builder).Finish();
 }
 
 }  // namespace graphrun

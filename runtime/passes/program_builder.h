@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "runtime/graph/elementwise_program.h"
+#include "runtime/passes/column_slices.h"
 #include "runtime/passes/fusion.h"
 
 namespace graphrun {
@@ -16,10 +17,17 @@ std::optional<Opcode> OpcodeOf(Rewriter* rewriter, const Node& node);
 // The value of a Const that is a float scalar.
 std::optional<float> LiteralOf(Output tensor);
 
-// `members` have opcodes, and each comes after those that it reads. What they read, but for
-// literals and each other, is appended to `inputs`.
-ElementwiseProgram BuildProgram(Rewriter* rewriter, absl::Span<const Node* const> members,
-                                std::vector<Output>* inputs);
+struct ProgramInput {
+  Output tensor;
+  std::optional<ColumnRange> columns;  // None for all of it.
+};
+
+using SlicesByNode = absl::flat_hash_map<const Node*, ColumnSlices>;
+
+// The members have opcodes or are among `slices`. What they read, but for literals and each other,
+// is appended to `inputs`.
+ElementwiseProgram BuildProgram(Rewriter* rewriter, const FusedNodes& nodes,
+                                const SlicesByNode& slices, std::vector<ProgramInput>* inputs);
 
 }  // namespace graphrun
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <random>
 #include <vector>
 
@@ -92,6 +93,10 @@ struct UnaryCase {
 
 double ExactElu(double x) { return x < 0 ? std::expm1(x) : x; }
 
+double ExactTanhGelu(double x) {
+  return x / 2 * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
+}
+
 const UnaryCase kUnaryCases[] = {
     {"Abs", Abs, fabs, 0},
     {"Ceil", Ceil, ceil, 0},
@@ -104,6 +109,9 @@ const UnaryCase kUnaryCases[] = {
     {"Erfc", Erfc, erfc, 4},
     {"Exp", Exp, exp, 2},
     {"Floor", Floor, floor, 0},
+    {"Gelu", Gelu, [](double x) { return x / 2 * std::erfc(-x / std::sqrt(2)); }, 5, 1e-7},
+    {"HardSwish", HardSwish, [](double x) { return x * std::clamp(x + 3, 0.0, 6.0) / 6; }, 2},
+    {"TanhGelu", TanhGelu, ExactTanhGelu, 5, 1e-7},
     {"Log", Log, log, 2},
     {"Log1p", Log1p, log1p, 3},
     {"Neg", Neg, [](double x) { return -x; }, 0},

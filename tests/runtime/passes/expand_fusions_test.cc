@@ -27,6 +27,22 @@ TEST_F(Fusions, ExpandingGivesBackTheNodesUnderTheirNames) {
   EXPECT_EQ(ValueOf(call.graph.FindNode(product))->op(), "BatchMatMulV2");
 }
 
+TEST_F(Fusions, ExpandingAGroupGivesEachOutputItsNodeBack) {
+  const std::string gates =
+      g.Op("Split", {g.Const(Scalar(1)), Feed("x", {2, 8})}, {{"num_split", 2}});
+  const std::string state = g.Add("state", "Add", {gates, gates + ":1"});
+  CallGraph call = g.Call(feeds, {g.Add("y", "Tanh", {state}), state});
+  WeightCache weights;
+  ASSERT_OK(Optimize(&call, &weights));
+  ASSERT_EQ(OpsOf(call), "_FusedElementwise");
+  Rewriter rewriter(&call);
+  ASSERT_OK(ExpandFusions(&rewriter, [](const Node&) { return true; }));
+  EXPECT_EQ(OpsOf(call), "Split Add Tanh");
+  EXPECT_EQ(call.results->input(0).node->name(), "y");
+  EXPECT_EQ(call.results->input(1).node->name(), "state");
+  EXPECT_EQ(call.results->input(1).node->input(1).index, 1);
+}
+
 TEST_F(Fusions, ATransposeThatTwoProductsTookInIsExpandedOnce) {
   const std::string x = Transposed(Feed("x", {3, 4}), {1, 0});
   CallGraph call = g.Call(feeds, {g.Op("MatMul", {x, "x"}), g.Op("MatMul", {"x", x})});

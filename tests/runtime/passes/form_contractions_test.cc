@@ -6,7 +6,7 @@
 namespace graphrun::test {
 namespace {
 
-TEST_F(Fusions, AttentionReadsAndWritesItsHeadsWhereTheyLie) {
+TEST_F(Fusions, ProductsReadAndWriteHeadsWhereTheyLie) {
   const auto heads = [&](const char* name) {
     return Transposed(Open(name, {-1, -1, 3, 8}), {0, 2, 1, 3});
   };
@@ -14,8 +14,8 @@ TEST_F(Fusions, AttentionReadsAndWritesItsHeadsWhereTheyLie) {
   const std::string keys = heads("k");
   const std::string scores = g.Op("BatchMatMulV2", {queries, keys}, {{"adj_y", true}});
   const std::string y =
-      Transposed(g.Op("BatchMatMulV2", {g.Op("Softmax", {scores}), keys}), {0, 2, 1, 3});
-  EXPECT_EQ(StepsForAnySize(y), "_Contraction Softmax _Contraction");
+      Transposed(g.Op("BatchMatMulV2", {g.Op("Relu", {scores}), keys}), {0, 2, 1, 3});
+  EXPECT_EQ(StepsForAnySize(y), "_Contraction Relu _Contraction");
   EXPECT_EQ(CountGoodCalls(y, {{{2, 7, 3, 8}, {2, 40, 3, 8}},
                                {{2, 1, 3, 8}, {1, 5, 3, 8}},
                                {{2, 0, 3, 8}, {2, 5, 3, 8}},

@@ -139,6 +139,71 @@ TEST_F(Fusions, RandomBroadcastsGiveTheSameResults) {
   }
 }
 
+TEST_F(Fusions, TheGatesOfAnLstmAreOneStep) {
+  const std::string z =
+      g.Op("Split", {g.Const(Scalar(1)), Open("z", {-1, 160})}, {{"num_split", 4}});
+  const auto gate = [&](int index) { return g.Op("Sigmoid", {StrCat(z, ":", index)}); };
+  const std::string state = g.Op("AddV2", {g.Op("Mul", {gate(1), Open("c", {-1, 40})}),
+                                           g.Op("Mul", {gate(0), g.Op("Tanh", {z + ":2"})})});
+  const std::string both = g.Op("Pack", {g.Op("Mul", {gate(3), g.Op("Tanh", {state})}), state});
+  EXPECT_EQ(StepsForAnySize(both), "_FusedElementwise Pack");
+  EXPECT_EQ(CountGoodCalls(both, {{{1, 160}, {1, 40}},
+                                  {{300, 160}, {300, 40}},
+                                  {{1, 160}, {70, 40}},
+                                  {{3, 160}, {1, 40}},
+                                  {{0, 160}, {0, 40}},
+                                  {{3, 160}, {2, 40}}}),
+            5);
+}
+
+TEST_F(Fusions, AFurtherOutputKeepsItsShapeWhereTheFirstIsBroadcast) {
+  const std::string early = g.Op("Exp", {Open("x", {-1, -1})});
+  const std::string late = g.Op("Add", {early, Open("y", {-1, -1})});
+  const std::string flat = Sizes({-1});
+  const std::string both = g.Op("ConcatV2", {g.Op("Reshape", {late, flat}),
+                                             g.Op("Reshape", {early, flat}), g.Const(Scalar(0))});
+  EXPECT_EQ(CountGoodCalls(both, {{{2, 3}, {2, 3}}, {{1, 3}, {2, 3}}, {{2, 1}, {2, 3}}}), 3);
+}
+
+TEST_F(Fusions, RandomSlicesGiveTheSameResults) {
+  int fused = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    g = TestGraph();
+    feeds.clear();
+    const auto pick = [&](int low, int high) {
+      return static_cast<int32>(RandomInt(random, low, high));
+    };
+    const int32 columns = trial % 10 == 0 ? 2500 : 9;
+    const std::string x = Feed("x", {2, 3, columns});
+    const int32 named = pick(1, 3);
+    std::vector<int32> begins(named, 0);
+    std::vector<int32> ends(named, columns);
+    begins.back() = pick(-11, 5);
+    ends.back() = pick(-3, 12);
+    const auto list = [&](const std::vector<int32>& values) {
+      return g.Const(Tensor::FromValues<int32>({named}, values));
+    };
+    const std::string strides = list(std::vector<int32>(named, trial % 7 == 0 ? -1 : 1));
+    const std::string slice =
+        trial % 5 == 0
+            ? g.Op("Slice", {x, Sizes({0, pick(0, 1), pick(0, 4)}), Sizes({-1, -1, pick(-1, 4)})})
+            : g.Op("StridedSlice", {x, list(begins), list(ends), strides},
+                   {{"begin_mask", pick(0, 7)},
+                    {"end_mask", pick(0, 7)},
+                    {"ellipsis_mask", (1 << pick(0, named)) >> 1}});
+    fused += Optimized({g.Op("Mul", {slice, g.Op("Sin", {slice})})}) == "_FusedElementwise";
+  }
+  EXPECT_GT(fused, 100);
+}
+
+TEST_F(Passes, AGroupNormGivesTheSameResults) {
+  const std::string x = Feed("x", {2, 9, 7, 5, 4});
+  const std::string axes = g.Const(Vector<int32>({1, 2, 4}));
+  const std::string mean = g.Op("Mean", {x, axes}, {{"keep_dims", true}});
+  const std::string y = g.Op("Mul", {g.Op("Sub", {x, mean}), Random({4})});
+  EXPECT_EQ(Optimized({g.Op("Add", {y, Random({5, 4})})}), "Mean _FusedElementwise");
+}
+
 TEST_F(Fusions, ABiasIsNotBroadcast) {
   const std::string y = g.Op("Neg", {g.Op("BiasAdd", {Open("x", {-1, -1}), Random({3})})});
   EXPECT_EQ(CountGoodCalls(y, {{{2, 3}}, {{2, 1}}}), 1);
