@@ -81,7 +81,7 @@ TEST_F(Forks, ALaneThatFailsStopsAnEndlessLoopBesideIt) {
   const std::string sum = g.Op("Add", {failing, Count("i", -1)});
   ASSERT_EQ(LanesOf(sum), Names{"FloorDiv | While"});
   const Status status = g.Run(feeds, {sum}, {.threads = 2}).status();
-  EXPECT_NE(status.message().find("node 'failing'"), std::string::npos) << status;
+  EXPECT_NE(status.message().find("node 'failing'"), std::string::npos) << status.ToString();
 }
 
 // Element-wise steps take their inputs over, and products share their work within a lane.

@@ -150,7 +150,7 @@ TEST_F(FusedAttention, NeverStoresItsScores) {
   const std::string y = Weighed(Scores(x, x), x);
   const RestoredLimits restored;
   ASSERT_OK(SetLimit(Limit::kMemory, "3M"));
-  EXPECT_OK(g.Run(feeds, {y}, {.threads = 2}));
+  EXPECT_OK(g.Run(feeds, {y}, {.threads = 2}).status());
   EXPECT_FALSE(g.Run(feeds, {y}, {.optimize = false}).ok());
 }
 

@@ -16,7 +16,7 @@ TEST_F(Passes, FuseASpelledOutLayerNorm) {
     return g.Op("BiasAdd", {g.Op("Mul", {centred, scale}), Random({40})});
   };
   EXPECT_EQ(Optimized({normalized(-1)}), "_FusedElementwise");
-  EXPECT_EQ(Optimized({normalized(1)}), "Mean Sub Square Mean Rsqrt _FusedElementwise");
+  EXPECT_EQ(Optimized({normalized(1)}), "Mean _FusedElementwise Mean Rsqrt _FusedElementwise");
 }
 
 TEST_F(Passes, RandomElementwiseGraphsGiveTheSameResults) {

@@ -129,7 +129,7 @@ TEST_F(Fusions, AnyFunctionOfTheResultAloneIsAnActivation) {
   const std::string gelu = g.Op("Mul", {times(0.5F, x), tail});
   EXPECT_EQ(Optimized({gelu}), "_PackedConvolution");
   EXPECT_EQ(Optimized({g.Op("Mul", {x, g.Op("Sigmoid", {times(1, x)})})}), "_PackedConvolution");
-  EXPECT_EQ(Optimized({gelu, tail}), "_PackedConvolution _FusedElementwise _FusedElementwise");
+  EXPECT_EQ(Optimized({gelu, tail}), "_PackedConvolution _FusedElementwise");
 }
 
 TEST_F(Fusions, FuseWithinABranchAndLeaveTheOtherDead) {
