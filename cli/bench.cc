@@ -40,6 +40,16 @@ std::string BenchText(const Timings& timings, int threads) {
   });
 }
 
+std::string DeviationText(const std::vector<Deviation>& deviations) {
+  std::vector<std::vector<std::string>> rows = {{"output", "against float32"}};
+  for (const Deviation& deviation : deviations) {
+    const char* const unit = deviation.counts_elements ? "of its elements differ" : "relative error";
+    rows.push_back(
+        {Escaped(deviation.output), absl::StrFormat("%.2f%% %s", 100 * deviation.amount, unit)});
+  }
+  return FormatTable(rows);
+}
+
 std::string ProfileTable(const std::vector<ProfileEntry>& entries, bool are_steps) {
   double total_ms = 0;
   for (const ProfileEntry& entry : entries) total_ms += entry.ms;
@@ -83,10 +93,17 @@ Status DoBench(const Flags& flags) {
     TF_ASSIGN_OR_RETURN(profile, ProfileCall(*callable, call.FeedValues(), options));
   }
   if (flags.trace) TF_RETURN_IF_ERROR(WriteFileAtomically(*flags.trace, {TraceJson(profile)}));
+  std::vector<Deviation> deviations;
+  if (call.options.precision != Precision::kFloat32) {
+    TF_ASSIGN_OR_RETURN(
+        deviations, DeviationsFromFloat32(call.session, call.SignatureFor(call.fetches, flags.call.targets),
+                                          call.FeedValues(), call.run_options));
+  }
   if (flags.json) {
-    return Print(BenchJson(*timings, threads, made_up, flags.profile ? &profile : nullptr));
+    return Print(BenchJson(*timings, threads, made_up, flags.profile ? &profile : nullptr, deviations));
   }
   std::string text = BenchText(*timings, threads);
+  if (!deviations.empty()) text += StrCat("\n", DeviationText(deviations));
   if (flags.profile) {
     text = StrCat(ProfileTable(profile.steps, /*are_steps=*/true), "\n",
                   ProfileTable(profile.ops, /*are_steps=*/false), "\n", text);
@@ -97,6 +114,7 @@ Status DoBench(const Flags& flags) {
 void DeclareBench(FlagSet& set, Flags& flags) {
   AddCallFlags(set, flags.call, "Compute a tensor; no file is written",
                "Warm up for at least N runs");
+  AddPrecisionFlag(set, flags.call);
   AddShapeFlag(set, flags, "Make up an input of this shape");
   set.Seconds("--seconds", "S", flags.seconds, "How long to measure (default: 2)");
   set.Switch("--profile", flags.profile, "Also time each step and each op");

@@ -40,18 +40,21 @@ StatusOr<std::vector<Fetch>> SignatureOutputs(const TensorNames& names) {
 
 }  // namespace
 
-SessionOptions SessionOptionsOf(const CallFlags& flags) {
+StatusOr<SessionOptions> SessionOptionsOf(const CallFlags& flags) {
+  TF_ASSIGN_OR_RETURN(const Precision precision,
+                      PrecisionNamed(flags.precision.value_or("float32")));
   CapMemoryOfProcess(flags.threads);
   return SessionOptions{.threads = flags.threads,
                         .optimize = !flags.no_optimize,
                         .files = {flags.readable, flags.writable},
                         .device = flags.device == "gpu" ? DeviceKind::kGpu : DeviceKind::kCpu,
                         .allow_tf32 = flags.allow_tf32,
-                        .queue_wait = {}};
+                        .queue_wait = {},
+                        .precision = precision};
 }
 
 StatusOr<Call> Call::Load(const Flags& flags, const RunOptions& run_options) {
-  SessionOptions options = SessionOptionsOf(flags.call);
+  TF_ASSIGN_OR_RETURN(SessionOptions options, SessionOptionsOf(flags.call));
   options.soft_placement = !flags.model.strict;
   TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model, options.device));
   TF_ASSIGN_OR_RETURN(const TensorNames names, TensorNames::Of(model, flags.model.signature));

@@ -13,7 +13,7 @@
 
 namespace graphrun::cli {
 
-SessionOptions SessionOptionsOf(const CallFlags& flags);
+StatusOr<SessionOptions> SessionOptionsOf(const CallFlags& flags);
 
 struct Call {
   // Loads the model and the feeds. Where the flags ask for nothing, the fetches are the signature's

@@ -55,6 +55,12 @@ void AddModelFlags(FlagSet& set, Flags& flags) {
              "Run nodes with unknown attrs, which may change results");
 }
 
+void AddPrecisionFlag(FlagSet& set, CallFlags& flags) {
+  set.Text("--precision", "float32|bfloat16|int8", flags.precision.emplace(),
+           "Multiply faster, and less exactly")
+      .OneOf({"float32", "bfloat16", "int8"});
+}
+
 void AddEngineFlags(FlagSet& set, CallFlags& flags) {
   set.WholeNumber("--threads", "N", flags.threads, "Threads to use (default: 0, one for each core)",
                   0, kMaxThreadCount);

@@ -34,6 +34,7 @@ struct CallFlags {
   bool no_optimize = false;
   std::string device = "cpu";
   bool allow_tf32 = false;
+  std::optional<std::string> precision;  // None for a command that keeps to float32.
   std::vector<std::string> readable;
   std::vector<std::string> writable;
   std::optional<double> timeout;
@@ -106,6 +107,8 @@ void AddModelPath(FlagSet& set, std::string& path);
 
 // MODEL, and all else in ModelFlags.
 void AddModelFlags(FlagSet& set, Flags& flags);
+
+void AddPrecisionFlag(FlagSet& set, CallFlags& flags);
 
 // --threads, --no-optimize, --device and --allow-tf32.
 void AddEngineFlags(FlagSet& set, CallFlags& flags);

@@ -197,7 +197,7 @@ std::string PairsJson(const std::vector<std::vector<std::string>>& rows) {
 }
 
 std::string BenchJson(const Timings& timings, int threads, const Feeds& made_up,
-                      const Profile* profile) {
+                      const Profile* profile, const std::vector<Deviation>& deviations) {
   Json json;
   json["median_ms"] = timings.median_ms;
   json["mean_ms"] = timings.mean_ms;
@@ -208,6 +208,10 @@ std::string BenchJson(const Timings& timings, int threads, const Feeds& made_up,
   json["runs"] = timings.runs;
   json["threads"] = threads;
   json["made_up_inputs"] = ArrayOf(made_up, FeedJson);
+  for (const Deviation& deviation : deviations) {
+    const char* const measure = deviation.counts_elements ? "differing_share" : "relative_error";
+    json["against_float32"][deviation.output][measure] = deviation.amount;
+  }
   if (profile != nullptr) {
     json["steps"] = ArrayOf(profile->steps, ProfileEntryJson);
     json["ops"] = ArrayOf(profile->ops, ProfileEntryJson);

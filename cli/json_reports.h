@@ -10,6 +10,7 @@
 #include "compat/op_descriptions.h"
 #include "compat/verify.h"
 #include "runtime/graph/infer_shapes.h"
+#include "runtime/inspect/deviation.h"
 #include "runtime/inspect/benchmark.h"
 #include "runtime/inspect/gradient_check.h"
 #include "runtime/inspect/made_up_inputs.h"
@@ -26,7 +27,7 @@ std::string ShapesJson(const Graph& graph, const GraphShapes& shapes);
 
 // `profile` may be null.
 std::string BenchJson(const Timings& timings, int threads, const Feeds& made_up,
-                      const Profile* profile);
+                      const Profile* profile, const std::vector<Deviation>& deviations);
 
 // In the Trace Event format, which Perfetto and Chrome read.
 std::string TraceJson(const Profile& profile);

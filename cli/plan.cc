@@ -61,6 +61,7 @@ Status DoPlan(const Flags& flags) {
 
 void DeclarePlan(FlagSet& set, Flags& flags) {
   AddCallFlags(set, flags.call, "Plan for a tensor; no file is written", "Has no effect");
+  AddPrecisionFlag(set, flags.call);
   AddShapeFlag(set, flags, "Plan for an input of this shape");
   AddJsonFlag(set, flags.json);
   set.Switch("--dot", flags.dot, "Print a drawing for Graphviz").Excludes("--json");

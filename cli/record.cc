@@ -83,7 +83,7 @@ Status DoRecord(const RecordFlags& flags) {
   TF_RETURN_IF_ERROR(call.Restore());
   compat::Recording recording{.expects_error = flags.expects_error, .run = call.run_options};
   TF_ASSIGN_OR_RETURN(recording.spec, CaseOfCall(flags, call));
-  recording.session = SessionOptionsOf(flags.common.call);
+  TF_ASSIGN_OR_RETURN(recording.session, SessionOptionsOf(flags.common.call));
   for (const auto& [tensor, value] : call.feeds) recording.feeds.emplace_back(tensor.name(), value);
   TF_ASSIGN_OR_RETURN(const compat::Case spec,
                       compat::RecordCase(call.model, recording, flags.common.out));

@@ -169,6 +169,7 @@ void AddImageFlags(FlagSet& set, RunFlags& flags) {
 void DeclareRun(FlagSet& set, Flags& flags) {
   AddCallFlags(set, flags.call, "Print a tensor, or save it",
                "Run the targets N times (default: 1)");
+  AddPrecisionFlag(set, flags.call);
   RunFlags& run = flags.run;
   set.WholeNumber("--print-every", "N", run.print_every, "Print the fetches after every N steps")
       .Needs("--target")

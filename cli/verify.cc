@@ -86,7 +86,7 @@ Status CheckReportPath(const VerifyFlags& flags, const std::vector<std::string>&
 
 Status DoVerify(const VerifyFlags& flags) {
   TF_RETURN_IF_ERROR(LoadPlugins(flags.plugins));
-  const SessionOptions session = SessionOptionsOf(flags.call);
+  TF_ASSIGN_OR_RETURN(const SessionOptions session, SessionOptionsOf(flags.call));
   if (flags.junit) TF_RETURN_IF_ERROR(CheckWritable(*flags.junit));
   std::vector<std::string> cases;
   for (const std::string& folder : flags.folders) {

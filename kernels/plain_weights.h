@@ -20,6 +20,9 @@ class PlainWeights {
   // Whether they are stored as [columns, depth].
   bool is_transposed_matrix() const { return is_transposed_matrix_; }
 
+  bool is_stored_in_order() const { return order_.empty(); }
+  const Constant& stored() const { return constant_; }
+
   // Neither keeps anything in memory.
   StatusOr<Tensor> LoadInOrder() const;
   StatusOr<Tensor> LoadAsStored() const { return constant_.LoadOnce(); }

@@ -21,10 +21,17 @@ GR_List* NewArgumentList(const std::vector<Signature::Argument>& arguments) {
 extern "C" {
 
 GR_Model* GR_LoadModel(const char* path, const char* signature, int threads, TF_Status* status) {
+  return GR_LoadModelInPrecision(path, signature, threads, nullptr, status);
+}
+
+GR_Model* GR_LoadModelInPrecision(const char* path, const char* signature, int threads,
+                                  const char* precision, TF_Status* status) {
   return Guard(status, [&] {
+    const SessionOptions options{.threads = threads,
+                                 .files = WithEnvironmentFiles(),
+                                 .precision = OrThrow(PrecisionNamed(TextOf(precision)))};
     return new GR_Model{
-        OrThrow(ReadyModel::Start(OrThrow(LoadModel(TextOf(path))), TextOf(signature),
-                                  {.threads = threads, .files = WithEnvironmentFiles()}))};
+        OrThrow(ReadyModel::Start(OrThrow(LoadModel(TextOf(path))), TextOf(signature), options))};
   });
 }
 

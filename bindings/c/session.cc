@@ -2,11 +2,13 @@
 #include "bindings/c/device_list.h"
 #include "bindings/c/graph.h"
 #include "bindings/c/tensor.h"
+#include "graphrun/c_api.h"
 #include "runtime/interactive/following_session.h"
 
 struct TF_SessionOptions {
   graphrun::SessionConfig config;
   std::string target;
+  std::string precision;
 };
 
 struct TF_Session {
@@ -34,7 +36,9 @@ std::unique_ptr<TF_Session> NewSession(TF_Graph* graph, const TF_SessionOptions*
     throw StatusError(errors::Unimplemented("graphrun has no remote sessions, but the target is '",
                                             options->target, "'"));
   }
-  return std::make_unique<TF_Session>(graph->self, options->config);
+  SessionConfig config = options->config;
+  config.options.precision = OrThrow(PrecisionNamed(options->precision));
+  return std::make_unique<TF_Session>(graph->self, config);
 }
 
 }  // namespace
@@ -55,6 +59,13 @@ void TF_SetConfig(TF_SessionOptions* options, const void* proto, size_t length, 
 
 void TF_SetTarget(TF_SessionOptions* options, const char* target) {
   Guard(nullptr, [&] { options->target = TextOf(target); });
+}
+
+void GR_SetPrecision(TF_SessionOptions* options, const char* precision, TF_Status* status) {
+  Guard(status, [&] {
+    OrThrow(PrecisionNamed(TextOf(precision)));
+    Required(options, "the options").precision = TextOf(precision);
+  });
 }
 
 TF_Session* TF_NewSession(TF_Graph* graph, const TF_SessionOptions* options, TF_Status* status) {

@@ -87,10 +87,18 @@ struct HeadFactor {
     if (panels != nullptr && std::exchange(packed_from, factor.data) != factor.data) {
       factor.Pack(panels);
     }
+    if (factor.format) {
+      const RowsView<float> words = {encoded, factor.format->RowWords(factor.depth)};
+      for (int64_t r = 0; r < rows; ++r) {
+        reduced::EncodeRow(*factor.format, a.row(r), factor.depth, words.row(r));
+      }
+      a = {words.data, words.step};
+    }
     factor.Multiply(rows, a, panels, c);
   }
 
-  float* panels = nullptr;  // Null where they are read as they lie.
+  float* panels = nullptr;   // Null where they are read as they lie.
+  float* encoded = nullptr;  // For the other operand, if they have a format.
   const float* packed_from = nullptr;
 };
 
@@ -138,16 +146,21 @@ Status Attention::Run(const Cancellation* cancellation, BufferPool* scratch) con
 
   const int64_t key_floats = keys.WantsPacking(head_rows) ? keys.PackedFloats() : 0;
   const int64_t value_floats = values.WantsPacking(head_rows) ? values.PackedFloats() : 0;
-  const int64_t floats = CeilDivide(key_floats + value_floats + block_rows * keys.columns, 16) * 16;
+  const int64_t score_floats = block_rows * keys.columns;
+  const int64_t encoded_floats =
+      keys.format ? block_rows * keys.format->RowWords(std::max(keys.depth, values.depth)) : 0;
+  const int64_t floats =
+      CeilDivide(key_floats + value_floats + score_floats + encoded_floats, 16) * 16;
   const int64_t busy = std::min<int64_t>(workers, heads * blocks);
   Tensor memory;
   TF_RETURN_IF_ERROR(scratch->AllocateTemporary(DT_FLOAT, {busy, floats}, &memory));
   absl::FixedArray<AttentionWorker, 8> states(busy);
   for (int64_t worker = 0; worker < busy; ++worker) {
     float* const own = memory.data<float>() + worker * floats;
-    states[worker] = {{key_floats > 0 ? own : nullptr},
-                      {value_floats > 0 ? own + key_floats : nullptr},
-                      own + key_floats + value_floats};
+    float* const scores = own + key_floats + value_floats;
+    states[worker] = {{key_floats > 0 ? own : nullptr, scores + score_floats},
+                      {value_floats > 0 ? own + key_floats : nullptr, scores + score_floats},
+                      scores};
   }
   constexpr int64_t kBlocksBetweenChecks = 1 << 12;
   for (int64_t done = 0; done < heads * blocks; done += kBlocksBetweenChecks) {

@@ -50,19 +50,23 @@ bool DirectConvolution::Suits(const WindowShape& shape) {
          (UsefulShare(rows) * UsefulShare(columns) >= 0.65 || MultiplyAddsOf(shape) < kSmallWork);
 }
 
-DirectConvolution::DirectConvolution(const WindowShape& shape)
+DirectConvolution::DirectConvolution(const WindowShape& shape,
+                                     std::optional<reduced::Format> format)
     : shape_(shape),
-      depth_(shape.axes[0].taps * shape.axes[1].taps * shape.in_channels),
+      format_(format),
+      pixel_floats_(format ? format->RowWords(shape.in_channels) : shape.in_channels),
+      depth_(shape.axes[0].taps * shape.axes[1].taps *
+             (format ? format->ColumnWords(shape.in_channels) : shape.in_channels)),
       padded_rows_(PaddedSize(shape.axes[0])),
       padded_columns_(PaddedSize(shape.axes[1])) {
   const auto& [rows, columns] = shape.axes;
   // Without gaps, the taps of one row of a window are one segment.
-  const int64_t joined_taps = columns.dilation == 1 ? columns.taps : 1;
+  const int64_t joined_taps = columns.dilation == 1 && !format ? columns.taps : 1;
   segment_length_ = joined_taps * shape.in_channels;
   for (int64_t i = 0; i < rows.taps; ++i) {
     for (int64_t j = 0; j < columns.taps; j += joined_taps) {
       segments_.push_back((i * rows.dilation * padded_columns_ + j * columns.dilation) *
-                          shape.in_channels);
+                          pixel_floats_);
     }
   }
 }
@@ -77,7 +81,7 @@ double DirectConvolution::Cycles() const {
 bool DirectConvolution::IsNarrow() const {
   constexpr int64_t kMinDepthPerOutput = 24;  // Each dot product ends with a sum across lanes.
   const int64_t lanes = packed::PanelColumns() / 2;
-  return 2 * shape_.out_channels < lanes && shape_.in_channels >= lanes &&
+  return !format_ && 2 * shape_.out_channels < lanes && shape_.in_channels >= lanes &&
          depth_ >= kMinDepthPerOutput * shape_.out_channels;
 }
 
@@ -142,13 +146,13 @@ void DirectConvolution::PackOutputs(const FilterView& filter, Interval outputs,
 Status DirectConvolution::PadSource(ConvolutionOperands* operands, BufferPool* scratch) const {
   const WindowAxis& rows = shape_.axes[0];
   const WindowAxis& columns = shape_.axes[1];
-  if (padded_rows_ == rows.input && padded_columns_ == columns.input) return OkStatus();
+  if (!format_ && padded_rows_ == rows.input && padded_columns_ == columns.input) return OkStatus();
   const int64_t channels = shape_.in_channels;
   Tensor padded;
   TF_RETURN_IF_ERROR(scratch->AllocateTemporary(
-      DT_FLOAT, {shape_.batch, padded_rows_, padded_columns_, channels}, &padded));
+      DT_FLOAT, {shape_.batch, padded_rows_, padded_columns_, pixel_floats_}, &padded));
   const int64_t length = columns.input * channels;
-  const int64_t padded_length = padded_columns_ * channels;
+  const int64_t padded_length = padded_columns_ * pixel_floats_;
   const auto pad = [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       float* to = padded.data<float>() + i * padded_length;
@@ -157,13 +161,18 @@ Status DirectConvolution::PadSource(ConvolutionOperands* operands, BufferPool* s
         std::fill_n(to, padded_length, 0.F);
         continue;
       }
-      to = std::fill_n(to, columns.pad_before * channels, 0.F);
-      to = std::copy_n(operands->source + (i / padded_rows_ * rows.input + row) * length, length,
-                       to);
-      std::fill_n(to, columns.pad_after * channels, 0.F);
+      to = std::fill_n(to, columns.pad_before * pixel_floats_, 0.F);
+      const float* from = operands->source + (i / padded_rows_ * rows.input + row) * length;
+      if (!format_) to = std::copy_n(from, length, to);
+      for (int64_t j = 0; format_ && j < columns.input;
+           ++j, from += channels, to += pixel_floats_) {
+        reduced::EncodeRow(*format_, from, channels, to);
+      }
+      std::fill_n(to, columns.pad_after * pixel_floats_, 0.F);
     }
   };
-  ParallelFor(shape_.batch * padded_rows_, static_cast<double>(padded_length) / 2, pad);
+  ParallelFor(shape_.batch * padded_rows_,
+              static_cast<double>(format_ ? length : padded_length / 2), pad);
   operands->source = padded.data<float>();
   return OkStatus();
 }
@@ -174,10 +183,10 @@ void DirectConvolution::FindWindows(const float* source, int64_t first_pixel,
   int64_t column = first_pixel % columns.output;
   int64_t row = first_pixel / columns.output % rows.output;
   int64_t image = first_pixel / columns.output / rows.output;
-  const int64_t step = columns.stride * shape_.in_channels;
+  const int64_t step = columns.stride * pixel_floats_;
   for (; !windows.empty(); column = 0) {
     const float* const first =
-        source + (image * padded_rows_ + row * rows.stride) * padded_columns_ * shape_.in_channels;
+        source + (image * padded_rows_ + row * rows.stride) * padded_columns_ * pixel_floats_;
     const int64_t count = std::min(columns.output - column, std::ssize(windows));
     for (int64_t i = 0; i < count; ++i) windows[i] = first + (column + i) * step;
     windows.remove_prefix(count);
@@ -211,7 +220,13 @@ void DirectConvolution::Compute(const ConvolutionOperands& operands, int64_t fir
         .addends = operands.addend != nullptr ? addends : nullptr,
         .clamp = operands.activation.clamp,
         .results = &results[rows.begin]};
-    IsNarrow() ? thin::DotProducts(product, operands.filter, depth_) : packed::Multiply(product);
+    if (format_) {
+      reduced::Multiply(*format_, product);
+    } else if (IsNarrow()) {
+      thin::DotProducts(product, operands.filter, depth_);
+    } else {
+      packed::Multiply(product);
+    }
     if (operands.activation.IsClamp()) continue;
     ActivateRows(operands.activation, results.subspan(rows.begin, rows.size()), channels.size());
   }

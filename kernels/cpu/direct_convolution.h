@@ -2,8 +2,11 @@
 #ifndef GRAPHRUN_KERNELS_CPU_DIRECT_CONVOLUTION_H_
 #define GRAPHRUN_KERNELS_CPU_DIRECT_CONVOLUTION_H_
 
+#include <optional>
+
 #include "kernels/ceil_divide.h"
 #include "kernels/cpu/convolution_operands.h"
+#include "kernels/cpu/reduced_product.h"
 #include "runtime/core/buffer_pool.h"
 #include "runtime/core/parallel.h"
 
@@ -18,7 +21,9 @@ class DirectConvolution {
   // False where most of the work would go into the padding, which is spelled out in memory.
   static bool Suits(const WindowShape& shape);
 
-  explicit DirectConvolution(const WindowShape& shape);
+  // With a format, the source is encoded as it is padded, and the filter is a ReducedFilter's.
+  explicit DirectConvolution(const WindowShape& shape,
+                             std::optional<reduced::Format> format = std::nullopt);
 
   // The packed filter depends on the filter's shape alone.
   int64_t PackedFloats() const;
@@ -56,7 +61,9 @@ class DirectConvolution {
                       Interval channels) const;
 
   const WindowShape& shape_;
-  int64_t depth_;
+  std::optional<reduced::Format> format_;
+  int64_t pixel_floats_;  // In the padded source.
+  int64_t depth_;         // The floats that one output has in the packed filter.
   int64_t padded_rows_;
   int64_t padded_columns_;
   int64_t segment_length_;

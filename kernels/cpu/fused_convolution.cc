@@ -38,6 +38,10 @@ void AddBiasAndFinish(const WindowShape& shape, const ConvolutionOperands& opera
 FusedConvolution::FusedConvolution(const AttrMap& attrs, const KernelEnvironment& environment)
     : filter_(attrs, environment.weights),
       bias_(attrs.at("bias").floats().begin(), attrs.at("bias").floats().end()) {
+  if (const auto precision = static_cast<Precision>(attrs.at("precision").i());
+      precision != Precision::kFloat32) {
+    reduced_.emplace(reduced::Format::For(precision), attrs, environment.weights);
+  }
   const ElementwiseProgram program = ElementwiseProgram::FromAttrs(attrs);
   if (const std::optional<Clamp> clamp = AsClamp(program)) {
     activation_.clamp = *clamp;
@@ -49,8 +53,13 @@ FusedConvolution::FusedConvolution(const AttrMap& attrs, const KernelEnvironment
 Status FusedConvolution::Run(OpKernelContext* context, const WindowShape& shape,
                              const Tensor& source, const Tensor* addend,
                              const TensorShape& output_shape) {
-  const std::optional algorithm = filter_.Choose(shape);
   ConvolutionOperands operands = Operands();
+  if (reduced_) {
+    TF_ASSIGN_OR_RETURN(operands.filter, reduced_->For(shape));
+  }
+  const bool is_reduced = operands.filter != nullptr;
+  const std::optional algorithm =
+      is_reduced ? ConvolutionAlgorithm::kDirect : filter_.Choose(shape);
   operands.source = source.data<float>();
   operands.addend = addend != nullptr ? addend->data<float>() : nullptr;
   Tensor* output = nullptr;
@@ -63,6 +72,7 @@ Status FusedConvolution::Run(OpKernelContext* context, const WindowShape& shape,
   operands.result = output->data<float>();
   StepOf(context).run()->multiply_adds += MultiplyAddsOf(shape);
   BufferPool* const scratch = StepOf(context).buffer_pool();
+  if (is_reduced) return DirectConvolution(shape, reduced_->format()).Run(operands, scratch);
   if (algorithm) {
     const auto filter = [&](ConvolutionAlgorithm form) { return filter_.For(form, shape); };
     return Convolve(*algorithm, shape, operands, filter, scratch);

@@ -8,6 +8,7 @@
 #include "kernels/cpu/packed_filter.h"
 #include "kernels/cpu/primitive_cache.h"
 #include "kernels/cpu/program_runner.h"
+#include "kernels/cpu/reduced_filter.h"
 #include "runtime/registry/kernel_environment.h"
 #include "runtime/registry/op_kernel.h"
 
@@ -32,6 +33,7 @@ class FusedConvolution {
                              BufferPool* scratch);
 
   PackedFilter filter_;
+  std::optional<ReducedFilter> reduced_;
   std::vector<float> bias_;
   std::optional<ProgramRunner> program_;
   Activation activation_;

@@ -21,6 +21,14 @@ InstructionSet ActiveInstructionSet();
 // For tests. Weights that were packed before must not be used afterwards.
 void SetActiveInstructionSet(InstructionSet set);
 
+// The dot products that the CPU has in the vectors of the active set. None where GRAPHRUN_MAX_ISA
+// names a set.
+struct DotProducts {
+  bool int8 = false;
+  bool bfloat16 = false;
+};
+DotProducts ActiveDotProducts();
+
 // `versions` are by InstructionSet, and null where one was not compiled.
 template <typename Function>
 Function* ActiveVersion(const std::array<Function*, 4>& versions) {

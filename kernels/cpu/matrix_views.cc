@@ -8,7 +8,15 @@
 
 namespace graphrun {
 
-int64_t FactorView::PackedFloats() const { return depth * PaddedToPanels(columns); }
+namespace {
+
+int64_t ColumnFloatsOf(const FactorView& factor) {
+  return factor.format ? factor.format->ColumnWords(factor.depth) : factor.depth;
+}
+
+}  // namespace
+
+int64_t FactorView::PackedFloats() const { return ColumnFloatsOf(*this) * PaddedToPanels(columns); }
 
 bool FactorView::WantsPacking(int64_t rows) const {
   constexpr int64_t kMaxThinRows = 3;
@@ -18,12 +26,14 @@ bool FactorView::WantsPacking(int64_t rows) const {
 void FactorView::Pack(float* panels) const {
   const int64_t panel = packed::PanelColumns();
   for (int64_t first = 0; first < columns; first += panel) {
-    packed::PackRows({.data = data + first * column_step,
-                      .rows = depth,
-                      .columns = std::min(panel, columns - first),
-                      .row_step = depth_step,
-                      .column_step = column_step},
-                     panels + first * depth);
+    const packed::Rows rows = {.data = data + first * column_step,
+                               .rows = depth,
+                               .columns = std::min(panel, columns - first),
+                               .row_step = depth_step,
+                               .column_step = column_step};
+    float* const to = panels + first * ColumnFloatsOf(*this);
+    format ? static_cast<void>(reduced::EncodePanel(*format, rows, to))
+           : packed::PackRows(rows, to);
   }
 }
 
@@ -51,9 +61,13 @@ void FactorView::Multiply(int64_t rows, RowsView<const float> a, const float* pa
                                      .segments = {&start, 1},
                                      .segment_length = depth,
                                      .panels = panels,
-                                     .panel_stride = packed::PanelColumns() * depth,
+                                     .panel_stride = packed::PanelColumns() * ColumnFloatsOf(*this),
                                      .results = results};
-    panels != nullptr ? packed::Multiply(product) : thin::DotProducts(product, data, column_step);
+    if (panels == nullptr) {
+      thin::DotProducts(product, data, column_step);
+    } else {
+      format ? reduced::Multiply(*format, product) : packed::Multiply(product);
+    }
   }
 }
 

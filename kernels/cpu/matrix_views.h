@@ -3,6 +3,9 @@
 #define GRAPHRUN_KERNELS_CPU_MATRIX_VIEWS_H_
 
 #include <cstdint>
+#include <optional>
+
+#include "kernels/cpu/reduced_product.h"
 
 namespace graphrun {
 
@@ -25,7 +28,8 @@ struct FactorView {
   // `panels` is aligned to a vector.
   void Pack(float* panels) const;
 
-  // c = a x this. `panels` is from Pack, or null if WantsPacking is false.
+  // c = a x this. `panels` is from Pack, or null if WantsPacking is false. With a format, `a` has
+  // been encoded.
   void Multiply(int64_t rows, RowsView<const float> a, const float* panels,
                 RowsView<float> c) const;
 
@@ -34,6 +38,7 @@ struct FactorView {
   int64_t columns = 0;
   int64_t depth_step = 0;
   int64_t column_step = 0;
+  std::optional<reduced::Format> format;  // Of the panels, if that is bfloat16.
 };
 
 }  // namespace graphrun

@@ -243,34 +243,39 @@ void MultiplyInParts(const Product& p) {
 #if HWY_TARGET == HWY_SCALAR
 int64_t PackTransposed(const Rows& /*from*/, const float* /*scale*/, float* /*panel*/) { return 0; }
 #else
-// Four consecutive floats from each of some places, which are `step` apart.
+// Four consecutive floats, from `row` on, of every fourth of the `columns`.
 template <typename D>
-HWY_INLINE hn::Vec<D> LoadQuads(D d, const float* from, int64_t step) {
-  constexpr int64_t kQuads = hn::MaxLanes(D()) / 4;
-  if constexpr (kQuads == 1) {
-    return hn::LoadU(d, from);
+HWY_INLINE hn::Vec<D> LoadQuads(D d, const float* const* columns, int64_t row) {
+  constexpr int64_t kCount = hn::MaxLanes(D());
+  if constexpr (kCount == 4) {
+    return hn::LoadU(d, *columns + row);
   } else {
     const hn::Half<D> half;
-    return hn::Combine(d, LoadQuads(half, from + kQuads / 2 * step, step),
-                       LoadQuads(half, from, step));
+    return hn::Combine(d, LoadQuads(half, columns + kCount / 2, row), LoadQuads(half, columns, row));
   }
 }
 
-// For a whole panel whose columns are consecutive, four rows at a time. Returns the rows done.
+// For weights whose columns are consecutive, four rows at a time. Returns the rows done.
 int64_t PackTransposed(const Rows& from, const float* scale, float* panel) {
   const int64_t rows = from.rows / 4 * 4;
-  const int64_t step = from.column_step;
   for (const int64_t column : {int64_t{0}, kLanes}) {
+    const float* columns[kLanes];
+    for (int64_t c = 0; c < kLanes; ++c) {
+      columns[c] = from.data + std::min(column + c, from.columns - 1) * from.column_step;
+    }
+    const auto exists = hn::FirstN(kTag, std::clamp<int64_t>(from.columns - column, 0, kLanes));
     const Vector factor = hn::LoadU(kTag, scale + column);
+    const auto store = [&](Vector values, float* to) HWY_ATTR {
+      hn::Store(hn::IfThenElseZero(exists, hn::Mul(values, factor)), kTag, to);
+    };
     for (int64_t row = 0; row < rows; row += 4) {
-      const float* const first = from.data + column * step + row;
-      const Vector a = LoadQuads(kTag, first, 4 * step);
-      const Vector b = LoadQuads(kTag, first + step, 4 * step);
-      const Vector c = LoadQuads(kTag, first + 2 * step, 4 * step);
-      const Vector d = LoadQuads(kTag, first + 3 * step, 4 * step);
+      const Vector a = LoadQuads(kTag, columns, row);
+      const Vector b = LoadQuads(kTag, columns + 1, row);
+      const Vector c = LoadQuads(kTag, columns + 2, row);
+      const Vector d = LoadQuads(kTag, columns + 3, row);
       const auto store_two = [&](Vector ac, Vector bd, float* to) HWY_ATTR {
-        hn::Store(hn::Mul(hn::InterleaveLower(kTag, ac, bd), factor), kTag, to);
-        hn::Store(hn::Mul(hn::InterleaveUpper(kTag, ac, bd), factor), kTag, to + kPanel);
+        store(hn::InterleaveLower(kTag, ac, bd), to);
+        store(hn::InterleaveUpper(kTag, ac, bd), to + kPanel);
       };
       float* const to = panel + row * kPanel + column;
       store_two(hn::InterleaveLower(kTag, a, c), hn::InterleaveLower(kTag, b, d), to);
@@ -286,7 +291,7 @@ void PackPanelRows(const Rows& from, float* panel) {
   for (int64_t c = 0; c < kPanel; ++c) {
     scale[c] = from.scale != nullptr && c < from.columns ? from.scale[c] : 1;
   }
-  const bool is_transposed = from.columns == kPanel && from.row_step == 1;
+  const bool is_transposed = from.row_step == 1 && from.column_step != 1;
   int64_t r = is_transposed ? PackTransposed(from, scale, panel) : 0;
   for (panel += r * kPanel; r < from.rows; ++r, panel += kPanel) {
     const float* const row = from.data + r * from.row_step;

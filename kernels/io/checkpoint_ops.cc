@@ -4,6 +4,7 @@
 #include <map>
 
 #include "kernels/io/file_op.h"
+#include "runtime/core/opaque_types.h"
 #include "runtime/io/checkpoint/capture.h"
 #include "runtime/io/file_system.h"
 #include "runtime/registry/step_context.h"
@@ -18,7 +19,7 @@ OpenCheckpoints& OpenCheckpointsOf(OpKernelContext* context) {
   return *StepOf(context).run()->resources.LookupOrCreate<OpenCheckpoints>("", "checkpoints");
 }
 
-// Restore, RestoreSlice and RestoreV2. Each reads both formats.
+// Restore, RestoreSlice, RestoreV2 and _RestoreLater. Each reads both formats.
 class RestoreOp final : public FileOp {
  public:
   using FileOp::FileOp;
@@ -39,13 +40,26 @@ class RestoreOp final : public FileOp {
     }
     for (int i = 0; i < num_outputs(); ++i) {
       TF_ASSIGN_OR_RETURN(const auto slice, TensorSlice::Parse(specs.empty() ? "" : specs[i]));
-      TF_ASSIGN_OR_RETURN(Tensor value, open[prefix[0]].Read(names[i], slice));
-      if (value.dtype() != output_type(i)) {
-        return errors::InvalidArgument("tensor '", names[i], "' of checkpoint '", prefix[0],
-                                       "' is ", value.dtype(), ", not ", output_type(i));
-      }
-      context->set_output(i, std::move(value));
+      TF_RETURN_IF_ERROR(SetOutput(context, i, open[prefix[0]], names[i], slice));
     }
+    return OkStatus();
+  }
+
+  Status SetOutput(OpKernelContext* context, int output, const Checkpoint& checkpoint,
+                   const std::string& name, const std::optional<TensorSlice>& slice) const {
+    const auto check = [&](DataType found, DataType wanted) {
+      if (found == wanted) return OkStatus();
+      return errors::InvalidArgument("tensor '", name, "' of checkpoint '", checkpoint.prefix,
+                                     "' is ", found, ", not ", wanted);
+    };
+    if (type_string() == "_RestoreLater" && output_type(output) == DT_VARIANT) {
+      TF_ASSIGN_OR_RETURN(const Constant value, checkpoint.ReadLater(name, slice));
+      context->set_output(output, Tensor::Scalar(Variant(value)));
+      return check(value.dtype(), DT_FLOAT);
+    }
+    TF_ASSIGN_OR_RETURN(const Tensor value, checkpoint.Read(name, slice));
+    TF_RETURN_IF_ERROR(check(value.dtype(), output_type(output)));
+    context->set_output(output, value);
     return OkStatus();
   }
 };
@@ -137,6 +151,7 @@ class ShardedNameOp final : public FileOp {
 REGISTER_KERNEL_BUILDER(Name("Restore").Device(DEVICE_CPU), RestoreOp);
 REGISTER_KERNEL_BUILDER(Name("RestoreSlice").Device(DEVICE_CPU), RestoreOp);
 REGISTER_KERNEL_BUILDER(Name("RestoreV2").Device(DEVICE_CPU), RestoreOp);
+REGISTER_KERNEL_BUILDER(Name("_RestoreLater").Device(DEVICE_CPU), RestoreOp);
 REGISTER_KERNEL_BUILDER(Name("Save").Device(DEVICE_CPU), SaveOp);
 REGISTER_KERNEL_BUILDER(Name("SaveSlices").Device(DEVICE_CPU), SaveOp);
 REGISTER_KERNEL_BUILDER(Name("SaveV2").Device(DEVICE_CPU), SaveOp);

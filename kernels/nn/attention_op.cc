@@ -55,7 +55,12 @@ class AttentionOp final : public FusedKernel {
       : FusedKernel(context),
         scoring_(Labels("query_axes"), Labels("key_axes"), Labels("score_axes")),
         weighing_(Labels("weight_axes"), Labels("value_axes"), Labels("output_axes")),
-        steps_(ScoreStep::FromAttr(context->attrs().at("steps"))) {}
+        steps_(ScoreStep::FromAttr(context->attrs().at("steps"))) {
+    // Even under int8, since weights after a softmax span too many magnitudes for it.
+    const reduced::Format format = reduced::Format::For(Precision::kBfloat16);
+    const auto precision = static_cast<Precision>(context->attrs().at("precision").i());
+    if (precision != Precision::kFloat32 && format.is_native) format_ = format;
+  }
 
  private:
   DimsView Labels(const char* name) const { return node().attrs.at(name).ints(); }
@@ -125,6 +130,11 @@ class AttentionOp final : public FusedKernel {
     if (shape) shape = TakeSteps(*context, *shape, &attention);
     if (shape) shape = Weigh(*shape, context->input(2), &attention);
     if (!shape) return false;
+    // Fewer queries or keys do not repay encoding.
+    constexpr int64_t kMinReducedLength = 48;
+    if (std::min(attention.head_rows, attention.keys.columns) >= kMinReducedLength) {
+      attention.keys.format = attention.values.format = format_;
+    }
 
     Tensor* output = nullptr;
     TF_RETURN_IF_ERROR(context->allocate_output(0, *shape, &output));
@@ -138,6 +148,7 @@ class AttentionOp final : public FusedKernel {
   ContractionLayout scoring_;
   ContractionLayout weighing_;
   std::vector<ScoreStep> steps_;
+  std::optional<reduced::Format> format_;
 };
 
 REGISTER_KERNEL_BUILDER(Name("_Attention").Device(DEVICE_CPU), AttentionOp);

@@ -4,6 +4,7 @@
 #include "kernels/state/table.h"
 #include "kernels/state/variable_access.h"
 #include "ops/array/slice_shapes.h"
+#include "runtime/core/opaque_types.h"
 #include "runtime/core/reread.h"
 #include "runtime/registry/kernel_environment.h"
 #include "runtime/registry/lending.h"
@@ -47,6 +48,13 @@ class ReadVariableOp final : public OpKernel {
   }
 };
 
+// `cell` is locked.
+Status CheckAssignedShape(const RefCell& cell, const TensorShape& shape, bool validates) {
+  if (!validates || !cell.has_value() || cell.shape() == shape) return OkStatus();
+  return errors::InvalidArgument("variable '", cell.name, "' has shape ", cell.shape(),
+                                 ", but the value has ", shape);
+}
+
 class AssignVariableOp final : public OpKernel {
  public:
   explicit AssignVariableOp(OpKernelConstruction* context)
@@ -57,15 +65,27 @@ class AssignVariableOp final : public OpKernel {
     OP_REQUIRES_VALUE(RefCell * cell, context, VariableCell(context, 0, value.dtype()));
     OP_REQUIRES_VALUE(Tensor kept, context, Kept(value));
     const std::lock_guard lock(cell->mutex);
-    OP_REQUIRES(context, !validate_shape_ || !cell->has_value() || cell->shape() == value.shape(),
-                errors::InvalidArgument("variable '", cell->name, "' has shape ", cell->shape(),
-                                        ", but the value has ", value.shape()));
+    OP_REQUIRES_OK(context, CheckAssignedShape(*cell, value.shape(), validate_shape_));
     Tensor old = cell->Assign(std::move(kept), RereaderOf(value));
     StepOf(context).buffer_pool()->Recycle(&old);
   }
 
  private:
   bool validate_shape_;
+};
+
+class AssignLaterOp final : public OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) override {
+    const Constant& value = *context->input(1).data<Variant>()->get<Constant>();
+    OP_REQUIRES_VALUE(RefCell * cell, context, VariableCell(context, 0, value.dtype()));
+    const std::lock_guard lock(cell->mutex);
+    OP_REQUIRES_OK(context,
+                   CheckAssignedShape(*cell, value.shape(), node().attrs.at("validate_shape").b()));
+    cell->AssignLater(value);
+  }
 };
 
 bool HasValue(Variable* variable) {
@@ -163,6 +183,7 @@ class ResourceGatherOp final : public OpKernel {
 
 REGISTER_KERNEL_BUILDER(Name("VarHandleOp").Device(DEVICE_CPU), VarHandleOp);
 REGISTER_KERNEL_BUILDER(Name("ReadVariableOp").Device(DEVICE_CPU), ReadVariableOp);
+REGISTER_KERNEL_BUILDER(Name("_AssignLater").Device(DEVICE_CPU), AssignLaterOp);
 REGISTER_KERNEL_BUILDER(Name("AssignVariableOp").Device(DEVICE_CPU), AssignVariableOp);
 REGISTER_KERNEL_BUILDER(Name("VarIsInitializedOp").Device(DEVICE_CPU), VarIsInitializedOp);
 REGISTER_KERNEL_BUILDER(Name("VariableShape").Device(DEVICE_CPU), VariableShapeOp);

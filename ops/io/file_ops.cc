@@ -71,6 +71,19 @@ REGISTER_OP("RestoreSlice")
     .Trait(trait::Checkpoint::kRestores)
     .SetShapeFn(RestoreShape);
 
+// What DeferRestores makes of a RestoreV2. An output of type variant holds the Constant of a float
+// tensor, for _AssignLater.
+REGISTER_OP("_RestoreLater")
+    .Input("prefix: string")
+    .Input("tensor_names: string")
+    .Input("shape_and_slices: string")
+    .Output("tensors: dtypes")
+    .Attr("dtypes: list(type) >= 1")
+    .SetIsStateful()
+    .SetIsInternal()
+    .Trait(trait::Checkpoint::kRestores)
+    .SetShapeFn(shape_inference::UnknownShape);
+
 REGISTER_OP("RestoreV2")
     .Input("prefix: string")
     .Input("tensor_names: string")

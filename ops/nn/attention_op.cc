@@ -8,7 +8,7 @@ namespace {
 //
 // The axes are the labels of the two contractions, as in _Contraction, and `steps` holds
 // ScoreSteps. An operand may broadcast the scores, so only the output's rank follows from the
-// attrs.
+// attrs. `precision` is a Precision.
 REGISTER_OP("_Attention")
     .Input("query: float")
     .Input("key: float")
@@ -23,6 +23,7 @@ REGISTER_OP("_Attention")
     .Attr("weight_axes: list(int)")
     .Attr("value_axes: list(int)")
     .Attr("output_axes: list(int)")
+    .Attr("precision: int = 0")
     .SetIsInternal()
     .SetShapeFn(SymbolicShapeFn([](SymbolicContext& c) -> StatusOr<SymbolicShape> {
       return SymbolicShape::OfRank(std::ssize(c.attr("output_axes").ints()));

@@ -9,13 +9,14 @@ namespace {
 //
 // `scale` and `bias` have a value for each column or output channel. There is at most one addend.
 // The activation is an ElementwiseProgram. The weights are an attr, so that only their packed form
-// need be in memory.
+// need be in memory. The product may be computed in `precision`, a Precision.
 void PackedSignature(OpDefBuilder& op) {
   op.Input("input: float")
       .Input("addend: num_addends * float")
       .Output("output: float")
       .Attr("num_addends: int >= 0")
       .Attr("weights: tensor")
+      .Attr("precision: int = 0")
       .Attr("scale: list(float)")
       .Attr("bias: list(float)")
       .Attr("program: list(int)")

@@ -64,6 +64,15 @@ REGISTER_OP("AssignVariableOp")
 REGISTER_OP("AssignAddVariableOp").Apply(WritesVariable);
 REGISTER_OP("AssignSubVariableOp").Apply(WritesVariable);
 
+// An AssignVariableOp of what _RestoreLater gives.
+REGISTER_OP("_AssignLater")
+    .Input("resource: resource")
+    .Input("value: variant")
+    .Attr("validate_shape: bool")
+    .SetIsStateful()
+    .SetIsInternal()
+    .SetShapeFn(shape_inference::NoOutputs);
+
 REGISTER_OP("VarIsInitializedOp")
     .Input("resource: resource")
     .Output("is_initialized: bool")

@@ -1,5 +1,6 @@
 #include "runtime/core/constant.h"
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
@@ -33,8 +34,10 @@ Constant::Constant() : Constant(Tensor(DT_FLOAT, {0})) {}
 Constant::Constant(Tensor tensor)
     : Constant(tensor.dtype(), tensor.shape(), IdOf(tensor), [tensor] { return tensor; }) {}
 
-Constant::Constant(DataType dtype, TensorShape shape, Fingerprint id, Loader loader, Source source)
-    : state_(new State{dtype, std::move(shape), id, std::move(loader), source}) {}
+Constant::Constant(DataType dtype, TensorShape shape, Fingerprint id, Loader loader, Source source,
+                   PieceLoader piece_loader)
+    : state_(new State{dtype, std::move(shape), id, std::move(loader), source,
+                       std::move(piece_loader)}) {}
 
 Constant::Constant(Tensor value, Fingerprint id, Loader reread)
     : Constant(value.dtype(), value.shape(), id, std::move(reread), Source::kFile) {
@@ -75,6 +78,24 @@ StatusOr<Tensor> Constant::LoadOnce() const {
     if (state_->kept.IsInitialized()) return state_->kept;
   }
   return state_->loader();
+}
+
+Status Constant::ForEachPiece(int64_t unit, PieceVisitor visit) const {
+  if (state_->original != nullptr) return state_->original->ForEachPiece(unit, visit);
+  const auto is_in_memory = [this] {
+    const std::lock_guard lock(state_->mutex);
+    return state_->kept.IsInitialized();
+  };
+  if (state_->piece_loader != nullptr && !is_in_memory()) {
+    constexpr int64_t kPieceElements = 1 << 17;  // They stay in the cache.
+    const int64_t elements = std::max<int64_t>(kPieceElements / unit, 1) * unit;
+    const Status status = state_->piece_loader(elements, visit);
+    CountDiscarded(std::min(elements, shape().num_elements()) * DataTypeSize(dtype()));
+    return status;
+  }
+  TF_ASSIGN_OR_RETURN(const Tensor whole, LoadOnce());
+  visit(0, whole.Reshaped({whole.NumElements()}));
+  return OkStatus();
 }
 
 void Constant::Discard() const {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "absl/functional/function_ref.h"
 #include "runtime/core/fingerprint.h"
 #include "runtime/core/tensor.h"
 
@@ -17,6 +18,12 @@ class Constant {
  public:
   using Loader = std::function<StatusOr<Tensor>()>;
 
+  // Gets the position of a piece's first element, and the piece as a vector.
+  using PieceVisitor = absl::FunctionRef<void(int64_t first, const Tensor& piece)>;
+
+  // Visits the value in order, so many elements at a time. An error may come after the last piece.
+  using PieceLoader = std::function<Status(int64_t elements, PieceVisitor visit)>;
+
   // An empty float vector.
   Constant();
 
@@ -27,9 +34,9 @@ class Constant {
   enum class Source { kMemory, kFile };
 
   // `loader` gives the same value, of this dtype and shape, at every call, or else an error.
-  // Constants with the same `id` must have the same value.
+  // Constants with the same `id` must have the same value. `piece_loader` may be null.
   Constant(DataType dtype, TensorShape shape, Fingerprint id, Loader loader,
-           Source source = Source::kMemory);
+           Source source = Source::kMemory, PieceLoader piece_loader = nullptr);
 
   // `value` is in memory until Discard, after which `reread` is the source, as for kFile.
   Constant(Tensor value, Fingerprint id, Loader reread);
@@ -49,6 +56,10 @@ class Constant {
   // The same, but nothing more is kept. For a caller that stores the value in another form.
   StatusOr<Tensor> LoadOnce() const;
 
+  // As LoadOnce, but where the source allows, without all of it in memory at a time. Each piece
+  // but the last has a multiple of `unit` elements. After an error, all pieces are void.
+  Status ForEachPiece(int64_t unit, PieceVisitor visit) const;
+
   // Says that another form now stands in for the elements. They leave memory if they can be read
   // again, nothing shares them and Load has not been called.
   void Discard() const;
@@ -60,6 +71,7 @@ class Constant {
     Fingerprint id;
     Loader loader;
     Source source;
+    PieceLoader piece_loader;
     std::mutex mutex;
     Tensor kept;
     bool is_discardable = false;

@@ -10,7 +10,7 @@ StatusOr<Plan> PlanCompiler::LayOut(CallGraph call, Caller caller) const {
   for (const Output fetch : call.results->inputs()) {
     fetch_names.push_back(FeedIndex(*fetch.node) >= 0 ? fetch.node->name() : fetch.name());
   }
-  TF_RETURN_IF_ERROR(options_.optimize ? Optimize(&call, environment_.weights)
+  TF_RETURN_IF_ERROR(options_.optimize ? Optimize(&call, environment_.weights, options_.rewrites)
                                        : ExtractLoops(&call));
   TF_RETURN_IF_ERROR(ExpandFusionsForGpu(&call, options_.placement, caller));
   TF_ASSIGN_OR_RETURN(Placement placement, PlaceNodes(call, options_.placement, caller));

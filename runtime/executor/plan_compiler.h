@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "runtime/executor/executor.h"
+#include "runtime/passes/passes.h"
 
 namespace graphrun {
 
@@ -13,6 +14,7 @@ class FunctionRunner;
 struct PlanOptions {
   bool optimize = true;
   PlacementOptions placement;
+  RewriteOptions rewrites;
 };
 
 // What a kernel that runs plans is to them.
@@ -33,6 +35,13 @@ class PlanCompiler {
   PlanCompiler(const PlanCompiler& outer, FunctionRunner* function)
       : PlanCompiler(outer.environment_, outer.functions_, outer.options_) {
     function_ = function;
+  }
+
+  // The same, but that its plans keep to float32.
+  PlanCompiler Exact() const {
+    PlanOptions options = options_;
+    options.rewrites.precision = Precision::kFloat32;
+    return {environment_, functions_, options};
   }
 
   PlanCompiler(const PlanCompiler&) = delete;

@@ -66,7 +66,32 @@ Status CheckPlaceholdersAreFed(const Graph& graph, const std::vector<const Node*
                                  items.size() > 1 ? "s " : " ", StrJoin(items, ", "));
 }
 
+PlanOptions PlanOptionsOf(const SessionOptions& options) {
+  const bool has_gpu = options.device == DeviceKind::kGpu;
+  const bool is_reduced = options.precision != Precision::kFloat32 && !has_gpu;
+  return {options.optimize,
+          {has_gpu, options.soft_placement},
+          {is_reduced ? options.precision : Precision::kFloat32, /*defers_restores=*/is_reduced}};
+}
+
+// Its variables have been bound, so weights that are still variables may be changing.
+bool MayTrainOrDifferentiate(const CallGraph& call) {
+  BodySurvey survey;
+  return absl::c_any_of(call.graph.nodes(), [&](const Node* node) {
+    if (DeclaresVariable(*node->info())) {
+      return DataTypeIsFloating(node->attrs().at("dtype").type()) &&
+             node->attrs().at("shape").shape().num_elements() != 1;
+    }
+    return IsNamedAsGradient(*node) || (node->runs_functions() && survey.Of(*node).has_gradients);
+  });
+}
+
 }  // namespace
+
+const PlanCompiler& SessionState::CompilerFor(const CallGraph& call) const {
+  const bool is_exact = options.precision == Precision::kFloat32 || MayTrainOrDifferentiate(call);
+  return is_exact ? exact_compiler : compiler;
+}
 
 SessionState::SessionState(std::shared_ptr<const Graph> session_graph,
                            const SessionOptions& session_options,
@@ -86,8 +111,7 @@ SessionState::SessionState(std::shared_ptr<const Graph> session_graph,
                 .gpu = gpu.ok() ? gpu->get() : nullptr,
                 .print = &options.print,
                 .functions = &functions},
-               graph->functions(),
-               {options.optimize, {options.device == DeviceKind::kGpu, options.soft_placement}}) {
+               graph->functions(), PlanOptionsOf(options)) {
   if (options.threads <= 0) options.threads = DefaultThreadCount();
   resources->LookupOrCreate<QueueWait>("", "", QueueWait{options.queue_wait});
 }
@@ -205,7 +229,8 @@ StatusOr<std::shared_ptr<Executor>> PreparedCall::ExecutorFor(absl::Span<const T
   };
   const auto compile = [&](const FeedShapes& shapes) -> StatusOr<std::unique_ptr<Executor>> {
     TF_ASSIGN_OR_RETURN(CallGraph call, Extract(shapes, plans->variables.get()));
-    return session_->compiler.Compile(std::move(call), Caller::kUser);
+    const PlanCompiler& compiler = session_->CompilerFor(call);
+    return compiler.Compile(std::move(call), Caller::kUser);
   };
   TF_ASSIGN_OR_RETURN(Executor* const executor, plans->by_shape.For(feeds, {check, compile}));
   return std::shared_ptr<Executor>(std::move(plans), executor);
@@ -239,7 +264,8 @@ StatusOr<CallGraph> PreparedCall::Extract(const FeedShapes& shapes,
 StatusOr<Plan> PreparedCall::LayOut(absl::Span<const Tensor> feeds) {
   TF_RETURN_IF_ERROR(CheckFeeds(feeds));
   TF_ASSIGN_OR_RETURN(CallGraph call, Extract(ShapesOf(feeds), CurrentPlans()->variables.get()));
-  return session_->compiler.LayOut(std::move(call), Caller::kUser);
+  const PlanCompiler& compiler = session_->CompilerFor(call);
+  return compiler.LayOut(std::move(call), Caller::kUser);
 }
 
 }  // namespace graphrun

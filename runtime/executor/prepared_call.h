@@ -25,6 +25,9 @@ struct SessionState {
                std::shared_ptr<ResourceStore> session_resources = std::make_shared<ResourceStore>(),
                std::shared_ptr<WeightCache> session_weights = std::make_shared<WeightCache>());
 
+  // A call that may train, or that computes gradients, keeps to float32.
+  const PlanCompiler& CompilerFor(const CallGraph& call) const;
+
   std::shared_ptr<const Graph> graph;
   SessionOptions options;  // With `threads` resolved.
   Env env;
@@ -32,8 +35,9 @@ struct SessionState {
   std::shared_ptr<ResourceStore> resources;  // Session::WithGraph shares these two.
   std::shared_ptr<WeightCache> weights;
   BufferPools buffer_pools;
-  HostedFunctions functions{&compiler};
+  HostedFunctions functions{&exact_compiler};
   PlanCompiler compiler;
+  PlanCompiler exact_compiler = compiler.Exact();
 };
 
 // Its plans last until a variable changes that they take for a constant.

@@ -63,6 +63,13 @@ Session Session::WithGraph(std::shared_ptr<const Graph> graph) const {
                                                 state_->resources, state_->weights));
 }
 
+Session Session::WithPrecision(Precision precision) const {
+  SessionOptions options = state_->options;
+  options.precision = precision;
+  return Session(std::make_shared<SessionState>(state_->graph, options, state_->gpu,
+                                                state_->resources, state_->weights));
+}
+
 StatusOr<std::shared_ptr<Callable>> Session::Prepare(const CallSignature& signature) try {
   return PreparedCall::Create(state_, signature);
 } catch (...) {

@@ -13,6 +13,7 @@
 
 #include "runtime/core/cancellation.h"
 #include "runtime/core/file_access.h"
+#include "runtime/core/precision.h"
 #include "runtime/core/tensor.h"
 #include "runtime/core/warning.h"
 #include "runtime/graph/graph.h"
@@ -50,6 +51,9 @@ struct SessionOptions {
 
   // How long an op on an empty or full queue waits for a thread that has not used the queue yet.
   std::chrono::duration<double> queue_wait = std::chrono::seconds(10);
+
+  // Of the CPU's products and convolutions with constant weights, attention and embeddings.
+  Precision precision = Precision::kFloat32;
 };
 
 struct RunOptions {
@@ -100,6 +104,9 @@ class Session {
   // A session of another graph that shares this one's options, variables, tables and weights. Nodes
   // find their state by name, so `graph` is usually this session's graph with further nodes.
   Session WithGraph(std::shared_ptr<const Graph> graph) const;
+
+  // A session that shares this one's graph, variables, tables and other options.
+  Session WithPrecision(Precision precision) const;
 
   // Finds what the call needs. Reports unknown names, every missing op and every placeholder that
   // lacks a feed.

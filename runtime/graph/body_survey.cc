@@ -1,5 +1,7 @@
 #include "runtime/graph/body_survey.h"
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/registry/lowered_trait.h"
 
@@ -9,6 +11,7 @@ namespace {
 void Include(const BodyFacts& part, BodyFacts* whole) {
   whole->is_transparent &= part.is_transparent;
   whole->may_have_effects |= part.may_have_effects;
+  whole->has_gradients |= part.has_gradients;
 }
 
 bool FitsCaller(const CallGraph& body, const NodeInfo& caller, const NameAttrList* function) {
@@ -23,6 +26,14 @@ bool FitsCaller(const CallGraph& body, const NodeInfo& caller, const NameAttrLis
 
 }  // namespace
 
+bool IsNamedAsGradient(const Node& node) {
+  const std::string& name = node.name();
+  if (!absl::StrContains(name, "radient")) return false;
+  const std::string scope = absl::AsciiStrToLower(name.substr(0, name.rfind('/') + 1));
+  return absl::StrContains(scope, "gradients/") || absl::StrContains(scope, "gradients_") ||
+         absl::StrContains(scope, "gradient_tape");
+}
+
 BodyFacts BodySurvey::Of(const std::shared_ptr<const CallGraph>& body) {
   // A recursive call finds the defaults.
   const auto [entry, is_new] = facts_.try_emplace(body);
@@ -34,7 +45,7 @@ BodyFacts BodySurvey::Of(const std::shared_ptr<const CallGraph>& body) {
     if (node->runs_functions()) {
       Include(Of(*node), &facts);
     } else if (node != body->results && FeedIndex(*node) < 0) {
-      Include({node->is_known(), !node->is_pure()}, &facts);
+      Include({node->is_known(), !node->is_pure(), IsNamedAsGradient(*node)}, &facts);
     }
   }
   ++levels_left_;

@@ -13,7 +13,11 @@ struct BodyFacts {
   // All its functions load, have known ops only, and none leads back to itself.
   bool is_transparent = false;
   bool may_have_effects = true;
+  bool has_gradients = false;
 };
+
+// By the scopes in which TensorFlow and graphrun put such nodes.
+bool IsNamedAsGradient(const Node& node);
 
 // Looks at each body once, however often it is called.
 class BodySurvey {

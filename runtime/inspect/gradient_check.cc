@@ -17,12 +17,12 @@ using build::OrThrow;
 using NamedFeeds = std::vector<std::pair<std::string, Tensor>>;
 
 // The step of a central difference is near the cube root of the dtype's precision.
-struct Precision {
+struct CheckedPrecision {
   double step;
   double tolerance;
 };
 
-Precision PrecisionOf(DataType dtype) {
+CheckedPrecision PrecisionOf(DataType dtype) {
   if (dtype == DT_DOUBLE || dtype == DT_COMPLEX128) return {1e-5, 1e-6};
   if (dtype == DT_FLOAT || dtype == DT_COMPLEX64) return {0x1p-8, 1e-2};
   return {0x1p-3, 1e-1};
@@ -189,7 +189,7 @@ class Checker {
   std::vector<std::string> gradients_;
   std::shared_ptr<const Graph> graph_;
   std::optional<Session> session_;
-  Precision precision_ = PrecisionOf(DT_DOUBLE);
+  CheckedPrecision precision_ = PrecisionOf(DT_DOUBLE);
 };
 
 }  // namespace

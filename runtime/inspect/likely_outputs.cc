@@ -1,6 +1,7 @@
 // The candidates are the ends of the forward computation, the probabilities and named results that
 // come after the last layer, and the predictions that losses compare with labels. Each gets a score
 // from its place in the graph, its op and its name.
+#include "runtime/graph/body_survey.h"
 #include "runtime/inspect/likely_outputs.h"
 
 #include <algorithm>
@@ -54,8 +55,7 @@ Phase OwnPhase(const Node& node) {
       node.name().starts_with("save/") || node.name() == "saver_filename" ||
       Mentions(ScopeName(node), {"zero_fraction", "report_uninitialized", "summaries/"});
   if (is_upkeep || in_upkeep_scope) return Phase::kUpkeep;
-  const bool is_gradient = Mentions(ScopeName(node), {"gradients/", "gradients_", "gradient_tape"});
-  return is_gradient ? Phase::kGradient : Phase::kForward;
+  return IsNamedAsGradient(node) ? Phase::kGradient : Phase::kForward;
 }
 
 // Its result is there to be passed on, and is nobody's answer.

@@ -48,7 +48,8 @@ std::optional<ScoreStep> ScoreStepOf(Rewriter* rewriter, const Node& node, Outpu
   return step;
 }
 
-Status FuseAttentionFrom(Rewriter* rewriter, const StableValues& stable, const Node& first) {
+Status FuseAttentionFrom(Rewriter* rewriter, const StableValues& stable, Precision precision,
+                         const Node& first) {
   if (!ProducerOf(first.output(0), "_Contraction")) return OkStatus();
   const int query_at = GivesARowForEachRow(AxesOfFormed(first, 0)) ? 0 : 1;
   const ContractionAxes scoring = AxesOfFormed(first, query_at);
@@ -87,6 +88,7 @@ Status FuseAttentionFrom(Rewriter* rewriter, const StableValues& stable, const N
                          {"key_axes", ListAttr(scoring.second)},
                          {"score_axes", ListAttr(scoring.output)},
                          {"steps", std::move(steps)},
+                         {"precision", static_cast<int>(precision)},
                          {"weight_axes", ListAttr(weighing.first)},
                          {"value_axes", ListAttr(weighing.second)},
                          {"output_axes", ListAttr(weighing.output)}});
@@ -94,10 +96,10 @@ Status FuseAttentionFrom(Rewriter* rewriter, const StableValues& stable, const N
 
 }  // namespace
 
-Status FuseAttention(Rewriter* rewriter) {
+Status FuseAttention(Rewriter* rewriter, Precision precision) {
   const StableValues stable(*rewriter);
   return rewriter->Sweep(
-      [&](const Node& node) { return FuseAttentionFrom(rewriter, stable, node); });
+      [&](const Node& node) { return FuseAttentionFrom(rewriter, stable, precision, node); });
 }
 
 }  // namespace graphrun

@@ -143,12 +143,15 @@ class LinearFuser {
 
 }  // namespace
 
-Status FuseLinearOps(Rewriter* rewriter) {
+Status FuseLinearOps(Rewriter* rewriter, Precision precision) {
   const StableValues stable(*rewriter);
   return rewriter->Sweep([&](const Node& node) -> Status {
     std::optional<PackedForm> form = MatchPackedContraction(rewriter, node);
     if (!form) form = MatchPackedConvolution(rewriter, stable, node);
     if (!form) return OkStatus();
+    const bool is_bfloat16 =
+        precision == Precision::kFloat32 && node.attrs().Find(kHasBfloat16OperandsAttr) != nullptr;
+    form->attrs.Set("precision", static_cast<int>(is_bfloat16 ? Precision::kBfloat16 : precision));
     return LinearFuser(rewriter, stable, *std::move(form)).Fuse(node);
   });
 }

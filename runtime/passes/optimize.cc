@@ -23,7 +23,7 @@ Status Simplify(Rewriter* rewriter, WeightCache* weights) {
   }
 }
 
-Status Optimize(CallGraph* call, WeightCache* weights) {
+Status Optimize(CallGraph* call, WeightCache* weights, const RewriteOptions& options) {
   Rewriter rewriter(call);
   TF_RETURN_IF_ERROR(Simplify(&rewriter, weights));
   // Not before, so that the constants which move into the loops' bodies have been folded.
@@ -34,14 +34,17 @@ Status Optimize(CallGraph* call, WeightCache* weights) {
   TF_RETURN_IF_ERROR(SpecializeBodies(&rewriter));
   TF_RETURN_IF_ERROR(HoistFromLoops(&rewriter, weights));
   TF_RETURN_IF_ERROR(MergeDuplicates(&rewriter));
+  if (options.defers_restores) TF_RETURN_IF_ERROR(DeferRestores(&rewriter));
+  TF_RETURN_IF_ERROR(WidenLinearOps(&rewriter));
   TF_RETURN_IF_ERROR(ComposeTransposes(&rewriter));
   TF_RETURN_IF_ERROR(JoinTensordots(&rewriter));
   TF_RETURN_IF_ERROR(RaiseScalings(&rewriter));
-  TF_RETURN_IF_ERROR(FuseLinearOps(&rewriter));
+  TF_RETURN_IF_ERROR(FuseLinearOps(&rewriter, options.precision));
+  TF_RETURN_IF_ERROR(ReduceEmbeddings(&rewriter, options.precision));
   TF_RETURN_IF_ERROR(PairConvolutions(&rewriter));
   TF_RETURN_IF_ERROR(PackByVersion(&rewriter));
   TF_RETURN_IF_ERROR(FormContractions(&rewriter));
-  TF_RETURN_IF_ERROR(FuseAttention(&rewriter));
+  TF_RETURN_IF_ERROR(FuseAttention(&rewriter, options.precision));
   return FuseElementwiseOps(&rewriter);
 }
 

@@ -1,10 +1,11 @@
 // The rewrites, each defined in the file of its name. None changes what a fetch returns, beyond
-// rounding, nor moves a read of a variable across a write. Unless it says otherwise, each leaves
-// the graph pruned.
+// rounding to the precision that it is given, nor moves a read of a variable across a write. Unless
+// it says otherwise, each leaves the graph pruned.
 #ifndef GRAPHRUN_RUNTIME_PASSES_PASSES_H_
 #define GRAPHRUN_RUNTIME_PASSES_PASSES_H_
 
 #include "absl/functional/function_ref.h"
+#include "runtime/core/precision.h"
 #include "runtime/graph/call_graph.h"
 #include "runtime/passes/free_nodes.h"
 #include "runtime/passes/inline_calls.h"
@@ -66,6 +67,13 @@ Status HoistFromLoops(Rewriter* rewriter, WeightCache* weights);
 // Computes only once what several nodes compute alike.
 Status MergeDuplicates(Rewriter* rewriter);
 
+// Makes a float product or convolution, between two casts, of one in half or bfloat16 that has
+// constant weights. Its kernel would compute in float as well, but widen them at every run.
+Status WidenLinearOps(Rewriter* rewriter);
+
+// On a node that WidenLinearOps has made. It loses nothing if it is computed in bfloat16.
+inline constexpr std::string_view kHasBfloat16OperandsAttr = "_has_bfloat16_operands";
+
 // Makes one transpose of two in a row, and drops one that moves nothing.
 Status ComposeTransposes(Rewriter* rewriter);
 
@@ -77,12 +85,15 @@ Status JoinTensordots(Rewriter* rewriter);
 // into weights, and it leaves the transposes to the contraction that reads them.
 Status RaiseScalings(Rewriter* rewriter);
 
-// The next six make fused nodes of float ones. See runtime/graph/unfused.h.
+// The next seven make fused nodes of float ones. See runtime/graph/unfused.h.
 
 // Makes one node of a contraction or convolution with constant weights and of what follows it:
 // per-channel scales and shifts (bias, batch norm), a residual sum and an activation. A convolution
 // also takes in the nodes that spell its rank, padding or dilation.
-Status FuseLinearOps(Rewriter* rewriter);
+Status FuseLinearOps(Rewriter* rewriter, Precision precision);
+
+// Keeps each large table that rows are gathered from in a precision below float32.
+Status ReduceEmbeddings(Rewriter* rewriter, Precision precision);
 
 // Joins a packed convolution and the packed depthwise or grouped one that alone reads it.
 Status PairConvolutions(Rewriter* rewriter);
@@ -96,7 +107,7 @@ Status FormContractions(Rewriter* rewriter);
 
 // Makes one node of two contractions that FormContractions has made, and of a softmax between them
 // with the scalings and masks around it.
-Status FuseAttention(Rewriter* rewriter);
+Status FuseAttention(Rewriter* rewriter, Precision precision);
 
 // Makes one node of each group of element-wise nodes. Reductions along the last axis can be
 // members, and so can slices of it. So a spelled-out layer norm is one group, as are the gates of
@@ -107,8 +118,17 @@ Status FuseElementwiseOps(Rewriter* rewriter);
 // is for placement, and no part of Optimize.
 Status ExpandFusions(Rewriter* rewriter, absl::FunctionRef<bool(const Node&)> lacks_kernel);
 
+// Makes a checkpoint's float tensors stay in its file once they have been verified, where they are
+// only assigned to variables. Plans that keep weights in a smaller form then read them one by one.
+Status DeferRestores(Rewriter* rewriter);
+
+struct RewriteOptions {
+  Precision precision = Precision::kFloat32;
+  bool defers_restores = false;
+};
+
 // All of them, in their order.
-Status Optimize(CallGraph* call, WeightCache* weights);
+Status Optimize(CallGraph* call, WeightCache* weights, const RewriteOptions& options = {});
 
 }  // namespace graphrun
 

@@ -30,6 +30,11 @@ Tensor RefCell::Assign(Tensor value, Constant::Loader reread) {
   return std::exchange(tensor_, std::move(value));
 }
 
+void RefCell::AssignLater(Constant value) {
+  Assign(Tensor());
+  bound_ = std::move(value);
+}
+
 void RefCell::MarkWritten() {
   if (bound_) ++broken_bindings_;
   bound_.reset();

@@ -35,6 +35,9 @@ class RefCell {
   // Gives the old value, if that was in memory. `reread` may be null; see runtime/core/reread.h.
   Tensor Assign(Tensor value, Constant::Loader reread = nullptr);
 
+  // For a resource variable. The value is loaded when it is read, unless only plans bind it.
+  void AssignLater(Constant value);
+
   // After a write in place, or before one for which the lock is held.
   void MarkWritten();
 

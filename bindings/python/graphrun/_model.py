@@ -27,19 +27,23 @@ class Argument(NamedTuple):
 
 def _is_main_thread() -> bool:
     return threading.current_thread() is threading.main_thread()
+Precision = Literal["float32", "bfloat16", "int8"]
 
 
 def _name_of(item: str | Tensor | Operation) -> str:
     return item if isinstance(item, str) else item.name
 
 
-def _session_options(threads: int, optimize: bool, device: str) -> dict[str, Any]:
+def _session_options(
+    threads: int, optimize: bool, device: str, precision: Precision | None
+) -> dict[str, Any]:
     if device not in ("cpu", "gpu") or threads < 0:
         raise InvalidArgumentError("device must be 'cpu' or 'gpu', and threads not negative")
     return {
         "threads": threads,
         "optimize": optimize,
         "device": device,
+        "precision": precision or "",
         "readable": [],
         "writable": [],
     }
@@ -58,9 +62,10 @@ class Model:
         threads: int = 0,
         optimize: bool = True,
         device: Literal["cpu", "gpu"] = "cpu",
+        precision: Precision | None = None,
     ) -> None:
         """Runs the graph as it is now. `load` gives the model of a file."""
-        options = _session_options(threads, optimize, device)
+        options = _session_options(threads, optimize, device, precision)
         self._adopt(_native.Model(graph._handle, options), options, None)
 
     def _adopt(self, handle: _native.Model, options: dict[str, Any], files: Files | None) -> Model:
@@ -157,7 +162,10 @@ def _unpickle(
     options: dict[str, Any],
     saved: tuple[State, str] | None = None,
 ) -> Model:
-    """Pickles name this function. Those of 0.1.0 have a checkpoint in place of `saved`."""
+    """Pickles name this function. Those of 0.1.0 have a checkpoint in place of `saved`.
+
+    They have no precision either.
+    """
     _plugins.load_again(plugins)
     folder = tempfile.TemporaryDirectory(prefix="graphrun-")
     for relative, content in contents.items():
@@ -165,7 +173,8 @@ def _unpickle(
         Path(folder.name, relative).write_bytes(content)
     checkpoint = options["checkpoint"] and f"{folder.name}/checkpoint/{options['checkpoint']}"
     state = move_assets(*saved, f"{folder.name}/model/assets/") if saved else None
-    model = _load(f"{folder.name}/model/{name}", options | {"checkpoint": checkpoint}, state)
+    options = {"precision": ""} | options | {"checkpoint": checkpoint}
+    model = _load(f"{folder.name}/model/{name}", options, state)
     model._folder = folder
     return model
 
@@ -186,6 +195,7 @@ def load(
     threads: int = 0,
     optimize: bool = True,
     device: Literal["cpu", "gpu"] = "cpu",
+    precision: Precision | None = None,
     readable: Sequence[PathLike] = (),
     writable: Sequence[PathLike] = (),
 ) -> Model:
@@ -193,8 +203,9 @@ def load(
 
     `threads` is 0 for one on each core. Besides its own files, the graph may touch only those in
     `readable` and `writable`, and in GRAPHRUN_ALLOW_READ and GRAPHRUN_ALLOW_WRITE.
+    `precision` is by default that of GRAPHRUN_PRECISION, or else float32.
     """
-    options = _session_options(threads, optimize, device) | {
+    options = _session_options(threads, optimize, device, precision) | {
         "signature": signature,
         "tags": tags,
         "checkpoint": None if checkpoint is None else os.fspath(checkpoint),

@@ -60,7 +60,8 @@ SessionOptions OptionsOf(const nb::dict& options) {
           .files = WithEnvironmentFiles(
               {nb::cast<Names>(options["readable"]), nb::cast<Names>(options["writable"])}),
           .device = nb::cast<std::string>(options["device"]) == "gpu" ? DeviceKind::kGpu
-                                                                      : DeviceKind::kCpu};
+                                                                      : DeviceKind::kCpu,
+          .precision = OrThrow(PrecisionNamed(nb::cast<std::string>(options["precision"])))};
 }
 
 // The model, its graph's file, whether it has assets, and the warnings. A `state` replaces

@@ -1,5 +1,6 @@
-load_model <- function(path, signature = "", threads = 0L) {
-  structure(.Call(gr_load_model, path.expand(path), signature, threads), class = "graphrun_model")
+load_model <- function(path, signature = "", threads = 0L, precision = "") {
+  model <- .Call(gr_load_model, path.expand(path), signature, threads, precision)
+  structure(model, class = "graphrun_model")
 }
 
 run_model <- function(model, inputs = list(), outputs = NULL) {

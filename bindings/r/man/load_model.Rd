@@ -6,13 +6,15 @@
   \code{load_model} restores and initialises a model, and \code{run_model} runs it on arrays.
 }
 \usage{
-load_model(path, signature = "", threads = 0L)
+load_model(path, signature = "", threads = 0L, precision = "")
 run_model(model, inputs = list(), outputs = NULL)
 }
 \arguments{
   \item{path}{A GraphDef, MetaGraph, checkpoint or SavedModel.}
   \item{signature}{The signature to call. Empty for the default.}
   \item{threads}{The threads of one run. Zero for one on each core.}
+  \item{precision}{\code{"float32"}, or \code{"bfloat16"} or \code{"int8"} to multiply faster and less
+    exactly. Empty for the value of \code{GRAPHRUN_PRECISION}, or else float32.}
   \item{model}{What \code{load_model} gave.}
   \item{inputs}{A list of arrays, named by key or by tensor. For a model with one input, just that
     array will do.}

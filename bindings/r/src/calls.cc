@@ -26,10 +26,10 @@ std::vector<const char*> TextsOf(const Rcpp::CharacterVector& texts) {
   return pointers;
 }
 
-SEXP LoadModel(SEXP path, SEXP signature, SEXP threads) {
+SEXP LoadModel(SEXP path, SEXP signature, SEXP threads, SEXP precision) {
   BEGIN_RCPP
-  const ModelPointer model(Checked(GR_LoadModel, Rcpp::as<const char*>(path),
-                                   Rcpp::as<const char*>(signature), Rcpp::as<int>(threads))
+  const ModelPointer model(Checked(GR_LoadModelInPrecision, Rcpp::as<const char*>(path),
+                                   Rcpp::as<const char*>(signature), Rcpp::as<int>(threads), Rcpp::as<const char*>(precision))
                                .release());
   return Rcpp::List::create(
       Rcpp::Named("inputs") = ShapesOf(Checked(GR_ModelInputs, model.get()).get()),
@@ -82,7 +82,7 @@ SEXP CallOp(SEXP name, SEXP values) {
 
 extern "C" void R_init_graphrun(DllInfo* library) {
   static const R_CallMethodDef kRoutines[] = {
-      {"gr_load_model", reinterpret_cast<DL_FUNC>(LoadModel), 3},
+      {"gr_load_model", reinterpret_cast<DL_FUNC>(LoadModel), 4},
       {"gr_run_model", reinterpret_cast<DL_FUNC>(RunModel), 4},
       {"gr_load_plugin", reinterpret_cast<DL_FUNC>(LoadPlugin), 1},
       {"gr_call_op", reinterpret_cast<DL_FUNC>(CallOp), 2},

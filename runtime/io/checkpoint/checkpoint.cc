@@ -104,6 +104,23 @@ StatusOr<Tensor> Checkpoint::Read(const std::string& name,
   return value;
 }
 
+StatusOr<Constant> Checkpoint::ReadLater(const std::string& name,
+                                         const std::optional<TensorSlice>& slice) const {
+  const auto found = entries.find(name);
+  if (!slice && found != entries.end() && found->second.parts.size() == 1) {
+    const Entry& entry = found->second;
+    const Part& part = entry.parts.front();
+    if (part.load_pieces != nullptr && part.slice.shape() == entry.shape) {
+      Constant value(entry.dtype, entry.shape, Fingerprint::Unique(), part.load,
+                     Constant::Source::kFile, part.load_pieces);
+      // Read says what is wrong with a damaged one.
+      if (value.ForEachPiece(1, [](int64_t, const Tensor&) {}).ok()) return value;
+    }
+  }
+  TF_ASSIGN_OR_RETURN(const Tensor value, Read(name, slice));
+  return Constant(value.dtype(), value.shape(), Fingerprint::Unique(), [value] { return value; });
+}
+
 StatusOr<std::vector<SavedSlice>> Checkpoint::ReadAll() const {
   std::vector<SavedSlice> slices;
   for (const auto& [name, entry] : entries) {

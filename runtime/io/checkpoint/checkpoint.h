@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/core/constant.h"
 #include "runtime/core/file_access.h"
 #include "runtime/io/checkpoint/tensor_slice.h"
 
@@ -26,6 +27,7 @@ struct Checkpoint {
     TensorSlice slice;
     // Verifies the checksum. The result may point into a mapped file, which it keeps open.
     std::function<StatusOr<Tensor>()> load;
+    Constant::PieceLoader load_pieces;  // May be null.
   };
   struct Entry {
     DataType dtype = DT_INVALID;
@@ -42,6 +44,10 @@ struct Checkpoint {
   // The slice, which may span parts, or else the whole tensor.
   StatusOr<Tensor> Read(const std::string& name,
                         const std::optional<TensorSlice>& slice = std::nullopt) const;
+
+  // As Read, but a large tensor that is stored whole is only verified, and stays in its file.
+  StatusOr<Constant> ReadLater(const std::string& name,
+                               const std::optional<TensorSlice>& slice) const;
 
   // Every part, as it is stored.
   StatusOr<std::vector<SavedSlice>> ReadAll() const;

@@ -70,18 +70,31 @@ StatusOr<Tensor> DecodeStrings(std::string_view bytes, const TensorShape& shape,
   return result;
 }
 
+// The file, which is long enough to hold the entry.
+StatusOr<std::shared_ptr<const InputFile>> FileOfEntry(Shards& shards,
+                                                       const proto::BundleEntryProto& entry) {
+  TF_ASSIGN_OR_RETURN(auto file, shards.Open(entry.shard_id()));
+  const auto file_size = static_cast<int64_t>(file->size());
+  if (entry.size() <= file_size - entry.offset()) return file;
+  return errors::DataLoss("'", shards.Path(entry.shard_id()), "' is truncated: it has ", file_size,
+                          " bytes, and the tensor takes ", entry.size(), " from offset ",
+                          entry.offset());
+}
+
+Status CheckChecksum(const Shards& shards, const InputFile& file,
+                     const proto::BundleEntryProto& entry, std::optional<uint32_t> crc) {
+  if (crc && MaskCrc(*crc) == entry.crc32c()) return OkStatus();
+  TF_RETURN_IF_ERROR(file.CheckUnchanged());
+  return errors::DataLoss("'", shards.Path(entry.shard_id()),
+                          "' is corrupt, or belongs to another checkpoint: the checksum differs");
+}
+
 StatusOr<Tensor> Load(Shards& shards, const proto::BundleEntryProto& entry, DataType dtype,
                       const TensorShape& shape) {
   if (dtype != DT_STRING && !DataTypeCanUseMemcpy(dtype)) {
     return errors::Unimplemented("cannot restore a tensor of dtype ", dtype);
   }
-  TF_ASSIGN_OR_RETURN(const auto file, shards.Open(entry.shard_id()));
-  const auto file_size = static_cast<int64_t>(file->size());
-  if (entry.size() > file_size - entry.offset()) {
-    return errors::DataLoss("'", shards.Path(entry.shard_id()), "' is truncated: it has ",
-                            file_size, " bytes, and the tensor takes ", entry.size(),
-                            " from offset ", entry.offset());
-  }
+  TF_ASSIGN_OR_RETURN(const auto file, FileOfEntry(shards, entry));
   const Extent part = {static_cast<size_t>(entry.offset()), static_cast<size_t>(entry.size())};
   // A file that has been touched, or copied over with the same bytes, is as good as before.
   TF_ASSIGN_OR_RETURN(const TensorContent content,
@@ -93,17 +106,35 @@ StatusOr<Tensor> Load(Shards& shards, const proto::BundleEntryProto& entry, Data
   TF_ASSIGN_OR_RETURN(Tensor result, dtype == DT_STRING
                                          ? DecodeStrings(bytes, shape, &crc)
                                          : TensorFromContent(dtype, shape, bytes, content.owner));
-  if (crc && MaskCrc(*crc) == entry.crc32c()) return result;
-  TF_RETURN_IF_ERROR(file->CheckUnchanged());
-  return errors::DataLoss("'", shards.Path(entry.shard_id()),
-                          "' is corrupt, or belongs to another checkpoint: the checksum differs");
+  TF_RETURN_IF_ERROR(CheckChecksum(shards, *file, entry, crc));
+  return result;
 }
 
+// The entry holds whole floats.
+Status LoadPieces(Shards& shards, const proto::BundleEntryProto& entry, int64_t elements,
+                  Constant::PieceVisitor visit) {
+  TF_ASSIGN_OR_RETURN(const auto file, FileOfEntry(shards, entry));
+  const int64_t total = entry.size() / int64_t{sizeof(float)};
+  TF_ASSIGN_OR_RETURN(Tensor buffer, Tensor::Allocate(DT_FLOAT, {std::min(elements, total)}));
+  uint32_t crc = 0;
+  for (int64_t first = 0; first < total; first += elements) {
+    const Tensor piece = buffer.Slice(0, std::min(elements, total - first));
+    const Extent part = {entry.offset() + first * sizeof(float), piece.TotalBytes()};
+    TF_RETURN_IF_ERROR(
+        file->ReadInto(part, static_cast<char*>(piece.data()), InputFile::IfChanged::kRead));
+    crc = Crc32c(piece.tensor_data(), crc);
+    visit(first, piece);
+  }
+  return CheckChecksum(shards, *file, entry, crc);
+}
+
+// Smaller tensors are not worth a dependence on the file.
+constexpr int64_t kMinRereadBytes = 16 << 10;
+
 StatusOr<Tensor> LoadRereadable(const Constant::Loader& load) {
-  // Smaller ones are not worth a dependence on the file.
-  constexpr size_t kMinBytes = 16 << 10;
   TF_ASSIGN_OR_RETURN(Tensor value, load());
-  if (value.TotalBytes() < kMinBytes || !DataTypeCanUseMemcpy(value.dtype())) return value;
+  if (value.TotalBytes() < size_t{kMinRereadBytes} || !DataTypeCanUseMemcpy(value.dtype()))
+    return value;
   return Rereadable(std::move(value), load);
 }
 
@@ -133,6 +164,14 @@ StatusOr<Checkpoint::Entry> ParseEntry(const SortedTable& index, const std::stri
       return Load(*shards, place, dtype, shape);
     };
     entry.parts.push_back({slice, [load] { return LoadRereadable(load); }});
+    const int64_t floats = place.size() / int64_t{sizeof(float)};
+    if (entry.dtype == DT_FLOAT && place.size() >= kMinRereadBytes &&
+        place.size() % sizeof(float) == 0 && floats == slice.shape().num_elements()) {
+      entry.parts.back().load_pieces = [shards, place](int64_t elements,
+                                                       Constant::PieceVisitor visit) {
+        return LoadPieces(*shards, place, elements, visit);
+      };
+    }
     return OkStatus();
   };
   if (record.slices().empty()) TF_RETURN_IF_ERROR(add_part(TensorSlice(entry.shape), record));

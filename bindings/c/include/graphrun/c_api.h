@@ -27,6 +27,11 @@ TF_CAPI_EXPORT extern const char* GR_ListTypeName(const GR_List* list, int index
 TF_CAPI_EXPORT extern int GR_ListNumDims(const GR_List* list, int index);
 TF_CAPI_EXPORT extern int64_t GR_ListDim(const GR_List* list, int index, int axis);
 
+// `precision` is "float32", "bfloat16" or "int8". Null or empty stands for the value of
+// GRAPHRUN_PRECISION, or else float32, which is also the default.
+TF_CAPI_EXPORT extern void GR_SetPrecision(TF_SessionOptions* options, const char* precision,
+                                           TF_Status* status);
+
 // A model that is restored and initialised. Its graph may read the model's own files only.
 // Thread-safe.
 typedef struct GR_Model GR_Model;
@@ -34,6 +39,10 @@ typedef struct GR_Model GR_Model;
 // `signature` may be null for the default, and `threads` 0 for one on each core.
 TF_CAPI_EXPORT extern GR_Model* GR_LoadModel(const char* path, const char* signature, int threads,
                                              TF_Status* status);
+// The same, with a `precision` as above.
+TF_CAPI_EXPORT extern GR_Model* GR_LoadModelInPrecision(const char* path, const char* signature,
+                                                        int threads, const char* precision,
+                                                        TF_Status* status);
 TF_CAPI_EXPORT extern void GR_DeleteModel(GR_Model* model);
 TF_CAPI_EXPORT extern GR_List* GR_ModelInputs(const GR_Model* model, TF_Status* status);
 TF_CAPI_EXPORT extern GR_List* GR_ModelOutputs(const GR_Model* model, TF_Status* status);
