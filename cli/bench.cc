@@ -43,7 +43,8 @@ std::string BenchText(const Timings& timings, int threads) {
 std::string DeviationText(const std::vector<Deviation>& deviations) {
   std::vector<std::vector<std::string>> rows = {{"output", "against float32"}};
   for (const Deviation& deviation : deviations) {
-    const char* const unit = deviation.counts_elements ? "of its elements differ" : "relative error";
+    const char* const unit =
+        deviation.counts_elements ? "of its elements differ" : "relative error";
     rows.push_back(
         {Escaped(deviation.output), absl::StrFormat("%.2f%% %s", 100 * deviation.amount, unit)});
   }
@@ -96,11 +97,13 @@ Status DoBench(const Flags& flags) {
   std::vector<Deviation> deviations;
   if (call.options.precision != Precision::kFloat32) {
     TF_ASSIGN_OR_RETURN(
-        deviations, DeviationsFromFloat32(call.session, call.SignatureFor(call.fetches, flags.call.targets),
-                                          call.FeedValues(), call.run_options));
+        deviations,
+        DeviationsFromFloat32(call.session, call.SignatureFor(call.fetches, flags.call.targets),
+                              call.FeedValues(), call.run_options));
   }
   if (flags.json) {
-    return Print(BenchJson(*timings, threads, made_up, flags.profile ? &profile : nullptr, deviations));
+    return Print(
+        BenchJson(*timings, threads, made_up, flags.profile ? &profile : nullptr, deviations));
   }
   std::string text = BenchText(*timings, threads);
   if (!deviations.empty()) text += StrCat("\n", DeviationText(deviations));

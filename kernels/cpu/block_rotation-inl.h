@@ -1,9 +1,9 @@
 // The rotation of int8's blocks (see reduced_product.h), for code that Highway compiles once for
 // each instruction set.
 //
-// With H a Hadamard matrix of size n and S a diagonal of signs, a row x becomes HSx / n and a column
-// w becomes HSw. Without the signs, the mean of a block would become an outlier. A block's length is
-// a multiple of 16, and n is the largest power of two that divides it.
+// With H a Hadamard matrix of size n and S a diagonal of signs, a row x becomes HSx / n and a
+// column w becomes HSw. Without the signs, the mean of a block would become an outlier. A block's
+// length is a multiple of 16, and n is the largest power of two that divides it.
 
 // Highway flips HWY_TARGET_TOGGLE for each instruction set, which reopens this guard.
 #if defined(GRAPHRUN_KERNELS_CPU_BLOCK_ROTATION_INL_H_) == defined(HWY_TARGET_TOGGLE)
@@ -54,7 +54,8 @@ HWY_INLINE Floats TransformLanes(Floats x) {
     const Ints bit = hn::Set(kInts, distance);
     const Floats partner = hn::TableLookupLanes(x, hn::IndicesFromVec(kFloats, hn::Xor(lane, bit)));
     const auto is_second = hn::RebindMask(kFloats, hn::TestBit(lane, bit));
-    x = hn::MulAdd(x, hn::IfThenElse(is_second, hn::Set(kFloats, -1), hn::Set(kFloats, 1)), partner);
+    x = hn::MulAdd(x, hn::IfThenElse(is_second, hn::Set(kFloats, -1), hn::Set(kFloats, 1)),
+                   partner);
   }
   return x;
 }

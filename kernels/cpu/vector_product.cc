@@ -251,7 +251,8 @@ HWY_INLINE hn::Vec<D> LoadQuads(D d, const float* const* columns, int64_t row) {
     return hn::LoadU(d, *columns + row);
   } else {
     const hn::Half<D> half;
-    return hn::Combine(d, LoadQuads(half, columns + kCount / 2, row), LoadQuads(half, columns, row));
+    return hn::Combine(d, LoadQuads(half, columns + kCount / 2, row),
+                       LoadQuads(half, columns, row));
   }
 }
 

@@ -105,9 +105,9 @@ HWY_NOINLINE float EncodeInt8Block(const float* values, float* words) {
 
 template <typename Code>
 bool EncodeInt8Row(const float* values, int64_t depth, float* words) {
-  constexpr std::array kByLength = {EncodeInt8Block<Code, 16>, EncodeInt8Block<Code, 32>,
-                                    EncodeInt8Block<Code, 48>, EncodeInt8Block<Code, 64>,
-                                    EncodeInt8Block<Code, 80>, EncodeInt8Block<Code, 96>,
+  constexpr std::array kByLength = {EncodeInt8Block<Code, 16>,  EncodeInt8Block<Code, 32>,
+                                    EncodeInt8Block<Code, 48>,  EncodeInt8Block<Code, 64>,
+                                    EncodeInt8Block<Code, 80>,  EncodeInt8Block<Code, 96>,
                                     EncodeInt8Block<Code, 112>, EncodeInt8Block<Code, kBlock>};
   constexpr Format kFormat{true, sizeof(Code) == 1};
   bool is_finite = true;
@@ -135,7 +135,8 @@ bool EncodeInt8Row(const float* values, int64_t depth, float* words) {
 
 bool EncodeRow(Format format, const float* values, int64_t depth, float* words) {
   if (format.is_int8) {
-    return (format.is_native ? EncodeInt8Row<int8_t> : EncodeInt8Row<int16_t>)(values, depth, words);
+    return (format.is_native ? EncodeInt8Row<int8_t> : EncodeInt8Row<int16_t>)(values, depth,
+                                                                               words);
   }
   (format.is_native ? EncodeBfloat16Row<true> : EncodeBfloat16Row<false>)(values, depth, words);
   return true;
@@ -178,7 +179,8 @@ bool EncodeInt8Columns(bool is_native, const float* floats, int64_t rows, int64_
                        float* block) {
   const float* const from = floats + column;
   Ints bits = hn::Zero(kInts);
-  for (int64_t row = 0; row < rows; ++row) bits = hn::Max(bits, MagnitudeBits(hn::Load(kFloats, from + row * kPanel)));
+  for (int64_t row = 0; row < rows; ++row)
+    bits = hn::Max(bits, MagnitudeBits(hn::Load(kFloats, from + row * kPanel)));
   const Floats largest = hn::BitCast(kFloats, bits);
   if (!hn::AllTrue(kFloats, hn::IsFinite(largest))) return false;
   hn::Store(ScaleOf(largest), kFloats, block + column);

@@ -98,7 +98,8 @@ HWY_INLINE void AddInt8Block(const float* const (&rows)[kRows], int64_t word, in
   }
   ForEachSum<kRows, kVectors>([&](int r, int v) HWY_ATTR {
     float* const total = totals + r * kTileColumns + v * kLanes;
-    const Floats sum = hn::Mul(hn::ConvertTo(kFloats, hn::BitCast(kInts, sums[r][v])), column_scales[v]);
+    const Floats sum =
+        hn::Mul(hn::ConvertTo(kFloats, hn::BitCast(kInts, sums[r][v])), column_scales[v]);
     hn::Store(hn::MulAdd(sum, hn::Set(kFloats, rows[r][word]), hn::Load(kFloats, total)), kFloats,
               total);
   });

@@ -1,8 +1,8 @@
 // The candidates are the ends of the forward computation, the probabilities and named results that
 // come after the last layer, and the predictions that losses compare with labels. Each gets a score
 // from its place in the graph, its op and its name.
-#include "runtime/graph/body_survey.h"
 #include "runtime/inspect/likely_outputs.h"
+#include "runtime/graph/body_survey.h"
 
 #include <algorithm>
 #include <bit>

@@ -46,7 +46,8 @@ class Folder {
     // Weights that are only reshaped on their way to being packed are never loaded as they are.
     TensorShape shape;
     const Constant& first = *node.input(0).node->constant();
-    if (node.trait<trait::Reshapes>() != nullptr &&
+    const bool stacks_one = node.op() == "Pack" && node.num_inputs() == 1;
+    if ((node.trait<trait::Reshapes>() != nullptr || stacks_one) &&
         rewriter_->ShapeOf(node.output(0)).AsTensorShape(&shape) &&
         shape.num_elements() == first.shape().num_elements()) {
       return {first.Reshaped(shape)};

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/cli/cli_fixture.h"
+#include "tests/support/scoped_variable.h"
 
 namespace graphrun::test {
 namespace {
@@ -103,6 +104,25 @@ TEST_F(CliTest, BenchProfilesAndTracesEachStep) {
   EXPECT_EQ(events[1]["name"], "Softmax");
   EXPECT_EQ(events[1]["args"]["node"], "y");
   EXPECT_TRUE(Succeeds(Graphrun("bench m --seconds 0 --profile"), "GFLOP/s"));
+}
+
+TEST_F(CliTest, BenchShowsThePriceOfAPrecision) {
+  // 1.01 is 1.0078125 in bfloat16, so each product is off by 0.217%.
+  WriteModel(PlaceholderText("x", "[1,32]") + ConstText("w", "[32,32]", "float_val: 1.01") +
+             NodeText("y", "MatMul", {"x", "w"}));
+  Save("x.npy", Tensor::FromValues<float>({1, 32}, std::vector<float>(32, 1)));
+  const std::string bench = "bench m --seconds 0 --feed x=x.npy --fetch y ";
+  EXPECT_TRUE(Succeeds(Graphrun(bench + "--precision bfloat16"), "0.22% relative error"));
+  const auto report = nlohmann::json::parse(Graphrun(bench + "--precision bfloat16 --json").out);
+  EXPECT_NEAR(report["against_float32"]["y:0"]["relative_error"], 0.00217, 1e-5);
+
+  const ScopedVariable variable("GRAPHRUN_PRECISION", "BFloat16");
+  EXPECT_TRUE(Succeeds(Graphrun("run m --feed x=x.npy --fetch y"), "32.25"));
+  EXPECT_TRUE(Succeeds(Graphrun("run m --feed x=x.npy --fetch y --precision float32"), "32.3"));
+  EXPECT_TRUE(ExitsWith(Graphrun(bench + "--precision int4"), 2, "int8"));
+  const ScopedVariable wrong("GRAPHRUN_PRECISION", "half");
+  EXPECT_TRUE(
+      ExitsWith(Graphrun(bench), 1, "GRAPHRUN_PRECISION must be float32, bfloat16 or int8"));
 }
 
 TEST_F(CliTest, BenchUsesTheFeedsAndTargetsGiven) {

@@ -27,6 +27,8 @@ class Argument(NamedTuple):
 
 def _is_main_thread() -> bool:
     return threading.current_thread() is threading.main_thread()
+
+
 Precision = Literal["float32", "bfloat16", "int8"]
 
 

@@ -29,7 +29,8 @@ std::vector<const char*> TextsOf(const Rcpp::CharacterVector& texts) {
 SEXP LoadModel(SEXP path, SEXP signature, SEXP threads, SEXP precision) {
   BEGIN_RCPP
   const ModelPointer model(Checked(GR_LoadModelInPrecision, Rcpp::as<const char*>(path),
-                                   Rcpp::as<const char*>(signature), Rcpp::as<int>(threads), Rcpp::as<const char*>(precision))
+                                   Rcpp::as<const char*>(signature), Rcpp::as<int>(threads),
+                                   Rcpp::as<const char*>(precision))
                                .release());
   return Rcpp::List::create(
       Rcpp::Named("inputs") = ShapesOf(Checked(GR_ModelInputs, model.get()).get()),

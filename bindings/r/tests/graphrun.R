@@ -19,6 +19,8 @@ flattening <- function(dtype) {
   function(x) run_model(model, list(x = x), c("y", "flat"))
 }
 
+stopifnot(fails_with("bfloat16 or int8", load_model(tempfile(), precision = "int4")))
+
 cube <- array(1:24, c(2, 3, 4))
 int32 <- flattening("DT_INT32")
 int64 <- flattening("DT_INT64")

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "graphrun/c_api.h"
 #include "tests/bindings/c/support.h"
 
 static TF_Session* ConfiguredSession(const char* config) {
@@ -32,6 +33,29 @@ static void* CountNewThreads(void* session) {
   const int before = CountThreads();
   TF_DeleteTensor(Fetch(session, Named(graph, "y"), Named(graph, "x"), zeros));
   return (void*)(intptr_t)(CountThreads() - before);
+}
+
+static TF_Tensor* Square(float value) {
+  enum { kSide = 32 };
+  TF_Tensor* square = TF_AllocateTensor(TF_FLOAT, DIMS(kSide, kSide), sizeof(float[kSide][kSide]));
+  for (int i = 0; i < kSide * kSide; ++i) ((float*)TF_TensorData(square))[i] = value;
+  return square;
+}
+
+TEST(TheOptionsSetThePrecision) {
+  const TF_Output x = Placeholder(graph, "x", TF_FLOAT);
+  const TF_Output y = Op(graph, "MatMul", "y", OUTPUTS(x, Constant(graph, "w", Square(1.01F))));
+  TF_SessionOptions* options = TF_NewSessionOptions();
+  GR_SetPrecision(options, "int4", status);
+  CHECK_ERROR(TF_INVALID_ARGUMENT, "bfloat16");
+  GR_SetPrecision(options, "bfloat16", status);
+  CHECK_OK();
+  TF_Session* session = TF_NewSession(graph, options, status);
+  TF_DeleteSessionOptions(options);
+  TF_Tensor* product = Fetch(session, y, x, Square(1));
+  CHECK(*(float*)TF_TensorData(product) == 32.25F);
+  TF_DeleteTensor(product);
+  DeleteSession(session);
 }
 
 TEST(TheConfigSetsTheThreadsOfEachSession) {

@@ -40,6 +40,22 @@ def test_calls_by_signature_and_by_tensor(saved):
     assert saved(np.empty((0, 3))).shape == (0, 3)
 
 
+def test_a_precision_rounds_the_weights_and_survives_pickling(tmp_path, monkeypatch):
+    with graphrun.Graph() as graph:
+        x = ops.placeholder("float32", [1, 32], name="x")
+        ops.mat_mul(x, np.full((32, 32), 1.01, "float32"), name="y")
+    graph.save(tmp_path / "model.pb")
+    ones = np.ones((1, 32))
+    model = graphrun.load(tmp_path / "model.pb", precision="bfloat16")
+    assert model(ones)[0, 0] == 32.25
+    assert pickle.loads(pickle.dumps(model))(ones)[0, 0] == 32.25
+    assert graphrun.Model(graph)(ones)[0, 0] == pytest.approx(32.32)
+    monkeypatch.setenv("GRAPHRUN_PRECISION", "bfloat16")
+    assert graphrun.Model(graph)(ones)[0, 0] == 32.25
+    with pytest.raises(errors.InvalidArgumentError, match="float32, bfloat16 or int8"):
+        graphrun.Model(graph, precision="int4")
+
+
 def test_several_inputs_are_taken_by_key_only(tmp_path):
     with graphrun.Graph() as graph:
         query, doc = (ops.placeholder("float32", [], name=name) for name in ["query", "doc"])

@@ -182,7 +182,7 @@ TEST_P(Loops, FuseProductsWithConstantsFromOutside) {
   ASSERT_OK(ExtractLoops(&call));
   CallGraph body = CopyCall(*call.graph.NodeNamed("power")->attrs().at("body").func().body);
   Rewriter fuser(&body);
-  ASSERT_OK(FuseLinearOps(&fuser));
+  ASSERT_OK(FuseLinearOps(&fuser, Precision::kFloat32));
   EXPECT_NE(OpsOf(body).find("_PackedContraction"), std::string::npos);
 }
 
