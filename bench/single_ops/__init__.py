@@ -1,0 +1,1 @@
+"""Times single ops on large tensors in graphrun and in TensorFlow."""
