@@ -56,6 +56,7 @@ class DecodeCsvOp final : public OpKernel {
   // What follows the last selected field is not read. Line breaks before a field are skipped.
   StatusOr<std::vector<tstring>> SelectedFields(std::string_view text) const {
     std::vector<tstring> fields;
+    fields.reserve(num_outputs());
     const bool ends_with_empty_field = text.ends_with(delimiter_);
     for (int64_t column = 0; columns_.empty() || fields.size() < columns_.size(); ++column) {
       const bool is_selected = columns_.empty() || columns_[fields.size()] == column;

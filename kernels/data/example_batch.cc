@@ -1,3 +1,4 @@
+// Records are only cut into their entries at first. Those that are asked for are then parsed.
 #include "kernels/data/example_batch.h"
 
 #include <climits>
@@ -5,6 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "graphrun/proto/example.pb.h"
+#include "runtime/io/wire_format.h"
 
 namespace graphrun {
 
@@ -12,32 +14,43 @@ namespace {
 
 using google::protobuf::Arena;
 
-// For each key, the records that have it and what they have, in order.
-template <typename Value>
-using Index = absl::flat_hash_map<std::string_view, std::vector<std::pair<size_t, const Value*>>,
-                                  std::hash<std::string_view>, std::equal_to<>>;
+// For each key, the records that have it and their serialised entries, in order.
+using Index =
+    absl::flat_hash_map<std::string_view, std::vector<std::pair<size_t, std::string_view>>,
+                        std::hash<std::string_view>, std::equal_to<>>;
 
-template <typename Entries, typename Value>
-void AddToIndex(const Entries& entries, size_t record, Index<Value>* index) {
-  for (const auto& entry : entries) (*index)[entry.key()].emplace_back(record, &entry.value());
-}
-
-// Null for the records that lack `key`.
-template <typename Value>
-std::vector<const Value*> Lookup(const Index<Value>& index, std::string_view key, size_t records) {
-  std::vector<const Value*> values(records);
-  if (const auto found = index.find(key); found != index.end()) {
-    for (const auto& [record, value] : found->second) values[record] = value;
+// Calls `visit(payload)` for each string or message in field `number`. False if that does, or if
+// the message is malformed.
+template <typename Visit>
+bool ForEachPayload(std::string_view message, int number, Visit visit) {
+  while (!message.empty()) {
+    const std::optional<WireField> field = TakeField(&message);
+    if (!field) return false;
+    if (field->number == number && field->payload && !visit(*field->payload)) return false;
   }
-  return values;
+  return true;
 }
 
-template <typename Message>
-StatusOr<const Message*> ParseRecord(const tstring& bytes, size_t record, Arena* arena) {
-  Message* const message = Arena::CreateMessage<Message>(arena);
-  if (bytes.size() <= INT_MAX && message->ParseFromString(bytes)) return message;
+// Field `number` of the record is a Features or a FeatureLists. Their fields have the same numbers.
+bool AddToIndex(std::string_view serialized, int number, size_t record, Index* index) {
+  const auto add_entry = [&](std::string_view entry) {
+    std::string_view key;
+    const bool is_whole = ForEachPayload(entry, proto::Features::Entry::kKeyFieldNumber,
+                                         [&key](std::string_view found) {
+                                           key = found;
+                                           return true;
+                                         });
+    (*index)[key].emplace_back(record, entry);
+    return is_whole;
+  };
+  return ForEachPayload(serialized, number, [&](std::string_view entries) {
+    return ForEachPayload(entries, proto::Features::kFeatureFieldNumber, add_entry);
+  });
+}
+
+Status Malformed(size_t record, bool is_sequence) {
   return errors::InvalidArgument("record ", record, " is not a serialised ",
-                                 Message::descriptor()->name());
+                                 is_sequence ? "SequenceExample" : "Example");
 }
 
 // DT_INVALID for a feature that is missing or holds no list.
@@ -80,10 +93,27 @@ Status Concatenate(const std::vector<const proto::Feature*>& rows, DataType dtyp
 }  // namespace
 
 struct ExampleBatch::Records {
-  Arena arena;
+  // The value of each record's entry, which lives in `arena`. Null for those that lack `key`.
+  template <typename Entry, typename Value>
+  Status Lookup(const Index& index, std::string_view key, Arena* arena,
+                std::vector<const Value*>* values) const {
+    values->resize(count);
+    const auto found = index.find(key);
+    if (found == index.end()) return OkStatus();
+    for (const auto& [record, bytes] : found->second) {
+      Entry* const entry = Arena::CreateMessage<Entry>(arena);
+      if (!entry->ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+        return Malformed(record, is_sequence);
+      }
+      (*values)[record] = &entry->value();
+    }
+    return OkStatus();
+  }
+
   size_t count = 0;
-  Index<proto::Feature> features;
-  Index<proto::FeatureList> lists;
+  bool is_sequence = false;
+  Index features;
+  Index lists;
 };
 
 ExampleBatch::ExampleBatch() : records_(std::make_unique<Records>()) {}
@@ -94,23 +124,24 @@ StatusOr<ExampleBatch> ExampleBatch::Parse(absl::Span<const tstring> serialized,
   ExampleBatch batch;
   Records& records = *batch.records_;
   records.count = serialized.size();
+  records.is_sequence = is_sequence;
+  using Record = proto::SequenceExample;  // Its context is where an Example has its features.
   for (size_t i = 0; i < serialized.size(); ++i) {
-    if (is_sequence) {
-      TF_ASSIGN_OR_RETURN(const auto* record,
-                          ParseRecord<proto::SequenceExample>(serialized[i], i, &records.arena));
-      AddToIndex(record->context().feature(), i, &records.features);
-      AddToIndex(record->feature_lists().feature_list(), i, &records.lists);
-    } else {
-      TF_ASSIGN_OR_RETURN(const auto* record,
-                          ParseRecord<proto::Example>(serialized[i], i, &records.arena));
-      AddToIndex(record->features().feature(), i, &records.features);
+    const std::string_view bytes = serialized[i];
+    if (bytes.size() > INT_MAX ||
+        !AddToIndex(bytes, Record::kContextFieldNumber, i, &records.features) ||
+        (is_sequence && !AddToIndex(bytes, Record::kFeatureListsFieldNumber, i, &records.lists))) {
+      return Malformed(i, is_sequence);
     }
   }
   return batch;
 }
 
 StatusOr<FeatureColumn> ExampleBatch::Feature(std::string_view key, DataType dtype) const {
-  const std::vector<const proto::Feature*> rows = Lookup(records_->features, key, records_->count);
+  Arena arena;
+  std::vector<const proto::Feature*> rows;
+  TF_RETURN_IF_ERROR(
+      records_->Lookup<proto::Features::Entry>(records_->features, key, &arena, &rows));
   FeatureColumn column;
   for (const proto::Feature* row : rows) {
     column.is_present.push_back(TypeOf(row) != DT_INVALID);
@@ -121,9 +152,13 @@ StatusOr<FeatureColumn> ExampleBatch::Feature(std::string_view key, DataType dty
 }
 
 StatusOr<FeatureColumn> ExampleBatch::FeatureList(std::string_view key, DataType dtype) const {
+  Arena arena;
+  std::vector<const proto::FeatureList*> lists;
+  TF_RETURN_IF_ERROR(
+      records_->Lookup<proto::FeatureLists::Entry>(records_->lists, key, &arena, &lists));
   std::vector<const proto::Feature*> rows;
   FeatureColumn column;
-  for (const proto::FeatureList* list : Lookup(records_->lists, key, records_->count)) {
+  for (const proto::FeatureList* list : lists) {
     if (list != nullptr) {
       for (const proto::Feature& step : list->feature()) rows.push_back(&step);
     }

@@ -23,6 +23,8 @@ struct FeatureColumn {
 
 class ExampleBatch {
  public:
+  // `serialized` must outlive the batch. As in TensorFlow, the values of a feature that is never
+  // asked for may be malformed.
   static StatusOr<ExampleBatch> Parse(absl::Span<const tstring> serialized, bool is_sequence);
   ExampleBatch(ExampleBatch&&) noexcept;
   ~ExampleBatch();

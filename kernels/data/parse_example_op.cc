@@ -132,7 +132,7 @@ class GroupWriter {
                                                    JoinShapes(batch_, sizes)));
     for (int64_t row = 0; row < column.rows(); ++row) {
       if (column.is_present[row]) {
-        TF_RETURN_IF_ERROR(CheckLength(column, row, row, sizes));
+        if (column.length(row) != length) return WrongLength(column.length(row), row, sizes);
         CopyRun(column.values, column.splits[row], output, row * length, length);
       } else if (fallback.NumElements() > 0) {
         CopyRun(fallback, 0, output, row * length, length);

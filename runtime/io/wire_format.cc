@@ -7,9 +7,13 @@
 #include <vector>
 
 namespace graphrun {
+namespace {
+
+enum WireType { kVarint = 0, kFixed64 = 1, kLengthDelimited = 2, kFixed32 = 5 };
+
+}  // namespace
 
 std::optional<WireHeader> ParseWireHeader(std::string_view start, size_t available) {
-  enum WireType { kVarint = 0, kFixed64 = 1, kLengthDelimited = 2, kFixed32 = 5 };
   google::protobuf::io::CodedInputStream header(
       reinterpret_cast<const uint8_t*>(start.data()),
       static_cast<int>(std::min(start.size(), kLongestWireHeader)));
@@ -31,6 +35,17 @@ std::optional<WireHeader> ParseWireHeader(std::string_view start, size_t availab
 }
 
 std::optional<WireField> TakeField(std::string_view* bytes) {
+  if (bytes->size() >= 2) {
+    // Most fields of a record are short, with a byte for the tag and one for the length.
+    const auto tag = static_cast<uint8_t>((*bytes)[0]);
+    const auto length = static_cast<uint8_t>((*bytes)[1]);
+    if ((tag & 0x87) == kLengthDelimited && tag >> 3 != 0 && length < 0x80 &&
+        length <= bytes->size() - 2) {
+      const std::string_view payload(bytes->data() + 2, length);
+      bytes->remove_prefix(2 + length);
+      return WireField{tag >> 3, payload};
+    }
+  }
   const std::optional<WireHeader> header = ParseWireHeader(*bytes, bytes->size());
   if (!header) return std::nullopt;
   WireField field{header->number};

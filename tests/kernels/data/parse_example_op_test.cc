@@ -76,6 +76,23 @@ TEST(ParseExampleTest, NamesTheFeatureAndRecordAtFault) {
   EXPECT_ERROR(parse("\xff", {1}, required), InvalidArgument, "not a serialised Example");
 }
 
+TEST(ParseExampleTest, AMalformedFeatureMattersOnlyIfItIsAskedFor) {
+  const auto parse = [](const tstring& record) {
+    return OpStatus("ParseExampleV2", {Vector({record}), None(), Keys(), None(), None()},
+                    {{"Tdense", DataTypeVector()},
+                     {"dense_shapes", Shapes()},
+                     {"num_sparse", 1},
+                     {"sparse_types", DataTypeVector{DT_INT64}},
+                     {"ragged_value_types", DataTypeVector()},
+                     {"ragged_split_types", DataTypeVector()}});
+  };
+  tstring record = Example("5");
+  record.back() = '\x85';  // The varint does not end.
+  EXPECT_ERROR(parse(record), InvalidArgument, "record 0 is not a serialised Example");
+  record[record.find('x')] = 'y';
+  EXPECT_OK(parse(record));
+}
+
 TEST(ParseExampleTest, V2GivesSparseAndRaggedFeatures) {
   const AttrMap attrs = {{"Tdense", DataTypeVector()},
                          {"dense_shapes", Shapes()},
