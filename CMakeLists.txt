@@ -48,7 +48,19 @@ graphrun_precompile_headers(graphrun)
 # Highway includes its sources again for each instruction set, and Eigen's solvers are too slow to
 # compile whenever a neighbour changes. A source with a definition of its own cannot be in a batch.
 graphrun_batch_sources(graphrun "/cpu/vector_" "/cpu/winograd_transforms" "/cpu/svd" "/cpu/eigen_pairs"
-                       "/cpu/matrix_product" "/cpu/onednn_library" "/registry/kernel_device")
+                       "/cpu/block_product" "/cpu/fourier" "/cpu/lapack"
+                       "/cpu/onednn_library" "/registry/kernel_device")
+# Unless it may ignore the floating-point flags, GCC vectorises no loop with a `?:` of floats. With a
+# precompiled header that lacks the option, it drops it again.
+get_target_property(wide_sources graphrun SOURCES)
+set(wide_folders "(cpu|image|math|nn|quantized)")
+if(GRAPHRUN_UNITY_BUILD)
+  list(FILTER wide_sources INCLUDE REGEX "/batches/kernels_${wide_folders}\\.cc$")
+else()
+  list(FILTER wide_sources INCLUDE REGEX "/kernels/${wide_folders}/")
+endif()
+set_source_files_properties(${wide_sources} PROPERTIES COMPILE_OPTIONS -fno-trapping-math
+                                                       SKIP_PRECOMPILE_HEADERS ON)
 
 include(cmake/static_library.cmake)
 

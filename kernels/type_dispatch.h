@@ -39,6 +39,9 @@ using RealTypes = JoinTypes<FloatTypes, IntegerTypes>;
 using InexactTypes = JoinTypes<FloatTypes, ComplexTypes>;
 using ArithmeticTypes = JoinTypes<RealTypes, ComplexTypes>;
 
+template <typename Types>
+using WithFloat16 = JoinTypes<Types, Float16Types>;
+
 namespace type_dispatch_internal {
 
 template <typename First, typename... Rest, typename Visitor>
@@ -61,5 +64,12 @@ auto DispatchType(DataType dtype, Visitor visitor) {
 }
 
 }  // namespace graphrun
+
+// Registers `Kernel` for the CPU where attr T is in the TypeList `Types`, or is half or bfloat16,
+// which the kernel widens itself. via_float.h has the macro for a kernel that does not.
+#define REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO(op, Types, ...)                            \
+  REGISTER_KERNEL_BUILDER(                                                             \
+      Name(op).Device(DEVICE_CPU).TypeConstraint("T", WithFloat16<Types>::kDataTypes), \
+      __VA_ARGS__)
 
 #endif  // GRAPHRUN_KERNELS_TYPE_DISPATCH_H_

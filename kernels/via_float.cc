@@ -1,6 +1,6 @@
 #include "kernels/via_float.h"
 
-#include "runtime/core/float16.h"
+#include "kernels/cpu/float16_arrays.h"
 #include "runtime/registry/kernel_environment.h"
 #include "runtime/registry/kernel_runner.h"
 #include "runtime/registry/step_context.h"
@@ -27,7 +27,7 @@ void ViaFloatOp::Compute(OpKernelContext* context) {
     const Tensor& input = context->input(i);
     if (IsFloat16Type(input.dtype())) {
       OP_REQUIRES_OK(context, buffers->Allocate(DT_FLOAT, input.shape(), &inputs[i]));
-      WidenToFloat(input.dtype(), input.data(), inputs[i].data<float>(), input.NumElements());
+      WidenArray(input.dtype(), input.data(), inputs[i].data<float>(), input.NumElements());
     } else {
       inputs[i] = input;
     }
@@ -39,7 +39,7 @@ void ViaFloatOp::Compute(OpKernelContext* context) {
     if (IsFloat16Type(output_type(i))) {
       Tensor* output = nullptr;
       OP_REQUIRES_OK(context, context->allocate_output(i, result.shape(), &output));
-      NarrowFromFloat(output->dtype(), result.data<float>(), output->data(), result.NumElements());
+      NarrowArray(output->dtype(), result.data<float>(), output->data(), result.NumElements());
       buffers->Recycle(&result);
     } else {
       context->set_output(i, std::move(result));

@@ -110,10 +110,14 @@ class BincountOp final : public OpKernel {
     const int64_t bins = SizeFromEnd(shape, 1);
     const int64_t row_length = shape.rank() == 2 ? input.dim_size(1) : input.NumElements();
     DispatchType<WideRealTypes>(weights.dtype(), [&]<typename T>() {
-      for (int64_t i = 0; i < std::ssize(values); ++i) {
-        if (values[i] >= bins) continue;
-        T& bin = output->data<T>()[i / row_length * bins + values[i]];
-        bin = is_binary_ ? T(1) : formula::Add()(bin, has_weights ? weights.data<T>()[i] : T(1));
+      const T* const amounts = has_weights ? weights.data<T>() : nullptr;
+      T* row = output->data<T>();
+      for (int64_t start = 0; start < std::ssize(values); start += row_length, row += bins) {
+        for (int64_t i = start; i < start + row_length; ++i) {
+          if (values[i] >= bins) continue;
+          T& bin = row[values[i]];
+          bin = is_binary_ ? T(1) : formula::Add()(bin, has_weights ? amounts[i] : T(1));
+        }
       }
     });
   }

@@ -1,5 +1,6 @@
 // Range and LinSpace. Element i is start + i * delta, so rounding errors do not add up.
 #include "kernels/cpu/convert.h"
+#include "kernels/cpu/for_each_index.h"
 #include "kernels/elements.h"
 #include "kernels/formulas/binary.h"
 #include "kernels/function_kernel.h"
@@ -13,17 +14,25 @@ namespace {
 
 void FillIntegers(const Tensor& start, const Tensor& delta, Tensor* output) {
   DispatchType<IntegerTypes>(output->dtype(), [&]<typename T>() {
-    T next = *start.data<T>();
-    const T step = *delta.data<T>();
-    for (T& value : output->values<T>()) {
-      value = next;
-      next = formula::Add()(next, step);
-    }
+    ForEachIndex<kIsCommonType<T>>(
+        output->NumElements(),
+        [first = *start.data<T>(), step = *delta.data<T>(), out = output->data<T>()](int64_t i) {
+          out[i] = formula::MultiplyAdd(first, static_cast<T>(i), step);
+        });
   });
 }
 
 // Rounds each operation to the output's type, as TensorFlow does, also where that has 16 bits.
 Status FillFloats(OpKernelContext* context, double start, double delta, Tensor* output) {
+  if (FloatTypes::Contains(output->dtype())) {
+    DispatchType<FloatTypes>(output->dtype(), [&]<typename T>() {
+      int64_t index = 0;
+      for (T& value : output->values<T>()) {
+        value = static_cast<T>(start) + static_cast<T>(index++) * static_cast<T>(delta);
+      }
+    });
+    return OkStatus();
+  }
   Tensor wide;
   TF_RETURN_IF_ERROR(context->allocate_temp(DT_DOUBLE, output->shape(), &wide));
   const DataType dtype = output->dtype();

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "kernels/cpu/elementwise.h"
+#include "kernels/cpu/wide_loop.h"
 #include "ops/math/elementwise_shapes.h"
 
 namespace graphrun {
@@ -10,25 +11,15 @@ namespace {
 
 constexpr double kCyclesPerElement = 2;
 
-// Calls `copy(from, to)` for each element. It indexes rather than branches, since conditions are
-// often unpredictable.
-template <typename Copy>
-void SelectEach(const Stretch& stretch, int64_t element_bytes, Copy copy) {
-  const Operand<uint8> condition = stretch.input<uint8>(0);
-  const std::byte* const sources[] = {stretch.input<std::byte>(2).data,
-                                      stretch.input<std::byte>(1).data};
-  const int64_t strides[] = {stretch.repeats[2] ? 0 : element_bytes,
-                             stretch.repeats[1] ? 0 : element_bytes};
-  std::byte* const out = stretch.output<std::byte>();
-  for (int64_t i = 0, n = stretch.size; i < n; ++i) {
-    const bool side = condition[i] != 0;
-    copy(sources[side] + i * strides[side], out + i * element_bytes);
-  }
-}
-
-template <int kBytes>
-void SelectBytes(const Stretch& stretch) {
-  SelectEach(stretch, kBytes, [](const void* from, void* to) { std::memmove(to, from, kBytes); });
+// Any element of the size of `Bits` may be moved as one.
+template <typename Bits>
+void SelectBits(const Stretch& stretch) {
+  const auto choose = [](uint8 condition, Bits then, Bits otherwise) -> Bits {
+    const auto mask = static_cast<Bits>(-Bits{condition != 0});  // A branch would be unpredictable.
+    return (then & mask) | (otherwise & ~mask);
+  };
+  MapWide(stretch.size, choose, stretch.output<Bits>(), stretch.input<uint8>(0),
+          stretch.input<Bits>(1), stretch.input<Bits>(2));
 }
 
 void Select(DataType dtype, const Stretch& stretch) {
@@ -39,14 +30,18 @@ void Select(DataType dtype, const Stretch& stretch) {
       std::memmove(stretch.destination, stretch.inputs[side], stretch.size * bytes);
       return;
     }
-    if (bytes == 1) return SelectBytes<1>(stretch);
-    if (bytes == 2) return SelectBytes<2>(stretch);
-    if (bytes == 4) return SelectBytes<4>(stretch);
-    if (bytes == 8) return SelectBytes<8>(stretch);
+    if (bytes == 1) return SelectBits<uint8>(stretch);
+    if (bytes == 2) return SelectBits<uint16>(stretch);
+    if (bytes == 4) return SelectBits<uint32>(stretch);
+    if (bytes == 8) return SelectBits<uint64>(stretch);
   }
-  SelectEach(stretch, bytes, [dtype](const void* from, void* to) {
+  for (int64_t i = 0; i < stretch.size; ++i) {
+    const int side = stretch.input<uint8>(0)[i] != 0 ? 1 : 2;
+    const std::byte* const from =
+        stretch.input<std::byte>(side).data + (stretch.repeats[side] ? 0 : i * bytes);
+    std::byte* const to = stretch.output<std::byte>() + i * bytes;
     if (from != to) CopyElements(dtype, from, to, 1);
-  });
+  }
 }
 
 class SelectOp final : public OpKernel {

@@ -26,6 +26,28 @@ struct Slices {
     return true;
   }
 
+  // The same, where each slice is one number.
+  bool MakeKey(int64_t index, uint64* key) const {
+    const auto bytes = EqualityKey(tensor, index);
+    *key = 0;
+    for (const char byte : bytes.value_or("")) *key = *key << 8 | static_cast<uint8>(byte);
+    return bytes.has_value();
+  }
+
+  // Groups are numbered in the order in which they first occur.
+  template <typename Key>
+  std::vector<int64_t> Groups() const {
+    absl::flat_hash_map<Key, int64_t> group_of_key;
+    std::vector<int64_t> groups(size);
+    int64_t count = 0;
+    Key key{};
+    for (int64_t i = 0; i < size; ++i) {
+      groups[i] = MakeKey(i, &key) ? group_of_key.try_emplace(key, count).first->second : count;
+      if (groups[i] == count) ++count;
+    }
+    return groups;
+  }
+
   const Tensor& tensor;
   int64_t outer;
   int64_t size;
@@ -44,16 +66,13 @@ class UniqueOp final : public OpKernel {
     const Slices slices = {x, CountElements(x, 0, axis), x.dim_size(axis), StrideOf(x, axis)};
 
     OP_REQUIRES_OK(context, CheckWorkingMemory(slices.size, "slices", sizeof(int64_t)));
-    absl::flat_hash_map<std::string, int64_t> group_of_key;
-    std::vector<int64_t> groups(slices.size);
+    const bool are_numbers = x.NumElements() == slices.size && x.dtype() != DT_STRING;
+    const std::vector<int64_t> groups =
+        are_numbers ? slices.Groups<uint64>() : slices.Groups<std::string>();
     std::vector<int64_t> firsts;
     std::vector<int64_t> counts;
-    std::string key;
     for (int64_t i = 0; i < slices.size; ++i) {
-      const int64_t new_group = std::ssize(firsts);
-      groups[i] = slices.MakeKey(i, &key) ? group_of_key.try_emplace(key, new_group).first->second
-                                          : new_group;
-      if (groups[i] == new_group) {
+      if (groups[i] == std::ssize(firsts)) {
         firsts.push_back(i);
         counts.push_back(0);
       }

@@ -5,25 +5,23 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "kernels/cpu/for_each_index.h"
+#include "kernels/cpu/float16_arrays.h"
+#include "kernels/cpu/wide_loop.h"
 #include "kernels/formulas/cast.h"
 #include "kernels/type_dispatch.h"
-#include "runtime/core/float16.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
 namespace {
 
 using PlainTypes = JoinTypes<ArithmeticTypes, TypeList<bool>>;
-using HubTypes = TypeList<float, double, int32, int64, uint64, complex128>;
+using HubTypes = TypeList<float, double, int32, int64, uint64, complex64, complex128>;
 
 // The hub that holds every value of a T.
 template <typename T>
 auto HubValue() {
   if constexpr (HubTypes::Contains(DataTypeToEnum<T>::value)) {
     return T();
-  } else if constexpr (formula::kIsComplex<T>) {
-    return complex128();
   } else {
     return std::conditional_t<(sizeof(T) < sizeof(int32)), int32, int64>();
   }
@@ -37,18 +35,17 @@ void Apply(const void* in, void* out, int64_t n) {
   using To = decltype(kFormula(From()));
   const auto* const from = static_cast<const From*>(in);
   auto* const to = static_cast<To*>(out);
-  ForEachIndex<sizeof(From) <= 4 && sizeof(To) <= 4>(n,
-                                                     [=](int64_t i) { to[i] = kFormula(from[i]); });
+  MapWide(n, kFormula, to, Operand<From>{from});
 }
 
 template <DataType kType>
 void Widen16(const void* in, void* out, int64_t n) {
-  WidenToFloat(kType, in, static_cast<float*>(out), n);
+  WidenArray(kType, in, static_cast<float*>(out), n);
 }
 
 template <DataType kType>
 void Narrow16(const void* in, void* out, int64_t n) {
-  NarrowFromFloat(kType, static_cast<const float*>(in), out, n);
+  NarrowArray(kType, static_cast<const float*>(in), out, n);
 }
 
 // Returns the hub.
@@ -70,7 +67,7 @@ void AddTruncation(DataType from, DataType hub, DataType to, Steps* steps) {
   const bool from_double = from == DT_DOUBLE || from == DT_COMPLEX128;
   const bool from_float = from == DT_FLOAT || from == DT_COMPLEX64;
   if (!from_double && !from_float) return;
-  DispatchType<TypeList<float, double, complex128>>(hub, [&]<typename Hub>() {
+  DispatchType<InexactTypes>(hub, [&]<typename Hub>() {
     if (to == DT_HALF) steps->push_back(Apply<Hub, KeepDigits{11}>);
     if (to == DT_BFLOAT16 && from_float) steps->push_back(Apply<Hub, KeepDigits{8}>);
     if (to == DT_FLOAT || to == DT_COMPLEX64) steps->push_back(Apply<Hub, KeepDigits{24}>);
@@ -90,7 +87,7 @@ void AddStepsFromHub(DataType hub, DataType to, Steps* steps) {
 }
 
 void RunSteps(const Steps& steps, const Tensor& from, Tensor* to, int64_t begin, int64_t end) {
-  constexpr int64_t kBlock = 512;
+  constexpr int64_t kBlock = 1024;
   alignas(64) std::byte between[2][kBlock * sizeof(complex128)];
   const int64_t from_bytes = DataTypeSize(from.dtype());
   const int64_t to_bytes = DataTypeSize(to->dtype());

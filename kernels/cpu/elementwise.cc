@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstring>
 
+#include "kernels/cpu/float16_arrays.h"
 #include "runtime/core/parallel.h"
 #include "runtime/registry/common_shape_fns.h"
 
@@ -231,6 +232,32 @@ Status ComputeElementwise(OpKernelContext* context, double cycles_per_element, S
   TF_RETURN_IF_ERROR(context->forward_input_or_allocate_output(indices, 0, *shape, &output));
   ForEachStretch(inputs, output, cycles_per_element, loop);
   return OkStatus();
+}
+
+void RunStretchViaFloat(DataType dtype, int inputs, bool is_predicate, const Stretch& stretch,
+                        StretchLoop loop) {
+  constexpr int64_t kBlock = 1024;
+  alignas(64) float values[kMaxElementwiseInputs][kBlock];
+  Stretch wide = stretch;
+  float* results = nullptr;  // In the place of an input that does not repeat.
+  for (int i = 0; i < inputs; ++i) {
+    wide.inputs[i] = values[i];
+    if (stretch.repeats[i]) {
+      WidenArray(dtype, stretch.inputs[i], values[i], 1);
+    } else {
+      results = values[i];
+    }
+  }
+  for (int64_t start = 0; start < stretch.size; start += kBlock) {
+    wide.size = std::min(kBlock, stretch.size - start);
+    for (int i = 0; i < inputs; ++i) {
+      if (stretch.repeats[i]) continue;
+      WidenArray(dtype, stretch.input<uint16>(i).data + start, values[i], wide.size);
+    }
+    wide.destination = is_predicate ? static_cast<void*>(stretch.output<bool>() + start) : results;
+    loop(wide);
+    if (!is_predicate) NarrowArray(dtype, results, stretch.output<uint16>() + start, wide.size);
+  }
 }
 
 Dims DimsAlongAxis(const TensorShape& shape, int axis) {

@@ -58,6 +58,11 @@ void ForEachStretch(absl::Span<const ElementwiseInput> inputs, Tensor* output,
 // it can. Fails if the inputs do not broadcast.
 Status ComputeElementwise(OpKernelContext* context, double cycles_per_element, StretchLoop loop);
 
+// Runs a `loop` for float on a stretch whose `inputs` are half or bfloat16, a block at a time. The
+// output has that `dtype` too, unless it `is_predicate`, and so bool.
+void RunStretchViaFloat(DataType dtype, int inputs, bool is_predicate, const Stretch& stretch,
+                        StretchLoop loop);
+
 // For an input that has one value for each index of `axis`: the dimensions under which it
 // broadcasts against `shape`.
 Dims DimsAlongAxis(const TensorShape& shape, int axis);

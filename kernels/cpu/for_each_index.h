@@ -1,10 +1,12 @@
-// A loop that the compiler may vectorise for the baseline instruction set, for the element types
-// that vector_math.h does not serve.
+// A loop over indices that the compiler may vectorise. Unlike those of wide_loop.h, a short one is
+// vectorised too, for the baseline instruction set.
 #ifndef GRAPHRUN_KERNELS_CPU_FOR_EACH_INDEX_H_
 #define GRAPHRUN_KERNELS_CPU_FOR_EACH_INDEX_H_
 
 #include <cstdint>
 #include <type_traits>
+
+#include "kernels/cpu/wide_loop.h"
 
 namespace graphrun {
 
@@ -17,8 +19,10 @@ inline constexpr bool kIsCommonType =
 template <bool kVectorise, typename Body>
 [[gnu::always_inline]] inline void ForEachIndex(int64_t n, Body body) {
   if constexpr (kVectorise) {
+    const bool is_wide = n >= 2 * kWideChunk && HasWideLoops();
+    const int64_t done = is_wide ? wide_loop_internal::RunChunks(n, Body(body)) : 0;
 #pragma omp simd
-    for (int64_t i = 0; i < n; ++i) body(i);
+    for (int64_t i = done; i < n; ++i) body(i);
   } else {
     for (int64_t i = 0; i < n; ++i) body(i);
   }

@@ -1,8 +1,12 @@
 #include "kernels/cpu/reduction.h"
 
 #include <cstddef>
+#include <utility>
+#include <vector>
 
 #include "kernels/ceil_divide.h"
+#include "kernels/cpu/convert.h"
+#include "kernels/cpu/float16_arrays.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
@@ -53,10 +57,54 @@ Pass PassOver(const Groups& groups, int folded) {
   return pass;
 }
 
-void RunPass(const Reducer& reducer, const Pass& pass, const Tensor& input, Tensor* output) {
-  const int64_t bytes = DataTypeSize(input.dtype());
-  const auto at = [bytes](const Tensor& tensor, int64_t index) {
-    return static_cast<std::byte*>(tensor.data()) + index * bytes;
+// Reads a pass's input as the elements to fold. Where those must be computed, it does so for one
+// task at a time, in the cache.
+class PassReader {
+ public:
+  PassReader(const Tensor& input, ElementMap map, int64_t folded_bytes)
+      : input_(input), map_(map), folded_bytes_(folded_bytes) {}
+
+  bool computes() const { return map_ != nullptr || IsFloat16Type(input_.dtype()); }
+
+  // `rows` runs of `columns` elements, from index `first` on. They start `*stride` apart, before
+  // and after.
+  const void* Read(int64_t first, int64_t rows, int64_t columns, int64_t* stride) {
+    const int64_t bytes = DataTypeSize(input_.dtype());
+    const std::byte* const in = static_cast<const std::byte*>(input_.data()) + first * bytes;
+    if (!computes()) return in;
+    buffer_.resize(CeilDivide(rows * columns * folded_bytes_, sizeof(buffer_[0])));
+    auto* const out = reinterpret_cast<std::byte*>(buffer_.data());
+    if (*stride == columns) {
+      Compute(in, out, rows * columns);
+    } else {
+      for (int64_t row = 0; row < rows; ++row) {
+        Compute(in + row * *stride * bytes, out + row * columns * folded_bytes_, columns);
+      }
+    }
+    *stride = columns;
+    return out;
+  }
+
+  void Compute(const void* in, void* out, int64_t count) const {
+    if (IsFloat16Type(input_.dtype())) {
+      WidenArray(input_.dtype(), in, static_cast<float*>(out), count);
+      in = out;
+    }
+    if (map_ != nullptr) map_(in, out, count);
+  }
+
+ private:
+  const Tensor& input_;
+  ElementMap map_;
+  int64_t folded_bytes_;
+  std::vector<std::max_align_t> buffer_;
+};
+
+void RunPass(const Reducer& reducer, const Pass& pass, const Tensor& input, ElementMap map,
+             Tensor* output) {
+  const int64_t bytes = DataTypeSize(output->dtype());
+  const auto result_at = [&](int64_t index) {
+    return static_cast<std::byte*>(output->data()) + index * bytes;
   };
   const int64_t chunks = pass.chunks();
   const int64_t tiles = CeilDivide(pass.inner, kColumnTile);
@@ -65,25 +113,33 @@ void RunPass(const Reducer& reducer, const Pass& pass, const Tensor& input, Tens
 
   if (pass.inner == 1 && chunks == 1) {
     ParallelFor(tasks, cycles, [&](int64_t begin, int64_t end) {
-      reducer.fold_rows(at(input, begin * pass.length), end - begin, pass.length,
-                        at(*output, begin));
+      PassReader reader(input, map, bytes);
+      const int64_t most_rows = reader.computes() ? kRowChunk / pass.length : end - begin;
+      for (int64_t row = begin; row < end; row += most_rows) {
+        const int64_t rows = std::min(most_rows, end - row);
+        int64_t stride = pass.length;
+        reducer.fold_rows(reader.Read(row * pass.length, rows, pass.length, &stride), rows,
+                          pass.length, result_at(row));
+      }
     });
     return;
   }
   ParallelFor(tasks, cycles, [&](int64_t begin, int64_t end) {
+    PassReader reader(input, map, bytes);
     for (int64_t task = begin; task < end; ++task) {
       const int64_t result_row = task / tiles;
       const int64_t column = task % tiles * kColumnTile;
+      const int64_t columns = std::min(kColumnTile, pass.inner - column);
       const int64_t start = result_row % chunks * pass.chunk();
       const int64_t length = std::min(pass.chunk(), pass.length - start);
       const int64_t first_row = result_row / chunks * pass.length + start;
-      const void* const in = at(input, first_row * pass.inner + column);
-      void* const out = at(*output, result_row * pass.inner + column);
+      int64_t stride = pass.inner;
+      const void* const in = reader.Read(first_row * pass.inner + column, length, columns, &stride);
+      void* const out = result_at(result_row * pass.inner + column);
       if (pass.inner == 1) {
         reducer.fold_rows(in, 1, length, out);
       } else {
-        reducer.fold_columns(in, length, std::min(kColumnTile, pass.inner - column), pass.inner,
-                             out);
+        reducer.fold_columns(in, length, columns, stride, out);
       }
     }
   });
@@ -92,13 +148,25 @@ void RunPass(const Reducer& reducer, const Pass& pass, const Tensor& input, Tens
 }  // namespace
 
 Status Reduce(OpKernelContext* context, const Reducer& reducer, const Tensor& input,
-              const AxisMask& reduced, Tensor* output) {
+              const AxisMask& reduced, Tensor* output, ElementMap map) {
+  if (IsFloat16Type(output->dtype())) {
+    Tensor wide;
+    TF_RETURN_IF_ERROR(context->allocate_temp(DT_FLOAT, output->shape(), &wide));
+    TF_RETURN_IF_ERROR(Reduce(context, reducer, input, reduced, &wide, map));
+    ConvertElements(wide, output);
+    return OkStatus();
+  }
   if (input.NumElements() == 0) {
     reducer.fill_identity(output->data(), output->NumElements());
     return OkStatus();
   }
   if (input.NumElements() == output->NumElements()) {
-    CopyElements(input.dtype(), input.data(), output->data(), input.NumElements());
+    const PassReader reader(input, map, DataTypeSize(output->dtype()));
+    if (reader.computes()) {
+      reader.Compute(input.data(), output->data(), input.NumElements());
+    } else {
+      CopyElements(input.dtype(), input.data(), output->data(), input.NumElements());
+    }
     return OkStatus();
   }
   Groups groups = Collapse(input.shape().dim_sizes(), reduced);
@@ -116,9 +184,9 @@ Status Reduce(OpKernelContext* context, const Reducer& reducer, const Tensor& in
       if (count == output->NumElements()) {
         next = *output;
       } else {
-        TF_RETURN_IF_ERROR(context->allocate_temp(input.dtype(), {count}, &next));
+        TF_RETURN_IF_ERROR(context->allocate_temp(output->dtype(), {count}, &next));
       }
-      RunPass(reducer, pass, partial, &next);
+      RunPass(reducer, pass, partial, std::exchange(map, nullptr), &next);
       partial = std::move(next);
       groups[i].size = pass.chunks();
     }

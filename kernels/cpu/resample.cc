@@ -22,11 +22,17 @@ float CubicWeight(double a, double distance) {
 
 template <typename T>
 void AddTaps(absl::Span<const ResampleTap> taps, const T* from, int64_t length, T* to) {
+  constexpr int64_t kRgb = 3;  // Common, and so short that a loop of unknown length would dominate.
   for (const ResampleTap& tap : taps) {
     const T* const in = from + tap.original * length;
     T* const out = to + tap.resized * length;
     const auto weight = static_cast<T>(tap.weight);
-    ForEachIndex<true>(length, [=](int64_t i) { out[i] += weight * in[i]; });
+    if (length == kRgb) {
+#pragma GCC unroll 3
+      for (int64_t i = 0; i < kRgb; ++i) out[i] += weight * in[i];
+    } else {
+      ForEachIndex<true>(length, [=](int64_t i) { out[i] += weight * in[i]; });
+    }
   }
 }
 

@@ -77,6 +77,11 @@ struct Simd {
   static Vector Interleave(Vector a, Vector b, std::integer_sequence<int, kLane...> /*lanes*/) {
     return Vector{(kLane % 2 == 0 ? a : b)[kFirst + kLane / 2]...};
   }
+
+  template <int... kLane>
+  static Vector Reverse(Vector a, std::integer_sequence<int, kLane...> /*lanes*/) {
+    return Vector{a[kLanes - 1 - kLane]...};
+  }
 };
 
 // Each row repeats one Word, and is contiguous in the target.
@@ -146,11 +151,30 @@ void TransposeSquareBySquare(const Tile& tile) {
   if (rows < tile.rows.count) CopyRunByRun(tile.Part(rows, kSide, 0, tile.columns.count));
 }
 
+// Each row is contiguous on both sides, and runs backward in the source.
+template <typename Word>
+void ReverseRowByRow(const Tile& tile) {
+  constexpr int kLanes = Simd<Word>::kLanes;
+  const int64_t columns = tile.columns.count / kLanes * kLanes;
+  for (int64_t row = 0; row < tile.rows.count; ++row) {
+    const char* from = tile.from + row * tile.rows.from_step;
+    char* to = tile.to + row * tile.rows.to_step;
+    for (int64_t column = 0; column < columns; column += kLanes) {
+      typename Simd<Word>::Vector words;
+      std::memcpy(&words, from - (column + kLanes - 1) * sizeof(Word), kVectorBytes);
+      words = Simd<Word>::Reverse(words, std::make_integer_sequence<int, kLanes>());
+      std::memcpy(to + column * sizeof(Word), &words, kVectorBytes);
+    }
+  }
+  if (columns < tile.columns.count) CopyRunByRun(tile.Part(0, tile.rows.count, columns, kLanes));
+}
+
 using TileCopier = void (*)(const Tile&);
 
 template <typename Word>
 TileCopier ChooseWordCopier(const Tile& tile) {
   if (tile.columns.from_step == 0) return FillRowByRow<Word>;
+  if (tile.columns.from_step == -tile.run_bytes) return ReverseRowByRow<Word>;
   return tile.rows.from_step == tile.run_bytes ? TransposeSquareBySquare<Word> : CopyRunByRun;
 }
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "kernels/cpu/float16_arrays.h"
 #include "kernels/cpu/vector_math.h"
 #include "kernels/formulas/binary.h"
 #include "kernels/type_dispatch.h"
-#include "runtime/core/float16.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
@@ -42,11 +42,11 @@ void Float16Loop(DataType dtype, const void* source, bool repeats, void* target,
   for (int64_t done = 0; done < n; done += kBlock) {
     const int64_t count = std::min(kBlock, n - done);
     uint16* const narrow = static_cast<uint16*>(target) + done;
-    WidenToFloat(dtype, static_cast<const uint16*>(source) + (repeats ? 0 : done), in,
-                 repeats ? 1 : count);
-    WidenToFloat(dtype, narrow, out, count);
+    WidenArray(dtype, static_cast<const uint16*>(source) + (repeats ? 0 : done), in,
+               repeats ? 1 : count);
+    WidenArray(dtype, narrow, out, count);
     kVectorFunction({out}, {in, repeats}, out, count);
-    NarrowFromFloat(dtype, out, narrow, count);
+    NarrowArray(dtype, out, narrow, count);
   }
 }
 

@@ -251,7 +251,9 @@ GRAPHRUN_VECTOR_FORMULA(Exp, V x) {
 
 GRAPHRUN_VECTOR_FORMULA(Log, V x) {
   const auto is_in_range = IsBetween(d, x, 0, kInfinity);
-  return Guarded(d, x, is_in_range, hn::Log(d, hn::IfThenElseZero(is_in_range, x)), logf);
+  const V fast = hn::IfThenElse(is_in_range, hn::Log(d, hn::IfThenElseZero(is_in_range, x)),
+                                hn::Set(d, -kInfinity));
+  return Guarded(d, x, hn::Or(is_in_range, hn::Eq(x, hn::Zero(d))), fast, logf);
 }
 
 GRAPHRUN_VECTOR_FORMULA(Log1p, V x) {

@@ -25,7 +25,7 @@ struct Sub {
 struct Mul {
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T x, T y) const {
-    return Wrapping(x) * Wrapping(y);
+    return Product(x, y);
   }
 };
 

@@ -36,6 +36,16 @@ GRAPHRUN_HOST_DEVICE auto Wrapping(T x) {
   }
 }
 
+// Like TensorFlow's, and unlike C++'s, a complex product does not recover an infinity from NaN.
+template <typename T>
+GRAPHRUN_HOST_DEVICE T Product(T x, T y) {
+  if constexpr (kIsComplex<T>) {
+    return {x.real() * y.real() - x.imag() * y.imag(), x.real() * y.imag() + x.imag() * y.real()};
+  } else {
+    return Wrapping(x) * Wrapping(y);
+  }
+}
+
 // These two are false for the types that have no such values, without a compiler warning.
 
 template <typename T>

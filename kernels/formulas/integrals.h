@@ -7,6 +7,8 @@
 #include <limits>
 #include <numbers>
 
+#include "kernels/formulas/taylor_table.h"
+
 namespace graphrun::formula {
 
 namespace integrals {
@@ -30,7 +32,7 @@ T OfGaussian(T rate, double x) {
 }
 
 // exp(-x^2) times the integral of exp(t^2) from 0 to x.
-inline double Dawson(double x) {
+inline double DawsonBySeries(double x) {
   // From here on, the terms of the asymptotic series become negligible before they grow.
   constexpr double kFar = 6.5;
   if (!(std::abs(x) >= kFar)) return std::exp(-x * x) * OfGaussian(1.0, x);
@@ -43,9 +45,34 @@ inline double Dawson(double x) {
   return sum / 2 / x;
 }
 
+// The same, from a table where the series are long. It follows from f' = 1 - 2 x f.
+inline double Dawson(double x) {
+  constexpr int kLast = 16;
+  static const TaylorTable table(0, kLast, [](double centre) {
+    TaylorTable::Coefficients c = {DawsonBySeries(centre)};
+    c[1] = 1 - 2 * centre * c[0];
+    for (int n = 2; n < std::ssize(c); ++n) c[n] = -2 * (centre * c[n - 1] + c[n - 2]) / n;
+    return c;
+  });
+  return std::abs(x) <= kLast ? std::copysign(table(std::abs(x)), x) : DawsonBySeries(x);
+}
+
 // The principal value of the integral of exp(t) / t up to x. Like TensorFlow's, it is NaN below 0.
 inline double Exponential(double x) {
   if (!(x >= 0)) return kNotANumber;
+  constexpr int kFirst = 1;
+  constexpr int kLast = 40;
+  static const TaylorTable table(kFirst, kLast, [](double centre) {
+    TaylorTable::Coefficients c = {std::expint(centre)};
+    double of_exp = std::exp(centre);
+    double of_integrand = 0;
+    for (int n = 1; n < std::ssize(c); of_exp /= n++) {
+      of_integrand = (of_exp - of_integrand) / centre;
+      c[n] = of_integrand / n;
+    }
+    return c;
+  });
+  if (x >= kFirst && x <= kLast) return table(x);
   return std::isinf(x) ? x : std::expint(x);
 }
 

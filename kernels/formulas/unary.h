@@ -40,25 +40,31 @@ struct Sign {
 struct Square {
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T x) const {
-    return Wrapping(x) * Wrapping(x);
+    return Product(x, x);
   }
 };
 
-struct Reciprocal : Costly {
+struct Reciprocal {
+  static constexpr double kCycles = 8;
+
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T x) const {
     return T(1) / x;
   }
 };
 
-struct Sqrt : Costly {
+struct Sqrt {
+  static constexpr double kCycles = 8;
+
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T x) const {
     return std::sqrt(x);
   }
 };
 
-struct Rsqrt : Costly {
+struct Rsqrt {
+  static constexpr double kCycles = 8;
+
   template <typename T>
   GRAPHRUN_HOST_DEVICE T operator()(T x) const {
     return T(1) / std::sqrt(x);

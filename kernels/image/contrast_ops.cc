@@ -1,6 +1,8 @@
 // Scales each pixel's distance from the mean of its channel in its image.
 #include <limits>
 
+#include "kernels/cpu/for_each_index.h"
+#include "kernels/formulas/clip.h"
 #include "kernels/function_kernel.h"
 #include "kernels/scalars.h"
 #include "ops/shape_algebra.h"
@@ -11,19 +13,25 @@ namespace {
 
 struct Contrast {
   void Apply(const float* image, int64_t pixels, int64_t channels, float* result) const {
-    std::vector<double> sums(channels);
-    for (int64_t pixel = 0; pixel < pixels; ++pixel) {
-      for (int64_t c = 0; c < channels; ++c) sums[c] += image[pixel * channels + c];
+    // The image is cut into runs of whole pixels that are long enough for vector loops.
+    const int64_t size = pixels * channels;
+    const int64_t run = std::min(size, channels < 64 ? 64 * channels : channels);
+    std::vector<double> sums(run);
+    for (int64_t start = 0; start < size; start += run) {
+      ForEachIndex<true>(std::min(run, size - start),
+                         [sum = sums.data(), in = image + start](int64_t i) { sum[i] += in[i]; });
     }
-    std::vector<float> means(channels);
-    for (int64_t c = 0; c < channels; ++c) {
-      means[c] = static_cast<float>(sums[c] / static_cast<double>(pixels));
+    for (int64_t i = channels; i < run; ++i) sums[i % channels] += sums[i];
+    std::vector<float> means(run);
+    for (int64_t i = 0; i < run; ++i) {
+      means[i] = static_cast<float>(sums[i % channels] / static_cast<double>(pixels));
     }
-    for (int64_t pixel = 0; pixel < pixels; ++pixel) {
-      for (int64_t c = 0; c < channels; ++c) {
-        const float adjusted = (image[pixel * channels + c] - means[c]) * factor + means[c];
-        result[pixel * channels + c] = std::max(std::min(adjusted, max), min);
-      }
+    const auto adjust = [*this](float value, float mean) {
+      return formula::Clip()((value - mean) * factor + mean, min, max);
+    };
+    for (int64_t start = 0; start < size; start += run) {
+      MapWide(std::min(run, size - start), adjust, result + start, Operand<float>{image + start},
+              Operand<float>{means.data()});
     }
   }
 

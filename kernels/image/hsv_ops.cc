@@ -3,6 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "kernels/cpu/for_each_index.h"
+#include "kernels/formulas/clip.h"
 #include "kernels/function_kernel.h"
 #include "kernels/scalars.h"
 #include "kernels/via_float.h"
@@ -32,7 +34,7 @@ struct HueRange {
 
   Color<T> Rgb() const {
     const auto channel = [this](T share) {
-      return low + (high - low) * std::clamp<T>(share, 0, 1);
+      return low + (high - low) * formula::Clip()(share, T(0), T(1));
     };
     return {channel(std::abs(hue - 3) - 1), channel(2 - std::abs(hue - 2)),
             channel(2 - std::abs(hue - 4))};
@@ -50,9 +52,13 @@ Status MapColors(OpKernelContext* context, int min_rank, Map map) {
   TF_ASSIGN_OR_RETURN(Tensor * output, NewOutputFromInput(context, 0, 0));
   T* const pixels = output->data<T>();
   ParallelFor(output->NumElements() / 3, /*cycles_per_item=*/30, [&](int64_t begin, int64_t end) {
-    for (T* pixel = pixels + 3 * begin; pixel < pixels + 3 * end; pixel += 3) {
-      std::ranges::copy(map(Color<T>{pixel[0], pixel[1], pixel[2]}), pixel);
-    }
+    ForEachIndex<true>(end - begin, [map, first = pixels + 3 * begin](int64_t i) {
+      T* const pixel = first + 3 * i;
+      const auto [a, b, c] = map(Color<T>{pixel[0], pixel[1], pixel[2]});
+      pixel[0] = a;
+      pixel[1] = b;
+      pixel[2] = c;
+    });
   });
   return OkStatus();
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/cpu/gather.h"
 #include "kernels/cpu/run_copier.h"
+#include "kernels/cpu/wide_loop.h"
 #include "kernels/image/axis_sampler.h"
 #include "kernels/via_float.h"
 #include "ops/image/resize_shapes.h"
@@ -82,19 +83,21 @@ template <typename T>
 [[gnu::always_inline]] inline void Interpolate(const T* __restrict first,
                                                const T* __restrict second, float fraction,
                                                int64_t count, float* __restrict out) {
-  const auto interpolate = [&](int64_t i) {
-    const auto start = static_cast<float>(first[i]);
-    out[i] = start + (static_cast<float>(second[i]) - start) * fraction;
+  const auto between = [fraction](T start, T end) {
+    const auto from = static_cast<float>(start);
+    return from + (static_cast<float>(end) - from) * fraction;
   };
+  if (count >= kWideChunk)
+    return MapWide(count, between, out, Operand<T>{first}, Operand<T>{second});
   // At -O2, only a loop of a fixed length is vectorised.
   constexpr int kBlock = 8;
   int64_t done = 0;
   for (; done + kBlock <= count; done += kBlock) {
 #pragma GCC unroll 8
-    for (int i = 0; i < kBlock; ++i) interpolate(done + i);
+    for (int i = 0; i < kBlock; ++i) out[done + i] = between(first[done + i], second[done + i]);
   }
 #pragma GCC unroll 3
-  for (; done < count; ++done) interpolate(done);
+  for (; done < count; ++done) out[done] = between(first[done], second[done]);
 }
 
 // Resizes row `row` of the rows of all images in width only.

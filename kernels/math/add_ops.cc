@@ -1,5 +1,6 @@
 // The CPU kernels of AddN and BiasAdd, which add without NumPy's broadcasting.
 #include "kernels/cpu/elementwise_op.h"
+#include "kernels/cpu/float16_arrays.h"
 #include "kernels/formulas/binary.h"
 #include "ops/math/elementwise_shapes.h"
 #include "runtime/core/parallel.h"
@@ -40,25 +41,39 @@ class AddNOp : public OpKernel {
  private:
   // Adds all inputs to one block, while it is in cache, before it goes on to the next.
   void AddRange(const OpKernelContext& context, int64_t begin, int64_t end, Tensor* sum) const {
-    constexpr int64_t kBlock = 2048;
-    const int64_t element_bytes = DataTypeSize(sum->dtype());
+    const DataType dtype = sum->dtype();
+    const int64_t element_bytes = DataTypeSize(dtype);
     for (int64_t start = begin; start < end; start += kBlock) {
+      const int64_t size = std::min(kBlock, end - start);
       const auto block_of = [&](const Tensor& tensor) {
         return static_cast<std::byte*>(tensor.data()) + start * element_bytes;
       };
+      if (IsFloat16Type(dtype)) {
+        alignas(64) float total[kBlock];
+        alignas(64) float term[kBlock];
+        WidenArray(dtype, block_of(context.input(0)), total, size);
+        for (int i = 1; i < num_inputs(); ++i) {
+          WidenArray(dtype, block_of(context.input(i)), term, size);
+          vector_math::Add({total}, {term}, total, size);
+        }
+        NarrowArray(dtype, total, block_of(*sum), size);
+        continue;
+      }
       for (int i = 1; i < num_inputs(); ++i) {
         const Tensor& so_far = i == 1 ? context.input(0) : *sum;
         loop_.run({}, {.inputs = {block_of(so_far), block_of(context.input(i))},
                        .destination = block_of(*sum),
-                       .size = std::min(kBlock, end - start)});
+                       .size = size});
       }
     }
   }
 
+  static constexpr int64_t kBlock = 1024;
+
   FormulaLoop<formula::Add> loop_;
 };
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("AddN", ArithmeticTypes, AddNOp);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("AddN", ArithmeticTypes, AddNOp);
 
 class AccumulateOp final : public AddNOp {
  public:
@@ -73,7 +88,7 @@ class AccumulateOp final : public AddNOp {
   }
 };
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("AccumulateNV2", ArithmeticTypes, AccumulateOp);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("AccumulateNV2", ArithmeticTypes, AccumulateOp);
 
 class BiasAddOp final : public OpKernel {
  public:
@@ -100,8 +115,8 @@ class BiasAddOp final : public OpKernel {
   FormulaLoop<formula::Add> loop_;
 };
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("BiasAdd", ArithmeticTypes, BiasAddOp);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("BiasAddV1", ArithmeticTypes, BiasAddOp);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("BiasAdd", ArithmeticTypes, BiasAddOp);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("BiasAddV1", ArithmeticTypes, BiasAddOp);
 
 }  // namespace
 }  // namespace graphrun

@@ -30,33 +30,29 @@ REGISTER_CPU_BINARY_OP("TruncateMod", WideRealTypes, formula::TruncateMod);
 REGISTER_CPU_BINARY_OP("FloorMod", RealTypes, formula::FloorMod);
 
 // FloorDiv and TruncateDiv for half and bfloat16. The quotient is rounded to that type before it is
-// made whole, which can change the result by one, so ViaFloatOp will not do.
+// made whole, which can change the result by one, so BinaryOp will not do.
 template <typename Formula>
 class Float16WholeDivisionOp final : public OpKernel {
  public:
   using OpKernel::OpKernel;
 
   void Compute(OpKernelContext* context) override {
-    const auto loop = [this](const Stretch& s) {
-      for (int64_t i = 0; i < s.size; ++i) {
-        const uint16 quotient = Narrow(Widen(s.input<uint16>(0)[i]) / Widen(s.input<uint16>(1)[i]));
-        s.output<uint16>()[i] = Narrow(Formula()(Widen(quotient), 1.0f));
-      }
+    const DataType dtype = output_type(0);
+    const auto divide = [](const Stretch& s) {
+      vector_math::Div(s.input<float>(0), s.input<float>(1), s.output<float>(), s.size);
     };
-    OP_REQUIRES_OK(context, ComputeElementwise(context, /*cycles_per_element=*/50, loop));
-  }
-
- private:
-  float Widen(uint16 bits) const {
-    float value = 0;
-    WidenToFloat(output_type(0), &bits, &value, 1);
-    return value;
-  }
-
-  uint16 Narrow(float value) const {
-    uint16 bits = 0;
-    NarrowFromFloat(output_type(0), &value, &bits, 1);
-    return bits;
+    const auto make_whole = [](const Stretch& s) {
+      const float one = 1;
+      MapWide(s.size, Formula(), s.output<float>(), s.input<float>(0), Operand<float>{&one, true});
+    };
+    const auto loop = [&](const Stretch& stretch) {
+      RunStretchViaFloat(dtype, /*inputs=*/2, /*is_predicate=*/false, stretch, divide);
+      const Stretch quotients = {.inputs = {stretch.destination},
+                                 .destination = stretch.destination,
+                                 .size = stretch.size};
+      RunStretchViaFloat(dtype, /*inputs=*/1, /*is_predicate=*/false, quotients, make_whole);
+    };
+    OP_REQUIRES_OK(context, ComputeElementwise(context, /*cycles_per_element=*/2, loop));
   }
 };
 

@@ -7,18 +7,8 @@ namespace {
 
 template <typename T>
 void ClipStretch(const Stretch& stretch) {
-  const Operand<T> x = stretch.input<T>(0);
-  const Operand<T> low = stretch.input<T>(1);
-  const Operand<T> high = stretch.input<T>(2);
-  T* const out = stretch.output<T>();
-  if (kIsCommonType<T> && low.repeats && high.repeats) {
-    ForEachIndex<kIsCommonType<T>>(stretch.size,
-                                   [out, in = x.data, a = low[0], b = high[0]](int64_t i) {
-                                     out[i] = formula::Clip()(in[i], a, b);
-                                   });
-  } else {
-    for (int64_t i = 0; i < stretch.size; ++i) out[i] = formula::Clip()(x[i], low[i], high[i]);
-  }
+  MapWide(stretch.size, formula::Clip(), stretch.output<T>(), stretch.input<T>(0),
+          stretch.input<T>(1), stretch.input<T>(2));
 }
 
 class ClipByValueOp final : public OpKernel {
@@ -33,13 +23,18 @@ class ClipByValueOp final : public OpKernel {
                   errors::InvalidArgument("each bound must be a scalar or have shape ",
                                           input.shape(), ", found ", bound.shape()));
     }
-    const auto loop =
-        DispatchType<ArithmeticTypes>(input.dtype(), []<typename T>() { return &ClipStretch<T>; });
+    const DataType dtype = input.dtype();
+    const auto clip = DispatchType<ArithmeticTypes>(IsFloat16Type(dtype) ? DT_FLOAT : dtype,
+                                                    []<typename T>() { return &ClipStretch<T>; });
+    const auto loop = [&](const Stretch& stretch) {
+      if (!IsFloat16Type(dtype)) return clip(stretch);
+      RunStretchViaFloat(dtype, /*inputs=*/3, /*is_predicate=*/false, stretch, clip);
+    };
     OP_REQUIRES_OK(context, ComputeElementwise(context, /*cycles_per_element=*/1, loop));
   }
 };
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("ClipByValue", ArithmeticTypes, ClipByValueOp);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("ClipByValue", ArithmeticTypes, ClipByValueOp);
 
 }  // namespace
 }  // namespace graphrun

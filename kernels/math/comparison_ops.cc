@@ -44,8 +44,8 @@ class EqualityOp final : public BinaryOp<EquatableTypes, Formula> {
   bool must_broadcast_;
 };
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("Equal", EquatableTypes, EqualityOp<formula::Equal>);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("NotEqual", EquatableTypes, EqualityOp<formula::NotEqual>);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("Equal", EquatableTypes, EqualityOp<formula::Equal>);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("NotEqual", EquatableTypes, EqualityOp<formula::NotEqual>);
 
 // It does not broadcast.
 class ApproximateEqualOp final : public BinaryOp<FloatTypes, formula::ApproximateEqual> {
@@ -60,7 +60,7 @@ class ApproximateEqualOp final : public BinaryOp<FloatTypes, formula::Approximat
   }
 };
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("ApproximateEqual", FloatTypes, ApproximateEqualOp);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("ApproximateEqual", FloatTypes, ApproximateEqualOp);
 
 }  // namespace
 }  // namespace graphrun

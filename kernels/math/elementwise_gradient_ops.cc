@@ -30,7 +30,7 @@ class LeakyReluGradOp final : public GradientOp<FloatTypes, formula::LeakyReluGr
 };
 
 #define REGISTER_GRADIENT_KERNEL(op, Types, Formula) \
-  REGISTER_CPU_KERNEL_WITH_FLOAT16(op, Types, GradientOp<Types, Formula>)
+  REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO(op, Types, GradientOp<Types, Formula>)
 
 REGISTER_GRADIENT_KERNEL("ReluGrad", RealTypes, formula::ReluGrad);
 REGISTER_GRADIENT_KERNEL("Relu6Grad", RealTypes, formula::Relu6Grad);
@@ -44,15 +44,16 @@ REGISTER_GRADIENT_KERNEL("SqrtGrad", InexactTypes, formula::SqrtGrad);
 REGISTER_GRADIENT_KERNEL("RsqrtGrad", InexactTypes, formula::RsqrtGrad);
 REGISTER_GRADIENT_KERNEL("ReciprocalGrad", InexactTypes, formula::ReciprocalGrad);
 REGISTER_GRADIENT_KERNEL("InvGrad", InexactTypes, formula::ReciprocalGrad);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("LeakyReluGrad", FloatTypes, LeakyReluGradOp);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("LeakyReluGrad", FloatTypes, LeakyReluGradOp);
 
 class BiasAddGradOp final : public OpKernel {
  public:
   explicit BiasAddGradOp(OpKernelConstruction* context)
       : OpKernel(context),
         channels_first_(BiasIsChannelsFirst(node())),
-        sum_(DispatchType<ArithmeticTypes>(
-            input_type(0), []<typename T>() { return MakeReducer<formula::Sum, T>(); })) {}
+        sum_(DispatchType<ArithmeticTypes>(FoldedType(input_type(0)), []<typename T>() {
+          return MakeReducer<formula::Sum, T>();
+        })) {}
 
   void Compute(OpKernelContext* context) override {
     const Tensor& gradient = context->input(0);
@@ -70,7 +71,7 @@ class BiasAddGradOp final : public OpKernel {
   Reducer sum_;
 };
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("BiasAddGrad", ArithmeticTypes, BiasAddGradOp);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("BiasAddGrad", ArithmeticTypes, BiasAddGradOp);
 
 // The base of the kernels whose inputs spell two shapes that must broadcast.
 class ShapePairOp : public OpKernel {

@@ -3,7 +3,6 @@
 
 #include "kernels/function_kernel.h"
 #include "kernels/scalars.h"
-#include "ops/array/sequence_shapes.h"
 #include "ops/math/reduction_shapes.h"
 
 namespace graphrun {
@@ -19,17 +18,16 @@ Status CountInBins(OpKernelContext* context) {
   if (!(low < high)) {
     return errors::InvalidArgument("value_range must increase, found [", low, ", ", high, "]");
   }
-  // The rounding of a float difference decides the bin of a value at an edge.
-  const DataType precision = context->input_dtype(0) == DT_FLOAT ? DT_FLOAT : DT_DOUBLE;
   const auto bins = static_cast<double>(shape[0]);
-  const double width = RoundToType(precision, high - low) / bins;
+  const double width = (high - low) / bins;
   Tensor counts;
   TF_RETURN_IF_ERROR(context->allocate_temp(DT_INT64, shape.ToTensorShape(), &counts));
-  std::ranges::fill(counts.values<int64>(), 0);
+  const absl::Span<int64> totals = counts.values<int64>();
+  std::ranges::fill(totals, 0);
   for (const double value : values.values<double>()) {
     if (std::isnan(value)) return errors::InvalidArgument("values must not hold NaN");
-    const double bin = value <= low ? 0 : RoundToType(precision, value - low) / width;
-    ++counts.data<int64>()[static_cast<int64_t>(std::fmin(bin, bins - 1))];
+    const double bin = value <= low ? 0 : (value - low) / width;
+    ++totals[static_cast<int64_t>(bin < bins - 1 ? bin : bins - 1)];
   }
   return SetConvertedOutput(context, 0, counts);
 }

@@ -34,6 +34,24 @@ Status NthElement(OpKernelContext* context) {
   return OkStatus();
 }
 
+bool IsInTop(absl::Span<const float> scores, float score, int64_t k) {
+  constexpr size_t kBlock = 256;
+  int64_t higher = 0;
+  for (size_t start = 0; start < scores.size() && higher < k; start += kBlock) {
+    int above = 0;
+    int not_finite = 0;
+    const absl::Span<const float> block = scores.subspan(start, kBlock);
+#pragma omp simd reduction(+ : above, not_finite)
+    for (size_t i = 0; i < block.size(); ++i) {
+      above += block[i] > score;
+      not_finite += !std::isfinite(block[i]);
+    }
+    if (not_finite > 0) return false;
+    higher += above;
+  }
+  return higher < k;
+}
+
 // All classes that tie for place k are in. A row that is not finite has none in, and neither is a
 // target that is no class.
 Status InTopK(OpKernelContext* context) {
@@ -49,10 +67,7 @@ Status InTopK(OpKernelContext* context) {
   for (int64_t i = 0; i < shape[0]; ++i) {
     const auto row = predictions.values<float>().subspan(i * classes, classes);
     const int64_t target = targets[i];
-    output->data<bool>()[i] =
-        target >= 0 && target < classes &&
-        std::ranges::all_of(row, [](float score) { return std::isfinite(score); }) &&
-        std::ranges::count_if(row, [&](float score) { return score > row[target]; }) < k;
+    output->data<bool>()[i] = target >= 0 && target < classes && IsInTop(row, row[target], k);
   }
   return OkStatus();
 }

@@ -1,8 +1,8 @@
 // The CPU kernels of Sum, Mean, Prod, Max, Min, All, Any and EuclideanNorm.
 #include "kernels/cpu/convert.h"
+#include "kernels/cpu/for_each_index.h"
 #include "kernels/cpu/reduction.h"
 #include "kernels/elements.h"
-#include "kernels/via_float.h"
 
 namespace graphrun {
 namespace {
@@ -46,18 +46,18 @@ class ReductionOp final : public ReductionKernel {
  private:
   Status Fill(OpKernelContext* context, const Tensor& input, const AxisMask& reduced,
               Tensor* output) const override {
-    const Reducer reducer =
-        DispatchType<Types>(input.dtype(), []<typename T>() { return MakeReducer<Formula, T>(); });
+    const Reducer reducer = DispatchType<Types>(
+        FoldedType(input.dtype()), []<typename T>() { return MakeReducer<Formula, T>(); });
     return Reduce(context, reducer, input, reduced, output);
   }
 };
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("Sum", ArithmeticTypes,
-                                 ReductionOp<ArithmeticTypes, formula::Sum>);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("Prod", ArithmeticTypes,
-                                 ReductionOp<ArithmeticTypes, formula::Prod>);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("Max", RealTypes, ReductionOp<RealTypes, formula::Max>);
-REGISTER_CPU_KERNEL_WITH_FLOAT16("Min", RealTypes, ReductionOp<RealTypes, formula::Min>);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("Sum", ArithmeticTypes,
+                                    ReductionOp<ArithmeticTypes, formula::Sum>);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("Prod", ArithmeticTypes,
+                                    ReductionOp<ArithmeticTypes, formula::Prod>);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("Max", RealTypes, ReductionOp<RealTypes, formula::Max>);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("Min", RealTypes, ReductionOp<RealTypes, formula::Min>);
 REGISTER_KERNEL_BUILDER(Name("All").Device(DEVICE_CPU), ReductionOp<TypeList<bool>, formula::All>);
 REGISTER_KERNEL_BUILDER(Name("Any").Device(DEVICE_CPU), ReductionOp<TypeList<bool>, formula::Any>);
 
@@ -72,11 +72,12 @@ class MeanOp final : public ReductionKernel {
   Status Fill(OpKernelContext* context, const Tensor& input, const AxisMask& reduced,
               Tensor* output) const override {
     if (SumTypes::Contains(input.dtype())) return SumAndDivide(context, input, reduced, output);
-    Tensor wide_input;
+    const bool is_float16 = IsFloat16Type(input.dtype());
+    TF_ASSIGN_OR_RETURN(const Tensor wide_input,
+                        is_float16 ? input : ConvertedTo(context, input, DT_INT64));
     Tensor wide_output;
-    TF_RETURN_IF_ERROR(context->allocate_temp(DT_INT64, input.shape(), &wide_input));
-    TF_RETURN_IF_ERROR(context->allocate_temp(DT_INT64, output->shape(), &wide_output));
-    ConvertElements(input, &wide_input);
+    TF_RETURN_IF_ERROR(
+        context->allocate_temp(is_float16 ? DT_FLOAT : DT_INT64, output->shape(), &wide_output));
     TF_RETURN_IF_ERROR(SumAndDivide(context, wide_input, reduced, &wide_output));
     ConvertElements(wide_output, output);
     return OkStatus();
@@ -85,7 +86,7 @@ class MeanOp final : public ReductionKernel {
   static Status SumAndDivide(OpKernelContext* context, const Tensor& input, const AxisMask& reduced,
                              Tensor* output) {
     const int64_t count = input.NumElements() / output->NumElements();
-    return DispatchType<SumTypes>(input.dtype(), [&]<typename T>() -> Status {
+    return DispatchType<SumTypes>(output->dtype(), [&]<typename T>() -> Status {
       TF_RETURN_IF_ERROR(Reduce(context, MakeReducer<formula::Sum, T>(), input, reduced, output));
       // In TensorFlow the mean of nothing is NaN for the real floating types, and 0 for the others.
       if (count == 0 && !std::is_floating_point_v<T>) return OkStatus();
@@ -96,7 +97,7 @@ class MeanOp final : public ReductionKernel {
   }
 };
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("Mean", ArithmeticTypes, MeanOp);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("Mean", ArithmeticTypes, MeanOp);
 
 class EuclideanNormOp final : public ReductionKernel {
  public:
@@ -108,19 +109,16 @@ class EuclideanNormOp final : public ReductionKernel {
   // The norms of integers are computed in double, and rounded down.
   Status Fill(OpKernelContext* context, const Tensor& input, const AxisMask& reduced,
               Tensor* output) const override {
-    const DataType dtype = InexactTypes::Contains(input.dtype()) ? input.dtype() : DT_DOUBLE;
-    TF_ASSIGN_OR_RETURN(const Tensor values, ConvertedTo(context, input, dtype));
-    return DispatchType<InexactTypes>(dtype, [&]<typename T>() -> Status {
+    TF_ASSIGN_OR_RETURN(const Tensor values, DataTypeIsInteger(input.dtype())
+                                                 ? ConvertedTo(context, input, DT_DOUBLE)
+                                                 : input);
+    return DispatchType<InexactTypes>(FoldedType(values.dtype()), [&]<typename T>() -> Status {
       using Real = decltype(std::norm(T()));
-      Tensor squares;
       Tensor norms;
       TF_RETURN_IF_ERROR(
-          context->allocate_temp(DataTypeToEnum<Real>::value, input.shape(), &squares));
-      TF_RETURN_IF_ERROR(context->allocate_temp(squares.dtype(), output->shape(), &norms));
-      std::ranges::transform(values.values<T>(), squares.data<Real>(),
-                             [](T x) { return std::norm(x); });
-      TF_RETURN_IF_ERROR(
-          Reduce(context, MakeReducer<formula::Sum, Real>(), squares, reduced, &norms));
+          context->allocate_temp(DataTypeToEnum<Real>::value, output->shape(), &norms));
+      TF_RETURN_IF_ERROR(Reduce(context, MakeReducer<formula::Sum, Real>(), values, reduced, &norms,
+                                SquareMagnitudes<T>));
       for (Real& norm : norms.values<Real>()) norm = std::sqrt(norm);
       ConvertElements(norms, output);
       return OkStatus();
@@ -128,7 +126,7 @@ class EuclideanNormOp final : public ReductionKernel {
   }
 };
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("EuclideanNorm", ArithmeticTypes, EuclideanNormOp);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("EuclideanNorm", ArithmeticTypes, EuclideanNormOp);
 
 }  // namespace
 }  // namespace graphrun

@@ -70,13 +70,14 @@ void DivideRows(Divisor divisor, DimsView segment_ids, Tensor* rows) {
       const int64_t count = next - first;
       if (count < 2) continue;
       const double amount = divisor == Divisor::kCount ? count : std::sqrt(count);
-      for (T& value : rows->values<T>().subspan(row * length, length)) {
-        if constexpr (std::is_integral_v<T>) {
-          value /= count;
-        } else {
-          value /= static_cast<decltype(std::abs(value))>(amount);
-        }
-      }
+      ForEachIndex<std::is_floating_point_v<T>>(
+          length, [=, values = rows->data<T>() + row * length](int64_t i) {
+            if constexpr (std::is_integral_v<T>) {
+              values[i] /= count;
+            } else {
+              values[i] /= static_cast<decltype(std::abs(T()))>(amount);
+            }
+          });
     }
   });
 }

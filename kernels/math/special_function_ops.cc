@@ -8,22 +8,50 @@
 namespace graphrun {
 namespace {
 
+// Runs one of Eigen's functors on its vectors. The last is padded, so that all elements fare alike.
+template <typename Functor>
+void ByPackets(const float* in, float* out, int64_t n) {
+  for (int64_t start = 0; start < n; start += 4) {
+    const int64_t count = std::min<int64_t>(4, n - start);
+    Eigen::Array4f lanes = Eigen::Array4f::Ones();
+    if (count == 4) {
+      lanes = Eigen::Array4f::Map(in + start);
+    } else {
+      std::copy_n(in + start, count, lanes.data());
+    }
+    lanes = lanes.unaryExpr(Functor());
+    std::copy_n(lanes.data(), count, out + start);
+  }
+}
+
 REGISTER_CPU_UNARY_OP("Lgamma", FloatTypes, formula::Lgamma);
 REGISTER_CPU_UNARY_OP("Digamma", FloatTypes, formula::Digamma);
 REGISTER_CPU_UNARY_OP("Ndtri", FloatTypes, formula::Ndtri);
 REGISTER_CPU_UNARY_OP("Erfinv", FloatTypes, formula::Erfinv);
-REGISTER_CPU_UNARY_OP("BesselI0", FloatTypes, formula::BesselI0);
-REGISTER_CPU_UNARY_OP("BesselI0e", FloatTypes, formula::BesselI0e);
-REGISTER_CPU_UNARY_OP("BesselI1", FloatTypes, formula::BesselI1);
-REGISTER_CPU_UNARY_OP("BesselI1e", FloatTypes, formula::BesselI1e);
-REGISTER_CPU_UNARY_OP("BesselJ0", FloatTypes, formula::BesselJ0);
-REGISTER_CPU_UNARY_OP("BesselJ1", FloatTypes, formula::BesselJ1);
-REGISTER_CPU_UNARY_OP("BesselK0", FloatTypes, formula::BesselK0);
-REGISTER_CPU_UNARY_OP("BesselK0e", FloatTypes, formula::BesselK0e);
-REGISTER_CPU_UNARY_OP("BesselK1", FloatTypes, formula::BesselK1);
-REGISTER_CPU_UNARY_OP("BesselK1e", FloatTypes, formula::BesselK1e);
-REGISTER_CPU_UNARY_OP("BesselY0", FloatTypes, formula::BesselY0);
-REGISTER_CPU_UNARY_OP("BesselY1", FloatTypes, formula::BesselY1);
+REGISTER_CPU_UNARY_OP("BesselI0", FloatTypes, formula::BesselI0,
+                      ByPackets<Eigen::internal::scalar_bessel_i0_op<float>>);
+REGISTER_CPU_UNARY_OP("BesselI0e", FloatTypes, formula::BesselI0e,
+                      ByPackets<Eigen::internal::scalar_bessel_i0e_op<float>>);
+REGISTER_CPU_UNARY_OP("BesselI1", FloatTypes, formula::BesselI1,
+                      ByPackets<Eigen::internal::scalar_bessel_i1_op<float>>);
+REGISTER_CPU_UNARY_OP("BesselI1e", FloatTypes, formula::BesselI1e,
+                      ByPackets<Eigen::internal::scalar_bessel_i1e_op<float>>);
+REGISTER_CPU_UNARY_OP("BesselJ0", FloatTypes, formula::BesselJ0,
+                      ByPackets<Eigen::internal::scalar_bessel_j0_op<float>>);
+REGISTER_CPU_UNARY_OP("BesselJ1", FloatTypes, formula::BesselJ1,
+                      ByPackets<Eigen::internal::scalar_bessel_j1_op<float>>);
+REGISTER_CPU_UNARY_OP("BesselK0", FloatTypes, formula::BesselK0,
+                      ByPackets<Eigen::internal::scalar_bessel_k0_op<float>>);
+REGISTER_CPU_UNARY_OP("BesselK0e", FloatTypes, formula::BesselK0e,
+                      ByPackets<Eigen::internal::scalar_bessel_k0e_op<float>>);
+REGISTER_CPU_UNARY_OP("BesselK1", FloatTypes, formula::BesselK1,
+                      ByPackets<Eigen::internal::scalar_bessel_k1_op<float>>);
+REGISTER_CPU_UNARY_OP("BesselK1e", FloatTypes, formula::BesselK1e,
+                      ByPackets<Eigen::internal::scalar_bessel_k1e_op<float>>);
+REGISTER_CPU_UNARY_OP("BesselY0", FloatTypes, formula::BesselY0,
+                      ByPackets<Eigen::internal::scalar_bessel_y0_op<float>>);
+REGISTER_CPU_UNARY_OP("BesselY1", FloatTypes, formula::BesselY1,
+                      ByPackets<Eigen::internal::scalar_bessel_y1_op<float>>);
 REGISTER_CPU_UNARY_OP("Dawsn", FloatTypes, formula::Dawsn);
 REGISTER_CPU_UNARY_OP("Expint", FloatTypes, formula::Expint);
 REGISTER_CPU_UNARY_OP("FresnelCos", FloatTypes, formula::FresnelCos);

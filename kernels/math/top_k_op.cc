@@ -21,6 +21,16 @@ struct Entry {
   int64_t index;
 };
 
+// So many elements at a time are passed over if none of them can be in the top.
+constexpr int64_t kSkipped = 32;
+
+template <typename T>
+bool AreAllBelow(const T* values, T bound) {
+  int below = 0;
+  for (int64_t i = 0; i < kSkipped; ++i) below += values[i] < bound;
+  return below == kSkipped;
+}
+
 // Leaves the top k > 0 of a row in `entries`, which has room for one more. Unsorted, they are a
 // heap in the order that TensorFlow's has.
 template <typename T>
@@ -30,12 +40,15 @@ void SelectTop(const T* row, int64_t length, int64_t k, bool sorted, Entry* entr
     std::make_heap(entries, entries + k + 1);
     std::pop_heap(entries, entries + k + 1);
   }
-  for (int64_t i = k + 1; i < length; ++i) {
-    const int64_t key = SortKey(row[i]);
-    if (key <= entries[0].key) continue;
-    std::pop_heap(entries, entries + k);
-    entries[k - 1] = {key, i};
-    std::push_heap(entries, entries + k);
+  for (int64_t start = k + 1; start < length; start += kSkipped) {
+    if (start + kSkipped <= length && AreAllBelow(row + start, row[entries[0].index])) continue;
+    for (int64_t i = start; i < std::min(start + kSkipped, length); ++i) {
+      const int64_t key = SortKey(row[i]);
+      if (key <= entries[0].key) continue;
+      std::pop_heap(entries, entries + k);
+      entries[k - 1] = {key, i};
+      std::push_heap(entries, entries + k);
+    }
   }
   if (sorted || k == length) std::sort(entries, entries + k);
 }

@@ -24,7 +24,7 @@ class LeakyReluOp final : public UnaryOp<FloatTypes, formula::LeakyRelu, VectorL
       : UnaryOp(context, {.alpha = context->attrs().at("alpha").f()}) {}
 };
 
-REGISTER_CPU_KERNEL_WITH_FLOAT16("LeakyRelu", FloatTypes, LeakyReluOp);
+REGISTER_CPU_KERNEL_FOR_FLOAT16_TOO("LeakyRelu", FloatTypes, LeakyReluOp);
 
 }  // namespace
 }  // namespace graphrun

@@ -6,6 +6,7 @@
 #include "kernels/cpu/elementwise_op.h"
 #include "kernels/cpu/reduction.h"
 #include "kernels/formulas/binary.h"
+#include "kernels/via_float.h"
 #include "ops/nn/batch_norm_gradient_shapes.h"
 
 namespace graphrun {

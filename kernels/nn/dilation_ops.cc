@@ -2,6 +2,7 @@
 // gradients, which go to the first such pair.
 #include <limits>
 
+#include "kernels/cpu/for_each_index.h"
 #include "kernels/cpu/sliding_window.h"
 #include "kernels/formulas/binary.h"
 #include "kernels/nn/window_op.h"
@@ -33,6 +34,20 @@ template <typename T>
         largest[c] = {std::max(largest[c].sum, sum), pixel * channels + c, tap * channels + c};
       }
     }
+  });
+}
+
+// The same without the positions, which lets it be vectorised.
+template <typename T>
+void DilateWindow(const Window& window, const T* input, const T* filter, int64_t channels, T* out) {
+  std::fill_n(out, channels, std::numeric_limits<T>::lowest());
+  window.ForEachTap([&](int64_t pixel, int64_t tap) {
+    ForEachIndex<kIsCommonType<T>>(
+        channels, [out, x = input + pixel * channels, w = filter + tap * channels](int64_t c) {
+          const T sum = formula::Add()(x[c], w[c]);
+          const T so_far = out[c];
+          out[c] = so_far < sum ? sum : so_far;
+        });
   });
 }
 
@@ -68,15 +83,18 @@ class DilationOp final : public WindowOp {
   void Dilate(const OpKernelContext& context, const WindowShape& shape, int64_t begin, int64_t end,
               T* result) const {
     const int64_t channels = shape.in_channels;
+    const T* const input = context.input(0).data<T>();
+    const T* const filter = context.input(1).data<T>();
     const T* const gradient = is_gradient_ ? context.input(2).data<T>() : nullptr;
     std::vector<LargestSum<T>> largest(channels);
     for (int64_t pixel = begin; pixel < end; ++pixel) {
-      FindLargestSums(Window(shape, pixel), context.input(0).data<T>(), context.input(1).data<T>(),
-                      absl::MakeSpan(largest));
+      if (!is_gradient_) {
+        DilateWindow(Window(shape, pixel), input, filter, channels, result + pixel * channels);
+        continue;
+      }
+      FindLargestSums(Window(shape, pixel), input, filter, absl::MakeSpan(largest));
       for (int64_t c = 0; c < channels; ++c) {
-        if (!is_gradient_) {
-          result[pixel * channels + c] = largest[c].sum;
-        } else if (largest[c].in_input >= 0) {
+        if (largest[c].in_input >= 0) {
           T& total = result[is_for_filter_ ? largest[c].in_filter : largest[c].in_input];
           total = formula::Add()(total, gradient[pixel * channels + c]);
         }

@@ -1,10 +1,11 @@
 // The CPU kernels of the softmax cross entropies and of L2Loss.
 #include "kernels/cpu/checked_indices.h"
-#include "kernels/cpu/elementwise_op.h"
+#include "kernels/cpu/for_each_index.h"
 #include "kernels/cpu/reduction.h"
 #include "kernels/cpu/softmax_rows.h"
 #include "kernels/cpu/strided_copy.h"
 #include "kernels/formulas/binary.h"
+#include "kernels/via_float.h"
 #include "ops/nn/loss_shapes.h"
 #include "runtime/core/parallel.h"
 
@@ -86,15 +87,11 @@ class L2LossOp final : public OpKernel {
 
   void Compute(OpKernelContext* context) override {
     const Tensor& input = context->input(0);
-    Tensor squares;
     Tensor* output = nullptr;
-    OP_REQUIRES_OK(context, context->allocate_temp(input.dtype(), input.shape(), &squares));
     OP_REQUIRES_OK(context, context->allocate_output(0, {}, &output));
-    const auto multiply = BinaryLoop<FloatTypes, formula::Mul, vector_math::Mul>(input.dtype());
-    ForEachStretch({input, input}, &squares, multiply.cycles, multiply.Bind({}));
     DispatchType<FloatTypes>(input.dtype(), [&]<typename T>() {
-      OP_REQUIRES_OK(context, Reduce(context, MakeReducer<formula::Sum, T>(), squares,
-                                     AxisMask(input.dims(), true), output));
+      OP_REQUIRES_OK(context, Reduce(context, MakeReducer<formula::Sum, T>(), input,
+                                     AxisMask(input.dims(), true), output, SquareMagnitudes<T>));
       *output->data<T>() /= 2;
     });
   }

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "kernels/cpu/float_pooling.h"
+#include "kernels/cpu/for_each_index.h"
 #include "kernels/cpu/sliding_window.h"
 #include "kernels/via_float.h"
 #include "runtime/core/parallel.h"
@@ -30,12 +31,15 @@ void Pool(const WindowShape& shape, const T* input, T* output) {
       const Window window(shape, pixel);
       window.ForEachTap([&](int64_t input_pixel, int64_t /*tap*/) {
         const T* const in = input + input_pixel * channels;
-        for (int64_t c = 0; c < channels; ++c) {
-          out[c] = kKind == PoolKind::kMax ? std::max(out[c], in[c]) : out[c] + in[c];
-        }
+        ForEachIndex<true>(channels, [=](int64_t c) {
+          const T so_far = out[c];
+          const T next = in[c];
+          out[c] = kKind == PoolKind::kMax ? (so_far < next ? next : so_far) : so_far + next;
+        });
       });
       if constexpr (kKind == PoolKind::kAverage) {
-        for (int64_t c = 0; c < channels; ++c) out[c] /= static_cast<T>(window.size());
+        ForEachIndex<true>(
+            channels, [out, size = static_cast<T>(window.size())](int64_t c) { out[c] /= size; });
       }
     }
   });

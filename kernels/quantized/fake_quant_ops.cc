@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "absl/algorithm/container.h"
+#include "kernels/cpu/wide_loop.h"
+#include "kernels/formulas/clip.h"
 #include "kernels/function_kernel.h"
 #include "kernels/outputs.h"
 #include "ops/quantized/quantization_shapes.h"
@@ -29,10 +31,10 @@ class Levels {
   // TensorFlow divides by the step in one op and multiplies by its inverse in the others, which
   // can move a tie.
   float Round(float value, bool divides) const {
-    if (is_unset_) return 0;
-    const float shifted = std::max(std::min(value, max_), min_) - min_;
+    const float shifted = formula::Clip()(value, min_, max_) - min_;
     const float level = divides ? shifted / step_ : shifted * inverse_step_;
-    return std::floor(level - levels_below_zero_ + 0.5F) * step_;
+    const float rounded = std::floor(level - levels_below_zero_ + 0.5F) * step_;
+    return is_unset_ != 0 ? 0 : rounded;
   }
 
   // An unset range has NaN for its limits, so nothing is below or above it.
@@ -41,7 +43,7 @@ class Levels {
   bool IsAbove(float value) const { return value > max_; }
 
  private:
-  bool is_unset_;  // Training starts with the range [0, 0].
+  int is_unset_;  // Training starts with the range [0, 0]. A bool would not be vectorised.
   float step_;
   float inverse_step_;
   float min_;
@@ -80,10 +82,18 @@ template <RangeSource kSource>
 Status FakeQuantize(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(const std::vector<Levels> channels, ReadLevels(context, kSource, 0));
   TF_ASSIGN_OR_RETURN(Tensor * output, NewOutputFromInput(context, 0, 0));
-  const absl::Span<float> values = output->values<float>();
-  for (size_t i = 0; i < values.size(); ++i) {
-    const Levels& levels = channels[kSource == RangeSource::kChannels ? i % channels.size() : 0];
-    values[i] = levels.Round(values[i], /*divides=*/kSource == RangeSource::kScalars);
+  float* const values = output->data<float>();
+  if constexpr (kSource == RangeSource::kChannels) {
+    for (int64_t row = 0; row < output->NumElements(); row += std::ssize(channels)) {
+      for (int64_t c = 0; c < std::ssize(channels); ++c) {
+        values[row + c] = channels[c].Round(values[row + c], /*divides=*/false);
+      }
+    }
+  } else {
+    const auto round = [levels = channels[0]](float value) {
+      return levels.Round(value, /*divides=*/kSource == RangeSource::kScalars);
+    };
+    MapWide(output->NumElements(), round, values, Operand<float>{values});
   }
   return OkStatus();
 }

@@ -3,6 +3,8 @@
 #include <limits>
 
 #include "absl/algorithm/container.h"
+#include "kernels/cpu/wide_loop.h"
+#include "kernels/formulas/clip.h"
 #include "kernels/function_kernel.h"
 #include "kernels/quantized/quantized_range.h"
 #include "kernels/scalars.h"
@@ -33,12 +35,11 @@ struct Conversion {
     return conversion;
   }
 
-  // Calls `channels[c](element)` for each element of channel c, and stores the results.
+  // Has `channels[c]` convert the elements of channel c.
   template <typename Channel, typename From, typename To>
   void Map(const std::vector<Channel>& channels, absl::Span<const From> from, To* to) const {
     for (int64_t first = 0; first < std::ssize(from); first += run) {
-      const Channel channel = channels[first / run % channels.size()];
-      for (int64_t i = first; i < first + run; ++i) to[i] = channel(from[i]);
+      channels[first / run % channels.size()].Apply(from.data() + first, to + first, run);
     }
   }
 
@@ -76,18 +77,31 @@ class Quantizer {
     if (mode_ == Mode::kMinFirst) offset_ -= std::round(min_ * scale_);
   }
 
-  int32 operator()(float value) const {
+  void Apply(const float* values, int32* codes, int64_t count) const {
+    const auto map = [&](auto whole_code) {
+      const auto code = [whole_code, lowest = static_cast<double>(codes_.lowest),
+                         highest = static_cast<double>(codes_.highest)](float value) {
+        const double whole = whole_code(value);
+        const double raised = whole > lowest ? whole : lowest;  // Also from NaN.
+        return static_cast<int32>(raised < highest ? raised : highest);
+      };
+      MapWide(count, code, codes, Operand<float>{values});
+    };
     if (mode_ == Mode::kMinFirst) {
-      constexpr float kLargestInt32 = 2147483520.0F;
-      return codes_.Clamp(std::min(std::round(value * scale_) + offset_, kLargestInt32));
+      map([*this](float value) {
+        constexpr float kLargestInt32 = 2147483520.0F;
+        const float whole = RoundAway(value * scale_) + offset_;
+        return kLargestInt32 < whole ? kLargestInt32 : whole;
+      });
+    } else if (mode_ == Mode::kScaled && ties_to_even_) {
+      map([*this](float value) { return std::nearbyint(Clamped(value) * scale_); });
+    } else if (mode_ == Mode::kScaled) {
+      map([*this](float value) { return RoundAway(Clamped(value) * scale_); });
+    } else if (codes_.lowest < 0) {
+      map([*this](float value) { return RoundAway((Clamped(value) - min_) * scale_ + offset_); });
+    } else {
+      map([*this](float value) { return std::trunc((Clamped(value) - min_) * scale_ + 0.5F); });
     }
-    const float clamped = std::max(std::min(value, max_), min_);
-    if (mode_ == Mode::kScaled) {
-      return codes_.Clamp(ties_to_even_ ? std::nearbyint(clamped * scale_)
-                                        : std::round(clamped * scale_));
-    }
-    const float level = (clamped - min_) * scale_;
-    return codes_.Clamp(codes_.lowest < 0 ? std::round(level + offset_) : std::trunc(level + 0.5F));
   }
 
   // The range that the codes really span.
@@ -95,6 +109,14 @@ class Quantizer {
   float max() const { return max_; }
 
  private:
+  // It is std::round, which compilers do not vectorise.
+  static float RoundAway(float value) {
+    constexpr float kBelowHalf = 0x1.fffffep-2F;
+    return std::trunc(value + std::copysign(kBelowHalf, value));
+  }
+
+  float Clamped(float value) const { return formula::Clip()(value, min_, max_); }
+
   static float ScaleToFit(float limit, float code) {
     return code * limit > 0 ? code / limit : std::numeric_limits<float>::max();
   }
@@ -149,8 +171,11 @@ class Dequantizer {
     }
   }
 
-  float operator()(int32 code) const {
-    return (static_cast<float>(code) + code_offset_) * step_ + value_offset_;
+  void Apply(const int32* codes, float* values, int64_t count) const {
+    const auto value = [*this](int32 code) {
+      return (static_cast<float>(code) + code_offset_) * step_ + value_offset_;
+    };
+    MapWide(count, value, values, Operand<int32>{codes});
   }
 
  private:

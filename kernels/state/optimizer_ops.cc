@@ -2,12 +2,12 @@
 #include <array>
 
 #include "kernels/cpu/checked_indices.h"
+#include "kernels/cpu/float16_arrays.h"
 #include "kernels/cpu/for_each_index.h"
 #include "kernels/formulas/optimizer.h"
 #include "kernels/state/variable_access.h"
 #include "kernels/type_dispatch.h"
 #include "ops/state/optimizer_shapes.h"
-#include "runtime/core/float16.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
@@ -71,7 +71,7 @@ const char* Rejection([[maybe_unused]] const Scalars& scalars) {
 complex128 ScalarValue(const Tensor& scalar) {
   if (IsFloat16Type(scalar.dtype())) {
     float value = 0;
-    WidenToFloat(scalar.dtype(), scalar.data(), &value, 1);
+    WidenArray(scalar.dtype(), scalar.data(), &value, 1);
     return value;
   }
   if (scalar.dtype() == DT_INT64) return static_cast<double>(*scalar.data<int64>());
@@ -145,14 +145,14 @@ class OptimizerKernel : public OpKernel {
     for (int64_t done = 0; done < run.size; done += kBlock) {
       Run wide = {gradient, {}, std::min(kBlock, run.size - done)};
       const auto narrow = [&](int i) { return static_cast<uint16*>(run.variables[i]) + done; };
-      WidenToFloat(dtype_, static_cast<const uint16*>(run.gradient) + done, gradient, wide.size);
+      WidenArray(dtype_, static_cast<const uint16*>(run.gradient) + done, gradient, wide.size);
       for (int i = 0; i < inputs_.variable_count; ++i) {
-        WidenToFloat(dtype_, narrow(i), variables[i], wide.size);
+        WidenArray(dtype_, narrow(i), variables[i], wide.size);
         wide.variables[i] = variables[i];
       }
       loop_.apply(scalars, wide);
       for (int i = 0; i < inputs_.variable_count; ++i) {
-        NarrowFromFloat(dtype_, variables[i], narrow(i), wide.size);
+        NarrowArray(dtype_, variables[i], narrow(i), wide.size);
       }
     }
   }

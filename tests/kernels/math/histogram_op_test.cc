@@ -17,5 +17,10 @@ TEST(HistogramTest, TheOuterBinsTakeWhatIsOutside) {
                InvalidArgument, "must increase");
 }
 
+TEST(HistogramTest, AFloatIsPlacedInDoubleAsInTensorFlow) {
+  EXPECT_TENSOR(RunOp("HistogramFixedWidth", {Scalar(-1e-9F), Vector<float>({-4, 4}), Scalar(2)}),
+                Vector<int32>({1, 0}));
+}
+
 }  // namespace
 }  // namespace graphrun::test

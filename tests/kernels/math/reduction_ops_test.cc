@@ -210,6 +210,22 @@ TEST(TopKTest, MatchesAStableSort) {
   }
 }
 
+TEST(TopKTest, MissesNothingInLongRowsOfLowValues) {
+  std::mt19937 random(5);
+  for (int trial = 0; trial < 20; ++trial) {
+    const Tensor row = RandomTensor(random, {RandomInt(random, 100, 2000)});
+    const auto length = static_cast<int32>(row.NumElements());
+    const auto k = static_cast<int32>(RandomInt(random, 1, 5));
+    const auto sorted = RunOpOutputs("TopKV2", {row, Scalar(length)});
+    EXPECT_TENSOR(RunOp("TopKV2", {row, Scalar(k)}), sorted[0].Slice(0, k), 0);
+    for (const int32 place : {k - 1, k}) {
+      const Tensor target = Vector({sorted[1].data<int32>()[place]});
+      EXPECT_TENSOR(RunOp("InTopKV2", {row.Reshaped({1, length}), target, Scalar(k)}),
+                    Vector({place < k}));
+    }
+  }
+}
+
 TEST(TopKTest, UnsortedResultsComeInTensorFlowsHeapOrder) {
   EXPECT_TENSOR(RunOp("TopKV2", {Vector({1, 5, 3, 2, 4, 7, 0}), Scalar(4)}, {{"sorted", false}}),
                 Vector({3, 4, 5, 7}));

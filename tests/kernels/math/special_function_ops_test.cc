@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "kernels/formulas/integrals.h"
 #include "tests/support/op_test.h"
 
 namespace graphrun::test {
@@ -149,6 +150,32 @@ TEST(SpecialFunctionsTest, BesselFunctionsOfOtherKindsAgreeWithTheStandardLibrar
       expect("K", "", std::cyl_bessel_k(order, x));
       expect("K", "e", std::cyl_bessel_k(order, x) * std::exp(x));
     }
+  }
+}
+
+TEST(SpecialFunctionTest, TablesAgreeWithTheirSeries) {
+  std::vector<double> x;
+  std::vector<double> dawson;
+  std::vector<double> exponential;
+  for (int i = 1; i < 2000; ++i) {
+    x.push_back(i * 0.0211);
+    dawson.push_back(formula::integrals::DawsonBySeries(x.back()));
+    exponential.push_back(std::expint(x.back()));
+  }
+  const auto tensor = [](const std::vector<double>& v) {
+    return Numbers(DT_DOUBLE, {std::ssize(v)}, v);
+  };
+  EXPECT_TENSOR(RunOp("Dawsn", {tensor(x)}), tensor(dawson), 1e-14);
+  EXPECT_TENSOR(RunOp("Expint", {tensor(x)}), tensor(exponential), 1e-13);
+}
+
+TEST(SpecialFunctionTest, BesselFunctionsOfFloatAgreeWithThoseOfDouble) {
+  const auto in_float = [](const Tensor& t) { return RunOp("Cast", {t}, {{"DstT", DT_FLOAT}}); };
+  const Tensor x = Vector<double>({0.125, 0.5, 1, 1.75, 2, 2.5, 7, 8, 8.5, 30, std::nan(""), -1});
+  for (const char* name :
+       {"I0", "I0e", "I1", "I1e", "J0", "J1", "K0", "K0e", "K1", "K1e", "Y0", "Y1"}) {
+    const std::string op = StrCat("Bessel", name);
+    EXPECT_TENSOR(RunOp(op, {in_float(x)}), in_float(RunOp(op, {x}))) << op;
   }
 }
 
