@@ -7,6 +7,7 @@
 #include "kernels/cpu/fourier.h"
 #include "kernels/function_kernel.h"
 #include "kernels/scalars.h"
+#include "kernels/working_memory.h"
 #include "ops/signal/signal_shapes.h"
 #include "runtime/core/parallel.h"
 
@@ -32,31 +33,38 @@ Status AudioSpectrogram(OpKernelContext* context) {
   const int64_t windows = shape[1];
   const int64_t frequencies = shape[2];
   const int64_t length = 2 * (frequencies - 1);
-  if (length > FourierTransform::kMaxLength) {
-    return errors::InvalidArgument("window_size is above the limit of ",
-                                   FourierTransform::kMaxLength);
+  if (length > FourierLines::kMaxLength) {
+    return errors::InvalidArgument("window_size is above the limit of ", FourierLines::kMaxLength);
   }
   const int64_t stride = AttrOf(*context, "stride").i();
   const bool is_squared = AttrOf(*context, "magnitude_squared").b();
   const std::vector<double> window = PeriodicHannWindow(AttrOf(*context, "window_size").i());
-  ParallelFor(channels * windows, FourierTransform::Cycles(length),
-              [&](int64_t begin, int64_t end) {
-                FourierTransform transform(length);
-                std::vector<complex128> line(length);
-                for (int64_t row = begin; row < end; ++row) {
-                  const float* const samples =
-                      audio.data<float>() + row % windows * stride * channels + row / windows;
-                  absl::c_fill(line, 0);
-                  for (int64_t i = 0; i < std::ssize(window); ++i)
-                    line[i] = samples[i * channels] * window[i];
-                  transform.Forward(line.data());
-                  float* const magnitudes = output->data<float>() + row * frequencies;
-                  for (int64_t i = 0; i < frequencies; ++i) {
-                    const auto power = static_cast<float>(std::norm(line[i]));
-                    magnitudes[i] = is_squared ? power : std::sqrt(power);
-                  }
-                }
-              });
+  const int64_t size = std::ssize(window);
+  const int64_t most_rows = std::clamp<int64_t>(32768 / length, 1, 64);
+  TF_RETURN_IF_ERROR(CheckWorkingMemory(length, "values in one transform", 2 * sizeof(double)));
+  const auto transform_rows = [&](int64_t begin, int64_t end) {
+    std::vector<double> frames;
+    std::vector<complex128> spectra;
+    for (int64_t first = begin; first < end; first += most_rows) {
+      const int64_t rows = std::min(most_rows, end - first);
+      frames.resize(rows * size);
+      spectra.resize(rows * frequencies);
+      for (int64_t row = first; row < first + rows; ++row) {
+        const float* const samples =
+            audio.data<float>() + row % windows * stride * channels + row / windows;
+        double* const frame = &frames[(row - first) * size];
+        for (int64_t i = 0; i < size; ++i) frame[i] = samples[i * channels] * window[i];
+      }
+      TransformLines({.length = length, .is_real = true, .outer = rows, .input_size = size},
+                     frames.data(), reinterpret_cast<double*>(spectra.data()));
+      std::ranges::transform(spectra, output->data<float>() + first * frequencies,
+                             [=](complex128 z) {
+                               const auto power = static_cast<float>(std::norm(z));
+                               return is_squared ? power : std::sqrt(power);
+                             });
+    }
+  };
+  ParallelFor(channels * windows, 2 * FourierCycles(length), transform_rows);
   return OkStatus();
 }
 

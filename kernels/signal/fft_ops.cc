@@ -1,72 +1,64 @@
-// Fourier transforms over the last one, two or three axes, or over any. They compute in
-// complex128, an axis at a time.
+// Fourier transforms over the last one, two or three axes, or over any, an axis at a time.
 #include "absl/algorithm/container.h"
 #include "kernels/cpu/fourier.h"
 #include "kernels/function_kernel.h"
 #include "kernels/scalars.h"
+#include "kernels/type_dispatch.h"
 #include "ops/shape_algebra.h"
 #include "ops/signal/signal_shapes.h"
-#include "runtime/core/parallel.h"
 
 namespace graphrun {
 namespace {
 
 enum class Direction { kForward, kInverse };
 
-// One transform of `length` values along an axis. It reads the first `read` values there, with
-// zeros for those that are missing, and keeps the first `kept` results. Values that it does not
-// read mirror those that it does.
 struct AxisPass {
   int axis;
   int64_t length;
-  int64_t read;
-  int64_t kept;
+  bool is_real = false;  // Of the signal.
 };
 
-StatusOr<Tensor> TransformAxis(OpKernelContext* context, const Tensor& input, const AxisPass& pass,
-                               Direction direction) {
-  if (pass.length > FourierTransform::kMaxLength) {
-    return errors::InvalidArgument("a transform of ", pass.length, " values is above the limit of ",
-                                   FourierTransform::kMaxLength);
-  }
-  TensorShape shape = input.shape();
-  shape.set_dim(pass.axis, pass.kept);
-  Tensor result;
-  TF_RETURN_IF_ERROR(context->allocate_temp(DT_COMPLEX128, shape, &result));
-  const int64_t stride = StrideOf(input, pass.axis);
-  const int64_t given = std::min(pass.read, input.dim_size(pass.axis));
-  const auto transform_lines = [&](int64_t begin, int64_t end) {
-    FourierTransform transform(pass.length);
-    std::vector<complex128> line(pass.length);
-    for (int64_t i = begin; i < end; ++i) {
-      const int64_t outer = i / stride * stride;
-      const complex128* const from =
-          input.data<complex128>() + outer * input.dim_size(pass.axis) + i % stride;
-      for (int64_t j = 0; j < given; ++j) line[j] = from[j * stride];
-      std::fill(line.begin() + given, line.begin() + pass.read, 0);
-      for (int64_t j = pass.read; j < pass.length; ++j) line[j] = std::conj(line[pass.length - j]);
-      if (direction == Direction::kForward) {
-        transform.Forward(line.data());
-      } else {
-        transform.Inverse(line.data());
-      }
-      complex128* const to = result.data<complex128>() + outer * pass.kept + i % stride;
-      for (int64_t j = 0; j < pass.kept; ++j) to[j * stride] = line[j];
-    }
-  };
-  ParallelFor(result.NumElements() / pass.kept, FourierTransform::Cycles(pass.length),
-              transform_lines);
-  return result;
+DataType WorkingType(bool is_double, bool is_real) {
+  if (is_real) return is_double ? DT_DOUBLE : DT_FLOAT;
+  return is_double ? DT_COMPLEX128 : DT_COMPLEX64;
 }
+
+bool HasDoubles(DataType dtype) { return dtype == DT_DOUBLE || dtype == DT_COMPLEX128; }
 
 Status Transform(OpKernelContext* context, const SymbolicShape& shape,
                  const std::vector<AxisPass>& passes, Direction direction) {
   if (context->input(0).NumElements() == 0 || shape.ToTensorShape().num_elements() == 0) {
     return NewFilledOutput(context, 0, shape).status();
   }
-  TF_ASSIGN_OR_RETURN(Tensor values, ConvertedTo(context, context->input(0), DT_COMPLEX128));
+  const DataType wanted = context->expected_output_dtype(0);
+  const bool is_double = HasDoubles(context->input_dtype(0)) || HasDoubles(wanted);
+  const bool is_inverse = direction == Direction::kInverse;
+  Tensor values = context->input(0);
   for (const AxisPass& pass : passes) {
-    TF_ASSIGN_OR_RETURN(values, TransformAxis(context, values, pass, direction));
+    if (pass.length > FourierLines::kMaxLength) {
+      return errors::InvalidArgument("a transform of ", pass.length,
+                                     " values is above the limit of ", FourierLines::kMaxLength);
+    }
+    TF_ASSIGN_OR_RETURN(
+        const Tensor input,
+        ConvertedTo(context, values, WorkingType(is_double, pass.is_real && !is_inverse)));
+    const FourierLines lines = {.length = pass.length,
+                                .is_inverse = is_inverse,
+                                .is_real = pass.is_real,
+                                .outer = CountElements(input, 0, pass.axis),
+                                .input_size = input.dim_size(pass.axis),
+                                .inner = StrideOf(input, pass.axis)};
+    TensorShape next = input.shape();
+    next.set_dim(pass.axis, lines.output_size());
+    const DataType dtype = WorkingType(is_double, pass.is_real && is_inverse);
+    const bool is_result = &pass == &passes.back() && dtype == wanted;
+    Tensor* output = &values;
+    TF_RETURN_IF_ERROR(is_result ? context->allocate_output(0, next, &output)
+                                 : context->allocate_temp(dtype, next, output));
+    DispatchType<FloatTypes>(WorkingType(is_double, /*is_real=*/true), [&]<typename T>() {
+      TransformLines(lines, static_cast<const T*>(input.data()), static_cast<T*>(output->data()));
+    });
+    if (is_result) return OkStatus();
   }
   return SetConvertedOutput(context, 0, values);
 }
@@ -74,20 +66,15 @@ Status Transform(OpKernelContext* context, const SymbolicShape& shape,
 std::vector<AxisPass> PassesOverLastAxes(const Tensor& input, DimsView lengths) {
   std::vector<AxisPass> passes;
   int axis = input.dims() - static_cast<int>(lengths.size());
-  for (const int64_t length : lengths) passes.push_back({axis++, length, length, length});
+  for (const int64_t length : lengths) passes.push_back({axis++, length});
   return passes;
 }
 
 // For a real signal. The last axis has its symmetry only while the other axes hold the signal, not
 // its spectrum.
 void UseSymmetry(Direction direction, std::vector<AxisPass>* passes) {
-  AxisPass& last = passes->back();
-  if (direction == Direction::kInverse) {
-    last.read = HalfSpectrumSize(last.length);
-  } else {
-    last.kept = HalfSpectrumSize(last.length);
-    absl::c_reverse(*passes);
-  }
+  passes->back().is_real = true;
+  if (direction == Direction::kForward) absl::c_reverse(*passes);
 }
 
 template <int kRank, Direction kDirection>
@@ -118,7 +105,7 @@ Status AxesTransform(OpKernelContext* context) {
   std::vector<AxisPass> passes;
   const int32* length = context->input(1).data<int32>();
   for (const int32 axis : context->input(2).values<int32>()) {
-    passes.push_back({axis < 0 ? axis + input.dims() : axis, *length, *length, *length});
+    passes.push_back({axis < 0 ? axis + input.dims() : axis, *length});
     ++length;
   }
   if (kRealSide != RealSide::kNeither) UseSymmetry(kDirection, &passes);
