@@ -13,6 +13,8 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 execute_process(COMMAND dpkg-query --search ${onednn_file} OUTPUT_VARIABLE onednn_owner ERROR_QUIET)
 string(REGEX REPLACE "^([^:]+):.*" ", \\1" onednn_package "${onednn_owner}")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libabsl-dev, libeigen3-dev${onednn_package}")
+# So is OpenBLAS.
+string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libopenblas0-pthread")
 # What linking the static library needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "libprotobuf-dev, libhwy-dev, libxxhash-dev, libminizip-dev, libsnappy-dev, \

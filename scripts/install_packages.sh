@@ -8,6 +8,7 @@ build_packages=(
   g++ make cmake ninja-build pkgconf ccache
   protobuf-compiler libprotobuf-dev libabsl-dev libeigen3-dev libhwy-dev libxxhash-dev
   libdnnl-dev ocl-icd-opencl-dev # oneDNN's CMake files ask for OpenCL.
+  libopenblas0-pthread # It is opened on demand, and needs no headers.
   libminizip-dev zlib1g-dev libcli11-dev nlohmann-json3-dev
   libsnappy-dev libisal-dev libpng-dev libjpeg-dev libgif-dev libwebp-dev libzstd-dev
   libre2-dev libfarmhash-dev libhighwayhash-dev libunistring-dev

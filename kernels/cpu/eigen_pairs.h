@@ -2,7 +2,7 @@
 #ifndef GRAPHRUN_KERNELS_CPU_EIGEN_PAIRS_H_
 #define GRAPHRUN_KERNELS_CPU_EIGEN_PAIRS_H_
 
-#include "kernels/cpu/matrix_op.h"
+#include "kernels/cpu/lapack.h"
 
 #include <Eigen/Eigenvalues>
 
@@ -11,12 +11,18 @@ namespace graphrun {
 template <typename T>
 struct EigenPairs {
   DenseMatrix<T> values;   // A column, in increasing order.
-  DenseMatrix<T> vectors;  // A column for each.
+  DenseMatrix<T> vectors;  // A column for each, if they were asked for.
 };
 
 // `a` is not empty.
 template <typename T>
 StatusOr<EigenPairs<T>> FindEigenPairs(const DenseMatrix<T>& a, bool with_vectors) {
+  if (Lapack<T>::Suits(a, /*smallest_side=*/48)) {
+    DenseMatrix<T> vectors = a;
+    if (const auto values = Lapack<T>::FindEigenvalues(&vectors, with_vectors)) {
+      return EigenPairs<T>{values->template cast<T>(), std::move(vectors)};
+    }
+  }
   const Eigen::SelfAdjointEigenSolver<DenseMatrix<T>> solver(
       a, with_vectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
   if (solver.info() != Eigen::Success)

@@ -4,6 +4,7 @@
 
 #include "kernels/cpu/strided_copy.h"
 #include "kernels/elements.h"
+#include "runtime/core/float16.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
@@ -47,14 +48,16 @@ Status RunBatch(absl::Span<const Tensor> inputs, absl::Span<const Tensor> output
 }  // namespace
 
 Status ForEachMatrix(OpKernelContext* context, MatrixShapeRule rule,
-                     absl::FunctionRef<Status(const MatrixSlot&)> compute) {
+                     absl::FunctionRef<Status(const MatrixSlot&)> compute,
+                     MatrixPrecision precision) {
   SymbolicShapes input_shapes;
   for (int i = 0; i < context->num_inputs(); ++i)
     input_shapes.emplace_back(context->input(i).shape());
   TF_ASSIGN_OR_RETURN(const BatchedShapes shapes,
                       rule(input_shapes, context->op_kernel().node().attrs));
   const DataType dtype = context->expected_output_dtype(0);
-  const DataType wide = DataTypeIsComplex(dtype) ? DT_COMPLEX128 : DT_DOUBLE;
+  DataType wide = DataTypeIsComplex(dtype) ? DT_COMPLEX128 : DT_DOUBLE;
+  if (precision == MatrixPrecision::kAsGiven && !IsFloat16Type(dtype)) wide = dtype;
 
   std::vector<Tensor> outputs;
   bool has_elements = false;

@@ -1,5 +1,5 @@
 // The engine of decompositions and solvers, which runs one for each matrix of a batch. Eigen's are
-// slow to compile, so they see only double or complex128, and other dtypes are converted.
+// slow to compile, so most see only double or complex128, and other dtypes are converted.
 #ifndef GRAPHRUN_KERNELS_CPU_MATRIX_BATCH_H_
 #define GRAPHRUN_KERNELS_CPU_MATRIX_BATCH_H_
 
@@ -16,10 +16,14 @@ struct MatrixSlot {
   int64_t index;
 };
 
+// Either way, half and bfloat16 are widened.
+enum class MatrixPrecision { kDouble, kAsGiven };
+
 // Sets the kernel's outputs by calling `compute`, possibly from several threads, unless they are
 // all empty. The error is that of the first matrix to fail.
 Status ForEachMatrix(OpKernelContext* context, MatrixShapeRule rule,
-                     absl::FunctionRef<Status(const MatrixSlot&)> compute);
+                     absl::FunctionRef<Status(const MatrixSlot&)> compute,
+                     MatrixPrecision precision = MatrixPrecision::kDouble);
 
 }  // namespace graphrun
 

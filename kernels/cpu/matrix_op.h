@@ -12,6 +12,7 @@
 #define EIGEN_DONT_PARALLELIZE  // ParallelFor shares out the matrices, within the session's limit.
 #include <Eigen/Core>
 
+#include "kernels/cpu/block_product.h"
 #include "kernels/cpu/matrix_batch.h"
 
 namespace graphrun {
@@ -19,6 +20,23 @@ namespace graphrun {
 // The only matrix type that methods use, so that each algorithm is compiled once for each T.
 template <typename T>
 using DenseMatrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;
+
+// Unlike Eigen's allFinite, it is vectorised.
+template <typename T>
+bool IsFinite(const DenseMatrix<T>& a) {
+  return (a.array() * 0.0).sum() == T(0);
+}
+
+// a * b. Read by rows, each matrix is its transpose.
+template <typename T>
+DenseMatrix<T> MatrixProduct(const DenseMatrix<T>& a, const DenseMatrix<T>& b) {
+  if (a.size() == 0 || b.size() == 0) return DenseMatrix<T>::Zero(a.rows(), b.cols());
+  DenseMatrix<T> c(a.rows(), b.cols());
+  BlockProduct<T>{b.cols(), a.cols(), a.rows(), {b.data(), b.rows()}, {a.data(), a.rows()},
+                  c.data(), c.rows()}
+      .Run();
+  return c;
+}
 
 template <typename T>
 class MatrixOperands {

@@ -2,13 +2,18 @@
 
 #include <Eigen/SVD>
 
+#include "kernels/cpu/lapack.h"
+
 namespace graphrun {
 
 namespace {
 
-// Divide and conquer is faster from 16 columns on, but takes three times as long to compile.
+// TensorFlow too has Jacobi's method below 16 columns, so the vectors have the same signs there.
 template <typename T>
-SingularValues<T> Jacobi(const DenseMatrix<T>& a, SingularVectors vectors) {
+SingularValues<T> Decompose(const DenseMatrix<T>& a, SingularVectors vectors) {
+  if (Lapack<T>::Suits(a, /*smallest_side=*/16)) {
+    if (auto svd = Lapack<T>::DecomposeSingular(a, vectors)) return *std::move(svd);
+  }
   using Solver = Eigen::JacobiSVD<DenseMatrix<T>>;
   if (vectors == SingularVectors::kNone) return {Solver(a).singularValues()};
   const Solver svd(a, vectors == SingularVectors::kFull
@@ -20,12 +25,12 @@ SingularValues<T> Jacobi(const DenseMatrix<T>& a, SingularVectors vectors) {
 }  // namespace
 
 SingularValues<double> DecomposeSingular(const DenseMatrix<double>& a, SingularVectors vectors) {
-  return Jacobi(a, vectors);
+  return Decompose(a, vectors);
 }
 
 SingularValues<complex128> DecomposeSingular(const DenseMatrix<complex128>& a,
                                              SingularVectors vectors) {
-  return Jacobi(a, vectors);
+  return Decompose(a, vectors);
 }
 
 }  // namespace graphrun

@@ -1,30 +1,24 @@
 // LU decomposition with partial pivoting, and determinants, inverses and solutions by way of it.
-#include "kernels/cpu/matrix_op.h"
-
-#include <Eigen/LU>
+#include "kernels/cpu/lu.h"
 
 namespace graphrun {
 namespace {
 
-template <typename T>
-using Lu = Eigen::PartialPivLU<DenseMatrix<T>>;
-
 // Only a pivot of exactly zero, or NaN, counts as singular.
 template <typename T>
 Status CheckInvertible(const Lu<T>& lu) {
-  for (int64_t i = 0; i < lu.rows(); ++i) {
-    if (!(std::abs(lu.matrixLU()(i, i)) > 0))
+  for (int64_t i = 0; i < lu.factors().rows(); ++i) {
+    if (!(std::abs(lu.factors()(i, i)) > 0))
       return errors::InvalidArgument("the matrix is not invertible");
   }
   return OkStatus();
 }
 
 template <typename T>
-Status SolveInto(const MatrixOperands<T>& operands, const DenseMatrix<T>& a,
-                 const DenseMatrix<T>& b) {
-  const Lu<T> lu(a);
+Status SolveInto(const MatrixOperands<T>& operands, DenseMatrix<T> a, DenseMatrix<T> b) {
+  const Lu<T> lu(std::move(a));
   TF_RETURN_IF_ERROR(CheckInvertible(lu));
-  operands.SetOutput(0, lu.solve(b));
+  operands.SetOutput(0, lu.Solve(std::move(b)));
   return OkStatus();
 }
 
@@ -33,14 +27,12 @@ struct LuFactors {
 
   template <typename T>
   Status operator()(const MatrixOperands<T>& operands) const {
-    const DenseMatrix<T> a = operands.Input(0);
-    const Lu<T> lu(a);
+    const Lu<T> lu(operands.Input(0));
     TF_RETURN_IF_ERROR(CheckInvertible(lu));
-    DenseMatrix<T> original_rows(a.rows(), 1);
-    for (int64_t i = 0; i < a.rows(); ++i) {
-      original_rows(lu.permutationP().indices()[i], 0) = static_cast<double>(i);
-    }
-    operands.SetOutput(0, lu.matrixLU());
+    DenseMatrix<T> original_rows(lu.factors().rows(), 1);
+    std::ranges::transform(lu.OriginalRows(), original_rows.data(),
+                           [](int64_t row) { return static_cast<double>(row); });
+    operands.SetOutput(0, lu.factors());
     operands.SetOutput(1, original_rows);
     return OkStatus();
   }
@@ -50,12 +42,12 @@ struct LuFactors {
 // overflowing where the whole does not.
 template <typename T>
 struct SignedLog {
-  explicit SignedLog(const DenseMatrix<T>& a) {
+  explicit SignedLog(DenseMatrix<T> a) {
     if (a.size() == 0) return;
-    const Lu<T> lu(a);
-    sign = static_cast<double>(lu.permutationP().determinant());
-    for (int64_t i = 0; i < a.rows(); ++i) {
-      const T pivot = lu.matrixLU()(i, i);
+    const Lu<T> lu(std::move(a));
+    sign = lu.SignOfPermutation();
+    for (int64_t i = 0; i < lu.factors().rows(); ++i) {
+      const T pivot = lu.factors()(i, i);
       log_magnitude += std::log(std::abs(pivot));
       if (pivot != T(0)) sign *= pivot / std::abs(pivot);
     }

@@ -1,8 +1,6 @@
 // MatrixExponential, by scaling and squaring: exp(a) = exp(a / 2^k)^(2^k), and a matrix of norm 1
 // or less has its exponential in a Padé approximant, to within rounding.
-#include "kernels/cpu/matrix_op.h"
-
-#include <Eigen/LU>
+#include "kernels/cpu/lu.h"
 
 namespace graphrun {
 namespace {
@@ -14,13 +12,12 @@ DenseMatrix<T> PadeExponential(const DenseMatrix<T>& a) {
   DenseMatrix<T> numerator = term;
   DenseMatrix<T> denominator = term;
   for (int k = 1; k <= kDegree; ++k) {
-    term = term * a;
+    term = MatrixProduct(term, a);
     term *= static_cast<double>(kDegree - k + 1) / (k * (2 * kDegree - k + 1));
     numerator += term;
     denominator += (k % 2 == 0 ? 1.0 : -1.0) * term;
   }
-  const DenseMatrix<T>& divisor = denominator;
-  return Eigen::PartialPivLU<DenseMatrix<T>>(divisor).solve(numerator);
+  return Lu<T>(std::move(denominator)).Solve(std::move(numerator));
 }
 
 struct MatrixExponential {
@@ -34,7 +31,7 @@ struct MatrixExponential {
       const int squarings = norm > 1 ? std::ilogb(norm) + 1 : 0;
       a *= std::ldexp(1.0, -squarings);
       a = PadeExponential(a);
-      for (int i = 0; i < squarings; ++i) a = a * a;
+      for (int i = 0; i < squarings; ++i) a = MatrixProduct(a, a);
     } else {
       a.setConstant(T(std::nan("")));
     }

@@ -1,6 +1,6 @@
-// The QR decomposition, by Householder reflections. Eigen's blocked HouseholderQR gives the same
-// factors, but takes several times as long to compile as these steps of it.
-#include "kernels/cpu/matrix_op.h"
+// The QR decomposition, by Householder reflections. For small matrices it takes the steps of
+// Eigen's HouseholderQR, which itself takes several times as long to compile.
+#include "kernels/cpu/lapack.h"
 
 #include <Eigen/Householder>
 
@@ -17,6 +17,12 @@ struct QrDecomposition {
     DenseMatrix<T> r = operands.Input(0);
     const int64_t rows = r.rows();
     const int64_t steps = std::min(rows, r.cols());
+    const int64_t q_columns = is_full ? rows : steps;
+    if (r.size() >= 48 * 48 && Lapack<T>::Suits(r, /*smallest_side=*/16)) {
+      operands.SetOutput(0, Lapack<T>::FactorQr(&r, q_columns));
+      operands.SetOutput(1, r.topRows(q_columns).template triangularView<Eigen::Upper>());
+      return OkStatus();
+    }
     std::vector<T> factors(steps);
     std::vector<T> scratch(std::max(rows, r.cols()));
 
@@ -31,7 +37,7 @@ struct QrDecomposition {
       r(k, k) = diagonal;
       reflect(k, factors[k], &r, k + 1);
     }
-    DenseMatrix<T> q = DenseMatrix<T>::Identity(rows, is_full ? rows : steps);
+    DenseMatrix<T> q = DenseMatrix<T>::Identity(rows, q_columns);
     for (int64_t k = steps - 1; k >= 0; --k) {
       reflect(k, Eigen::numext::conj(factors[k]), &q, k);
       r.col(k).tail(rows - k - 1).setZero();

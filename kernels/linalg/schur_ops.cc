@@ -1,5 +1,5 @@
 // Eig, MatrixSquareRoot and MatrixLogarithm, which start from a Schur decomposition.
-#include "kernels/cpu/matrix_op.h"
+#include "kernels/cpu/lapack.h"
 
 #include <Eigen/Eigenvalues>
 
@@ -44,11 +44,16 @@ ComplexMatrix NotNumbersLike(const ComplexMatrix& a) {
 // f(a) = u f(t) u^H, where a = u t u^H and t is upper triangular.
 ComplexMatrix ThroughTriangle(const ComplexMatrix& a, ComplexMatrix (*f)(const ComplexMatrix&)) {
   if (!a.allFinite()) return NotNumbersLike(a);
+  const auto recompose = [f](const ComplexMatrix& u, const ComplexMatrix& t) {
+    return MatrixProduct<complex128>(MatrixProduct(u, f(t)), u.adjoint());
+  };
+  if (Lapack<complex128>::Suits(a)) {
+    ComplexMatrix t = a;
+    if (const auto u = FactorSchurInLapack(&t)) return recompose(*u, t);
+  }
   const Eigen::ComplexSchur<ComplexMatrix> schur(a);
   if (schur.info() != Eigen::Success) return NotNumbersLike(a);
-  const ComplexMatrix left = schur.matrixU() * f(schur.matrixT());
-  const ComplexMatrix adjoint = schur.matrixU().adjoint();
-  return left * adjoint;
+  return recompose(schur.matrixU(), schur.matrixT());
 }
 
 // The principal root, by the recurrence of Björck and Hammarling (1983).
@@ -82,10 +87,10 @@ ComplexMatrix LogarithmOfTriangle(const ComplexMatrix& t) {
   const ComplexMatrix divisor = root + identity;
   ComplexMatrix power = root - identity;
   divisor.triangularView<Eigen::Upper>().solveInPlace(power);
-  const ComplexMatrix square = power * power;
+  const ComplexMatrix square = MatrixProduct(power, power);
   ComplexMatrix sum = power;
   for (int exponent = 3; exponent <= kLastPower; exponent += 2) {
-    power = power * square;
+    power = MatrixProduct(power, square);
     sum += power / static_cast<double>(exponent);
   }
   sum *= std::ldexp(2.0, roots);

@@ -1,7 +1,8 @@
 // Cholesky and MatrixTriangularSolve. Each reads one triangle of its matrix.
-#include "kernels/cpu/matrix_op.h"
-
-#include <Eigen/Cholesky>
+#include "kernels/cpu/cholesky.h"
+#include "kernels/cpu/triangular_solve.h"
+#include "kernels/function_kernel.h"
+#include "kernels/type_dispatch.h"
 
 namespace graphrun {
 namespace {
@@ -12,40 +13,34 @@ struct Cholesky {
 
   template <typename T>
   Status operator()(const MatrixOperands<T>& operands) const {
-    const Eigen::LLT<DenseMatrix<T>> llt(operands.Input(0));
-    DenseMatrix<T> factor = llt.matrixL();
-    if (llt.info() != Eigen::Success)
-      factor.template triangularView<Eigen::Lower>().setConstant(T(std::nan("")));
+    DenseMatrix<T> factor = operands.Input(0);
+    if (!FactorCholesky(&factor)) factor.setConstant(T(std::nan("")));
+    factor.template triangularView<Eigen::StrictlyUpper>().setZero();
     operands.SetOutput(0, factor);
     return OkStatus();
   }
 };
 
-struct TriangularSolve {
-  static constexpr MatrixShapeRule kShapes = TriangularSolveShapes;
-
-  explicit TriangularSolve(const NodeInfo& node)
-      : lower(node.attrs.at("lower").b()), adjoint(node.attrs.at("adjoint").b()) {}
-
-  template <typename T>
-  Status operator()(const MatrixOperands<T>& operands) const {
-    const DenseMatrix<T> a = operands.Input(0, adjoint);
-    DenseMatrix<T> x = operands.Input(1);
-    if (lower != adjoint) {
-      a.template triangularView<Eigen::Lower>().solveInPlace(x);
-    } else {
-      a.template triangularView<Eigen::Upper>().solveInPlace(x);
-    }
-    operands.SetOutput(0, x);
+Status SolveTriangular(OpKernelContext* context) {
+  const bool is_lower = AttrOf(*context, "lower").b();
+  const bool is_adjoint = AttrOf(*context, "adjoint").b();
+  const auto solve = [=](const MatrixSlot& slot) {
+    const Tensor& b = slot.inputs[1];
+    const int64_t size = b.dim_size(b.dims() - 2);
+    const int64_t columns = b.dim_size(b.dims() - 1);
+    DispatchType<InexactTypes>(b.dtype(), [&]<typename T>() {
+      T* const x = static_cast<T*>(slot.outputs[0].data()) + slot.index * size * columns;
+      std::copy_n(b.data<T>() + slot.index * size * columns, size * columns, x);
+      const T* const a = slot.inputs[0].data<T>() + slot.index * size * size;
+      TriangularSystem<T>{a, size, is_lower, is_adjoint}.Solve(x, columns);
+    });
     return OkStatus();
-  }
-
-  bool lower;
-  bool adjoint;
-};
+  };
+  return ForEachMatrix(context, TriangularSolveShapes, solve, MatrixPrecision::kAsGiven);
+}
 
 REGISTER_CPU_MATRIX_OP("Cholesky", Cholesky);
-REGISTER_CPU_MATRIX_OP("MatrixTriangularSolve", TriangularSolve);
+REGISTER_CPU_FUNCTION(SolveTriangular, "MatrixTriangularSolve", "BatchMatrixTriangularSolve");
 
 }  // namespace
 }  // namespace graphrun

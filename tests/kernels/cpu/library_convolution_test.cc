@@ -1,8 +1,10 @@
-// Holds the work that is cut up for oneDNN against the same in double, which is not.
+// Holds the convolutions that call a library against plain loops, and the float products that are
+// cut up for oneDNN against the same in double.
 #include "kernels/cpu/library_convolution.h"
 
 #include "kernels/cpu/convolution.h"
 #include "kernels/cpu/matrix_product.h"
+#include "kernels/cpu/patch_convolution.h"
 #include "tests/support/op_test.h"
 
 namespace graphrun::test {
@@ -75,6 +77,39 @@ TEST(LibraryConvolution, IsRightHoweverItIsDivided) {
     EXPECT_TENSOR(got, InFloat(want), 0) << "trial " << trial << ", filter";
   }
   EXPECT_GT(divided_into_bands, 40);
+}
+
+TEST(PatchConvolution, MatchesPlainLoops) {
+  std::mt19937 random(9);
+  for (int trial = 0; trial < 60; ++trial) {
+    const bool is_depthwise = trial % 3 == 0;
+    const int64_t groups = RandomInt(random, 1, is_depthwise ? 80 : 3);
+    WindowShape shape{
+        .batch = RandomInt(random, 1, 3),
+        .axes = {RandomWindowAxis(random, trial % 5 == 0 ? 60 : 12), RandomWindowAxis(random, 24)},
+        .in_channels = groups * RandomInt(random, 1, is_depthwise ? 1 : 9),
+        .out_channels = groups * RandomInt(random, 1, is_depthwise ? 2 : 12),
+        .groups = groups};
+    if (trial % 4 == 1) shape.planes = RandomWindowAxis(random, 4);
+    const Tensor input = InDouble(WholeNumbers(random, TensorShape(shape.InputDims())));
+    const Tensor filter =
+        InDouble(WholeNumbers(random, {static_cast<int64_t>(WorkPerPixel(shape))}));
+    const Tensor gradient = InDouble(WholeNumbers(random, TensorShape(shape.OutputDims())));
+    const ScopedThreadCount threads(static_cast<int>(RandomInt(random, 1, 3)));
+    BufferPool scratch;
+    const auto check = [&](auto tuned, auto plain, const Tensor& a, const Tensor& b,
+                           const Tensor& like) {
+      Tensor got = InDouble(WholeNumbers(random, like.shape()));
+      Tensor want(DT_DOUBLE, like.shape());
+      tuned(shape, a, b, &got);
+      ASSERT_OK(plain.Run(shape, a, b, &want, &scratch));
+      EXPECT_TENSOR(got, want, 0) << "trial " << trial;
+    };
+    check(ConvolveDoubles, Convolver(Convolver::Direction::kForward), input, filter, gradient);
+    check(InputGradientOfDoubles, Convolver(Convolver::Direction::kBackward), gradient, filter,
+          input);
+    check(FilterGradientOfDoubles, FilterCorrelator(), input, gradient, filter);
+  }
 }
 
 TEST(FloatProduct, IsRightHoweverItIsDivided) {

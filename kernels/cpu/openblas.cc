@@ -1,0 +1,47 @@
+#include "kernels/cpu/openblas.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+
+#include <array>
+#include <string>
+
+namespace graphrun::openblas {
+namespace {
+
+void* OpenWithoutThreads() {
+  // As it loads, it starts a thread for each further core that the caller may run on.
+  std::array<cpu_set_t, 8> cores{};
+  std::array<cpu_set_t, 8> one_core{};
+  const int core = sched_getcpu();
+  if (core < 0 || sched_getaffinity(0, sizeof(cores), cores.data()) != 0) return nullptr;
+  CPU_SET_S(core, sizeof(one_core), one_core.data());
+  if (sched_setaffinity(0, sizeof(one_core), one_core.data()) != 0) return nullptr;
+
+  // Its LAPACK must call its own BLAS, not that of a host such as R. Sanitizers forbid that flag.
+  const bool is_sanitized = dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") != nullptr;
+  void* const handle =
+      dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL | (is_sanitized ? 0 : RTLD_DEEPBIND));
+  sched_setaffinity(0, sizeof(cores), cores.data());
+  if (handle == nullptr) return nullptr;
+
+  constexpr int kPosixThreads = 1;
+  const auto kind = reinterpret_cast<int (*)()>(dlsym(handle, "openblas_get_parallel"));
+  const bool has_lapack = dlsym(handle, "dgesdd_") != nullptr;
+  return kind != nullptr && kind() == kPosixThreads && has_lapack ? handle : nullptr;
+}
+
+void* Handle() {
+  static void* const handle = OpenWithoutThreads();
+  return handle;
+}
+
+}  // namespace
+
+bool IsAvailable() { return Handle() != nullptr; }
+
+Routine::Routine(char type, std::string_view name)
+    : address_(IsAvailable() ? dlsym(Handle(), (type + std::string(name) + '_').c_str())
+                             : nullptr) {}
+
+}  // namespace graphrun::openblas
