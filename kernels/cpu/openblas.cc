@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <sched.h>
+#include <sys/mman.h>
 
 #include <array>
 #include <string>
@@ -9,12 +10,21 @@
 namespace graphrun::openblas {
 namespace {
 
+// It maps a buffer for each thread that calls it, and if that fails it tries again without end.
+bool HasRoomForBuffers(int threads) {
+  const size_t bytes = (threads + 1) * (size_t{128} << 20);
+  void* const room = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return room != MAP_FAILED && munmap(room, bytes) == 0;
+}
+
 void* OpenWithoutThreads() {
   // As it loads, it starts a thread for each further core that the caller may run on.
   std::array<cpu_set_t, 8> cores{};
   std::array<cpu_set_t, 8> one_core{};
   const int core = sched_getcpu();
   if (core < 0 || sched_getaffinity(0, sizeof(cores), cores.data()) != 0) return nullptr;
+  if (!HasRoomForBuffers(CPU_COUNT_S(sizeof(cores), cores.data()))) return nullptr;
   CPU_SET_S(core, sizeof(one_core), one_core.data());
   if (sched_setaffinity(0, sizeof(one_core), one_core.data()) != 0) return nullptr;
 

@@ -16,8 +16,9 @@ namespace graphrun::openblas {
 // No size or stride may be larger.
 inline constexpr int64_t kLargestSize = std::numeric_limits<int>::max();
 
-// False if the library is missing, or is not its build for POSIX threads. Its serial build is not
-// safe to call from two threads, and its OpenMP build follows OpenMP's settings.
+// False if the library is missing, if `ulimit -v` leaves no room for it, or if it is not its build
+// for POSIX threads. Its serial build is not safe to call from two threads, and its OpenMP build
+// follows OpenMP's settings.
 bool IsAvailable();
 
 class Routine {
