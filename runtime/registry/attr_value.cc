@@ -1,6 +1,7 @@
 #include "runtime/registry/attr_value.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <type_traits>
 #include <variant>
@@ -8,22 +9,60 @@
 namespace graphrun {
 
 struct AttrValue::Contents {
+  template <typename T>
+  using Span = absl::Span<const T>;
+
+  // Contents with the one value, or the vector of values, that they refer to.
+  template <typename Storage>
+  struct With;
+
+  template <typename T>
+  static std::shared_ptr<const Contents> OfOne(AttrKind kind, T value) {
+    const auto contents = std::make_shared<With<T>>(Contents{kind, false}, std::move(value));
+    contents->elements = Span<T>(&contents->storage, 1);
+    return contents;
+  }
+
+  template <typename T>
+  static std::shared_ptr<const Contents> OfList(AttrKind kind, std::vector<T> values) {
+    if (values.empty()) return nullptr;
+    const auto contents =
+        std::make_shared<With<std::vector<T>>>(Contents{kind, true}, std::move(values));
+    contents->elements = Span<T>(contents->storage);
+    return contents;
+  }
+
+  // Most attrs are dtypes, bools and small counts. Those are made once, and have no owner.
+  template <AttrKind kKind, int kShared, typename T>
+  static std::shared_ptr<const Contents> OfNumber(T value) {
+    static const auto* const shared = [] {
+      auto* const all = new std::array<With<T>, kShared>;
+      for (int i = 0; i < kShared; ++i) {
+        (*all)[i] = {{kKind, false, Span<T>(&(*all)[i].storage, 1)}, static_cast<T>(i)};
+      }
+      return all;
+    }();
+    const auto number = static_cast<int64_t>(value);
+    if (number < 0 || number >= kShared) return OfOne(kKind, value);
+    return {std::shared_ptr<void>(), &(*shared)[number]};
+  }
+
   AttrKind kind;
   bool is_list;
-  std::variant<std::vector<std::string>, std::vector<int64_t>, std::vector<float>,
-               std::vector<DataType>, std::vector<PartialTensorShape>, std::vector<Constant>,
-               std::vector<NameAttrList>>
+  std::variant<Span<std::string>, Span<int64_t>, Span<float>, Span<DataType>,
+               Span<PartialTensorShape>, Span<Constant>, Span<NameAttrList>>
       elements;
 };
 
-namespace {
+template <typename Storage>
+struct AttrValue::Contents::With : Contents {
+  With() = default;
+  With(const Contents& contents, Storage value) : Contents(contents), storage(std::move(value)) {}
 
-template <typename T>
-std::vector<T> One(T value) {
-  std::vector<T> values;
-  values.push_back(std::move(value));
-  return values;
-}
+  Storage storage;
+};
+
+namespace {
 
 template <typename T>
 Fingerprint Extend(const Fingerprint& fingerprint, const T& element) {
@@ -140,40 +179,37 @@ std::string AttrTypeString(AttrKind kind, bool is_list) {
   return is_list ? StrCat("list(", name, ")") : name;
 }
 
-template <typename T>
-AttrValue::AttrValue(AttrKind kind, bool is_list, std::vector<T> elements) {
-  if (elements.empty()) return;
-  contents_ = std::make_shared<Contents>(Contents{kind, is_list, std::move(elements)});
-}
-
 AttrValue::AttrValue(std::string value)
-    : AttrValue(AttrKind::kString, false, One(std::move(value))) {}
-AttrValue::AttrValue(int64_t value) : AttrValue(AttrKind::kInt, false, One(value)) {}
-AttrValue::AttrValue(float value) : AttrValue(AttrKind::kFloat, false, One(value)) {}
-AttrValue::AttrValue(bool value) : AttrValue(AttrKind::kBool, false, One<int64_t>(value ? 1 : 0)) {}
-AttrValue::AttrValue(DataType value) : AttrValue(AttrKind::kType, false, One(value)) {}
+    : contents_(Contents::OfOne(AttrKind::kString, std::move(value))) {}
+AttrValue::AttrValue(int64_t value) : contents_(Contents::OfNumber<AttrKind::kInt, 16>(value)) {}
+AttrValue::AttrValue(float value) : contents_(Contents::OfOne(AttrKind::kFloat, value)) {}
+AttrValue::AttrValue(bool value)
+    : contents_(Contents::OfNumber<AttrKind::kBool, 2>(int64_t{value ? 1 : 0})) {}
+AttrValue::AttrValue(DataType value) : contents_(Contents::OfNumber<AttrKind::kType, 32>(value)) {}
 AttrValue::AttrValue(PartialTensorShape value)
-    : AttrValue(AttrKind::kShape, false, One(std::move(value))) {}
-AttrValue::AttrValue(Constant value) : AttrValue(AttrKind::kTensor, false, One(std::move(value))) {}
+    : contents_(Contents::OfOne(AttrKind::kShape, std::move(value))) {}
+AttrValue::AttrValue(Constant value)
+    : contents_(Contents::OfOne(AttrKind::kTensor, std::move(value))) {}
 AttrValue::AttrValue(NameAttrList value)
-    : AttrValue(AttrKind::kFunc, false, One(std::move(value))) {}
+    : contents_(Contents::OfOne(AttrKind::kFunc, std::move(value))) {}
 
 AttrValue::AttrValue(std::vector<std::string> values)
-    : AttrValue(AttrKind::kString, true, std::move(values)) {}
+    : contents_(Contents::OfList(AttrKind::kString, std::move(values))) {}
 AttrValue::AttrValue(std::vector<int64_t> values)
-    : AttrValue(AttrKind::kInt, true, std::move(values)) {}
+    : contents_(Contents::OfList(AttrKind::kInt, std::move(values))) {}
 AttrValue::AttrValue(std::vector<float> values)
-    : AttrValue(AttrKind::kFloat, true, std::move(values)) {}
+    : contents_(Contents::OfList(AttrKind::kFloat, std::move(values))) {}
 AttrValue::AttrValue(const std::vector<bool>& values)
-    : AttrValue(AttrKind::kBool, true, std::vector<int64_t>(values.begin(), values.end())) {}
+    : contents_(
+          Contents::OfList(AttrKind::kBool, std::vector<int64_t>(values.begin(), values.end()))) {}
 AttrValue::AttrValue(std::vector<DataType> values)
-    : AttrValue(AttrKind::kType, true, std::move(values)) {}
+    : contents_(Contents::OfList(AttrKind::kType, std::move(values))) {}
 AttrValue::AttrValue(std::vector<PartialTensorShape> values)
-    : AttrValue(AttrKind::kShape, true, std::move(values)) {}
+    : contents_(Contents::OfList(AttrKind::kShape, std::move(values))) {}
 AttrValue::AttrValue(std::vector<Constant> values)
-    : AttrValue(AttrKind::kTensor, true, std::move(values)) {}
+    : contents_(Contents::OfList(AttrKind::kTensor, std::move(values))) {}
 AttrValue::AttrValue(std::vector<NameAttrList> values)
-    : AttrValue(AttrKind::kFunc, true, std::move(values)) {}
+    : contents_(Contents::OfList(AttrKind::kFunc, std::move(values))) {}
 
 bool AttrValue::Is(AttrKind kind, bool is_list) const {
   return is_list == this->is_list() && (contents_ == nullptr || kind == contents_->kind);
@@ -193,7 +229,8 @@ std::string AttrValue::TypeString() const {
 template <typename T>
 absl::Span<const T> AttrValue::Elements() const {
   if (contents_ == nullptr) return {};
-  if (const auto* elements = std::get_if<std::vector<T>>(&contents_->elements)) return *elements;
+  if (const auto* elements = std::get_if<absl::Span<const T>>(&contents_->elements))
+    return *elements;
   ThrowLogicError(StrCat("an attr of type ", TypeString(), " was read as another type"));
 }
 
@@ -231,27 +268,45 @@ std::string AttrValue::DebugString() const {
   return is_list() ? StrCat("[", StrJoin(items, ", "), "]") : items.front();
 }
 
-AttrMap::AttrMap(std::vector<Entry> entries) : entries_(std::move(entries)) {
-  std::stable_sort(entries_.begin(), entries_.end(),
-                   [](const Entry& a, const Entry& b) { return a.first < b.first; });
-  const auto kept_end =
-      std::unique(entries_.rbegin(), entries_.rend(),
-                  [](const Entry& a, const Entry& b) { return a.first == b.first; });
-  entries_.erase(entries_.begin(), kept_end.base());
+AttrMap::AttrMap(std::vector<Entry> entries) {
+  if (entries.empty()) return;
+  if (std::ranges::adjacent_find(entries, std::greater_equal(), &Entry::first) != entries.end()) {
+    std::ranges::stable_sort(entries, {}, &Entry::first);
+    const auto kept_end =
+        std::unique(entries.rbegin(), entries.rend(),
+                    [](const Entry& a, const Entry& b) { return a.first == b.first; });
+    entries.erase(entries.begin(), kept_end.base());
+  }
+  entries_ = std::make_shared<std::vector<Entry>>(std::move(entries));
+}
+
+std::vector<AttrMap::Entry>& AttrMap::OwnEntries() {
+  if (entries_.use_count() != 1) entries_ = std::make_shared<std::vector<Entry>>(begin(), end());
+  return *entries_;
 }
 
 void AttrMap::Set(std::string_view name, AttrValue value) {
-  const auto place = LowerBound(entries_, name);
-  if (place != entries_.end() && place->first == name) {
+  std::vector<Entry>& entries = OwnEntries();
+  const auto place = LowerBound(entries, name);
+  if (place != entries.end() && place->first == name) {
     place->second = std::move(value);
-  } else {
-    entries_.emplace(place, name, std::move(value));
+    return;
   }
+  // Every node keeps its entries, so they grow by less than a vector's doubling.
+  const auto position = place - entries.begin();
+  Entry entry(name, std::move(value));
+  if (entries.size() == entries.capacity()) entries.reserve(entries.size() * 9 / 8 + 2);
+  entries.insert(entries.begin() + position, std::move(entry));
 }
 
 const AttrValue* AttrMap::Find(std::string_view name) const {
-  const auto place = LowerBound(entries_, name);
-  return place != entries_.end() && place->first == name ? &place->second : nullptr;
+  // Among a few names, comparing lengths is quicker than bisecting.
+  constexpr int kFew = 16;
+  const Entry* entry = end() - begin() > kFew ? LowerBound(*this, name) : begin();
+  for (const Entry* last = entry + std::min<int64_t>(kFew, end() - entry); entry != last; ++entry) {
+    if (entry->first == name) return &entry->second;
+  }
+  return nullptr;
 }
 
 const AttrValue& AttrMap::at(std::string_view name) const {
@@ -283,12 +338,13 @@ INSTANTIATE_GET(NameAttrList);
 #undef INSTANTIATE_GET
 
 void AttrMap::Erase(std::string_view name) {
-  std::erase_if(entries_, [name](const Entry& entry) { return entry.first == name; });
+  if (Find(name) == nullptr) return;
+  std::erase_if(OwnEntries(), [name](const Entry& entry) { return entry.first == name; });
 }
 
 Fingerprint AttrMap::fingerprint() const {
   Fingerprint result;
-  for (const auto& [name, value] : entries_) result = result.With(name).With(value.fingerprint());
+  for (const auto& [name, value] : *this) result = result.With(name).With(value.fingerprint());
   return result;
 }
 

@@ -83,14 +83,12 @@ class AttrValue {
   struct Contents;
 
   template <typename T>
-  AttrValue(AttrKind kind, bool is_list, std::vector<T> elements);
-  template <typename T>
   absl::Span<const T> Elements() const;
 
   std::shared_ptr<const Contents> contents_;
 };
 
-// Sorted by name.
+// Sorted by name. Copies share their entries until one is changed.
 class AttrMap {
  public:
   using Entry = std::pair<std::string, AttrValue>;
@@ -116,13 +114,15 @@ class AttrMap {
   template <typename T>
   Status Get(std::string_view name, T* value) const;
 
-  std::vector<Entry>::const_iterator begin() const { return entries_.begin(); }
-  std::vector<Entry>::const_iterator end() const { return entries_.end(); }
+  const Entry* begin() const { return entries_ == nullptr ? nullptr : entries_->data(); }
+  const Entry* end() const { return entries_ == nullptr ? nullptr : begin() + entries_->size(); }
 
   Fingerprint fingerprint() const;
 
  private:
-  std::vector<Entry> entries_;
+  std::vector<Entry>& OwnEntries();
+
+  std::shared_ptr<std::vector<Entry>> entries_;  // May be null.
 };
 
 struct CallGraph;

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <deque>
 #include <mutex>
+#include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/container/flat_hash_map.h"
+#include "runtime/core/name_map.h"
 #include "runtime/registry/lowered_trait.h"
 #include "runtime/registry/pending_registrations.h"
 
@@ -13,14 +14,27 @@ namespace graphrun {
 namespace {
 
 struct KernelRegistry {
+  struct Entry {
+    KernelDef def;
+    const Entry* previous;  // Of the same op.
+  };
+
   std::mutex mutex;
-  std::deque<KernelDef> kernels;
-  absl::flat_hash_map<std::string_view, std::vector<const KernelDef*>> by_op;
+  std::deque<Entry> kernels;
+  NameMap<const Entry*> last_by_op;
 };
 
 KernelRegistry& Kernels() {
   static auto* const registry = new KernelRegistry;
   return *registry;
+}
+
+// Leads to all that the op has now, which can be read without the lock.
+const KernelRegistry::Entry* LastKernelOf(std::string_view op) {
+  KernelRegistry& registry = Kernels();
+  const std::lock_guard lock(registry.mutex);
+  const auto found = registry.last_by_op.find(op);
+  return found == registry.last_by_op.end() ? nullptr : found->second;
 }
 
 std::string_view LabelOf(const NodeInfo& node) {
@@ -56,6 +70,7 @@ Status NoKernelError(const NodeInfo& node, std::string_view device) {
 
 std::vector<MemoryType> DefaultMemoryTypes(DataTypeSlice types, const KernelDef& kernel) {
   std::vector<MemoryType> memory;
+  memory.reserve(types.size());
   for (const DataType dtype : types) {
     const bool on_host = kernel.device == DEVICE_CPU || !DataTypeCanUseMemcpy(BaseType(dtype));
     memory.push_back(on_host ? HOST_MEMORY : DEVICE_MEMORY);
@@ -133,15 +148,18 @@ void RegisterKernel(KernelDef kernel) {
   }
   KernelRegistry& registry = Kernels();
   const std::lock_guard lock(registry.mutex);
-  const KernelDef& stored = registry.kernels.emplace_back(std::move(kernel));
-  registry.by_op[stored.op].push_back(&stored);
+  KernelRegistry::Entry& stored =
+      registry.kernels.emplace_back(KernelRegistry::Entry{std::move(kernel)});
+  stored.previous = std::exchange(registry.last_by_op[stored.def.op], &stored);
 }
 
 std::vector<const KernelDef*> KernelsForOp(std::string_view op) {
-  KernelRegistry& registry = Kernels();
-  const std::lock_guard lock(registry.mutex);
-  const auto found = registry.by_op.find(op);
-  return found == registry.by_op.end() ? std::vector<const KernelDef*>() : found->second;
+  std::vector<const KernelDef*> kernels;
+  for (const auto* entry = LastKernelOf(op); entry != nullptr; entry = entry->previous) {
+    kernels.push_back(&entry->def);
+  }
+  std::ranges::reverse(kernels);
+  return kernels;
 }
 
 StatusOr<const KernelDef*> FindKernel(const NodeInfo& node, std::string_view device) {
@@ -149,9 +167,11 @@ StatusOr<const KernelDef*> FindKernel(const NodeInfo& node, std::string_view dev
   const KernelDef* best = nullptr;
   bool is_tied = false;
   const std::string_view op = IsLoweredLate(node) ? kLateLoweringKernel : node.op.c_str();
-  for (const KernelDef* kernel : KernelsForOp(op)) {
+  const std::string_view label = LabelOf(node);
+  for (const auto* entry = LastKernelOf(op); entry != nullptr; entry = entry->previous) {
+    const KernelDef* kernel = &entry->def;
     TF_RETURN_IF_ERROR(kernel->Validate(node.registration->def));
-    if (kernel->device != device || kernel->label != LabelOf(node)) continue;
+    if (kernel->device != device || kernel->label != label) continue;
     if (!MeetsConstraints(node, *kernel)) continue;
     if (best != nullptr && kernel->priority < best->priority) continue;
     is_tied = best != nullptr && kernel->priority == best->priority;

@@ -26,6 +26,7 @@ StatusOr<ArgRange> FindRange(const NodeInfo& node, std::vector<ArgDef> OpDef::*a
 }
 
 Status ExpandArgs(const std::vector<ArgDef>& args, const AttrMap& attrs, DataTypeVector* types) {
+  types->reserve(args.size());
   for (const ArgDef& arg : args) {
     const int64_t length = *ArgLength(arg, attrs);
     if (length > kMaxListLength) {

@@ -12,6 +12,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <typeinfo>
 #include <vector>
 
 #include "runtime/registry/op_def.h"
@@ -29,7 +30,9 @@ struct RegisteredOp {
   // Null unless the op declares one of this type.
   template <typename T>
   const T* trait() const {
-    for (const std::any& declared : traits) {
+    static const size_t type_hash = typeid(T).hash_code();
+    for (const auto& [hash, declared] : traits) {
+      if (hash != type_hash) continue;
       if (const T* found = std::any_cast<T>(&declared)) return found;
     }
     return nullptr;
@@ -39,7 +42,9 @@ struct RegisteredOp {
   OpShapeInferenceFn shape_fn;  // Empty where the op has none: its shapes are then unknown.
   bool is_internal = false;     // See OpDefBuilder::SetIsInternal.
   std::string moved_input;      // See OpDefBuilder::MovesElementsOf.
-  std::vector<std::any> traits;
+
+  // Each with the hash of its type, since a cast that fails compares the names of the types.
+  std::vector<std::pair<size_t, std::any>> traits;
 };
 
 // Collects an op's specs. They are parsed when the op is first looked up, which keeps start-up
@@ -93,7 +98,7 @@ class OpDefBuilder {
     return *this;
   }
 
-  const std::string& name() const { return op_.def.name; }
+  const std::string& name() const { return name_; }
 
   // "op 'ZeroOut' (zero_out.cc:12)"
   std::string DebugString() const;
@@ -106,13 +111,15 @@ class OpDefBuilder {
   std::vector<std::string> SpecsOf(char kind) const;
   Status ParseSpecs(RegisteredOp* op) const;
 
-  RegisteredOp op_;
-  // Every process registers every op, so this takes one allocation: each spec follows the letter of
-  // its kind, and ends in a zero.
+  // Every process registers every op, so this is compact. All that is text or a flag is in
+  // `specs_`: each follows the letter of its kind, and ends in a zero.
+  std::string name_;
   std::string specs_;
-  std::string doc_;
+  OpShapeInferenceFn shape_fn_;
+  std::vector<std::any> traits_;
   const char* file_;
   int line_;
+  int deprecation_version_ = 0;
 };
 
 // The registry is shared by the whole process, and these functions are thread-safe.

@@ -8,6 +8,21 @@
 namespace graphrun {
 namespace {
 
+// The letters of OpDefBuilder::specs_.
+enum SpecKind : char {
+  kAttrSpec = 'A',
+  kInputSpec = 'I',
+  kOutputSpec = 'O',
+  kDocText = 'D',
+  kMovedInput = 'M',
+  kDeprecation = 'X',
+  kStatefulFlag = 's',
+  kCommutativeFlag = 'c',
+  kAggregateFlag = 'a',
+  kUninitializedFlag = 'u',
+  kInternalFlag = 'i',
+};
+
 // CamelCase pieces joined by '>', as in "Addons>GatherTree". Internal ops start with '_'.
 bool IsValidOpName(std::string_view name) {
   if (name.starts_with('_')) return true;
@@ -36,9 +51,7 @@ void SetDefaultMinimum(const ArgDef& arg, OpDef* op) {
 }  // namespace
 
 OpDefBuilder::OpDefBuilder(std::string_view name, const char* file, int line)
-    : file_(file), line_(line) {
-  op_.def.name = name;
-}
+    : name_(name), file_(file), line_(line) {}
 
 // Out of line, so that each registration is a few calls rather than pages of inlined code.
 OpDefBuilder::OpDefBuilder(const OpDefBuilder&) = default;
@@ -59,62 +72,45 @@ std::vector<std::string> OpDefBuilder::SpecsOf(char kind) const {
   return specs;
 }
 
-OpDefBuilder& OpDefBuilder::Attr(std::string_view spec) { return AddSpec('A', spec); }
-OpDefBuilder& OpDefBuilder::Input(std::string_view spec) { return AddSpec('I', spec); }
-OpDefBuilder& OpDefBuilder::Output(std::string_view spec) { return AddSpec('O', spec); }
+OpDefBuilder& OpDefBuilder::Attr(std::string_view spec) { return AddSpec(kAttrSpec, spec); }
+OpDefBuilder& OpDefBuilder::Input(std::string_view spec) { return AddSpec(kInputSpec, spec); }
+OpDefBuilder& OpDefBuilder::Output(std::string_view spec) { return AddSpec(kOutputSpec, spec); }
 
-OpDefBuilder& OpDefBuilder::Doc(std::string_view text) {
-  doc_ = text;
-  return *this;
-}
+OpDefBuilder& OpDefBuilder::Doc(std::string_view text) { return AddSpec(kDocText, text); }
 
 OpDefBuilder& OpDefBuilder::SetShapeFn(OpShapeInferenceFn shape_fn) {
-  op_.shape_fn = std::move(shape_fn);
+  shape_fn_ = std::move(shape_fn);
   return *this;
 }
 
 OpDefBuilder& OpDefBuilder::SetShapeFn(Status (*shape_fn)(shape_inference::InferenceContext*)) {
-  op_.shape_fn = shape_fn;
+  shape_fn_ = shape_fn;
   return *this;
 }
 
-OpDefBuilder& OpDefBuilder::SetIsStateful() {
-  op_.def.is_stateful = true;
-  return *this;
-}
+OpDefBuilder& OpDefBuilder::SetIsStateful() { return AddSpec(kStatefulFlag, ""); }
 
-OpDefBuilder& OpDefBuilder::SetIsCommutative() {
-  op_.def.is_commutative = true;
-  return *this;
-}
+OpDefBuilder& OpDefBuilder::SetIsCommutative() { return AddSpec(kCommutativeFlag, ""); }
 
-OpDefBuilder& OpDefBuilder::SetIsAggregate() {
-  op_.def.is_aggregate = true;
-  return *this;
-}
+OpDefBuilder& OpDefBuilder::SetIsAggregate() { return AddSpec(kAggregateFlag, ""); }
 
 OpDefBuilder& OpDefBuilder::SetAllowsUninitializedInput() {
-  op_.def.allows_uninitialized_input = true;
-  return *this;
+  return AddSpec(kUninitializedFlag, "");
 }
 
-OpDefBuilder& OpDefBuilder::SetIsInternal() {
-  op_.is_internal = true;
-  return *this;
-}
+OpDefBuilder& OpDefBuilder::SetIsInternal() { return AddSpec(kInternalFlag, ""); }
 
 OpDefBuilder& OpDefBuilder::Deprecated(int version, std::string_view explanation) {
-  op_.def.deprecation = OpDeprecation{version, std::string(explanation)};
-  return *this;
+  deprecation_version_ = version;
+  return AddSpec(kDeprecation, explanation);
 }
 
 OpDefBuilder& OpDefBuilder::MovesElementsOf(std::string_view name) {
-  op_.moved_input = name;
-  return *this;
+  return AddSpec(kMovedInput, name);
 }
 
 OpDefBuilder& OpDefBuilder::Trait(std::any trait) {
-  op_.traits.push_back(std::move(trait));
+  traits_.push_back(std::move(trait));
   return *this;
 }
 
@@ -124,7 +120,17 @@ std::string OpDefBuilder::DebugString() const {
 }
 
 StatusOr<RegisteredOp> OpDefBuilder::Finalize() const {
-  RegisteredOp op = op_;
+  const auto has = [this](SpecKind kind) { return !SpecsOf(kind).empty(); };
+  RegisteredOp op{.def = {.name = name_,
+                          .is_stateful = has(kStatefulFlag),
+                          .is_commutative = has(kCommutativeFlag),
+                          .is_aggregate = has(kAggregateFlag),
+                          .allows_uninitialized_input = has(kUninitializedFlag)},
+                  .shape_fn = shape_fn_,
+                  .is_internal = has(kInternalFlag)};
+  if (has(kMovedInput)) op.moved_input = SpecsOf(kMovedInput).back();
+  if (has(kDeprecation)) op.def.deprecation = {deprecation_version_, SpecsOf(kDeprecation).back()};
+  for (const std::any& trait : traits_) op.traits.emplace_back(trait.type().hash_code(), trait);
   if (const Status status = ParseSpecs(&op); !status.ok()) {
     return errors::WithContext(status, *this);
   }
@@ -144,15 +150,15 @@ Status OpDefBuilder::ParseSpecs(RegisteredOp* op) const {
     list->push_back(*std::move(parsed));
     return OkStatus();
   };
-  const std::vector<std::string> attr_specs = SpecsOf('A');
+  const std::vector<std::string> attr_specs = SpecsOf(kAttrSpec);
   for (const std::string& spec : attr_specs) {
     TF_RETURN_IF_ERROR(InSpec(add(ParseAttrSpec(spec), &def.attrs), "Attr", spec));
   }
-  for (const std::string& spec : SpecsOf('I')) {
+  for (const std::string& spec : SpecsOf(kInputSpec)) {
     TF_RETURN_IF_ERROR(InSpec(add(ParseArgSpec(spec, def), &def.inputs), "Input", spec));
     SetDefaultMinimum(def.inputs.back(), &def);
   }
-  for (const std::string& spec : SpecsOf('O')) {
+  for (const std::string& spec : SpecsOf(kOutputSpec)) {
     TF_RETURN_IF_ERROR(InSpec(add(ParseArgSpec(spec, def), &def.outputs), "Output", spec));
     SetDefaultMinimum(def.outputs.back(), &def);
   }
@@ -172,7 +178,7 @@ Status OpDefBuilder::ParseSpecs(RegisteredOp* op) const {
   const auto is_handle = [](const ArgDef& arg) { return arg.type == DT_RESOURCE; };
   def.is_stateful |= std::any_of(def.inputs.begin(), def.inputs.end(), is_handle) ||
                      std::any_of(def.outputs.begin(), def.outputs.end(), is_handle);
-  if (!doc_.empty()) ApplyDoc(doc_, &def);
+  if (const auto docs = SpecsOf(kDocText); !docs.empty()) ApplyDoc(docs.back(), &def);
   return OkStatus();
 }
 

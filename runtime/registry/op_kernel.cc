@@ -42,7 +42,7 @@ OpKernel::OpKernel(OpKernelConstruction* context)
   const KernelDef* const def = context->kernel_def();
   if (def == nullptr || def->device != DEVICE_GPU) return;
   gpu_ = context->session_.gpu;
-  memory_ = MemoryTypesForNode(*node_, *def);
+  memory_ = std::make_unique<ArgMemoryTypes>(MemoryTypesForNode(*node_, *def));
 }
 
 OpKernel::~OpKernel() = default;

@@ -129,21 +129,21 @@ class OpKernel {
 
   // Null for a CPU kernel, and for an argument in host memory.
   Gpu* gpu() const { return gpu_; }
-  Gpu* input_gpu(int index) const { return GpuOf(memory_.inputs, index); }
-  Gpu* output_gpu(int index) const { return GpuOf(memory_.outputs, index); }
+  Gpu* input_gpu(int index) const { return GpuOf(&ArgMemoryTypes::inputs, index); }
+  Gpu* output_gpu(int index) const { return GpuOf(&ArgMemoryTypes::outputs, index); }
 
  private:
   friend class OpKernelContext;
 
-  Gpu* GpuOf(const std::vector<MemoryType>& memory, int index) const {
-    return gpu_ != nullptr && memory.at(index) == DEVICE_MEMORY ? gpu_ : nullptr;
+  Gpu* GpuOf(std::vector<MemoryType> ArgMemoryTypes::*args, int index) const {
+    return gpu_ != nullptr && ((*memory_).*args).at(index) == DEVICE_MEMORY ? gpu_ : nullptr;
   }
 
   NodeInfoPtr node_;
   ResourceMgr* resources_;
   Env* env_;
   Gpu* gpu_ = nullptr;
-  ArgMemoryTypes memory_;  // Empty for a CPU kernel.
+  std::unique_ptr<const ArgMemoryTypes> memory_;  // Null for a CPU kernel.
 };
 
 // The tensors of an input that is a list. Valid only during Compute.

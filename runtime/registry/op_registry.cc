@@ -2,7 +2,7 @@
 #include <memory>
 #include <mutex>
 
-#include "absl/container/flat_hash_map.h"
+#include "runtime/core/name_map.h"
 #include "runtime/registry/op.h"
 #include "runtime/registry/pending_registrations.h"
 
@@ -19,7 +19,7 @@ struct Entry {
 
 struct Registry {
   std::mutex mutex;
-  absl::flat_hash_map<std::string_view, std::unique_ptr<Entry>> entries;
+  NameMap<std::unique_ptr<Entry>> entries;
 };
 
 Registry& Ops() {

@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "runtime/core/text_proto.h"
 #include "runtime/registry/attr_proto.h"
+#include "runtime/registry/plain_default.h"
 
 namespace graphrun {
 namespace {
@@ -148,6 +149,7 @@ Status ParseElementType(Scanner& scanner, AttrDef* attr) {
 
 // A default is written as the text format writes the attr's field.
 StatusOr<AttrValue> ParseDefault(const Scanner& scanner, const AttrDef& attr) {
+  if (auto value = ParsePlainDefault(scanner.rest(), attr.kind, attr.is_list)) return *value;
   constexpr const char* kFields[] = {"s", "i", "f", "b", "type", "shape", "tensor", "func"};
   std::string text = StrCat(kFields[static_cast<int>(attr.kind)], ": ", scanner.rest());
   if (attr.is_list) {
