@@ -11,6 +11,7 @@
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/infer_shapes.h"
 #include "runtime/graph/names.h"
+#include "runtime/io/encoded_nodes.h"
 
 namespace graphrun {
 namespace {
@@ -36,7 +37,9 @@ struct UnknownAttrs {
 // file.
 UnknownAttrs FindUnknownAttrs(const FunctionLibrary& library) {
   UnknownAttrs found;
-  const auto look_at = [&](const proto::NodeDef& node) {
+  const auto look_at = [&](EncodedNode encoded) {
+    ScratchArena scratch;
+    const proto::NodeDef& node = encoded.Decode(scratch.get());
     const RegisteredOp* op = FindOp(node.op()).value_or(nullptr);
     if (op == nullptr || op->is_internal) return;
     for (const proto::AttrEntry& attr : node.attr()) {
@@ -46,9 +49,15 @@ UnknownAttrs FindUnknownAttrs(const FunctionLibrary& library) {
           .insert(StrCat("'", attr.key(), "' of ", node.op()));
     }
   };
-  absl::c_for_each(library.file().def().node(), look_at);
-  for (const proto::FunctionDef& function : library.file().def().library().function()) {
-    absl::c_for_each(function.node_def(), look_at);
+  const EncodedNodes& nodes = library.file().encoded_nodes();
+  absl::c_for_each(nodes.samples(), look_at);
+  if (found.harmless.empty() && found.others.empty()) return found;
+
+  found = {};  // The file may have other graphs.
+  const proto::GraphDef& graph = library.file().outline();
+  std::ranges::for_each(nodes.Of(graph), look_at);
+  for (const proto::FunctionDef& function : graph.library().function()) {
+    std::ranges::for_each(nodes.Of(function), look_at);
   }
   return found;
 }

@@ -38,10 +38,10 @@ Status ApplyAttrRules(const AttrRules& rules, proto::NodeDef* node) {
 
 FunctionLibrary::FunctionLibrary(GraphFile file, bool ignores_unknown_attrs)
     : file_(std::move(file)), attr_rules_(file_, ignores_unknown_attrs) {
-  for (const proto::FunctionDef& def : file_.def().library().function()) {
+  for (const proto::FunctionDef& def : file_.outline().library().function()) {
     entries_.try_emplace(def.signature().name(), Entry{&def});
   }
-  for (const proto::GradientDef& gradient : file_.def().library().gradient()) {
+  for (const proto::GradientDef& gradient : file_.outline().library().gradient()) {
     gradients_.try_emplace(gradient.function_name(), gradient.gradient_func());
   }
 }

@@ -8,6 +8,7 @@
 #include "runtime/graph/forgiven_faults.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/import_steps.h"
+#include "runtime/io/encoded_nodes.h"
 
 namespace graphrun {
 namespace {
@@ -15,10 +16,10 @@ namespace {
 // A producer up to this far ahead is too close to be the likely cause of a failure.
 constexpr int kForwardCompatibilityWindow = 21;
 
-Status CheckNodeCount(const proto::GraphDef& def) {
-  int64_t count = def.node_size();
-  for (const proto::FunctionDef& function : def.library().function()) {
-    count += function.node_def_size();
+Status CheckNodeCount(const GraphFile& file) {
+  int64_t count = std::ssize(file.encoded_nodes().Of(file.outline()));
+  for (const proto::FunctionDef& function : file.outline().library().function()) {
+    count += std::ssize(file.encoded_nodes().Of(function));
   }
   if (count <= GetLimit(Limit::kNodes)) return OkStatus();
   return LimitExceeded(Limit::kNodes, StrCat("the graph has ", count, " nodes"));
@@ -32,12 +33,12 @@ bool IgnoresUnknownAttrsByDefault() {
 }
 
 StatusOr<Graph> ImportGraph(const GraphFile& file, const ImportOptions& options) try {
-  const proto::VersionDef& versions = file.def().versions();
+  const proto::VersionDef& versions = file.outline().versions();
   TF_RETURN_IF_ERROR(CheckLimitVariables());
   if (const auto faults = VersionFaults(versions, kGraphDefVersion); !faults.empty()) {
     return errors::InvalidArgument(faults.front());
   }
-  TF_RETURN_IF_ERROR(CheckNodeCount(file.def()));
+  TF_RETURN_IF_ERROR(CheckNodeCount(file));
   const auto library = std::make_shared<FunctionLibrary>(file, options.ignores_unknown_attrs);
   StatusOr<Graph> graph = ImportNodes(library).graph;
   const Status status =

@@ -8,6 +8,7 @@
 #include "runtime/graph/frames.h"
 #include "runtime/graph/names.h"
 #include "runtime/graph/node_linker.h"
+#include "runtime/io/encoded_nodes.h"
 #include "runtime/registry/arg_ranges.h"
 
 namespace graphrun {
@@ -32,13 +33,15 @@ class FunctionImporter {
   FunctionImporter(const proto::FunctionDef& def, const NodeInfo& call,
                    const FunctionLibrary& library)
       : def_(def),
+        nodes_(library.file().encoded_nodes().Of(def)),
         call_(call),
-        body_{Graph(library.file().def().versions().producer(), UnownedPointer(&library))},
+        body_{Graph(library.file().outline().versions().producer(), UnownedPointer(&library))},
         linker_(&body_.graph, library, &call.attrs) {}
 
   StatusOr<CallGraph> Import(const std::vector<std::string>& kept_nodes) && {
     TF_RETURN_IF_ERROR(AddArguments());
-    for (const proto::NodeDef& node : def_.node_def()) TF_RETURN_IF_ERROR(linker_.Declare(node));
+    linker_.Reserve(nodes_.size());
+    for (const EncodedNode node : nodes_) TF_RETURN_IF_ERROR(linker_.Declare(node));
     TF_RETURN_IF_ERROR(linker_.Link([this](std::string_view text, std::vector<Source>* sources) {
       return Resolve(text, sources);
     }));
@@ -155,10 +158,11 @@ class FunctionImporter {
   }
 
   const proto::FunctionDef& def_;
+  absl::Span<const EncodedNode> nodes_;
   const NodeInfo& call_;
   CallGraph body_;
   NodeLinker linker_;
-  absl::flat_hash_map<std::string_view, Tensors> arguments_;
+  NameMap<Tensors> arguments_;
   absl::flat_hash_map<int, ArgRanges> output_ranges_;  // By node.
 
   // By node. The outputs of an unknown op are numbered as they are first used.

@@ -4,16 +4,18 @@
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/names.h"
 #include "runtime/graph/node_linker.h"
+#include "runtime/io/encoded_nodes.h"
 
 namespace graphrun {
 namespace {
 
-Status DeclareAndLink(const proto::GraphDef& graph, NodeLinker& linker) {
-  for (const proto::NodeDef& def : graph.node()) {
-    if (!IsValidNodeName(def.name())) {
-      return errors::InvalidArgument("'", def.name(), "' is not a valid node name");
+Status DeclareAndLink(absl::Span<const EncodedNode> nodes, NodeLinker& linker) {
+  linker.Reserve(nodes.size());
+  for (const EncodedNode node : nodes) {
+    if (const std::string_view name = node.Fields().name; !IsValidNodeName(name)) {
+      return errors::InvalidArgument("'", name, "' is not a valid node name");
     }
-    TF_RETURN_IF_ERROR(linker.Declare(def));
+    TF_RETURN_IF_ERROR(linker.Declare(node));
   }
   return linker.Link([&linker](std::string_view text, std::vector<NodeLinker::Source>* sources) {
     const TensorName name = ParseTensorName(text);
@@ -44,12 +46,12 @@ std::vector<std::string> VersionFaults(const proto::VersionDef& versions,
 }
 
 ImportedNodes ImportNodes(const std::shared_ptr<const FunctionLibrary>& functions) {
-  const proto::GraphDef& def = functions->file().def();
+  const proto::GraphDef& def = functions->file().outline();
   // The library keeps the file open.
   const bool has_functions = def.library().function_size() > 0;
   Graph graph(def.versions().producer(), has_functions ? functions : nullptr);
   NodeLinker linker(&graph, *functions);
-  const Status status = DeclareAndLink(def, linker);
+  const Status status = DeclareAndLink(functions->file().encoded_nodes().Of(def), linker);
   if (!status.ok()) return {status, linker.has_cycle()};
   return {std::move(graph)};
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <queue>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "graphrun/proto/graph.pb.h"
@@ -24,15 +25,59 @@ void NoteUse(NodeInfo* unknown, int output, DataType dtype) {
   if (types[output] == DT_INVALID || types[output] == BaseType(dtype)) types[output] = dtype;
 }
 
+bool IsControlInput(std::string_view text) { return text.starts_with('^'); }
+
+bool HasRole(const NodeInfo& node, ControlFlow wanted) {
+  const ControlFlow* role = node.trait<ControlFlow>();
+  return role != nullptr && *role == wanted;
+}
+
 }  // namespace
 
-Status NodeLinker::Declare(const proto::NodeDef& def) {
-  if (!HasOldForm(def)) return Enlist({.def = &def});
-  for (proto::NodeDef& part : InCurrentForm(def, /*is_in_function=*/bindings_ != nullptr)) {
-    const auto rewritten = std::make_shared<const proto::NodeDef>(std::move(part));
-    TF_RETURN_IF_ERROR(Enlist({.def = rewritten.get(), .rewritten = rewritten}));
+void NodeLinker::Reserve(size_t count) {
+  nodes_.reserve(nodes_.size() + count);
+  index_by_name_.reserve(nodes_.size() + count);
+}
+
+Status NodeLinker::Declare(EncodedNode def) {
+  const NodeFields fields = def.Fields();
+  const std::string_view attrs = fields.attrs.value_or("");
+  const Spelling spelling{{fields.op.data(), fields.op.size()},
+                          {attrs.data(), attrs.size()},
+                          absl::c_find_if(fields.inputs, IsControlInput) - fields.inputs.begin()};
+  if (const auto example = examples_.find(spelling); fields.attrs && example != examples_.end()) {
+    return Enlist(def, fields, [&](PendingNode* node) {
+      const NodeInfo& like = *example->second;
+      node->info = node->signature =
+          std::make_shared<NodeInfo>(NodeInfo{std::string(fields.name), like.op, like.registration,
+                                              like.attrs, like.input_types, like.output_types});
+      return OkStatus();
+    });
+  }
+
+  ScratchArena scratch;
+  const proto::NodeDef& message = def.Decode(scratch.get());
+  if (HasOldForm(message)) {
+    for (proto::NodeDef& part : InCurrentForm(message, /*is_in_function=*/bindings_ != nullptr)) {
+      auto* const kept = google::protobuf::Arena::CreateMessage<proto::NodeDef>(&rewritten_);
+      *kept = std::move(part);
+      TF_RETURN_IF_ERROR(Enlist(EncodedNode(kept), EncodedNode(kept).Fields(),
+                                [&](PendingNode* node) { return Decode(*kept, node); }));
+    }
+    return OkStatus();
+  }
+  TF_RETURN_IF_ERROR(Enlist(def, fields, [&](PendingNode* node) { return Decode(message, node); }));
+  // Few constants are alike, and each of the other kinds has something of its own.
+  const PendingNode& node = nodes_.back();
+  if (fields.attrs && fields.op != "Const" && node.unknown == nullptr &&
+      node.info == node.signature) {
+    examples_.emplace(spelling, node.info.get());
   }
   return OkStatus();
+}
+
+absl::Span<const NodeLinker::Edge> NodeLinker::InputsOf(const PendingNode& node) const {
+  return absl::MakeSpan(edges_).subspan(node.first_edge, node.num_inputs);
 }
 
 // For the inputs and outputs that a file does not spell out one by one. A few bytes can ask for a
@@ -46,26 +91,24 @@ Status NodeLinker::CountTensors(int64_t added) {
                        StrCat("the nodes have more than ", most, " inputs and outputs"));
 }
 
-Status NodeLinker::Enlist(PendingNode node) {
-  const proto::NodeDef& def = *node.def;
-  if (!index_by_name_.emplace(def.name(), nodes_.size()).second) {
-    return errors::InvalidArgument("two nodes are named '", def.name(), "'");
+// `fill` sets the infos.
+Status NodeLinker::Enlist(EncodedNode def, const NodeFields& fields,
+                          absl::FunctionRef<Status(PendingNode*)> fill) {
+  if (!index_by_name_.emplace(fields.name, nodes_.size()).second) {
+    return errors::InvalidArgument("two nodes are named '", fields.name, "'");
   }
-  if (def.op().empty()) return errors::InvalidArgument("node '", def.name(), "' has no op");
-  TF_RETURN_IF_ERROR(Decode(&nodes_.emplace_back(std::move(node))));
+  if (fields.op.empty()) return errors::InvalidArgument("node '", fields.name, "' has no op");
+  nodes_.push_back({.def = def, .has_device = !fields.device.empty()});
+  TF_RETURN_IF_ERROR(fill(&nodes_.back()));
   const NodeInfo& info = *nodes_.back().info;
-  TF_RETURN_IF_ERROR(CountTensors(std::ssize(info.input_types) - def.input_size()));
+  TF_RETURN_IF_ERROR(CountTensors(std::ssize(info.input_types) - std::ssize(fields.inputs)));
   return CountTensors(std::ssize(info.output_types));
 }
 
-Status NodeLinker::Decode(PendingNode* node) const {
-  const proto::NodeDef& def = *node->def;
+Status NodeLinker::Decode(const proto::NodeDef& def, PendingNode* node) const {
   StatusOr<AttrMap> attrs = AttrMapFromProto(
       def.attr(),
-      [&](const proto::TensorProto& tensor) -> StatusOr<Constant> {
-        if (node->rewritten != nullptr) return ConstantFromProto(tensor);
-        return library_.file().MakeConstant(tensor);
-      },
+      [this](const proto::TensorProto& tensor) { return library_.file().MakeConstant(tensor); },
       bindings_);
   TF_RETURN_IF_ERROR(errors::WithContext(attrs.status(), "node '", def.name(), "'"));
 
@@ -93,6 +136,11 @@ void NodeLinker::Adopt(const Node* node) {
 }
 
 int NodeLinker::Find(std::string_view name) const {
+  // Most inputs come just before their reader, and those nodes are in the cache.
+  constexpr int kNear = 4;
+  for (int i = resolving_ - 1; i >= std::max(0, resolving_ - kNear); --i) {
+    if (nodes_[i].signature->name == name) return i;
+  }
   const auto found = index_by_name_.find(name);
   return found == index_by_name_.end() ? -1 : found->second;
 }
@@ -106,49 +154,53 @@ Status NodeLinker::Link(Resolver resolve) {
 }
 
 Status NodeLinker::ResolveInputs(int index, Resolver resolve) {
+  resolving_ = index;
   PendingNode& node = nodes_[index];
-  for (const std::string_view text : node.def->input()) {
-    if (text.starts_with('^')) {
-      node.control_inputs.push_back(Find(text.substr(1)));
-      if (node.control_inputs.back() >= 0) continue;
+  node.first_edge = static_cast<int>(edges_.size());
+  const NodeFields fields = node.def.Fields();
+  for (const std::string_view text : fields.inputs) {
+    if (IsControlInput(text)) {
+      edges_.push_back({{Find(text.substr(1)), 0}, index});
+      ++node.num_control_inputs;
+      if (edges_.back().source.node >= 0) continue;
       return errors::InvalidArgument("input '", text, "' names no node of the graph");
     }
-    const int64_t known = std::ssize(node.inputs);
-    TF_RETURN_IF_ERROR(resolve(text, &node.inputs));
-    TF_RETURN_IF_ERROR(CountTensors(std::ssize(node.inputs) - known - 1));
-    if (!node.control_inputs.empty()) {
+    resolved_.clear();
+    TF_RETURN_IF_ERROR(resolve(text, &resolved_));
+    TF_RETURN_IF_ERROR(CountTensors(std::ssize(resolved_) - 1));
+    if (node.num_control_inputs > 0) {
       return errors::InvalidArgument("input '", text, "' follows a control input");
     }
+    for (const Source source : resolved_) edges_.push_back({source, index});
+    node.num_inputs += static_cast<int>(resolved_.size());
   }
-  const auto wait_for = [&](int source) {
-    if (nodes_[source].added != nullptr) return;
-    nodes_[source].consumers.push_back(index);
+  for (int i = node.first_edge; i < std::ssize(edges_); ++i) {
+    PendingNode& source = nodes_[edges_[i].source.node];
+    const bool is_data = i < node.first_edge + node.num_inputs;
+    if (source.added != nullptr || (is_data && ClosesLoop(edges_[i].source, node))) continue;
+    edges_[i].next_waiting = std::exchange(source.first_waiting, i);
     ++node.unadded_inputs;
-  };
-  for (const Source source : node.inputs) {
-    if (!ClosesLoop(source, node)) wait_for(source.node);
   }
-  absl::c_for_each(node.control_inputs, wait_for);
   return CheckInputs(node);
 }
 
 bool NodeLinker::ClosesLoop(Source source, const PendingNode& consumer) const {
-  return ControlFlowOf(consumer.info->op) == ControlFlow::kMerge &&
-         ControlFlowOf(nodes_[source.node].info->op) == ControlFlow::kNextIteration;
+  return HasRole(*consumer.info, ControlFlow::kMerge) &&
+         HasRole(*nodes_[source.node].info, ControlFlow::kNextIteration);
 }
 
 Status NodeLinker::CheckInputs(const PendingNode& node) {
-  if (ControlFlowOf(node.info->op) == ControlFlow::kMerge &&
-      absl::c_all_of(node.inputs, [&](Source source) { return ClosesLoop(source, node); })) {
+  const absl::Span<const Edge> inputs = InputsOf(node);
+  if (HasRole(*node.info, ControlFlow::kMerge) &&
+      absl::c_all_of(inputs, [&](const Edge& edge) { return ClosesLoop(edge.source, node); })) {
     return errors::InvalidArgument("it has no input from outside its loop");
   }
   const DataTypeVector& wanted = node.info->input_types;
-  if (node.unknown == nullptr && node.inputs.size() != wanted.size()) {
-    return errors::InvalidArgument("expected ", wanted.size(), " inputs, found ",
-                                   node.inputs.size());
+  if (node.unknown == nullptr && inputs.size() != wanted.size()) {
+    return errors::InvalidArgument("expected ", wanted.size(), " inputs, found ", inputs.size());
   }
-  for (size_t i = 0; i < node.inputs.size(); ++i) {
-    const Status status = CheckSource(node.inputs[i], node.unknown ? DT_INVALID : wanted[i]);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Status status = CheckSource(inputs[i].source, node.unknown ? DT_INVALID : wanted[i]);
     if (errors::IsResourceExhausted(status)) return status;
     if (!status.ok()) return errors::InvalidArgument("input ", i, " ", status.message());
   }
@@ -182,15 +234,16 @@ Status NodeLinker::AddNodesInOrder() {
     PendingNode& node = nodes_[ready.top()];
     ready.pop();
     AddNode(&node);
-    for (const int consumer : node.consumers) {
+    for (int edge = node.first_waiting; edge != kNoEdge; edge = edges_[edge].next_waiting) {
+      const int consumer = edges_[edge].consumer;
       if (--nodes_[consumer].unadded_inputs == 0) ready.push(consumer);
     }
   }
   has_cycle_ = graph_->nodes().size() < nodes_.size();
   if (has_cycle_) return CycleError();
   for (const PendingNode& node : nodes_) {
-    for (int i = 0; i < std::ssize(node.inputs); ++i) {
-      const Source source = node.inputs[i];
+    for (int i = 0; i < node.num_inputs; ++i) {
+      const Source source = InputsOf(node)[i].source;
       if (!ClosesLoop(source, node)) continue;
       graph_->SetInput(node.added, i, {Linked(source.node), source.output});
     }
@@ -199,12 +252,16 @@ Status NodeLinker::AddNodesInOrder() {
 }
 
 void NodeLinker::AddNode(PendingNode* node) {
-  std::vector<Output> inputs;
-  for (const Source source : node->inputs) inputs.push_back({Linked(source.node), source.output});
-  std::vector<const Node*> control_inputs;
-  for (const int source : node->control_inputs) control_inputs.push_back(Linked(source));
+  const Edge* edge = edges_.data() + node->first_edge;
+  std::vector<Output> inputs(node->num_inputs);
+  for (Output& input : inputs) {
+    input = {Linked(edge->source.node), edge->source.output};
+    ++edge;
+  }
+  std::vector<const Node*> control_inputs(node->num_control_inputs);
+  for (const Node*& input : control_inputs) input = Linked(edge++->source.node);
   node->added = graph_->AddNode(node->info, std::move(inputs), std::move(control_inputs),
-                                node->def->device());
+                                std::string(node->has_device ? node->def.Fields().device : ""));
 }
 
 // Every node that is left waits for another that is left, so walking back must come round.
@@ -214,7 +271,9 @@ Status NodeLinker::CycleError() const {
   for (size_t i = 0; i < nodes_.size(); ++i) {
     if (nodes_[i].added != nullptr) continue;
     current = static_cast<int>(i);
-    for (const int consumer : nodes_[i].consumers) waits_for[consumer] = current;
+    for (int edge = nodes_[i].first_waiting; edge != kNoEdge; edge = edges_[edge].next_waiting) {
+      waits_for[edges_[edge].consumer] = current;
+    }
   }
   for (size_t i = 0; i < nodes_.size(); ++i) current = waits_for[current];
 

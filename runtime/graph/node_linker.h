@@ -4,16 +4,15 @@
 #define GRAPHRUN_RUNTIME_GRAPH_NODE_LINKER_H_
 
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "runtime/core/name_map.h"
 #include "runtime/graph/function_library.h"
+#include "runtime/io/encoded_node.h"
 
 namespace graphrun {
-
-namespace proto {
-class NodeDef;
-}  // namespace proto
 
 // Nodes are numbered in the order of their declaration.
 class NodeLinker {
@@ -30,9 +29,12 @@ class NodeLinker {
   NodeLinker(Graph* graph, const FunctionLibrary& library, const AttrMap* bindings = nullptr)
       : graph_(graph), library_(library), bindings_(bindings) {}
 
+  // Makes room for this many more nodes.
+  void Reserve(size_t count);
+
   // Decodes the node's attrs and looks up its op. `def` must outlive the linker. A node whose op is
   // a function becomes a PartitionedCall of it, and one of an old form becomes several.
-  Status Declare(const proto::NodeDef& def);
+  Status Declare(EncodedNode def);
 
   // Numbers a node that is in the graph already.
   void Adopt(const Node* node);
@@ -54,22 +56,36 @@ class NodeLinker {
   const Node* Linked(int node) const { return nodes_[node].added; }
 
  private:
+  static constexpr int kNoEdge = -1;
+
+  struct Edge {
+    Source source;
+    int consumer;
+    int next_waiting = kNoEdge;  // The edges that wait for one source form a list.
+  };
+
   struct PendingNode {
-    const proto::NodeDef* def = nullptr;
-    std::shared_ptr<const proto::NodeDef> rewritten;  // Owns `def` if that is not in the file.
+    EncodedNode def{nullptr};
     NodeInfoPtr info;
     NodeInfoPtr signature;
     NodeInfo* unknown = nullptr;  // The same as `info` for an unknown op, whose outputs may grow.
-    std::vector<Source> inputs;
-    std::vector<int> control_inputs;
-    std::vector<int> consumers;
+    int first_edge = 0;           // Its inputs, and then its control inputs.
+    int num_inputs = 0;
+    int num_control_inputs = 0;
+    int first_waiting = kNoEdge;
     int unadded_inputs = 0;
+    bool has_device = false;
     const Node* added = nullptr;
   };
 
+  // The op, the encoded attrs and the number of data inputs.
+  using Spelling = std::tuple<absl::string_view, absl::string_view, int64_t>;
+
+  absl::Span<const Edge> InputsOf(const PendingNode& node) const;
   Status CountTensors(int64_t added);
-  Status Enlist(PendingNode node);
-  Status Decode(PendingNode* node) const;
+  Status Enlist(EncodedNode def, const NodeFields& fields,
+                absl::FunctionRef<Status(PendingNode*)> fill);
+  Status Decode(const proto::NodeDef& def, PendingNode* node) const;
   Status ResolveInputs(int index, Resolver resolve);
   Status CheckInputs(const PendingNode& node);
   bool ClosesLoop(Source source, const PendingNode& consumer) const;
@@ -81,7 +97,12 @@ class NodeLinker {
   const FunctionLibrary& library_;
   const AttrMap* bindings_;
   std::vector<PendingNode> nodes_;
-  absl::flat_hash_map<std::string_view, int> index_by_name_;
+  std::vector<Edge> edges_;
+  std::vector<Source> resolved_;
+  NameMap<int> index_by_name_;
+  absl::flat_hash_map<Spelling, const NodeInfo*> examples_;  // What a node is, but for its name.
+  google::protobuf::Arena rewritten_;                        // The nodes that the file lacks.
+  int resolving_ = 0;  // The node whose inputs are being looked for.
   int64_t tensor_count_ = 0;
   bool has_cycle_ = false;
 };

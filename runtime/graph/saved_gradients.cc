@@ -103,7 +103,7 @@ AttrMap SavedGradient::Description() const {
 }
 
 SavedGradients ReadSavedGradients(const GraphFile& file) {
-  const proto::FunctionDefLibrary& library = file.def().library();
+  const proto::FunctionDefLibrary& library = file.outline().library();
   if (library.registered_gradients().empty()) return {};
   absl::flat_hash_map<std::string_view, SavedGradient> by_function;
   for (const proto::RegisteredGradient& entry : library.registered_gradients()) {

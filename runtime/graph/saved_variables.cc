@@ -6,20 +6,30 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_replace.h"
 #include "graphrun/proto/meta_graph.pb.h"
+#include "runtime/core/name_map.h"
 #include "runtime/graph/attr_entries.h"
 #include "runtime/graph/names.h"
+#include "runtime/io/encoded_nodes.h"
 
 namespace graphrun {
 namespace {
 
-using NodeDefsByName = absl::flat_hash_map<std::string_view, const proto::NodeDef*>;
+using NodeDefsByName = NameMap<const proto::NodeDef*>;
 using NodeDefsByKey = absl::flat_hash_map<std::string, const proto::NodeDef*>;
 
-NodeDefsByName IndexByName(const google::protobuf::RepeatedPtrField<proto::NodeDef>& nodes) {
-  NodeDefsByName index;
-  for (const proto::NodeDef& node : nodes) index[node.name()] = &node;
-  return index;
-}
+// The nodes of a graph or of a function.
+struct DecodedNodes {
+  explicit DecodedNodes(absl::Span<const EncodedNode> nodes) {
+    for (const EncodedNode node : nodes) {
+      const proto::NodeDef* def = in_order.emplace_back(&node.Decode(&arena));
+      by_name[def->name()] = def;
+    }
+  }
+
+  google::protobuf::Arena arena;
+  std::vector<const proto::NodeDef*> in_order;
+  NodeDefsByName by_name;
+};
 
 // An empty node stands for one that is not there.
 const proto::NodeDef& SourceOfInput(const NodeDefsByName& nodes, std::string_view input) {
@@ -40,20 +50,21 @@ std::string RestoredKey(const NodeDefsByName& nodes, std::string_view tensor) {
 }
 
 // The handles among the inputs of the saver's restore op, which calls a function, by their keys.
-NodeDefsByKey RestoredHandles(const proto::MetaGraphDef& meta, const NodeDefsByName& top) {
+NodeDefsByKey RestoredHandles(const GraphFile& file, const NodeDefsByName& top) {
   NodeDefsByKey restored;
-  const proto::NodeDef& call = SourceOfInput(top, meta.saver_def().restore_op_name());
-  for (const proto::FunctionDef& function : meta.graph_def().library().function()) {
+  const proto::NodeDef& call = SourceOfInput(top, file.meta_graph()->saver_def().restore_op_name());
+  for (const proto::FunctionDef& function : file.outline().library().function()) {
     if (function.signature().name() != AttrEntryOrEmpty(call, "f").func().name()) continue;
     NodeDefsByName handles;  // By argument.
     for (int i = 0; i < std::min(call.input_size(), function.signature().input_arg_size()); ++i) {
       handles[function.signature().input_arg(i).name()] = &SourceOfInput(top, call.input(i));
     }
-    const NodeDefsByName nodes = IndexByName(function.node_def());
-    for (const proto::NodeDef& node : function.node_def()) {
-      if (node.op() != "AssignVariableOp" || node.input_size() < 2) continue;
-      const proto::NodeDef& handle = SourceOfInput(handles, node.input(0));
-      if (handle.op() == "VarHandleOp") restored[RestoredKey(nodes, node.input(1))] = &handle;
+    const DecodedNodes nodes(file.encoded_nodes().Of(function));
+    for (const proto::NodeDef* node : nodes.in_order) {
+      if (node->op() != "AssignVariableOp" || node->input_size() < 2) continue;
+      const proto::NodeDef& handle = SourceOfInput(handles, node->input(0));
+      if (handle.op() != "VarHandleOp") continue;
+      restored[RestoredKey(nodes.by_name, node->input(1))] = &handle;
     }
   }
   return restored;
@@ -61,13 +72,14 @@ NodeDefsByKey RestoredHandles(const proto::MetaGraphDef& meta, const NodeDefsByN
 
 // A call's last inputs are the objects that its function captures. The result is by object.
 std::map<int, const proto::NodeDef*> CapturedHandles(const proto::MetaGraphDef& meta,
-                                                     const NodeDefsByName& top) {
+                                                     const DecodedNodes& top) {
   absl::flat_hash_map<std::string_view, const proto::SavedObjectGraph::ConcreteFunction*> saved;
   for (const auto& entry : meta.object_graph_def().concrete_functions()) {
     saved[entry.key()] = &entry.value();
   }
   std::map<int, const proto::NodeDef*> handles;
-  for (const proto::NodeDef& call : meta.graph_def().node()) {
+  for (const proto::NodeDef* node : top.in_order) {
+    const proto::NodeDef& call = *node;
     const auto function = saved.find(AttrEntryOrEmpty(call, "f").func().name());
     if (function == saved.end()) continue;
     const auto& captures = function->second->bound_inputs();
@@ -76,7 +88,7 @@ std::map<int, const proto::NodeDef*> CapturedHandles(const proto::MetaGraphDef& 
     if (end < captures.size()) continue;
     for (int i = 0; i < captures.size(); ++i) {
       const proto::NodeDef& handle =
-          SourceOfInput(top, call.input(static_cast<int>(end) - captures.size() + i));
+          SourceOfInput(top.by_name, call.input(static_cast<int>(end) - captures.size() + i));
       if (handle.op() == "VarHandleOp") handles.try_emplace(captures[i], &handle);
     }
   }
@@ -129,8 +141,8 @@ std::map<int, ObjectVariable> VariablesOfObjects(const GraphFile& file) {
   const proto::MetaGraphDef& meta = *file.meta_graph();
   std::map<int, ObjectVariable> variables = KeysOfVariables(meta.object_graph_def());
   if (variables.empty()) return variables;
-  const NodeDefsByName top = IndexByName(meta.graph_def().node());
-  const NodeDefsByKey restored = RestoredHandles(meta, top);
+  const DecodedNodes top(file.encoded_nodes().Of(file.outline()));
+  const NodeDefsByKey restored = RestoredHandles(file, top.by_name);
   const std::map<int, const proto::NodeDef*> captured = CapturedHandles(meta, top);
   absl::flat_hash_map<std::string_view, int> name_counts;
   for (const auto& [id, variable] : variables) {
@@ -144,7 +156,7 @@ std::map<int, ObjectVariable> VariablesOfObjects(const GraphFile& file) {
     if (handle == nullptr) handle = saved;
     // Slots of optimisers and the shards of a variable are restored in other ways.
     const std::string& name = meta.object_graph_def().nodes(id).variable().name();
-    if (handle == nullptr && name_counts[name] == 1) handle = HandleIn(top, name);
+    if (handle == nullptr && name_counts[name] == 1) handle = HandleIn(top.by_name, name);
     if (handle == nullptr || handle->op() != "VarHandleOp") continue;
     variable.node = handle->name();
     variable.name = SharedNameOf(*handle);

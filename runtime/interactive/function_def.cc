@@ -130,7 +130,7 @@ std::vector<FunctionDef> FunctionDef::AllOf(const EditableGraph& graph) {
 
 int FunctionDef::CountOf(const EditableGraph& graph) {
   const Graph context = graph.EmptyLike();
-  return context.functions() ? context.functions()->file().def().library().function_size() : 0;
+  return context.functions() ? context.functions()->file().outline().library().function_size() : 0;
 }
 
 const std::string& FunctionDef::name() const { return library_->function(0).signature().name(); }

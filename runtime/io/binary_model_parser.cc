@@ -5,23 +5,49 @@
 #include "runtime/io/binary_message.h"
 
 namespace graphrun {
+namespace {
+
+constexpr size_t kLargeBytes = 2048;
+
+}  // namespace
 
 bool BinaryModelParser::Parse(Extent bytes, proto::SavedModel* model) {
-  return MergeExceptLarge(bytes, proto::SavedModel::kMetaGraphsFieldNumber, model,
-                          [&](Extent meta) { return Parse(meta, model->add_meta_graphs()); });
+  return MergeExceptAll(bytes, proto::SavedModel::kMetaGraphsFieldNumber, model,
+                        [&](Extent meta) { return Parse(meta, model->add_meta_graphs()); });
 }
 
 bool BinaryModelParser::Parse(Extent bytes, proto::MetaGraphDef* meta_graph) {
   // An Any's type that is not UTF-8 would be logged.
   const google::protobuf::LogSilencer silence;
-  return MergeExceptLarge(
+  return MergeExceptAll(
       bytes, proto::MetaGraphDef::kGraphDefFieldNumber, meta_graph,
       [&](Extent graph) { return Parse(graph, meta_graph->mutable_graph_def()); });
 }
 
 bool BinaryModelParser::Parse(Extent bytes, proto::GraphDef* graph) {
-  return MergeExceptLarge(bytes, proto::GraphDef::kNodeFieldNumber, graph,
-                          [&](Extent node) { return Parse(node, graph->add_node()); });
+  constexpr int kLibrary = proto::GraphDef::kLibraryFieldNumber;
+  const auto is_taken = [](int number, size_t /*size*/) {
+    return number == proto::GraphDef::kNodeFieldNumber || number == kLibrary;
+  };
+  return MergeExcept(bytes, graph, is_taken, [&](int number, Extent payload) {
+    if (number == kLibrary) return Parse(payload, graph->mutable_library());
+    if (payload.size < kLargeBytes) return AddEncodedNode(payload, graph->mutable_node());
+    proto::NodeDef* const node = nodes_->NewNode();
+    if (!Parse(payload, node)) return false;
+    nodes_->Add(graph->mutable_node(), node);
+    return true;
+  });
+}
+
+bool BinaryModelParser::Parse(Extent bytes, proto::FunctionDefLibrary* library) {
+  return MergeExceptAll(bytes, proto::FunctionDefLibrary::kFunctionFieldNumber, library,
+                        [&](Extent function) { return Parse(function, library->add_function()); });
+}
+
+bool BinaryModelParser::Parse(Extent bytes, proto::FunctionDef* function) {
+  return MergeExceptAll(bytes, proto::FunctionDef::kNodeDefFieldNumber, function, [&](Extent node) {
+    return AddEncodedNode(node, function->mutable_node_def());
+  });
 }
 
 bool BinaryModelParser::Parse(Extent bytes, proto::NodeDef* node) {
@@ -47,14 +73,37 @@ bool BinaryModelParser::Parse(Extent bytes, proto::TensorProto* tensor) {
                           });
 }
 
-// Merges `bytes` into `message`, except that each large occurrence of the field `number` goes to
-// `take_large` instead, in its turn.
+bool BinaryModelParser::AddEncodedNode(Extent bytes, EncodedNodes::List* list) {
+  if (bytes.size > INT_MAX) return false;
+  const std::optional<std::string_view> node = reader_->View(bytes);
+  return node && nodes_->Add(list, *node, /*are_lasting=*/reader_->is_in_memory());
+}
+
+bool BinaryModelParser::MergeExceptAll(Extent bytes, int number,
+                                       google::protobuf::MessageLite* message,
+                                       absl::FunctionRef<bool(Extent)> take) {
+  return MergeExcept(
+      bytes, message, [number](int found, size_t /*size*/) { return found == number; },
+      [take](int /*number*/, Extent payload) { return take(payload); });
+}
+
 bool BinaryModelParser::MergeExceptLarge(Extent bytes, int number,
                                          google::protobuf::MessageLite* message,
                                          absl::FunctionRef<bool(Extent)> take_large) {
-  constexpr size_t kLargeBytes = 2048;
+  return MergeExcept(
+      bytes, message,
+      [number](int found, size_t size) { return found == number && size >= kLargeBytes; },
+      [take_large](int /*number*/, Extent payload) { return take_large(payload); });
+}
+
+// Merges `bytes` into `message`, except that each payload that `is_taken` goes to `take` instead,
+// in its turn.
+bool BinaryModelParser::MergeExcept(Extent bytes, google::protobuf::MessageLite* message,
+                                    absl::FunctionRef<bool(int, size_t)> is_taken,
+                                    absl::FunctionRef<bool(int, Extent)> take) {
   size_t unmerged = bytes.offset;
   const auto merge_up_to = [&](size_t end) {
+    if (end == unmerged) return true;
     if (end - unmerged > INT_MAX) return false;
     const std::optional<std::string_view> fields = reader_->View({unmerged, end - unmerged});
     return fields && MergeBinary(*fields, message);
@@ -63,8 +112,8 @@ bool BinaryModelParser::MergeExceptLarge(Extent bytes, int number,
     const size_t field_start = bytes.offset;
     const std::optional<WireReader::Field> field = reader_->TakeField(&bytes);
     if (!field) return false;
-    if (field->number != number || !field->payload || field->payload->size < kLargeBytes) continue;
-    if (!merge_up_to(field_start) || !take_large(*field->payload)) return false;
+    if (!field->payload || !is_taken(field->number, field->payload->size)) continue;
+    if (!merge_up_to(field_start) || !take(field->number, *field->payload)) return false;
     unmerged = bytes.offset;
   }
   return merge_up_to(bytes.offset);

@@ -91,13 +91,13 @@ struct GraphFile::Contents {
   }
 
   bool ParseBinary(WireReader& reader) {
-    BinaryModelParser parser(&reader, &large_contents);
+    BinaryModelParser parser(&reader, &*nodes, &large_contents);
     if (format == Format::kSavedModel) return parser.Parse(reader.whole(), model);
     proto::MetaGraphDef* meta_graph = model->add_meta_graphs();
     if (format == Format::kMetaGraph) return parser.Parse(reader.whole(), meta_graph);
     // Arbitrary bytes can pass for a message of unknown fields, so nodes are required.
     return parser.Parse(reader.whole(), meta_graph->mutable_graph_def()) &&
-           meta_graph->graph_def().node_size() > 0;
+           !nodes->Of(meta_graph->graph_def()).empty();
   }
 
   Status ParseText(std::string_view text) {
@@ -112,14 +112,20 @@ struct GraphFile::Contents {
     encoding = Encoding::kText;
     large_contents.clear();
     model->Clear();
+    nodes.emplace(&arena);
     const std::optional<TextProtoError> error =
         format == Format::kSavedModel ? ParseModelText(text, model)
         : format == Format::kMetaGraph
             ? ParseModelText(text, model->add_meta_graphs())
             : ParseTextProto(text, model->add_meta_graphs()->mutable_graph_def());
-    if (!error) return OkStatus();
-    return errors::InvalidArgument("not a ", FormatName(format), " in text format: line ",
-                                   error->line, ", column ", error->column, ": ", error->message);
+    if (error) {
+      return errors::InvalidArgument("not a ", FormatName(format), " in text format: line ",
+                                     error->line, ", column ", error->column, ": ", error->message);
+    }
+    for (proto::MetaGraphDef& meta_graph : *model->mutable_meta_graphs()) {
+      if (meta_graph.has_graph_def()) nodes->TakeFrom(meta_graph.mutable_graph_def());
+    }
+    return OkStatus();
   }
 
   StatusOr<Tensor> Load(const proto::TensorProto& tensor, const TensorShape& shape) const {
@@ -135,6 +141,7 @@ struct GraphFile::Contents {
   Format format = Format::kGraphDef;
   google::protobuf::Arena arena;
   proto::SavedModel* model = google::protobuf::Arena::CreateMessage<proto::SavedModel>(&arena);
+  std::optional<EncodedNodes> nodes{&arena};  // Made anew for text.
   LargeContents large_contents;
 };
 
@@ -167,7 +174,8 @@ StatusOr<GraphFile> GraphFile::ParseBinary(std::string contents) try {
   }
   WireReader reader(bytes);
   proto::GraphDef* const graph = parsed->model->add_meta_graphs()->mutable_graph_def();
-  if (!BinaryModelParser(&reader, &parsed->large_contents).Parse(reader.whole(), graph)) {
+  if (!BinaryModelParser(&reader, &*parsed->nodes, &parsed->large_contents)
+           .Parse(reader.whole(), graph)) {
     TF_RETURN_IF_ERROR(CheckNotLfsPointer(bytes));
     TF_RETURN_IF_ERROR(ExplainBinaryFailure(bytes));
     return errors::InvalidArgument("not a binary GraphDef, or a damaged or truncated one");
@@ -191,6 +199,13 @@ GraphFile::Encoding GraphFile::encoding() const { return contents_->encoding; }
 GraphFile::Format GraphFile::format() const { return contents_->format; }
 
 const proto::GraphDef& GraphFile::def() const {
+  contents_->nodes->FillLists();
+  return outline();
+}
+
+const EncodedNodes& GraphFile::encoded_nodes() const { return *contents_->nodes; }
+
+const proto::GraphDef& GraphFile::outline() const {
   return (meta_graph_ != nullptr ? *meta_graph_ : contents_->model->meta_graphs(0)).graph_def();
 }
 
@@ -198,6 +213,14 @@ StatusOr<Constant> GraphFile::MakeConstant(const proto::TensorProto& tensor) con
   const auto dtype = static_cast<DataType>(tensor.dtype());
   if (!DataTypeIsValid(dtype)) return errors::InvalidArgument("a tensor cannot hold ", dtype);
   TF_ASSIGN_OR_RETURN(const TensorShape shape, ShapeFromProto(tensor.tensor_shape()));
+  if (tensor.GetArena() != &contents_->arena) {
+    return Constant(dtype, shape, Fingerprint::Unique(), [bytes = tensor.SerializeAsString()] {
+      ScratchArena scratch;
+      auto* const copy = scratch.New<proto::TensorProto>();
+      ParseAgain(bytes, copy);
+      return TensorFromProto(*copy);
+    });
+  }
   const bool is_on_disk =
       !contents_->file->contents() && contents_->large_contents.contains(&tensor);
   return Constant(
@@ -209,9 +232,10 @@ StatusOr<Constant> GraphFile::MakeConstant(const proto::TensorProto& tensor) con
 }
 
 Status GraphFile::CopyMetaGraph(proto::MetaGraphDef* out) const try {
+  const proto::GraphDef& graph = def();
   *out = *meta_graph_;
-  for (int node = 0; node < def().node_size(); ++node) {
-    const auto& attrs = def().node(node).attr();
+  for (int node = 0; node < graph.node_size(); ++node) {
+    const auto& attrs = graph.node(node).attr();
     for (int i = 0; i < attrs.size(); ++i) {
       const auto found = contents_->large_contents.find(&attrs[i].value().tensor());
       if (found == contents_->large_contents.end()) continue;

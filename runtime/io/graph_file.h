@@ -16,6 +16,8 @@ class MetaGraphDef;
 class TensorProto;
 }  // namespace proto
 
+class EncodedNodes;
+
 // Immutable, and cheap to copy.
 class GraphFile {
  public:
@@ -37,14 +39,20 @@ class GraphFile {
   Encoding encoding() const;
   Format format() const;
 
-  // What surrounds def(); null in a GraphDef file.
+  // What surrounds def(); null in a GraphDef file. Its `graph_def` is outline().
   const proto::MetaGraphDef* meta_graph() const { return meta_graph_; }
 
-  // Its large tensors have an empty `tensor_content`: read them through MakeConstant.
+  // Its large tensors have an empty `tensor_content`: read them through MakeConstant. The first
+  // call decodes all nodes, which then take ten times their size in the file.
   const proto::GraphDef& def() const;
 
-  // `tensor` is part of def(). Its dtype and shape are checked now, and its elements when they are
-  // loaded. The result keeps a large file open, and fails to load once that has changed.
+  // def(), except that the nodes of the graph and of its functions are not to be read from it.
+  // encoded_nodes() has them.
+  const proto::GraphDef& outline() const;
+  const EncodedNodes& encoded_nodes() const;
+
+  // `tensor` is copied unless it is part of def(). Its dtype and shape are checked now, and its
+  // elements at each load. The result keeps a large file open, and fails once that has changed.
   StatusOr<Constant> MakeConstant(const proto::TensorProto& tensor) const;
 
   // Makes `out` a copy of meta_graph(), which must not be null, with its large tensors.

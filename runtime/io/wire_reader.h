@@ -27,7 +27,9 @@ class WireReader {
   Extent whole() const { return {0, size_}; }
   const Status& status() const { return status_; }
 
-  // Valid until the next call of any method.
+  bool is_in_memory() const { return file_ == nullptr || file_->contents().has_value(); }
+
+  // Valid until the next call of any method or, if is_in_memory(), as long as the file.
   std::optional<std::string_view> View(Extent part);
 
   // Takes the first field off `message`. Absent where that does not start with a whole field.

@@ -12,10 +12,13 @@ namespace {
 std::optional<std::string> Outline(const InputFile& file) {
   WireReader reader(file);
   LargeContents large;
-  proto::GraphDef graph;
-  const bool is_sound = BinaryModelParser(&reader, &large).Parse(reader.whole(), &graph);
+  ScratchArena arena;
+  EncodedNodes nodes(arena.get());
+  proto::GraphDef& graph = *arena.New<proto::GraphDef>();
+  const bool is_sound = BinaryModelParser(&reader, &nodes, &large).Parse(reader.whole(), &graph);
   EXPECT_OK(reader.status());
   if (!is_sound) return std::nullopt;
+  nodes.FillLists();
   size_t left_out = 0;
   for (const auto& [tensor, extent] : large) left_out += ValueOf(file.Read(extent)).size();
   return StrCat(graph.SerializeAsString(), left_out);
