@@ -2,9 +2,13 @@
 // and with the number of its callers.
 #include <graphrun.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cstdio>
+#include <filesystem>
+#include <fstream>
 #include <thread>
 
 namespace graphrun {
@@ -88,25 +92,66 @@ void Callers() {
   std::printf("two callers: %.2f times the throughput of one\n", gains[gains.size() / 2]);
 }
 
-void Size(int nodes) {
-  const std::string bytes = OrThrow(ExportGraph(*Layers(nodes / 6, 4)));
-  std::shared_ptr<const Graph> graph;
-  const double load = MillisecondsOf([&] {
-    graph = std::make_shared<Graph>(OrThrow(ImportGraph(OrThrow(GraphFile::Parse(bytes)))));
+std::shared_ptr<const Graph> Chain(int nodes) {
+  return OrThrow(BuildGraph([=](Builder& b) {
+    Value x = b.Placeholder("x", DT_FLOAT, {kUnknownDim, 4});
+    for (int i = 1; i < nodes; ++i) x = b.Op("Neg", {x});
+    b.Name("y", x);
+  }));
+}
+
+// The sum of branches of three nodes, each with a constant of its own.
+std::shared_ptr<const Graph> Branches(int nodes) {
+  return OrThrow(BuildGraph([=](Builder& b) {
+    const Value x = b.Placeholder("x", DT_FLOAT, {kUnknownDim, 4});
+    std::vector<build::Operand> terms;
+    for (int i = 0; i < nodes / 3; ++i) {
+      terms.emplace_back(b.Op("Tanh", {x * Filled({4}, static_cast<float>(i))}));
+    }
+    b.Name("y", b.Op("AddN", terms));
+  }));
+}
+
+std::shared_ptr<const Graph> DenseLayers(int nodes) { return Layers(nodes / 6, 4); }
+
+// So that the peak memory of `work` is its own.
+template <typename Work>
+void InChildProcess(Work work) {
+  std::fflush(stdout);
+  if (fork() == 0) {
+    work();
+    std::fflush(stdout);
+    _exit(0);
+  }
+  wait(nullptr);
+}
+
+void Size(const char* kind, std::shared_ptr<const Graph> (*make)(int), int nodes) {
+  const std::filesystem::path path =
+      std::filesystem::temp_directory_path() / StrCat("session_bench_", getpid(), ".pb");
+  InChildProcess([&] { std::ofstream(path) << OrThrow(ExportGraph(*make(nodes))); });
+  InChildProcess([&] {
+    std::optional<Model> model;
+    const double load = MillisecondsOf([&] { model = OrThrow(LoadModel(path)); });
+    Session session(model->graph, {.threads = 1});
+    const double first = MillisecondsOf([&] {
+      OrThrow(session.Run({{"x", Filled({1, 4}, 1)}}, {"y"}));
+    });
+    std::printf("%s, %d nodes: loaded in %.0f ms, planned and run in %.0f ms, peak %ld MB\n", kind,
+                nodes, load, first, PeakMegabytes());
   });
-  Session session(graph, {.threads = 1});
-  const double first = MillisecondsOf([&] {
-    OrThrow(session.Run({{"x", Filled({1, 4}, 1)}}, {"y"}));
-  });
-  std::printf("%d nodes: loaded in %.0f ms, planned and run in %.0f ms\n", nodes, load, first);
+  std::filesystem::remove(path);
 }
 
 }  // namespace
 }  // namespace graphrun
 
 int main() {
-  graphrun::ChangingShapes();  // First, so that the peak memory is its own.
+  graphrun::Size("dense layers", graphrun::DenseLayers, 10'000);
+  graphrun::Size("dense layers", graphrun::DenseLayers, 100'000);
+  graphrun::Size("dense layers", graphrun::DenseLayers, 1'000'000);
+  graphrun::Size("branches", graphrun::Branches, 1'000'000);
+  graphrun::Size("a chain", graphrun::Chain, 1'000'000);
+  graphrun::ChangingShapes();  // Before Callers, so that the peak memory is its own.
   graphrun::Callers();
-  graphrun::Size(10'000);
-  graphrun::Size(100'000);
 }

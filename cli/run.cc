@@ -1,6 +1,8 @@
 // graphrun run
 #include <algorithm>
+#include <any>
 #include <cmath>
+#include <tuple>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
@@ -79,6 +81,15 @@ Status FetchWhatNeedsNoData(const Flags& flags, Call& call, const Status& end_of
   return unwritten;
 }
 
+// Taking a large graph apart takes a tenth of the time that it took to load and plan. Only a plugin
+// or a GPU has anything to do at that point but to free memory.
+void LeaveToExit(const Flags& flags, const Call& call,
+                 std::vector<std::shared_ptr<Callable>> plans) {
+  if (!flags.model.plugins.empty() || call.options.device != DeviceKind::kCpu) return;
+  static auto* const left = new std::vector<std::any>;
+  left->emplace_back(std::tuple(call.model, call.session, std::move(plans)));
+}
+
 Status DoRun(const Flags& flags) {
   Deadline deadline(flags.call.timeout);
   TF_ASSIGN_OR_RETURN(Call call, Call::Load(flags, deadline.run_options()));
@@ -118,6 +129,7 @@ Status DoRun(const Flags& flags) {
   }
   TF_RETURN_IF_ERROR(status);
   deadline.Lift();
+  LeaveToExit(flags, call, {step, fetch});
   return destination.Deliver(results);
 }
 

@@ -66,6 +66,7 @@ class PlanBuilder {
       : call_(call), placement_(std::move(placement)), nodes_(call.graph.num_nodes()) {}
 
   Plan Build() && {
+    plan_.steps.reserve(absl::c_count_if(call_.graph.nodes(), std::mem_fn(&Node::num_inputs)));
     for (const Node* node : Schedule(call_.graph)) {
       if (node == call_.results) continue;
       if (FeedIndex(*node) >= 0) {

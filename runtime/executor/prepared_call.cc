@@ -242,8 +242,7 @@ StatusOr<CallGraph> PreparedCall::ExtractChecked(const FeedShapes& shapes) const
   for (const Node* node : call.graph.nodes()) {
     if (FeedIndex(*node) >= 0) call.SetFeedShape(node, shapes[FeedIndex(*node)]);
   }
-  const std::vector<Status> conflicts = InferCertainShapes(call.graph).conflicts;
-  if (!conflicts.empty()) return conflicts.front();
+  TF_RETURN_IF_ERROR(CheckCertainShapes(call.graph));
   return call;
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/graph/call_graph.h"
 
+#include <array>
+
 #include "runtime/graph/node_copier.h"
 #include "runtime/registry/common_shape_fns.h"
 #include "runtime/registry/size_algebra.h"
@@ -52,12 +54,35 @@ NodeInfoPtr FeedInfo(std::string name, int index, DataType dtype, const FeedShap
   return MakeInternalNodeInfo(std::move(name), "_Feed", std::move(attrs), {}, {dtype});
 }
 
+// Each fused node has a body of its own, and their feeds and results are mostly alike. So these two
+// give their last answers again.
+NodeInfoPtr PlainFeedInfo(std::string name, int index, DataType dtype) {
+  static thread_local std::array<NodeInfoPtr, 16> recent;  // By the index.
+  NodeInfoPtr& info = recent[index % recent.size()];
+  if (info == nullptr || info->name != name || info->output_types[0] != dtype ||
+      info->attrs.at("index").i() != index) {
+    info = FeedInfo(std::move(name), index, dtype, {}, /*may_be_dead=*/false);
+  }
+  return info;
+}
+
+NodeInfoPtr ResultsInfo(DataTypeVector types) {
+  static thread_local NodeInfoPtr recent;
+  if (recent == nullptr || recent->input_types != types) {
+    recent = MakeInternalNodeInfo("_results", "_Results", {}, std::move(types), {});
+  }
+  return recent;
+}
+
 }  // namespace
 
 const Node* CallGraph::AddFeed(std::string name, DataType dtype, const PartialTensorShape& shape,
                                Liveness liveness) {
   const int index = static_cast<int>(feed_types.size());
   feed_types.push_back(dtype);
+  if (shape.unknown_rank() && liveness == Liveness::kAlwaysLive) {
+    return graph.AddNode(PlainFeedInfo(std::move(name), index, dtype), {});
+  }
   return graph.AddNode(
       FeedInfo(std::move(name), index, dtype, {shape}, liveness == Liveness::kMayBeDead), {});
 }
@@ -85,13 +110,13 @@ void CallGraph::SetResults(std::vector<Output> fetches, std::vector<const Node*>
 
 void CallGraph::SetResults(std::vector<Output> fetches, std::vector<const Node*> targets,
                            DataTypeVector types) {
-  results = graph.AddNode(MakeInternalNodeInfo("_results", "_Results", {}, std::move(types), {}),
-                          std::move(fetches), std::move(targets));
+  results = graph.AddNode(ResultsInfo(std::move(types)), std::move(fetches), std::move(targets));
   Prune();
 }
 
 int FeedIndex(const Node& node) {
-  const bool is_feed = node.op() == "_Feed" && node.is_known();
+  const bool is_feed =
+      node.num_inputs() == 0 && node.is_known() && node.op() == std::string_view("_Feed");
   return is_feed ? static_cast<int>(node.attrs().at("index").i()) : -1;
 }
 

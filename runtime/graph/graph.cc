@@ -1,9 +1,11 @@
 #include "runtime/graph/graph.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "runtime/core/name_map.h"
 #include "runtime/graph/names.h"
 #include "runtime/registry/dataset_traits.h"
 
@@ -34,11 +36,18 @@ DataType Output::dtype() const {
 std::string Output::name() const { return StrCat(node->name(), ":", index); }
 
 const Constant* Node::constant() const {
-  return op() == "Const" && is_known() ? &attrs().at("value").tensor() : nullptr;
+  return is_constant_ ? &attrs().at("value").tensor() : nullptr;
+}
+
+const std::string& Node::requested_device() const {
+  static const auto* const none = new std::string;
+  return device_ != nullptr ? *device_ : *none;
 }
 
 void Node::SetInfo(NodeInfoPtr info) {
   info_ = std::move(info);
+  registration_ = info_->registration;
+  is_constant_ = is_known() && op() == std::string_view("Const");
   const ControlFlow* role = trait<ControlFlow>();
   control_flow_ = role == nullptr ? ControlFlow::kNone : *role;
   runs_functions_ =
@@ -63,9 +72,61 @@ bool IsLoopVariable(const Node& node) {
                         [&node](Output input) { return IsBackEdge(*input.node, node); });
 }
 
+// Of several nodes with one name, it has the first.
+class Graph::NameIndex {
+ public:
+  explicit NameIndex(const std::vector<const Node*>& nodes) {
+    nodes_.reserve(nodes.size());
+    for (const Node* node : nodes) Add(node);
+  }
+
+  void Add(const Node* node) { nodes_.insert(node); }
+  void Remove(std::string_view name) { nodes_.erase(name); }
+
+  const Node* Find(std::string_view name) const {
+    const auto found = nodes_.find(name);
+    return found == nodes_.end() ? nullptr : *found;
+  }
+
+ private:
+  // Both the hash and the equality.
+  struct ByName {
+    using is_transparent = void;
+
+    static std::string_view NameOf(std::string_view name) { return name; }
+    static std::string_view NameOf(const Node* node) { return node->name(); }
+
+    size_t operator()(const auto& key) const { return NameHash()(NameOf(key)); }
+    bool operator()(const auto& a, const auto& b) const { return NameOf(a) == NameOf(b); }
+  };
+
+  absl::flat_hash_set<const Node*, ByName, ByName> nodes_;
+};
+
+Graph::Graph(Graph&& other) noexcept : Graph() { *this = std::move(other); }
+
+Graph& Graph::operator=(Graph&& other) noexcept {
+  producer_version_ = other.producer_version_;
+  functions_.swap(other.functions_);
+  order_.swap(other.order_);
+  names_ = other.names_.exchange(names_);
+  return *this;
+}
+
+Graph::~Graph() {
+  ForgetNames();
+  for (const Node* node : order_) delete node;
+}
+
+void Graph::ForgetNames() { delete names_.exchange(nullptr); }
+
 const Node* Graph::NodeNamed(std::string_view name) const {
-  const auto found = by_name_.find(name);
-  return found == by_name_.end() ? nullptr : found->second;
+  NameIndex* names = names_;
+  if (names == nullptr) {
+    auto made = std::make_unique<NameIndex>(order_);
+    if (names_.compare_exchange_strong(names, made.get())) names = made.release();
+  }
+  return names->Find(name);
 }
 
 StatusOr<const Node*> Graph::FindNode(std::string_view name) const {
@@ -97,23 +158,30 @@ std::string Graph::UniqueName(std::string_view base) const {
 
 const Node* Graph::AddNode(NodeInfoPtr info, std::vector<Output> inputs,
                            std::vector<const Node*> control_inputs, std::string device) {
-  Node* node = owned_.emplace_back(std::make_unique<Node>()).get();
-  node->id_ = num_nodes();
-  node->device_ = std::move(device);
-  node->functions_ = functions();
-  node->inputs_ = std::move(inputs);
-  node->SetInfo(std::move(info));
+  auto added = std::make_unique<Node>();
+  added->id_ = num_nodes();
+  added->functions_ = functions();
+  added->inputs_ = std::move(inputs);
+  added->SetInfo(std::move(info));
+  order_.push_back(added.get());
+  const Node* node = added.release();
+  SetRequestedDevice(node, std::move(device));
   SetControlInputs(node, std::move(control_inputs));
-  order_.push_back(node);
-  by_name_.emplace(node->name(), node);
+  if (NameIndex* const names = names_) names->Add(node);
   return node;
 }
 
 void Graph::ReplaceNode(const Node* node, NodeInfoPtr info, std::vector<Output> inputs) {
-  by_name_.erase(node->name());
+  NameIndex* const names = node->name() == info->name ? nullptr : names_.load();
+  if (names != nullptr) names->Remove(node->name());
   Mutable(node)->SetInfo(std::move(info));
   Mutable(node)->inputs_ = std::move(inputs);
-  by_name_.emplace(node->name(), node);
+  if (names != nullptr) names->Add(node);
+}
+
+void Graph::SetRequestedDevice(const Node* node, std::string device) {
+  Mutable(node)->device_ =
+      device.empty() ? nullptr : std::make_unique<std::string>(std::move(device));
 }
 
 void Graph::SetInput(const Node* node, int index, Output source) {
@@ -121,8 +189,11 @@ void Graph::SetInput(const Node* node, int index, Output source) {
 }
 
 void Graph::SetControlInputs(const Node* node, std::vector<const Node*> control_inputs) {
-  absl::flat_hash_set<const Node*> seen;
-  std::erase_if(control_inputs, [&seen](const Node* input) { return !seen.insert(input).second; });
+  if (control_inputs.size() > 1) {
+    absl::flat_hash_set<const Node*> seen(control_inputs.size());
+    std::erase_if(control_inputs,
+                  [&seen](const Node* input) { return !seen.insert(input).second; });
+  }
   Mutable(node)->control_inputs_ = std::move(control_inputs);
 }
 
@@ -139,7 +210,8 @@ std::vector<int> Graph::KeepOnly(const Node* root) {
     if (!reached[node->id()]) path.push_back({node, 0});
     reached[node->id()] = true;
   };
-  order_.clear();
+  std::vector<const Node*> kept;
+  kept.reserve(order_.size());
   for (size_t i = 0; i < starts.size(); ++i) {
     enter(starts[i]);
     while (!path.empty()) {
@@ -153,22 +225,20 @@ std::vector<int> Graph::KeepOnly(const Node* root) {
       } else if (edge - data_edges < node->control_inputs().size()) {
         enter(node->control_inputs()[edge - data_edges]);
       } else {
-        order_.push_back(node);
+        kept.push_back(node);
         path.pop_back();
       }
     }
   }
 
-  by_name_.clear();
-  std::vector<std::unique_ptr<Node>> kept;
-  std::vector<int> old_ids;
-  for (const Node* node : order_) {
-    old_ids.push_back(node->id());
-    kept.push_back(std::move(owned_[node->id()]));
-    kept.back()->id_ = static_cast<int>(kept.size()) - 1;
-    by_name_.emplace(node->name(), node);
+  std::vector<int> old_ids(kept.size());
+  for (int id = 0; id < std::ssize(kept); ++id)
+    old_ids[id] = std::exchange(Mutable(kept[id])->id_, id);
+  for (size_t id = 0; id < order_.size(); ++id) {
+    if (!reached[id]) delete order_[id];
   }
-  owned_ = std::move(kept);
+  order_ = std::move(kept);
+  ForgetNames();
   return old_ids;
 }
 

@@ -2,6 +2,7 @@
 #ifndef GRAPHRUN_RUNTIME_GRAPH_GRAPH_H_
 #define GRAPHRUN_RUNTIME_GRAPH_GRAPH_H_
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -44,22 +45,22 @@ class Node {
 
   const NodeInfoPtr& info() const { return info_; }
   const std::string& name() const { return info_->name; }
-  const std::string& op() const { return info_->op; }
+  const std::string& op() const { return is_known() ? registration_->def.name : info_->op; }
   const AttrMap& attrs() const { return info_->attrs; }
-  const std::string& requested_device() const { return device_; }
+  const std::string& requested_device() const;
   ControlFlow control_flow() const { return control_flow_; }
 
   // Null unless its op declares one of this type.
   template <typename T>
   const T* trait() const {
-    return info_->trait<T>();
+    return is_known() ? registration_->trait<T>() : nullptr;
   }
 
   // The library of its graph. Null where that has none.
   const FunctionLibrary* functions() const { return functions_; }
 
   // False for an op that is not registered. Such a node has the outputs that others refer to.
-  bool is_known() const { return info_->registration != nullptr; }
+  bool is_known() const { return registration_ != nullptr; }
 
   // Whether its outputs follow from its inputs and attrs alone, and it does nothing else.
   bool is_pure() const { return is_pure_; }
@@ -100,15 +101,18 @@ class Node {
 
   void SetInfo(NodeInfoPtr info);
 
+  // What every rewrite asks of every node comes first, so that it takes one read from memory.
   int id_ = 0;
-  NodeInfoPtr info_;
-  std::string device_;
-  ControlFlow control_flow_ = ControlFlow::kNone;
-  const FunctionLibrary* functions_ = nullptr;
+  ControlFlow control_flow_ : 8 = ControlFlow::kNone;
   bool runs_functions_ = false;
   bool is_pure_ = false;
+  bool is_constant_ = false;
+  const RegisteredOp* registration_ = nullptr;
   std::vector<Output> inputs_;
   std::vector<const Node*> control_inputs_;
+  NodeInfoPtr info_;
+  const FunctionLibrary* functions_ = nullptr;
+  std::unique_ptr<const std::string> device_;  // Null where it asks for none.
 };
 
 // A node of an internal op that declares no arguments, with these. Unlike a type attr, they may be
@@ -134,6 +138,9 @@ class Graph {
   explicit Graph(int producer_version = kGraphDefVersion,
                  std::shared_ptr<const FunctionLibrary> functions = nullptr)
       : producer_version_(producer_version), functions_(std::move(functions)) {}
+  Graph(Graph&& other) noexcept;
+  Graph& operator=(Graph&& other) noexcept;
+  ~Graph();
 
   // A graph of the same version and with the same functions, but without nodes.
   Graph EmptyLike() const { return Graph(producer_version_, functions_); }
@@ -169,9 +176,7 @@ class Graph {
 
   void SetInput(const Node* node, int index, Output source);
 
-  void SetRequestedDevice(const Node* node, std::string device) {
-    Mutable(node)->device_ = std::move(device);
-  }
+  void SetRequestedDevice(const Node* node, std::string device);
 
   // Duplicates collapse.
   void SetControlInputs(const Node* node, std::vector<const Node*> control_inputs);
@@ -181,13 +186,17 @@ class Graph {
   std::vector<int> KeepOnly(const Node* root);
 
  private:
-  Node* Mutable(const Node* node) { return owned_[node->id()].get(); }
+  class NameIndex;
+
+  Node* Mutable(const Node* node) { return const_cast<Node*>(order_[node->id()]); }
+  void ForgetNames();
 
   int producer_version_;
   std::shared_ptr<const FunctionLibrary> functions_;
-  std::vector<std::unique_ptr<Node>> owned_;
-  std::vector<const Node*> order_;
-  absl::flat_hash_map<std::string_view, const Node*> by_name_;
+  std::vector<const Node*> order_;  // Owned.
+
+  // Owned, and made by the first look-up. Most copies of a graph never have one.
+  mutable std::atomic<NameIndex*> names_ = nullptr;
 };
 
 }  // namespace graphrun

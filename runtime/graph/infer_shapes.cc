@@ -8,6 +8,8 @@
 namespace graphrun {
 namespace {
 
+constexpr GraphInference::Options kCertain = {.variables = ShapeRefiner::Variables::kUnknown};
+
 // How many conditionals and loops are open around the outputs of each node. A Switch opens one; a
 // conditional's Merge or a loop's Exit closes it.
 std::vector<int> BranchDepths(const Graph& graph) {
@@ -25,6 +27,16 @@ std::vector<int> BranchDepths(const Graph& graph) {
   return depths;
 }
 
+void AddConflicts(const Graph& graph, const GraphInference& inference, GraphShapes* shapes) {
+  if (inference.failures().empty()) return;
+  const std::vector<int> depths = BranchDepths(graph);
+  for (const auto& [node, status] : inference.failures()) {
+    if (depths[node->id()] != 0) continue;
+    shapes->conflicts.push_back(status);
+    shapes->conflicting_nodes.push_back(node);
+  }
+}
+
 GraphShapes ShapesFrom(const Graph& graph, const GraphInference::Options& options,
                        GraphInference::GivenShapes given = {}) {
   GraphInference inference(graph, options);
@@ -36,12 +48,7 @@ GraphShapes ShapesFrom(const Graph& graph, const GraphInference::Options& option
       shapes.push_back(inference.refiner().ShapeOf(node->output(i)));
     }
   }
-  const std::vector<int> depths = BranchDepths(graph);
-  for (const auto& [node, status] : inference.failures()) {
-    if (depths[node->id()] != 0) continue;
-    result.conflicts.push_back(status);
-    result.conflicting_nodes.push_back(node);
-  }
+  AddConflicts(graph, inference, &result);
   return result;
 }
 
@@ -67,8 +74,14 @@ StatusOr<GraphShapes> InferShapes(const Graph& graph,
                     std::move(by_node));
 }
 
-GraphShapes InferCertainShapes(const Graph& graph) {
-  return ShapesFrom(graph, {.variables = ShapeRefiner::Variables::kUnknown});
+GraphShapes InferCertainShapes(const Graph& graph) { return ShapesFrom(graph, kCertain); }
+
+Status CheckCertainShapes(const Graph& graph) {
+  GraphInference inference(graph, kCertain);
+  inference.Run({}, {});
+  GraphShapes shapes;
+  AddConflicts(graph, inference, &shapes);
+  return shapes.conflicts.empty() ? OkStatus() : shapes.conflicts.front();
 }
 
 std::vector<std::string> FindStaleHints(const Graph& graph) {

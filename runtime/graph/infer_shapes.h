@@ -38,6 +38,9 @@ StatusOr<GraphShapes> InferShapes(
 // For a run to rely on: it trusts neither hints nor the shapes that variables declare.
 GraphShapes InferCertainShapes(const Graph& graph);
 
+// The first of its conflicts, if it has any.
+Status CheckCertainShapes(const Graph& graph);
+
 // The stale hints that show without looking into loops and functions, which keeps loading quick.
 std::vector<std::string> FindStaleHints(const Graph& graph);
 

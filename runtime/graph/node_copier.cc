@@ -3,13 +3,18 @@
 namespace graphrun {
 
 void NodeCopier::Copy(absl::Span<const Node* const> nodes) {
-  for (const Node* node : nodes) {
+  nodes_.reserve(nodes_.size() + nodes.size());
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    constexpr size_t kAhead = 8;  // The table of a large graph is far larger than the cache.
+    if (i + kAhead < nodes.size()) nodes_.prefetch(nodes[i + kAhead]);
+    const Node* node = nodes[i];
     const Node* copy =
         destination_->AddNode(InScope(node->info()), CopiesOf(node->inputs()),
                               CopiesOf(node->control_inputs()), node->requested_device());
     nodes_[node] = copy;
   }
   for (const Node* node : nodes) {
+    if (node->control_flow() != ControlFlow::kMerge) continue;
     for (int i = 0; i < node->num_inputs(); ++i) {
       if (!IsBackEdge(*node->input(i).node, *node)) continue;
       destination_->SetInput(CopyOf(node), i, CopyOf(node->input(i)));
@@ -29,6 +34,7 @@ const Node* NodeCopier::CopyOf(const Node* node) const {
 
 std::vector<Output> NodeCopier::CopiesOf(const std::vector<Output>& tensors) const {
   std::vector<Output> copies;
+  copies.reserve(tensors.size());
   for (const Output tensor : tensors) copies.push_back(CopyOf(tensor));
   return copies;
 }

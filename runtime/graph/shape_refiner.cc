@@ -44,7 +44,8 @@ class ShapeRefiner::NodeInputs final : public shape_inference::InferenceInputs {
   }
   const shape_inference::HandleData* Handle(int index) override {
     const Knowledge* facts = refiner_->Find(node_->input(index));
-    return facts != nullptr && !facts->handle_data.empty() ? &facts->handle_data : nullptr;
+    return facts != nullptr && !facts->details().handle_data.empty() ? &facts->details().handle_data
+                                                                     : nullptr;
   }
 
  private:
@@ -52,9 +53,20 @@ class ShapeRefiner::NodeInputs final : public shape_inference::InferenceInputs {
   const Node* node_;
 };
 
+const ShapeRefiner::Details& ShapeRefiner::Knowledge::details() const {
+  static const auto* const none = new Details;
+  return details_if_any != nullptr ? *details_if_any : *none;
+}
+
+ShapeRefiner::Details& ShapeRefiner::Knowledge::mutable_details() {
+  if (details_if_any == nullptr) details_if_any = std::make_unique<Details>();
+  return *details_if_any;
+}
+
 Status ShapeRefiner::Infer(const Node& node) {
   if (node.id() >= static_cast<int>(facts_.size())) facts_.resize(node.id() + 1);
-  facts_[node.id()].assign(node.num_outputs(), {});
+  facts_[node.id()].clear();
+  facts_[node.id()].resize(node.num_outputs());
   if (!node.is_known()) return OkStatus();
 
   NodeInputs inputs(this, &node);
@@ -75,7 +87,7 @@ Status ShapeRefiner::Infer(const Node& node) {
     facts.shape = context.output(i);
     const auto* handle_data = context.output_handle_shapes_and_types(i);
     if (handle_data != nullptr && variables_ == Variables::kAsDeclared)
-      facts.handle_data = *handle_data;
+      facts.mutable_details().handle_data = *handle_data;
     facts.may_be_evaluated = is_constant && ShapeOf(output).num_elements() <= kMaxEvaluatedElements;
     if (const PartialValue* value = context.output_partial_value(i)) {
       // The kernels of Shape and its kin refuse a size that does not fit.
@@ -88,7 +100,7 @@ Status ShapeRefiner::Infer(const Node& node) {
 }
 
 void ShapeRefiner::Renumber(const std::vector<int>& old_ids) {
-  std::vector<std::vector<Knowledge>> kept(old_ids.size());
+  decltype(facts_) kept(old_ids.size());
   for (size_t id = 0; id < kept.size(); ++id) {
     if (old_ids[id] < std::ssize(facts_)) kept[id] = std::move(facts_[old_ids[id]]);
   }
@@ -99,14 +111,15 @@ TensorFacts ShapeRefiner::FactsOf(Output tensor) {
   const Knowledge* known = Find(tensor);
   if (known == nullptr) return {};
   TensorFacts facts{known->shape.ToPartialShape()};
-  for (const auto& [shape, dtype] : known->handle_data) {
+  for (const auto& [shape, dtype] : known->details().handle_data) {
     facts.contents.push_back({shape.ToPartialShape(), dtype});
   }
   if (const Tensor* value = IsIndexType(tensor.dtype()) ? Evaluate(tensor) : nullptr) {
     facts.value = *value;
-  } else if (known->elements && IsIndexType(tensor.dtype())) {
+  } else if (known->details().elements && IsIndexType(tensor.dtype())) {
     facts.sizes.emplace();
-    for (const DimensionHandle size : known->elements->values) facts.sizes->push_back(size.value());
+    for (const DimensionHandle size : known->details().elements->values)
+      facts.sizes->push_back(size.value());
   }
   return facts;
 }
@@ -114,9 +127,10 @@ TensorFacts ShapeRefiner::FactsOf(Output tensor) {
 void ShapeRefiner::Override(Output tensor, const TensorFacts& facts) {
   Knowledge* known = Find(tensor);
   if (known == nullptr) return;
-  *known = {.shape = arena_.MakeShape(facts.shape), .value = facts.value};
+  *known = {.shape = arena_.MakeShape(facts.shape)};
+  if (facts.value.IsInitialized()) known->mutable_details().value = facts.value;
   for (const auto& [shape, dtype] : facts.contents) {
-    known->handle_data.push_back({arena_.MakeShape(shape), dtype});
+    known->mutable_details().handle_data.push_back({arena_.MakeShape(shape), dtype});
   }
   if (!facts.sizes) return;
   // An unknown element may be Reshape's -1, so it gets no identity.
@@ -142,8 +156,9 @@ bool ShapeRefiner::Refine(Output tensor, const PartialTensorShape& shape) {
 
 const Tensor* ShapeRefiner::ValueFromShapes(Output tensor) const {
   const Knowledge* facts = Find(tensor);
-  const bool known = facts != nullptr && facts->elements && facts->value.IsInitialized();
-  return known ? &facts->value : nullptr;
+  const bool known =
+      facts != nullptr && facts->details().elements && facts->details().value.IsInitialized();
+  return known ? &facts->details().value : nullptr;
 }
 
 const ShapeRefiner::Knowledge* ShapeRefiner::Find(Output tensor) const {
@@ -163,12 +178,13 @@ ShapeHandle ShapeRefiner::HandleOf(Output tensor) const {
 
 const PartialValue* ShapeRefiner::PartialValueOf(Output tensor) const {
   const Knowledge* facts = Find(tensor);
-  return facts != nullptr && facts->elements ? &facts->elements->values : nullptr;
+  return facts != nullptr && facts->details().elements ? &facts->details().elements->values
+                                                       : nullptr;
 }
 
 bool ShapeRefiner::IsConstant(Output tensor) const {
   const Knowledge* facts = Find(tensor);
-  return facts != nullptr && (facts->may_be_evaluated || facts->value.IsInitialized());
+  return facts != nullptr && (facts->may_be_evaluated || facts->details().value.IsInitialized());
 }
 
 const Tensor* ShapeRefiner::Evaluate(Output tensor) {
@@ -187,14 +203,14 @@ const Tensor* ShapeRefiner::Evaluate(Output tensor) {
     }
     wanted.pop_back();
   }
-  const Tensor& value = Find(tensor)->value;
+  const Tensor& value = Find(tensor)->details().value;
   return value.IsInitialized() ? &value : nullptr;
 }
 
 // A failure leaves the values unknown: it is for the run to report, if it gets there.
 void ShapeRefiner::EvaluateNodeOf(const Node& node) {
   std::vector<Tensor> inputs;
-  for (const Output input : node.inputs()) inputs.push_back(Find(input)->value);
+  for (const Output input : node.inputs()) inputs.push_back(Find(input)->details().value);
   std::vector<Tensor> outputs;
   if (absl::c_all_of(inputs, std::mem_fn(&Tensor::IsInitialized))) {
     outputs = EvaluateNode(node.info(), std::move(inputs), producer_version_, kMaxEvaluatedBytes)
@@ -202,7 +218,8 @@ void ShapeRefiner::EvaluateNodeOf(const Node& node) {
   }
   for (int i = 0; i < node.num_outputs(); ++i) {
     Knowledge& facts = *Find(node.output(i));
-    if (std::exchange(facts.may_be_evaluated, false) && !outputs.empty()) facts.value = outputs[i];
+    if (std::exchange(facts.may_be_evaluated, false) && !outputs.empty())
+      facts.mutable_details().value = outputs[i];
   }
 }
 
@@ -221,9 +238,9 @@ void ShapeRefiner::SetElements(Output tensor, SizeElements elements) {
     numbers.push_back(*number);
   }
   Knowledge& facts = *Find(tensor);
-  facts.elements = std::move(elements);
+  facts.mutable_details().elements = std::move(elements);
   if (std::ssize(numbers) != shape.num_elements()) return;
-  facts.value = IndexTensor(dtype, shape, numbers);
+  facts.mutable_details().value = IndexTensor(dtype, shape, numbers);
   facts.may_be_evaluated = false;
 }
 
@@ -232,7 +249,7 @@ void ShapeRefiner::SetElements(Output tensor, SizeElements elements) {
 std::optional<SizeElements> ShapeRefiner::ElementsOf(Output tensor) {
   const int64_t count = ShapeOf(tensor).num_elements();
   if (!HoldsSizes(BaseType(tensor.dtype())) || count < 0 || count > kMaxRank) return std::nullopt;
-  if (const auto& known = Find(tensor)->elements) return known;
+  if (const auto& known = Find(tensor)->details().elements) return known;
   const Tensor* value = Evaluate(tensor);
   if (value == nullptr) return SizeElements{PartialValue(count)};
   const Dims numbers = value->dtype() == DT_BOOL
@@ -247,7 +264,7 @@ void ShapeRefiner::FollowElements(const Node& node) {
   if (node.trait<trait::ForwardsInputs>() != nullptr) {
     for (int i = 0; i < std::min(node.num_inputs(), node.num_outputs()); ++i) {
       if (PartialValueOf(node.input(i)))
-        SetElements(node.output(i), *Find(node.input(i))->elements);
+        SetElements(node.output(i), *Find(node.input(i))->details().elements);
     }
     return;
   }

@@ -2,9 +2,11 @@
 #ifndef GRAPHRUN_RUNTIME_GRAPH_SHAPE_REFINER_H_
 #define GRAPHRUN_RUNTIME_GRAPH_SHAPE_REFINER_H_
 
+#include <memory>
 #include <optional>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "runtime/graph/graph.h"
 #include "runtime/graph/size_arithmetic.h"
 #include "runtime/graph/tensor_facts.h"
@@ -65,11 +67,19 @@ class ShapeRefiner {
  private:
   class NodeInputs;
 
-  struct Knowledge {
-    shape_inference::ShapeHandle shape;
+  // What is known of few tensors, beyond the shape.
+  struct Details {
     std::optional<SizeElements> elements;
     shape_inference::HandleData handle_data;
     Tensor value;
+  };
+
+  struct Knowledge {
+    const Details& details() const;
+    Details& mutable_details();
+
+    shape_inference::ShapeHandle shape;
+    std::unique_ptr<Details> details_if_any;
     bool may_be_evaluated = false;  // No value yet, but the node's inputs are constant.
   };
 
@@ -88,7 +98,7 @@ class ShapeRefiner {
   int producer_version_;
   Variables variables_;
   shape_inference::ShapeArena arena_;
-  std::vector<std::vector<Knowledge>> facts_;  // By node id, then by output.
+  std::vector<absl::InlinedVector<Knowledge, 1>> facts_;  // By node id, then by output.
 };
 
 }  // namespace graphrun

@@ -139,7 +139,7 @@ class Inliner {
 // Returns whether it found any call to inline.
 StatusOr<bool> InlineOneLevel(Graph* graph, CallChooser choose, BodySurvey* survey) {
   const auto is_call = [](const Node* node) {
-    return FunctionUseOf(*node->info()) == FunctionUse::kCall;
+    return node->runs_functions() && FunctionUseOf(*node->info()) == FunctionUse::kCall;
   };
   if (absl::c_none_of(graph->nodes(), is_call)) return false;
   const std::vector<bool> chosen = choose();

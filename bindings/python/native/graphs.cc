@@ -35,7 +35,7 @@ void CheckShapes(const NodeInfoPtr& info, const std::vector<build::Value>& input
     stand_ins.push_back(trial.AddNode(stand_in, {})->output(0));
   }
   trial.AddNode(info, std::move(stand_ins));
-  for (const Status& conflict : InferCertainShapes(trial).conflicts) OrThrow(conflict);
+  OrThrow(CheckCertainShapes(trial));
 }
 
 nb::tuple AddNode(const GraphHandle& handle, const std::string& op, const Names& inputs,
