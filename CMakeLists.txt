@@ -4,6 +4,7 @@ project(graphrun VERSION 0.1.0 DESCRIPTION "Runs TensorFlow graphs without Tenso
 
 option(GRAPHRUN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GRAPHRUN_BUILD_CLI "Build the command line, which the tests need" ${PROJECT_IS_TOP_LEVEL})
+option(GRAPHRUN_STANDALONE_CLI "Link the library into the command line, for a quicker start" ON)
 option(GRAPHRUN_INSTALL "Define what is installed and packaged" ${PROJECT_IS_TOP_LEVEL})
 option(GRAPHRUN_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -17,16 +18,21 @@ include(GNUInstallDirs)
 set(GRAPHRUN_INSTALL_INCLUDEDIR ${CMAKE_INSTALL_INCLUDEDIR}/graphrun)
 file(RELATIVE_PATH GRAPHRUN_LIB_TO_INCLUDE ${CMAKE_INSTALL_FULL_LIBDIR}
      ${CMAKE_INSTALL_FULL_INCLUDEDIR}/graphrun)
+file(RELATIVE_PATH GRAPHRUN_BIN_TO_LIB ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set(include_folders $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${GRAPHRUN_INSTALL_INCLUDEDIR}>)
 
 add_subdirectory(proto)
 
 # Sources are found by folder, so that adding an op edits no list.
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS runtime/*.cc ops/*.cc kernels/*.cc compat/*.cc)
+# The runtime comes first, since the linker keeps the first copy of a template. What every run needs
+# then lies together, and few pages of the kernels are touched.
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS runtime/*.cc)
+file(GLOB_RECURSE other_sources CONFIGURE_DEPENDS ops/*.cc kernels/*.cc compat/*.cc)
+list(APPEND library_sources ${other_sources})
 list(FILTER library_sources EXCLUDE REGEX "/kernels/gpu/")
 
-# One shared library, so that the command line and plugins see one registry.
+# One shared library, so that a program and its plugins see one registry.
 add_library(graphrun SHARED ${library_sources} $<TARGET_OBJECTS:graphrun_proto_objects>)
 add_library(graphrun::graphrun ALIAS graphrun)
 target_include_directories(graphrun PUBLIC ${include_folders})
@@ -63,6 +69,7 @@ set_source_files_properties(${wide_sources} PROPERTIES COMPILE_OPTIONS -fno-trap
                                                        SKIP_PRECOMPILE_HEADERS ON)
 
 include(cmake/static_library.cmake)
+include(cmake/standalone.cmake)
 
 # As a part of another project, these are built only if something asks for them.
 set(on_demand "")

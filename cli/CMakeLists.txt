@@ -4,10 +4,15 @@ file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(graphrun_cli ${sources})
 set_target_properties(graphrun_cli PROPERTIES OUTPUT_NAME graphrun RUNTIME_OUTPUT_DIRECTORY
                                                                    ${PROJECT_BINARY_DIR})
-target_link_libraries(graphrun_cli PRIVATE graphrun CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(graphrun_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+if(GRAPHRUN_STANDALONE_CLI)
+  graphrun_link_standalone(graphrun_cli)
+else()
+  target_link_libraries(graphrun_cli PRIVATE graphrun)
+endif()
 add_dependencies(graphrun_cli graphrun_gpu)
 graphrun_precompile_headers(graphrun_cli)
-graphrun_batch_sources(graphrun_cli /cli/config)
+graphrun_batch_sources(graphrun_cli /cli/config /cli/library_folder)
 target_compile_definitions(graphrun_cli PRIVATE GRAPHRUN_VERSION="${PROJECT_VERSION}")
 
 # What `graphrun config` prints. Of pkg-config's compiler flags it takes only the folders, since nvcc
@@ -22,3 +27,5 @@ set_property(
   SOURCE config.cc PROPERTY COMPILE_DEFINITIONS GRAPHRUN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   GRAPHRUN_BINARY_DIR="${PROJECT_BINARY_DIR}" GRAPHRUN_LIB_TO_INCLUDE="${GRAPHRUN_LIB_TO_INCLUDE}"
   GRAPHRUN_DEPENDENCY_CFLAGS="${cflags}" GRAPHRUN_DEPENDENCY_LIBS="${libs}")
+set_property(SOURCE library_folder.cc PROPERTY COMPILE_DEFINITIONS
+             GRAPHRUN_BIN_TO_LIB="${GRAPHRUN_BIN_TO_LIB}")

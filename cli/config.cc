@@ -1,10 +1,9 @@
 // graphrun config
-#include <dlfcn.h>
-
 #include <filesystem>
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/library_folder.h"
 #include "cli/model.h"
 #include "runtime/io/escape.h"
 
@@ -26,14 +25,6 @@ struct ConfigFlags {
   bool libs = false;
   std::vector<std::string> plugins;
 };
-
-StatusOr<fs::path> LibraryFolder() {
-  Dl_info library{};
-  if (dladdr(dlsym(RTLD_DEFAULT, "graphrun_abi_version"), &library) == 0) {
-    return errors::Internal("graphrun's library cannot be found");
-  }
-  return fs::canonical(library.dli_fname).parent_path();
-}
 
 // Quotes are a last resort, since a shell keeps them in the words of $(...).
 std::string FolderWord(const std::string& folder) {
@@ -57,7 +48,7 @@ StatusOr<std::string> IncludeFlags(const fs::path& library_folder) {
 Status DoConfig(const ConfigFlags& flags) {
   if (!flags.cflags && !flags.libs) return UsageError("give --cflags, --libs or both");
   TF_RETURN_IF_ERROR(LoadPlugins(flags.plugins));
-  TF_ASSIGN_OR_RETURN(const fs::path folder, LibraryFolder());
+  const fs::path folder = LibraryFolder();
   std::vector<std::string> parts;
   if (flags.cflags) {
     TF_ASSIGN_OR_RETURN(const std::string includes, IncludeFlags(folder));

@@ -2,11 +2,14 @@
 
 #include "cli/command_line.h"
 #include "cli/console.h"
+#include "cli/library_folder.h"
 #include "runtime/core/exceptions.h"
+#include "runtime/registry/gpu_backend.h"
 
 int main(int argc, char** argv) {
   // A write beyond the file size limit then fails like any other, and is cleaned up.
   std::signal(SIGXFSZ, SIG_IGN);
+  graphrun::SetFolderOfGpuBackend(graphrun::cli::LibraryFolder);
   try {
     return graphrun::cli::RunCommandLine(argc, argv);
   } catch (...) {

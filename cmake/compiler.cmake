@@ -33,6 +33,13 @@ if(GRAPHRUN_WERROR)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
 
+# Packed relocations are a twentieth of what the loader otherwise reads at each start.
+include(CheckSymbolExists)
+check_symbol_exists(DT_RELR elf.h LOADER_TAKES_PACKED_RELOCATIONS)
+if(LOADER_TAKES_PACKED_RELOCATIONS)
+  add_link_options($<HOST_LINK:LINKER:-z,pack-relative-relocs>)
+endif()
+
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # With relative paths, checkouts in different folders share their cache entries. The sloppiness is

@@ -23,12 +23,16 @@ set_property(TARGET graphrun_gpu PROPERTY INSTALL_RPATH $ORIGIN
 if(TARGET graphrun_cli)
   add_dependencies(graphrun_installable graphrun_cli)
   install(TARGETS graphrun_cli)
-  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(graphrun_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  set_target_properties(graphrun_cli PROPERTIES INSTALL_RPATH $ORIGIN/${GRAPHRUN_BIN_TO_LIB})
 endif()
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 # These are linked in, so their notices go along.
-foreach(library libwebp libzstd)
+set(linked_in libwebp libzstd)
+if(GRAPHRUN_STANDALONE_CLI)
+  list(APPEND linked_in libabsl libprotobuf libre2 libpng libjpeg62-turbo libgif libfarmhash libxxhash
+       libminizip libsnappy zlib1g libhwy)
+endif()
+foreach(library IN LISTS linked_in)
   install(FILES /usr/share/doc/${library}-dev/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}
           RENAME copyright.${library} OPTIONAL)
 endforeach()

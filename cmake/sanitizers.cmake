@@ -7,6 +7,9 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   message(FATAL_ERROR "GRAPHRUN_SANITIZER needs Clang")
 endif()
 
+# Plugins take the sanitizer's functions from the program, which a standalone one would not export.
+set(GRAPHRUN_STANDALONE_CLI OFF)
+
 # nvcc takes none of these flags.
 set(GRAPHRUN_CUDA OFF CACHE STRING "")
 set(CMAKE_CUDA_COMPILER "")

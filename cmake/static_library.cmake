@@ -32,11 +32,11 @@ endfunction()
 
 # Nothing refers to the objects that register ops, so a linker would leave them in the archive.
 # Joined into one, they all come with any use, and nobody needs --whole-archive.
-set(objects "$<FILTER:$<TARGET_OBJECTS:graphrun>,EXCLUDE,[.][gp]ch$>"
-            $<TARGET_OBJECTS:graphrun_proto_objects>)
+set(library_objects "$<FILTER:$<TARGET_OBJECTS:graphrun>,EXCLUDE,[.][gp]ch$>"
+                    $<TARGET_OBJECTS:graphrun_proto_objects>)
 add_custom_command(
   OUTPUT graphrun.o
-  COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib -o graphrun.o "${objects}"
+  COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib -o graphrun.o "${library_objects}"
   DEPENDS graphrun
   COMMAND_EXPAND_LISTS VERBATIM
   COMMENT "Joining the objects of libgraphrun.a")

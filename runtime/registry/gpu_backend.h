@@ -3,6 +3,7 @@
 #define GRAPHRUN_RUNTIME_REGISTRY_GPU_BACKEND_H_
 
 #include <memory>
+#include <string>
 
 #include "runtime/core/gpu.h"
 
@@ -18,6 +19,9 @@ using GpuOpener = StatusOr<std::shared_ptr<Gpu>> (*)(const GpuOptions&);
 // A back end calls this as it loads, and registers its kernels. The first one stays. Returns true,
 // so that it can initialise a static variable.
 bool RegisterGpuBackend(GpuOpener open);
+
+// For a program that has the library's code in itself. `folder` is called when it is needed.
+void SetFolderOfGpuBackend(std::string (*folder)());
 
 // Unless a plugin has brought a back end, loads the one beside graphrun's library. That is enough
 // for placement, and needs no GPU, driver or CUDA library.
