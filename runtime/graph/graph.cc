@@ -30,14 +30,11 @@ NodeInfoPtr MakeInternalNodeInfo(std::string name, std::string_view op, AttrMap 
 }
 
 DataType Output::dtype() const {
+  if (index == 0 && node->is_known()) return static_cast<DataType>(node->first_output_type_);
   return index < node->num_outputs() ? node->info()->output_types[index] : DT_INVALID;
 }
 
 std::string Output::name() const { return StrCat(node->name(), ":", index); }
-
-const Constant* Node::constant() const {
-  return is_constant_ ? &attrs().at("value").tensor() : nullptr;
-}
 
 const std::string& Node::requested_device() const {
   static const auto* const none = new std::string;
@@ -47,7 +44,9 @@ const std::string& Node::requested_device() const {
 void Node::SetInfo(NodeInfoPtr info) {
   info_ = std::move(info);
   registration_ = info_->registration;
-  is_constant_ = is_known() && op() == std::string_view("Const");
+  constant_ =
+      is_known() && op() == std::string_view("Const") ? &attrs().at("value").tensor() : nullptr;
+  first_output_type_ = is_known() && num_outputs() > 0 ? info_->output_types[0] : DT_INVALID;
   const ControlFlow* role = trait<ControlFlow>();
   control_flow_ = role == nullptr ? ControlFlow::kNone : *role;
   runs_functions_ =

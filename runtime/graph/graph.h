@@ -92,12 +92,13 @@ class Node {
   }
 
   // The value of a Const node; null for any other.
-  const Constant* constant() const;
+  const Constant* constant() const { return constant_; }
 
   std::string DebugString() const { return info_->DebugString(); }
 
  private:
   friend class Graph;
+  friend struct Output;
 
   void SetInfo(NodeInfoPtr info);
 
@@ -106,8 +107,9 @@ class Node {
   ControlFlow control_flow_ : 8 = ControlFlow::kNone;
   bool runs_functions_ = false;
   bool is_pure_ = false;
-  bool is_constant_ = false;
+  uint8_t first_output_type_ = DT_INVALID;  // Only of a known op, whose outputs never change.
   const RegisteredOp* registration_ = nullptr;
+  const Constant* constant_ = nullptr;
   std::vector<Output> inputs_;
   std::vector<const Node*> control_inputs_;
   NodeInfoPtr info_;
