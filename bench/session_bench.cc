@@ -106,7 +106,7 @@ std::shared_ptr<const Graph> Branches(int nodes) {
     const Value x = b.Placeholder("x", DT_FLOAT, {kUnknownDim, 4});
     std::vector<build::Operand> terms;
     for (int i = 0; i < nodes / 3; ++i) {
-      terms.emplace_back(b.Op("Tanh", {x * Filled({4}, static_cast<float>(i))}));
+      terms.emplace_back(b.Op("Tanh", {b.Op("Mul", {x, Filled({4}, static_cast<float>(i))})}));
     }
     b.Name("y", b.Op("AddN", terms));
   }));

@@ -104,7 +104,7 @@ class Node {
 
   // What every rewrite asks of every node comes first, so that it takes one read from memory.
   int id_ = 0;
-  ControlFlow control_flow_ : 8 = ControlFlow::kNone;
+  ControlFlow control_flow_ : 8;
   bool runs_functions_ = false;
   bool is_pure_ = false;
   uint8_t first_output_type_ = DT_INVALID;  // Only of a known op, whose outputs never change.

@@ -88,7 +88,10 @@ TEST_F(LimitFlagsTest, RunsAChainOfAMillionNodes) {
   }
   folder_.Write("m", bytes);
   // Only the memory is capped, at 1 GB. bench/session_bench.cc has the time.
-  EXPECT_TRUE(Succeeds(Shell(StrCat(kIsSanitized ? "" : "ulimit -d 1048576; ", ShellWord(GraphrunBinary()), " run m --threads 1 --feed x=3 --fetch ", last)), "-3"));
+  EXPECT_TRUE(
+      Succeeds(Shell(StrCat(kIsSanitized ? "" : "ulimit -d 1048576; ", ShellWord(GraphrunBinary()),
+                            " run m --threads 1 --feed x=3 --fetch ", last)),
+               "-3"));
 }
 
 TEST_F(LimitFlagsTest, EachLimitHasAFlagAndAVariable) {

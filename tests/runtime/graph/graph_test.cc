@@ -6,7 +6,9 @@ namespace graphrun::test {
 namespace {
 
 TEST(Graph, FindsNamesWhateverChangesBetweenLookUps) {
-  const auto no_op = [](const char* name) { return ValueOf(MakeNodeInfoForInputs(name, "NoOp", {}, {})); };
+  const auto no_op = [](const char* name) {
+    return ValueOf(MakeNodeInfoForInputs(name, "NoOp", {}, {}));
+  };
   Graph graph;
   const Node* a = graph.AddNode(no_op("a"), {});
   EXPECT_EQ(graph.NodeNamed("a"), a);

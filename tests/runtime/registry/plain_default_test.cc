@@ -16,12 +16,27 @@ std::optional<AttrValue> DefaultByTextFormat(const std::string& text, int kind, 
 }
 
 TEST(PlainDefault, IsWhatTheTextFormatReads) {
-  std::vector<std::string> texts = {
-      "0", "-0", "7", "-12", "010", "0x10", "+1", "9223372036854775808", "1 2",
-      "0.1", "1e-4", "-1.", "1e39", "1e-50", "00.5", "1.5f", "inf", "-", "",
-      "true", "false", "t", "''", "'a b'", "\"NHWC\"", "'a' 'b'", "'a\\n'", "'a", "'",
-      "[]", "[1]", "[1, -2]", "[1,2]", "[1, ]", "[01]", "[", "{}", "{ unknown_rank: true }",
-      "DT_FLOAT32", "DT_float", "DT_INVALID", "DT_"};
+  std::vector<std::string> texts = {"0",          "-0",
+                                    "7",          "-12",
+                                    "010",        "0x10",
+                                    "+1",         "9223372036854775808",
+                                    "1 2",        "0.1",
+                                    "1e-4",       "-1.",
+                                    "1e39",       "1e-50",
+                                    "00.5",       "1.5f",
+                                    "inf",        "-",
+                                    "",           "true",
+                                    "false",      "t",
+                                    "''",         "'a b'",
+                                    "\"NHWC\"",   "'a' 'b'",
+                                    "'a\\n'",     "'a",
+                                    "'",          "[]",
+                                    "[1]",        "[1, -2]",
+                                    "[1,2]",      "[1, ]",
+                                    "[01]",       "[",
+                                    "{}",         "{ unknown_rank: true }",
+                                    "DT_FLOAT32", "DT_float",
+                                    "DT_INVALID", "DT_"};
   for (int i = 1; i <= DT_FLOAT4_E2M1FN; ++i) texts.push_back(proto::DataType_Name(i));
   int read = 0;
   for (const std::string& text : texts) {
