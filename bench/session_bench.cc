@@ -7,6 +7,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <thread>
@@ -23,6 +24,13 @@ double MillisecondsOf(Work work) {
   work();
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
       .count();
+}
+
+template <typename Work>
+double CpuMillisecondsOf(Work work) {
+  const std::clock_t start = std::clock();
+  work();
+  return static_cast<double>(std::clock() - start) * 1e3 / CLOCKS_PER_SEC;
 }
 
 int64_t PeakMegabytes() {
@@ -132,9 +140,9 @@ void Size(const char* kind, std::shared_ptr<const Graph> (*make)(int), int nodes
   InChildProcess([&] { std::ofstream(path) << OrThrow(ExportGraph(*make(nodes))); });
   InChildProcess([&] {
     std::optional<Model> model;
-    const double load = MillisecondsOf([&] { model = OrThrow(LoadModel(path)); });
+    const double load = CpuMillisecondsOf([&] { model = OrThrow(LoadModel(path)); });
     Session session(model->graph, {.threads = 1});
-    const double first = MillisecondsOf([&] {
+    const double first = CpuMillisecondsOf([&] {
       OrThrow(session.Run({{"x", Filled({1, 4}, 1)}}, {"y"}));
     });
     std::printf("%s, %d nodes: loaded in %.0f ms, planned and run in %.0f ms, peak %ld MB\n", kind,
