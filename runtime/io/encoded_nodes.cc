@@ -21,11 +21,12 @@ bool EncodedNodes::Add(List* list, std::string_view bytes, bool are_lasting) {
   // Most nodes have the attrs of an earlier one. Constants do not, and would fill the set.
   constexpr size_t kMostRemembered = 4096;
   if (checked_.size() == kMostRemembered) checked_.clear();
-  const bool is_new = checked_.insert(Fingerprint().With(fields->op).With(*fields->attrs)).second;
-  if (is_new || fields->has_other_fields) {
+  const Fingerprint spelling = Fingerprint().With(fields->op).With(*fields->attrs);
+  if (!checked_.contains(spelling) || fields->has_other_fields) {
     ScratchArena scratch;
     auto* const def = scratch.New<proto::NodeDef>();
     if (!MergeBinary(bytes, def)) return false;
+    checked_.insert(spelling);
     OfferSample(EncodedNode(bytes), *def);
   }
   lists_[list].emplace_back(bytes);
