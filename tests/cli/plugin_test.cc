@@ -63,9 +63,9 @@ TEST_F(ZeroOutExampleTest, BuildsWithTheFlagsThatConfigPrints) {
 TEST_F(ZeroOutExampleTest, ConfigQuotesOnlyAFolderThatHasASpace) {
   const auto config_in = [this](const std::string& name) {
     const std::string word = ShellWord(folder_.PathOf(name));
-    return Shell(StrCat("mkdir ", word, " && cp ", ShellWord(GRAPHRUN_LIBRARY), " ", word,
-                        " && LD_LIBRARY_PATH=", word, " ", ShellWord(GraphrunBinary()),
-                        " config --libs"));
+    return Shell(StrCat("mkdir ", word, " && cp \"$(dirname ", ShellWord(GraphrunBinary()),
+                        ")\"/libgraphrun_gpu.so ", ShellWord(GraphrunBinary()), " ", word, " && ",
+                        word, "/graphrun config --libs"));
   };
   const CommandResult spaced = config_in("a b");
   EXPECT_TRUE(Succeeds(spaced, "/a b' -Wl,-rpath,'"));
