@@ -35,10 +35,19 @@ class Routine {
   // Arguments are pointers, or values as Fortran has them, except that a size may be int64_t.
   template <typename... Arguments>
   void operator()(Arguments... arguments) const {
+    const Turn turn;
     CallByReference(Narrowed(arguments)...);
   }
 
  private:
+  // Waits for one of the library's buffers to be free.
+  struct Turn {
+    Turn();
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn();
+  };
+
   Routine(char type, std::string_view name);
 
   template <typename Argument>

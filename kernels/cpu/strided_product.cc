@@ -56,6 +56,9 @@ FactorView FactorOf(const StridedProduct& product, const float* b) {
 bool SuitsOwnLoops(const StridedProduct& product) {
   constexpr int64_t kMaxPackedFloats = 1 << 15;
   const FactorView b = FactorOf(product, product.b);
+  // MultiplyFloatMatrices has loops for tiny products and for a single column.
+  constexpr int64_t kTinyProducts = 1024;
+  if (b.columns == 1 || product.rows.size * b.depth * b.columns <= kTinyProducts) return false;
   const bool reads_in_long_runs = b.column_step != 1 || b.columns <= 256;
   return IsConsecutive(product.depth, &ProductAxis::a_step) &&
          (b.PackedFloats() <= kMaxPackedFloats ||

@@ -65,9 +65,8 @@ using MaybeExpansion = std::optional<Expansion>;
 MaybeExpansion MultiplyAndAdd(const MaybeExpansion& x, const MaybeExpansion& y,
                               MaybeExpansion start = Expansion()) {
   if (!x || !y || !start || (x->b != Cubic() && y->b != Cubic())) return std::nullopt;
-  const bool is_safe = AddProduct(x->a, y->a, &start->a) && AddProduct(x->a, y->b, &start->b) &&
-                       AddProduct(x->b, y->a, &start->b);
-  return is_safe ? start : std::nullopt;
+  if (!AddProduct(x->a, y->a, &start->a) || !AddProduct(x->a, y->b, &start->b)) return std::nullopt;
+  return AddProduct(x->b, y->a, &start->b) ? start : std::nullopt;
 }
 
 MaybeExpansion ExpansionOfNumber(double value) {

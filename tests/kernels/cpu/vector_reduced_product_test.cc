@@ -28,7 +28,9 @@ struct Operands {
 
   int64_t depth() const { return rows.dim_size(1); }
   float* row(int64_t index) const { return static_cast<float*>(rows.data()) + index * depth(); }
-  float* column(int64_t index) const { return static_cast<float*>(columns.data()) + index * depth(); }
+  float* column(int64_t index) const {
+    return static_cast<float*>(columns.data()) + index * depth();
+  }
 
   Tensor Multiply(Format format) const {
     const int64_t count = rows.dim_size(0);
