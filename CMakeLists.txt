@@ -11,6 +11,7 @@ option(GRAPHRUN_WERROR "Treat compiler warnings as errors" OFF)
 include(cmake/compiler.cmake)
 include(cmake/sanitizers.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/embed_text.cmake)
 include(cmake/plugin.cmake)
 include(cmake/unity.cmake)
 
