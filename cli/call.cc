@@ -7,6 +7,7 @@
 #include "runtime/graph/tensor_named.h"
 #include "runtime/inspect/model_summary.h"
 #include "runtime/io/format_tensor.h"
+#include "runtime/model/resolve_as_of.h"
 
 namespace graphrun::cli {
 namespace {
@@ -50,13 +51,15 @@ StatusOr<SessionOptions> SessionOptionsOf(const CallFlags& flags) {
                         .device = flags.device == "gpu" ? DeviceKind::kGpu : DeviceKind::kCpu,
                         .allow_tf32 = flags.allow_tf32,
                         .queue_wait = {},
-                        .precision = precision};
+                        .precision = precision,
+                        .as_of = flags.as_of};
 }
 
 StatusOr<Call> Call::Load(const Flags& flags, const RunOptions& run_options) {
   TF_ASSIGN_OR_RETURN(SessionOptions options, SessionOptionsOf(flags.call));
   options.soft_placement = !flags.model.strict;
   TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model, options.device));
+  options.as_of = ResolveAsOf(model, options.as_of);
   TF_ASSIGN_OR_RETURN(const TensorNames names, TensorNames::Of(model, flags.model.signature));
   TF_ASSIGN_OR_RETURN(std::vector<Fetch> fetches, ResolveFetches(names, flags.call.fetches));
   if (fetches.empty() && flags.call.targets.empty() && !flags.run.save && names.signature()) {

@@ -2,6 +2,7 @@
 
 #include "runtime/core/parallel.h"
 #include "runtime/io/tensor_literal.h"
+#include "runtime/releases/as_of.h"
 
 namespace graphrun::cli {
 namespace {
@@ -61,6 +62,11 @@ void AddPrecisionFlag(FlagSet& set, CallFlags& flags) {
       .OneOf({"float32", "bfloat16", "int8"});
 }
 
+Flag& AddAsOfFlag(FlagSet& set, CallFlags& flags) {
+  return set.Text("--as-of", "RELEASE", flags.as_of, "Answer as this TensorFlow, or as 'producer'")
+      .Check([](const std::string& release) { return std::string(CheckAsOf(release).message()); });
+}
+
 void AddEngineFlags(FlagSet& set, CallFlags& flags) {
   set.WholeNumber("--threads", "N", flags.threads, "Threads to use (default: 0, one for each core)",
                   0, kMaxThreadCount);
@@ -68,6 +74,7 @@ void AddEngineFlags(FlagSet& set, CallFlags& flags) {
   set.Text("--device", "cpu|gpu", flags.device, "Where to run (default: cpu)")
       .OneOf({"cpu", "gpu"});
   set.Switch("--allow-tf32", flags.allow_tf32, "Let the GPU multiply faster, with 11 bits");
+  AddAsOfFlag(set, flags);
 }
 
 void AddCallFlags(FlagSet& set, CallFlags& flags, const std::string& fetch_help,

@@ -35,6 +35,7 @@ struct CallFlags {
   std::string device = "cpu";
   bool allow_tf32 = false;
   std::optional<std::string> precision;  // None for a command that keeps to float32.
+  std::string as_of;
   std::vector<std::string> readable;
   std::vector<std::string> writable;
   std::optional<double> timeout;
@@ -110,7 +111,9 @@ void AddModelFlags(FlagSet& set, Flags& flags);
 
 void AddPrecisionFlag(FlagSet& set, CallFlags& flags);
 
-// --threads, --no-optimize, --device and --allow-tf32.
+Flag& AddAsOfFlag(FlagSet& set, CallFlags& flags);
+
+// --threads, --no-optimize, --device, --allow-tf32 and --as-of.
 void AddEngineFlags(FlagSet& set, CallFlags& flags);
 
 // All of CallFlags. The commands differ in what --fetch and --steps mean.

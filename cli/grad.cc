@@ -10,6 +10,7 @@
 #include "compat/write_graph_def.h"
 #include "runtime/graph/export.h"
 #include "runtime/io/escape.h"
+#include "runtime/model/resolve_as_of.h"
 #include "runtime/training/minimize.h"
 
 namespace graphrun::cli {
@@ -75,7 +76,8 @@ Status DoGrad(const Flags& flags) {
                     model,
                     names,
                     {.inits = flags.call.inits,
-                     .session = {.files = {.readable = flags.call.readable}},
+                     .session = {.files = {.readable = flags.call.readable},
+                                 .as_of = ResolveAsOf(model, flags.call.as_of)},
                      .run = deadline.run_options(),
                      .warn = ReportWarning}};
   if (flags.grad.check) return GradCheck(job);
@@ -99,6 +101,7 @@ void AddGradCheckFlags(FlagSet& set, Flags& flags) {
   attach(AddShapeFlag(set, flags, "Make up an input of this shape"));
   attach(set.WholeNumber("--order", "1|2", flags.grad.order, "With 2, check second derivatives too",
                          1, 2));
+  attach(AddAsOfFlag(set, flags.call));
 }
 
 void AddMinimizeFlags(FlagSet& set, Flags& flags) {

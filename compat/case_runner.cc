@@ -7,6 +7,7 @@
 #include "runtime/io/file_system.h"
 #include "runtime/io/npy.h"
 #include "runtime/io/plain_file.h"
+#include "runtime/model/resolve_as_of.h"
 #include "runtime/training/minimize.h"
 
 namespace graphrun::compat {
@@ -42,7 +43,9 @@ StatusOr<CaseRunner> CaseRunner::Load(const Case& spec, const std::string& folde
   }
   TF_ASSIGN_OR_RETURN(const std::string path, PathInCase(folder, spec.model));
   TF_ASSIGN_OR_RETURN(Model model, LoadModel(path, options));
-  return CaseRunner(spec, folder, std::move(model), session, run);
+  SessionOptions resolved = session;
+  resolved.as_of = ResolveAsOf(model, spec.as_of.value_or(session.as_of));
+  return CaseRunner(spec, folder, std::move(model), std::move(resolved), run);
 }
 
 StatusOr<Output> CaseRunner::FindInput(const std::string& name) const {

@@ -1,16 +1,16 @@
-// The ops whose results changed between TensorFlow's releases. graphrun gives today's.
+// The notes on ops whose results changed between TensorFlow's releases.
 #ifndef GRAPHRUN_COMPAT_CHANGED_ANSWERS_H_
 #define GRAPHRUN_COMPAT_CHANGED_ANSWERS_H_
 
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "graphrun/proto/graph.pb.h"
 
 namespace graphrun::compat {
 
-// What `node` gave in an old release, if one of those may have written a graph of this producer.
-std::optional<std::string> ChangedAnswer(const proto::NodeDef& node, int producer);
+// What else `node` gave in the releases that may have written a graph of this producer.
+std::vector<std::string> ChangedAnswers(const proto::NodeDef& node, int producer);
 
 }  // namespace graphrun::compat
 

@@ -140,8 +140,8 @@ class NodeChecker {
       AddIfRun(at, "missing-function", StrCat("the library has no function '", name, "'"));
     }
     if (!is_here() || !at.is_needed) return;
-    if (const auto change = ChangedAnswer(at.node, graph_.versions().producer())) {
-      Add(at, Severity::kNote, "changed-answer", *change);
+    for (const std::string& change : ChangedAnswers(at.node, graph_.versions().producer())) {
+      Add(at, Severity::kNote, "changed-answer", change);
     }
   }
 

@@ -123,6 +123,7 @@ StatusOr<Case> RecordCase(const Model& model, const Recording& recording,
                           const std::string& folder) {
   Case spec = recording.spec;
   if (!model.other_tags.empty()) spec.tags = model.tags;
+  if (!recording.session.as_of.empty()) spec.as_of = recording.session.as_of;
   std::vector<Tensor> inputs;
   for (const auto& [name, value] : recording.feeds) {
     spec.feeds.emplace_back(name, "");

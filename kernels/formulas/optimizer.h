@@ -148,6 +148,18 @@ struct Adadelta {
   T rate, rho, epsilon;
 };
 
+// For runtime/releases/old_answers.cc.
+template <typename T>
+struct AdadeltaUpTo1_4 : Adadelta<T> {
+  using Adadelta<T>::Adadelta;
+  void operator()(T grad, T& var, T& squares, T& step_squares) const {
+    T unused = var;
+    Adadelta<T>::operator()(grad, unused, squares, step_squares);
+    var -= std::sqrt(step_squares + this->epsilon) / std::sqrt(squares + this->epsilon) * grad *
+           this->rate;
+  }
+};
+
 template <typename T>
 struct RmsProp {
   GRAPHRUN_HOST_DEVICE explicit RmsProp(const Hyperparameters<T>& h)
@@ -210,6 +222,20 @@ struct FtrlWithShrinkage : Ftrl<T> {
   explicit FtrlWithShrinkage(const Hyperparameters<T>& h) : Ftrl<T>(h) {
     this->shrinkage = h[3];
     this->power = h[4];
+  }
+};
+
+// For runtime/releases/old_answers.cc.
+template <typename T>
+struct FtrlUpTo1_10 : FtrlWithShrinkage<T> {
+  using FtrlWithShrinkage<T>::FtrlWithShrinkage;
+  void operator()(T grad, T& var, T& squares, T& linear) const {
+    Ftrl<T> plain = *this;
+    plain.shrinkage = 0;
+    T unused = squares;
+    plain(grad + 2 * this->shrinkage * var, var, unused, linear);
+    const T with_new_var = grad + 2 * this->shrinkage * var;
+    squares += with_new_var * with_new_var;
   }
 };
 

@@ -66,7 +66,17 @@ Status SetSelection(OpKernelContext* context, const std::vector<Candidate>& sele
   return SetScalarOutput(context, context->num_outputs() - 1, count);
 }
 
-template <bool kHasOverlaps>
+// The overlap by which a box is judged, given the true one.
+using OverlapRule = float (*)(float overlap, float threshold);
+
+float AsItIs(float overlap, float /*threshold*/) { return overlap; }
+
+// An overlap of NaN rules a box out, in the soft form too.
+float FatalFromThreshold(float overlap, float threshold) {
+  return overlap >= threshold ? std::numeric_limits<float>::quiet_NaN() : overlap;
+}
+
+template <bool kHasOverlaps, OverlapRule kRule = AsItIs>
 Status Suppress(OpKernelContext* context) {
   TF_RETURN_IF_ERROR(
       CheckScoredBoxes(context->input(0).shape(), context->input(1).shape(), kHasOverlaps));
@@ -81,7 +91,8 @@ Status Suppress(OpKernelContext* context) {
   const float* const values = boxes.data<float>();
   const auto overlap_of = [&](int64_t i, int64_t j) {
     if (kHasOverlaps) return values[i * count + j];
-    return IntersectionOverUnion(Box(values + 4 * i), Box(values + 4 * j));
+    return kRule(IntersectionOverUnion(Box(values + 4 * i), Box(values + 4 * j)),
+                 criteria.overlap_threshold);
   };
   return SetSelection(context, Select(criteria, scores.values<float>(), overlap_of),
                       criteria.max_count);
@@ -161,6 +172,8 @@ REGISTER_CPU_FUNCTION(SuppressForEachClass, "CombinedNonMaxSuppression");
 REGISTER_CPU_FUNCTION(Suppress</*kHasOverlaps=*/false>, "NonMaxSuppression", "NonMaxSuppressionV2",
                       "NonMaxSuppressionV3", "NonMaxSuppressionV4", "NonMaxSuppressionV5");
 REGISTER_CPU_FUNCTION(Suppress</*kHasOverlaps=*/true>, "NonMaxSuppressionWithOverlaps");
+REGISTER_CPU_FUNCTION((Suppress</*kHasOverlaps=*/false, FatalFromThreshold>),
+                      "_NonMaxSuppressionV5UpTo2_4");
 
 }  // namespace
 }  // namespace graphrun

@@ -12,19 +12,6 @@ double LogOfSum(double a, double b) {
   return larger + std::log1p(std::exp(-std::abs(a - b)));
 }
 
-// NaN becomes minus infinity, so that prefixes can always be ordered.
-std::vector<double> LogSoftmax(absl::Span<const double> logits) {
-  const double largest = *std::ranges::max_element(logits);
-  double sum = 0;
-  for (const double logit : logits) sum += std::exp(logit - largest);
-  const double offset = largest + std::log(sum);
-  std::vector<double> result(logits.size());
-  std::ranges::transform(logits, result.begin(), [&](double logit) {
-    return std::fmax(logit - offset, -std::numeric_limits<double>::infinity());
-  });
-  return result;
-}
-
 }  // namespace
 
 CtcBeam::CtcBeam(int64_t width, int64_t max_prefixes)
@@ -34,7 +21,7 @@ CtcBeam::CtcBeam(int64_t width, int64_t max_prefixes)
 }
 
 Status CtcBeam::Advance(absl::Span<const double> logits) {
-  const std::vector<double> log_probabilities = LogSoftmax(logits);
+  const std::vector<double> log_probabilities = ScoresOf(logits);
   std::vector<int64_t> previous = beam_;
   std::ranges::stable_sort(previous, ByProbability());
   for (const int64_t i : previous) prefixes_[i].before = prefixes_[i].now;
@@ -66,6 +53,19 @@ std::vector<CtcPath> CtcBeam::BestPaths(int64_t count) const {
     std::ranges::reverse(paths[rank].labels);
   }
   return paths;
+}
+
+// The log-softmax. NaN becomes minus infinity, so that prefixes can always be ordered.
+std::vector<double> CtcBeam::ScoresOf(absl::Span<const double> logits) const {
+  const double largest = *std::ranges::max_element(logits);
+  double sum = 0;
+  for (const double logit : logits) sum += std::exp(logit - largest);
+  const double offset = largest + std::log(sum);
+  std::vector<double> result(logits.size());
+  std::ranges::transform(logits, result.begin(), [&](double logit) {
+    return std::fmax(logit - offset, -std::numeric_limits<double>::infinity());
+  });
+  return result;
 }
 
 bool CtcBeam::HasRoomFor(double total) const {
@@ -100,6 +100,10 @@ void CtcBeam::Extend(int64_t parent, int64_t label, double log_probability) {
     prefixes_.push_back({.parent = parent, .label = label});
     children_[{parent, label}] = child;
   }
+  Admit(child, total);
+}
+
+void CtcBeam::Admit(int64_t child, double total) {
   // A prefix that became impossible keeps its place in the beam until it is pushed out.
   const bool is_in_beam = std::exchange(prefixes_[child].is_in_beam, true);
   if (!is_in_beam && std::ssize(beam_) == width_) {

@@ -26,6 +26,7 @@ class CtcBeam {
   static constexpr int64_t kMaxPrefixes = int64_t{1} << 23;
 
   explicit CtcBeam(int64_t width, int64_t max_prefixes = kMaxPrefixes);
+  virtual ~CtcBeam() = default;
 
   // Takes in one time step. The last of the logits is that of the blank. Fails once the search has
   // seen too many prefixes, and is then of no more use.
@@ -34,7 +35,7 @@ class CtcBeam {
   // At most `count`, best first. A score is the logarithm of a probability.
   std::vector<CtcPath> BestPaths(int64_t count) const;
 
- private:
+ protected:
   static constexpr double kImpossible = -std::numeric_limits<double>::infinity();
   static constexpr int64_t kNone = -1;
 
@@ -61,6 +62,12 @@ class CtcBeam {
   auto ByProbability() const {
     return [this](int64_t a, int64_t b) { return prefixes_[a].now.total > prefixes_[b].now.total; };
   }
+
+  // What a step adds to a score for each class. No NaN.
+  virtual std::vector<double> ScoresOf(absl::Span<const double> logits) const;
+
+  // Puts a prefix into the beam, which has room for this `total`.
+  virtual void Admit(int64_t child, double total);
 
   bool HasRoomFor(double total) const;
   void Prolong(Prefix& prefix, absl::Span<const double> log_probabilities);

@@ -1,7 +1,7 @@
 // Decoders for connectionist temporal classification, of logits that are [time, batch, classes].
 #include "absl/algorithm/container.h"
 #include "kernels/function_kernel.h"
-#include "kernels/nn/ctc_beam.h"
+#include "kernels/nn/old_ctc_beams.h"
 #include "kernels/scalars.h"
 #include "runtime/core/parallel.h"
 
@@ -91,9 +91,10 @@ Status DecodeGreedily(OpKernelContext* context) {
   return SetPaths(context, batch);
 }
 
+template <typename Beam>
 StatusOr<std::vector<CtcPath>> SearchPaths(const Sequences& sequences, int64_t member,
                                            int64_t width, int64_t count) {
-  CtcBeam beam(width);
+  Beam beam(width);
   for (int64_t time = 0; time < sequences.lengths[member]; ++time) {
     TF_RETURN_IF_ERROR(beam.Advance(sequences.Step(member, time)));
   }
@@ -104,6 +105,7 @@ StatusOr<std::vector<CtcPath>> SearchPaths(const Sequences& sequences, int64_t m
 }
 
 // Here merge_repeated acts after the blanks have gone, so it merges real repeats too.
+template <typename Beam>
 Status DecodeWithBeam(OpKernelContext* context) {
   TF_ASSIGN_OR_RETURN(const Sequences sequences, ReadSequences(context));
   const int64_t width = AttrOf(*context, "beam_width").i();
@@ -116,7 +118,7 @@ Status DecodeWithBeam(OpKernelContext* context) {
                         static_cast<double>(sequences.logits.dim_size(0) * sequences.classes());
   ParallelFor(std::ssize(found), cycles, [&](int64_t begin, int64_t end) {
     for (int64_t member = begin; member < end; ++member) {
-      found[member] = SearchPaths(sequences, member, width, count);
+      found[member] = SearchPaths<Beam>(sequences, member, width, count);
       if (!found[member].ok()) return;
     }
   });
@@ -131,7 +133,9 @@ Status DecodeWithBeam(OpKernelContext* context) {
 }
 
 REGISTER_CPU_FUNCTION(DecodeGreedily, "CTCGreedyDecoder");
-REGISTER_CPU_FUNCTION(DecodeWithBeam, "CTCBeamSearchDecoder");
+REGISTER_CPU_FUNCTION(DecodeWithBeam<CtcBeam>, "CTCBeamSearchDecoder");
+REGISTER_CPU_FUNCTION(DecodeWithBeam<UnnormalizedCtcBeam>, "_CTCBeamSearchDecoderUpTo1_10");
+REGISTER_CPU_FUNCTION(DecodeWithBeam<LeakyCtcBeam>, "_CTCBeamSearchDecoderUpTo1_2");
 
 }  // namespace
 }  // namespace graphrun

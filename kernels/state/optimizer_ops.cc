@@ -181,11 +181,11 @@ KernelFactory Factory(std::index_sequence<kSlots...> /*slots*/) {
 enum Forms { kDense = 0, kAlsoSparse = 1, kResourceOnly = 2 };
 
 void RegisterForms(std::string_view name, int forms, DataTypeSlice types, KernelFactory factory) {
-  for (const std::string_view kind : {"", "Resource"}) {
-    for (const std::string_view density : {"", "Sparse"}) {
-      if (kind.empty() && (forms & kResourceOnly) != 0) continue;
-      if (!density.empty() && (forms & kAlsoSparse) == 0) continue;
-      KernelDefBuilder(StrCat(kind, density, "Apply", name))
+  for (const bool is_resource : {false, true}) {
+    for (const bool is_sparse : {false, true}) {
+      if (!is_resource && (forms & kResourceOnly) != 0) continue;
+      if (is_sparse && (forms & kAlsoSparse) == 0) continue;
+      KernelDefBuilder(OptimizerOpName(name, is_resource, is_sparse))
           .Device(DEVICE_CPU)
           .TypeConstraint("T", types)
           .Register(factory);
@@ -209,10 +209,12 @@ void Register(std::string_view name, int forms) {
   Register<formula::ProximalAdagrad, 2, FloatTypes>("ProximalAdagrad", kAlsoSparse);
   Register<formula::AdagradDualAveraging, 3, FloatTypes>("AdagradDA", kAlsoSparse);
   Register<formula::Adadelta, 3, InexactTypes>("Adadelta", kAlsoSparse);
+  Register<formula::AdadeltaUpTo1_4, 3, FloatTypes>("AdadeltaUpTo1_4", kAlsoSparse);
   Register<formula::RmsProp, 3, InexactTypes>("RMSProp", kAlsoSparse);
   Register<formula::RmsProp, 4, InexactTypes>("CenteredRMSProp", kAlsoSparse);
   Register<formula::Ftrl, 3, FloatTypes>("Ftrl", kAlsoSparse);
   Register<formula::FtrlWithShrinkage, 3, FloatTypes>("FtrlV2", kAlsoSparse);
+  Register<formula::FtrlUpTo1_10, 3, FloatTypes>("FtrlV2UpTo1_10", kAlsoSparse);
   Register<formula::Adam, 3, InexactTypes>("Adam", kDense);
   Register<formula::Adam, 4, FloatTypes>("AdamWithAmsgrad", kResourceOnly);
   Register<formula::AdaMax, 3, FloatTypes>("AdaMax", kDense);

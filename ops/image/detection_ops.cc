@@ -102,13 +102,19 @@ REGISTER_OP("NonMaxSuppressionV4")
     .Input("score_threshold: T_threshold")
     .Apply(PaddedSelection);
 
-REGISTER_OP("NonMaxSuppressionV5")
-    .Apply(ScoredBoxes)
-    .Input("iou_threshold: T")
-    .Input("score_threshold: T")
-    .Input("soft_nms_sigma: T")
-    .Output("selected_scores: T")
-    .Apply(PaddedSelection);
+void SoftSelection(OpDefBuilder& op) {
+  op.Apply(ScoredBoxes)
+      .Input("iou_threshold: T")
+      .Input("score_threshold: T")
+      .Input("soft_nms_sigma: T")
+      .Output("selected_scores: T")
+      .Apply(PaddedSelection);
+}
+
+REGISTER_OP("NonMaxSuppressionV5").Apply(SoftSelection);
+
+// For runtime/releases/old_answers.cc.
+REGISTER_OP("_NonMaxSuppressionV5UpTo2_4").Apply(SoftSelection).SetIsInternal();
 
 REGISTER_OP("NonMaxSuppressionWithOverlaps")
     .Input("overlaps: float")

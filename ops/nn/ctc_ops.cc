@@ -31,18 +31,25 @@ REGISTER_OP("CTCGreedyDecoder")
     .Attr("T: {float, double} = DT_FLOAT")
     .SetShapeFn(SymbolicShapesFn(DecodedShapes));
 
-REGISTER_OP("CTCBeamSearchDecoder")
-    .Input("inputs: T")
-    .Input("sequence_length: int32")
-    .Output("decoded_indices: top_paths * int64")
-    .Output("decoded_values: top_paths * int64")
-    .Output("decoded_shape: top_paths * int64")
-    .Output("log_probability: T")
-    .Attr("beam_width: int >= 1")
-    .Attr("top_paths: int >= 1")
-    .Attr("merge_repeated: bool = true")
-    .Attr("T: {float, double} = DT_FLOAT")
-    .SetShapeFn(SymbolicShapesFn(DecodedShapes));
+void SearchesBeam(OpDefBuilder& op) {
+  op.Input("inputs: T")
+      .Input("sequence_length: int32")
+      .Output("decoded_indices: top_paths * int64")
+      .Output("decoded_values: top_paths * int64")
+      .Output("decoded_shape: top_paths * int64")
+      .Output("log_probability: T")
+      .Attr("beam_width: int >= 1")
+      .Attr("top_paths: int >= 1")
+      .Attr("merge_repeated: bool = true")
+      .Attr("T: {float, double} = DT_FLOAT")
+      .SetShapeFn(SymbolicShapesFn(DecodedShapes));
+}
+
+REGISTER_OP("CTCBeamSearchDecoder").Apply(SearchesBeam);
+
+// For runtime/releases/old_answers.cc.
+REGISTER_OP("_CTCBeamSearchDecoderUpTo1_2").Apply(SearchesBeam).SetIsInternal();
+REGISTER_OP("_CTCBeamSearchDecoderUpTo1_10").Apply(SearchesBeam).SetIsInternal();
 
 void ScoresLabels(OpDefBuilder& op) {
   op.Input("labels_indices: int64")

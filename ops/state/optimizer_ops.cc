@@ -34,6 +34,8 @@ constexpr Optimizer kOptimizers[] = {
     {"AdagradDA", "var gradient_accumulator gradient_squared_accumulator",
      "grad lr l1 l2 global_step", "grad indices lr l1 l2 global_step"},
     {"Adadelta", "var accum accum_update", "lr rho epsilon grad", "lr rho epsilon grad indices"},
+    {"AdadeltaUpTo1_4", "var accum accum_update", "lr rho epsilon grad",
+     "lr rho epsilon grad indices"},
     {"RMSProp", "var ms mom", "lr rho momentum epsilon grad",
      "lr rho momentum epsilon grad indices"},
     {"CenteredRMSProp", "var mg ms mom", "lr rho momentum epsilon grad",
@@ -41,6 +43,8 @@ constexpr Optimizer kOptimizers[] = {
     {"Ftrl", "var accum linear", "grad lr l1 l2 lr_power", "grad indices lr l1 l2 lr_power",
      kScaleLinear},
     {"FtrlV2", "var accum linear", "grad lr l1 l2 l2_shrinkage lr_power",
+     "grad indices lr l1 l2 l2_shrinkage lr_power", kScaleLinear},
+    {"FtrlV2UpTo1_10", "var accum linear", "grad lr l1 l2 l2_shrinkage lr_power",
      "grad indices lr l1 l2 l2_shrinkage lr_power", kScaleLinear},
     {"Adam", "var m v", "beta1_power beta2_power lr beta1 beta2 epsilon grad", nullptr, kNesterov},
     {"AdamWithAmsgrad", "var m v vhat", "beta1_power beta2_power lr beta1 beta2 epsilon grad",
@@ -68,9 +72,8 @@ const char* InputType(std::string_view name) {
 }
 
 void RegisterForm(const Optimizer& optimizer, bool is_resource, bool is_sparse) {
-  OpDefBuilder op(
-      StrCat(is_resource ? "Resource" : "", is_sparse ? "Sparse" : "", "Apply", optimizer.name),
-      __FILE__, __LINE__);
+  OpDefBuilder op(OptimizerOpName(optimizer.name, is_resource, is_sparse), __FILE__, __LINE__);
+  if (IsOldOptimizer(optimizer.name)) op.SetIsInternal();
   for (const std::string& name : Words(optimizer.variables)) {
     op.Input(StrCat(name, is_resource ? ": resource" : ": Ref(T)"));
   }

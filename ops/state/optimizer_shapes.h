@@ -28,6 +28,17 @@ struct OptimizerInputs {
 // The one bool attr that changes the formula, such as use_nesterov. False where there is none.
 bool OptimizerFlag(const NodeInfo& node);
 
+// Whether it is an old release's form, such as "AdadeltaUpTo1_4", whose ops are internal.
+inline bool IsOldOptimizer(std::string_view optimizer) {
+  return optimizer.find("UpTo") != std::string_view::npos;
+}
+
+// "ResourceSparseApplyAdagrad"
+inline std::string OptimizerOpName(std::string_view optimizer, bool is_resource, bool is_sparse) {
+  return StrCat(IsOldOptimizer(optimizer) ? "_" : "", is_resource ? "Resource" : "",
+                is_sparse ? "Sparse" : "", "Apply", optimizer);
+}
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_OPS_STATE_OPTIMIZER_SHAPES_H_

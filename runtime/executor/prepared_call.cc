@@ -15,6 +15,7 @@
 #include "runtime/passes/freeze_variables.h"
 #include "runtime/registry/index_fault.h"
 #include "runtime/registry/queue_traits.h"
+#include "runtime/releases/as_of.h"
 
 namespace graphrun {
 namespace {
@@ -98,7 +99,9 @@ SessionState::SessionState(std::shared_ptr<const Graph> session_graph,
                            StatusOr<std::shared_ptr<Gpu>> session_gpu,
                            std::shared_ptr<ResourceStore> session_resources,
                            std::shared_ptr<WeightCache> session_weights)
-    : graph(std::move(session_graph)),
+    : given_graph(std::move(session_graph)),
+      graph_as_of(GraphAsOf(given_graph, session_options.as_of)),
+      graph(graph_as_of.value_or(given_graph)),
       options(session_options),
       env(options.files),
       gpu(std::move(session_gpu)),
@@ -119,6 +122,7 @@ SessionState::SessionState(std::shared_ptr<const Graph> session_graph,
 StatusOr<std::shared_ptr<PreparedCall>> PreparedCall::Create(std::shared_ptr<SessionState> session,
                                                              const CallSignature& signature) {
   TF_RETURN_IF_ERROR(session->gpu.status());
+  TF_RETURN_IF_ERROR(session->graph_as_of.status());
   const Graph& graph = *session->graph;
   TF_ASSIGN_OR_RETURN(Endpoints endpoints, Resolve(graph, signature));
   const std::vector<const Node*> needed = NeededNodes(graph, endpoints);

@@ -28,8 +28,10 @@ struct SessionState {
   // A call that may train, or that computes gradients, keeps to float32.
   const PlanCompiler& CompilerFor(const CallGraph& call) const;
 
-  std::shared_ptr<const Graph> graph;
-  SessionOptions options;  // With `threads` resolved.
+  std::shared_ptr<const Graph> given_graph;
+  StatusOr<std::shared_ptr<const Graph>> graph_as_of;
+  std::shared_ptr<const Graph> graph;  // The one that runs: that, unless it failed.
+  SessionOptions options;              // With `threads` resolved.
   Env env;
   StatusOr<std::shared_ptr<Gpu>> gpu;
   std::shared_ptr<ResourceStore> resources;  // Session::WithGraph shares these two.

@@ -66,7 +66,7 @@ Session Session::WithGraph(std::shared_ptr<const Graph> graph) const {
 Session Session::WithPrecision(Precision precision) const {
   SessionOptions options = state_->options;
   options.precision = precision;
-  return Session(std::make_shared<SessionState>(state_->graph, options, state_->gpu,
+  return Session(std::make_shared<SessionState>(state_->given_graph, options, state_->gpu,
                                                 state_->resources, state_->weights));
 }
 

@@ -54,6 +54,11 @@ struct SessionOptions {
 
   // Of the CPU's products and convolutions with constant weights, attention and embeddings.
   Precision precision = Precision::kFloat32;
+
+  // The release of TensorFlow whose answers to give where they have changed, such as "1.14", or
+  // "producer" for the one that wrote the graph. Empty gives today's. If it cannot be told which
+  // release is meant, every call fails and says why.
+  std::string as_of;
 };
 
 struct RunOptions {

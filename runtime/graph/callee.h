@@ -18,6 +18,15 @@ struct Callee {
 // `library` may be null.
 StatusOr<Callee> FindCallee(std::string_view name, const FunctionLibrary* library);
 
+// The function of a lowered node is named by this and the op. The name of a function in a file must
+// differ from every op's, and start with a letter.
+inline constexpr std::string_view kLoweringPrefix = "lowered";
+
+// Whether its nodes are graphrun's spelling of one op, rather than the user's.
+inline bool IsLowering(const NameAttrList& function) {
+  return function.body != nullptr && function.name.starts_with(kLoweringPrefix);
+}
+
 // A call of `function` in the place of a lowered node. It keeps the attrs that the op does not
 // declare, so that an unknown one is still refused.
 StatusOr<NodeInfoPtr> AsLoweredCall(const NodeInfo& node, NameAttrList function);

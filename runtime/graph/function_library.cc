@@ -36,8 +36,11 @@ Status ApplyAttrRules(const AttrRules& rules, proto::NodeDef* node) {
 
 }  // namespace
 
-FunctionLibrary::FunctionLibrary(GraphFile file, bool ignores_unknown_attrs)
-    : file_(std::move(file)), attr_rules_(file_, ignores_unknown_attrs) {
+FunctionLibrary::FunctionLibrary(GraphFile file, bool ignores_unknown_attrs,
+                                 std::function<Status(Graph*)> rewrite)
+    : file_(std::move(file)),
+      attr_rules_(file_, ignores_unknown_attrs),
+      rewrite_(std::move(rewrite)) {
   for (const proto::FunctionDef& def : file_.outline().library().function()) {
     entries_.try_emplace(def.signature().name(), Entry{&def});
   }
@@ -84,7 +87,8 @@ StatusOr<std::shared_ptr<const CallGraph>> FunctionLibrary::Instantiate(
   Entry& entry = entries_.find(function.name)->second;
   const Fingerprint key = function.attrs.fingerprint();
   if (!entry.bodies.contains(key)) {
-    StatusOr<CallGraph> imported = ImportFunction(*entry.def, *signature, function.attrs, *this);
+    StatusOr<CallGraph> imported =
+        Rewritten(ImportFunction(*entry.def, *signature, function.attrs, *this));
     if (imported.ok()) {
       entry.bodies.try_emplace(key, std::make_unique<const CallGraph>(*std::move(imported)));
     } else {
@@ -113,7 +117,12 @@ StatusOr<CallGraph> FunctionLibrary::InstantiateKeeping(
   TF_ASSIGN_OR_RETURN(const RegisteredOp* signature, Signature(function.name));
   if (signature == nullptr) return NoSuchFunction(function.name);
   const proto::FunctionDef& def = *entries_.find(function.name)->second.def;
-  return ImportFunction(def, *signature, function.attrs, *this, nodes);
+  return Rewritten(ImportFunction(def, *signature, function.attrs, *this, nodes));
+}
+
+StatusOr<CallGraph> FunctionLibrary::Rewritten(StatusOr<CallGraph> body) const {
+  if (body.ok() && rewrite_ != nullptr) TF_RETURN_IF_ERROR(rewrite_(&body->graph));
+  return body;
 }
 
 StatusOr<std::shared_ptr<const CallGraph>> BodyOf(const NameAttrList& function,

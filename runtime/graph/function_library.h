@@ -2,6 +2,7 @@
 #ifndef GRAPHRUN_RUNTIME_GRAPH_FUNCTION_LIBRARY_H_
 #define GRAPHRUN_RUNTIME_GRAPH_FUNCTION_LIBRARY_H_
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -25,8 +26,10 @@ class FunctionDefLibrary;
 // cannot make a run fail. Thread-safe.
 class FunctionLibrary : public std::enable_shared_from_this<FunctionLibrary> {
  public:
+  // `rewrite`, if there is one, changes each body once it is decoded.
   explicit FunctionLibrary(GraphFile file,
-                           bool ignores_unknown_attrs = IgnoresUnknownAttrsByDefault());
+                           bool ignores_unknown_attrs = IgnoresUnknownAttrsByDefault(),
+                           std::function<Status(Graph*)> rewrite = nullptr);
 
   const GraphFile& file() const { return file_; }
   const AttrRules& attr_rules() const { return attr_rules_; }
@@ -60,8 +63,11 @@ class FunctionLibrary : public std::enable_shared_from_this<FunctionLibrary> {
     absl::flat_hash_map<Fingerprint, StatusOr<std::unique_ptr<const CallGraph>>> bodies;
   };
 
+  StatusOr<CallGraph> Rewritten(StatusOr<CallGraph> body) const;
+
   GraphFile file_;
   AttrRules attr_rules_;
+  std::function<Status(Graph*)> rewrite_;
   absl::flat_hash_map<std::string_view, std::string_view> gradients_;  // By function.
   mutable std::recursive_mutex mutex_;  // Decoding a body asks for the signatures that it calls.
   mutable absl::flat_hash_map<std::string_view, Entry> entries_;

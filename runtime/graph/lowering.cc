@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "runtime/graph/callee.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/known_inputs.h"
 
@@ -19,8 +20,7 @@ StatusOr<NameAttrList> Lowering::FunctionFor(const NodeInfo& node, const KnownIn
   body->feed_types = node.input_types;  // With those that were not asked for.
   body->SetResults(std::move(results), {});
   TF_RETURN_IF_ERROR(CheckSignature(node.op, *body, node.input_types, node.output_types));
-  // The name of a function in a file must differ from every op's, and start with a letter.
-  return NameAttrList{StrCat("lowered", node.op), {}, body};
+  return NameAttrList{StrCat(kLoweringPrefix, node.op), {}, body};
 }
 
 Value Lowering::input(int index) {

@@ -14,6 +14,7 @@
 #include "runtime/model/file_versions.h"
 #include "runtime/model/model.h"
 #include "runtime/model/object_variables.h"
+#include "runtime/model/resolve_as_of.h"
 #include "runtime/model/savers.h"
 
 namespace graphrun {
@@ -191,6 +192,7 @@ Status RestoreAndInitialize(const Model& model, const std::optional<Checkpoint>&
 StatusOr<Session> CreateSession(const Model& model, SessionOptions options,
                                 const RunOptions& run_options, const WarningHandler& warn) try {
   AllowModelFolder(model, options.files);
+  options.as_of = ResolveAsOf(model, options.as_of);
   std::optional<Checkpoint> checkpoint;
   if (!model.checkpoint.empty()) {
     TF_ASSIGN_OR_RETURN(checkpoint, Checkpoint::Open(model.checkpoint));
@@ -204,7 +206,7 @@ StatusOr<Session> CreateSession(const Model& model, SessionOptions options,
   Session session(WithLocalAssetPaths(model, options.files), options);
   const Status status = RestoreAndInitialize(model, checkpoint, session, run_options, warn);
   TF_RETURN_IF_ERROR(CheckFilesAreUnchanged(model));
-  // If even a call of nothing fails, the fault is the device's and not the model's.
+  // If even a call of nothing fails, the fault is the options' and not the model's.
   if (!status.ok()) TF_RETURN_IF_ERROR(session.Prepare({}).status());
   for (const std::string& path : missing) {
     const std::string problem = StrCat("the asset '", path, "' is missing");

@@ -54,6 +54,11 @@ float_node() {
 build/graphrun convert stock.pbtxt -o model.pb
 
 {
+  placeholder x DT_FLOAT
+  float_node y Sign "'x'"
+} >sign.pbtxt
+
+{
   placeholder images DT_FLOAT
   placeholder classes DT_INT64
 } >stock.pbtxt

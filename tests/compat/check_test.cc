@@ -71,15 +71,15 @@ TEST_F(CheckTest, StrictRefusesWhatIsForgiven) {
 
 TEST_F(CheckTest, PointsOutEachAnswerThatTensorFlowChanged) {
   const std::tuple<const char*, const char*, int> changes[] = {
-      {"ResizeNearestNeighbor", "align_corners=true", 24},
-      {"QuantizeAndDequantize", "", 24},
-      {"FusedBatchNormGrad", "is_training=false", 24},
+      {"ResizeNearestNeighbor", "align_corners=true", 22},
+      {"QuantizeAndDequantize", "", 27},
+      {"FusedBatchNormGrad", "is_training=false", 25},
       {"Multinomial", "seed2=1", 24},
-      {"CTCBeamSearchDecoder", "", 38},
+      {"CTCBeamSearchDecoder", "", 27},
       {"MaxPoolWithArgmax", "", 38},
       {"Sign", "T=DT_FLOAT", 561},
-      {"Maximum", "T=DT_FLOAT", 561},
-      {"NonMaxSuppressionV3", "", 1482}};
+      {"Minimum", "T=DT_FLOAT", 561},
+      {"NonMaxSuppressionV3", "", 716}};
   const auto is_noted = [this](const char* op, const char* attrs, int producer) {
     const Findings findings = Check(NodeText("n", op, {}, attrs) + VersionText(producer));
     return KindsOf(findings, Severity::kNote).find("changed-answer") != std::string::npos;

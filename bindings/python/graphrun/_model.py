@@ -37,15 +37,18 @@ def _name_of(item: str | Tensor | Operation) -> str:
 
 
 def _session_options(
-    threads: int, optimize: bool, device: str, precision: Precision | None
+    threads: int, optimize: bool, device: str, precision: Precision | None, as_of: str | None
 ) -> dict[str, Any]:
     if device not in ("cpu", "gpu") or threads < 0:
         raise InvalidArgumentError("device must be 'cpu' or 'gpu', and threads not negative")
+    if as_of is not None and not isinstance(as_of, str):
+        raise InvalidArgumentError("as_of must be a string, since 1.1 and 1.10 are one number")
     return {
         "threads": threads,
         "optimize": optimize,
         "device": device,
         "precision": precision or "",
+        "as_of": as_of or "",
         "readable": [],
         "writable": [],
     }
@@ -65,9 +68,10 @@ class Model:
         optimize: bool = True,
         device: Literal["cpu", "gpu"] = "cpu",
         precision: Precision | None = None,
+        as_of: str | None = None,
     ) -> None:
         """Runs the graph as it is now. `load` gives the model of a file."""
-        options = _session_options(threads, optimize, device, precision)
+        options = _session_options(threads, optimize, device, precision, as_of)
         self._adopt(_native.Model(graph._handle, options), options, None)
 
     def _adopt(self, handle: _native.Model, options: dict[str, Any], files: Files | None) -> Model:
@@ -166,7 +170,7 @@ def _unpickle(
 ) -> Model:
     """Pickles name this function. Those of 0.1.0 have a checkpoint in place of `saved`.
 
-    They have no precision either.
+    They have no `precision` or `as_of` either.
     """
     _plugins.load_again(plugins)
     folder = tempfile.TemporaryDirectory(prefix="graphrun-")
@@ -175,7 +179,7 @@ def _unpickle(
         Path(folder.name, relative).write_bytes(content)
     checkpoint = options["checkpoint"] and f"{folder.name}/checkpoint/{options['checkpoint']}"
     state = move_assets(*saved, f"{folder.name}/model/assets/") if saved else None
-    options = {"precision": ""} | options | {"checkpoint": checkpoint}
+    options = {"precision": "", "as_of": ""} | options | {"checkpoint": checkpoint}
     model = _load(f"{folder.name}/model/{name}", options, state)
     model._folder = folder
     return model
@@ -198,6 +202,7 @@ def load(
     optimize: bool = True,
     device: Literal["cpu", "gpu"] = "cpu",
     precision: Precision | None = None,
+    as_of: str | None = None,
     readable: Sequence[PathLike] = (),
     writable: Sequence[PathLike] = (),
 ) -> Model:
@@ -205,9 +210,10 @@ def load(
 
     `threads` is 0 for one on each core. Besides its own files, the graph may touch only those in
     `readable` and `writable`, and in GRAPHRUN_ALLOW_READ and GRAPHRUN_ALLOW_WRITE.
-    `precision` is by default that of GRAPHRUN_PRECISION, or else float32.
+    `precision` is by default that of GRAPHRUN_PRECISION, or else float32. `as_of` names the
+    release of TensorFlow whose answers to give, such as "1.14" or "producer".
     """
-    options = _session_options(threads, optimize, device, precision) | {
+    options = _session_options(threads, optimize, device, precision, as_of) | {
         "signature": signature,
         "tags": tags,
         "checkpoint": None if checkpoint is None else os.fspath(checkpoint),

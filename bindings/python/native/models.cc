@@ -61,7 +61,8 @@ SessionOptions OptionsOf(const nb::dict& options) {
               {nb::cast<Names>(options["readable"]), nb::cast<Names>(options["writable"])}),
           .device = nb::cast<std::string>(options["device"]) == "gpu" ? DeviceKind::kGpu
                                                                       : DeviceKind::kCpu,
-          .precision = OrThrow(PrecisionNamed(nb::cast<std::string>(options["precision"])))};
+          .precision = OrThrow(PrecisionNamed(nb::cast<std::string>(options["precision"]))),
+          .as_of = nb::cast<std::string>(options["as_of"])};
 }
 
 // The model, its graph's file, whether it has assets, and the warnings. A `state` replaces

@@ -56,6 +56,17 @@ def test_a_precision_rounds_the_weights_and_survives_pickling(tmp_path, monkeypa
         graphrun.Model(graph, precision="int4")
 
 
+def test_as_of_gives_an_old_answer_and_survives_pickling(tmp_path):
+    with graphrun.Graph() as graph:
+        ops.sign(ops.placeholder("float32", [], name="x"), name="y")
+    graph.save(tmp_path / "model.pb")
+    model = graphrun.load(tmp_path / "model.pb", as_of="1.14")
+    assert model(np.nan) == pickle.loads(pickle.dumps(model))(np.nan) == 0
+    assert np.isnan(graphrun.Model(graph, as_of="2.4")(np.nan))
+    with pytest.raises(errors.InvalidArgumentError, match="must be a string"):
+        graphrun.Model(graph, as_of=1.10)
+
+
 def test_several_inputs_are_taken_by_key_only(tmp_path):
     with graphrun.Graph() as graph:
         query, doc = (ops.placeholder("float32", [], name=name) for name in ["query", "doc"])
