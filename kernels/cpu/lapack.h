@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kernels/cpu/matrix_op.h"
-#include "kernels/cpu/svd.h"
+#include "kernels/cpu/singular_values.h"
 
 namespace graphrun {
 
