@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <optional>
 #include <system_error>
+#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/numbers.h"
@@ -19,15 +20,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Pieces = absl::Span<const std::string_view>;
-
 // The functions below return an errno value, or 0.
 
 // What a path leads to, once its links are followed.
 struct Destination {
   fs::path path;
   std::optional<int> descriptor;  // Set where the path names one of this process's descriptors.
-  std::string predecessor;        // The file whose owner and permissions a new one takes.
   std::optional<mode_t> mode;     // Set where something exists at the path.
 };
 
@@ -50,7 +48,6 @@ int Resolve(fs::path path, Destination* destination) {
     if (lstat(path.c_str(), &info) != 0) return errno == ENOENT && path.has_filename() ? 0 : errno;
     if (!S_ISLNK(info.st_mode)) {
       destination->mode = info.st_mode;
-      destination->predecessor = path;
       return 0;
     }
     path = ParentPath(path) / fs::read_symlink(path, error);
@@ -69,30 +66,13 @@ int CheckAccess(const Destination& destination) {
   return access(ParentPath(destination.path).c_str(), W_OK) != 0 ? errno : 0;
 }
 
-// Returns once the bytes are on the disk.
-int WriteAll(int descriptor, Pieces pieces) {
-  for (std::string_view rest : pieces) {
-    while (!rest.empty()) {
-      const ssize_t count = write(descriptor, rest.data(), rest.size());
-      if (count < 0 && errno != EINTR) return errno;
-      if (count > 0) rest.remove_prefix(count);
-    }
-  }
-  return FlushDescriptor(descriptor);
-}
-
-// Network file systems may report a full disk only now.
-int Close(int descriptor, int earlier_error) {
-  return close(descriptor) != 0 && earlier_error == 0 ? errno : earlier_error;
-}
-
-// Calls `create` with new names beside the destination until one is free.
-int CreateTemporary(const Destination& destination, absl::FunctionRef<int(const char*)> create,
-                    fs::path* name) {
+// Calls `create` with new names beside `path` until one is free.
+int CreateTemporary(const fs::path& path, absl::FunctionRef<int(const char*)> create,
+                    std::string* name) {
   static std::atomic<int> serial = 0;
   while (true) {
     const fs::path candidate =
-        ParentPath(destination.path) / StrCat(".graphrun-", getpid(), "-", serial++, ".tmp");
+        ParentPath(path) / StrCat(".graphrun-", getpid(), "-", serial++, ".tmp");
     if (create(candidate.c_str()) >= 0) {
       *name = candidate;
       return 0;
@@ -102,52 +82,30 @@ int CreateTemporary(const Destination& destination, absl::FunctionRef<int(const 
 }
 
 // Where the system allows, the file gets its name last, so that a kill leaves nothing behind.
-int WriteTemporary(const Destination& destination, Pieces pieces, fs::path* name) {
+int OpenTemporary(const fs::path& path, int* descriptor, std::string* name) {
   constexpr int kFlags = O_WRONLY | O_CLOEXEC;
-  int descriptor = access("/proc/self/fd", X_OK) == 0
-                       ? open(ParentPath(destination.path).c_str(), kFlags | O_TMPFILE, 0666)
-                       : -1;
-  if (descriptor < 0) {
-    const auto create = [&descriptor](const char* path) {
-      return descriptor = open(path, kFlags | O_CREAT | O_EXCL, 0666);
-    };
-    if (const int error = CreateTemporary(destination, create, name); error != 0) return error;
+  if (access("/proc/self/fd", X_OK) == 0) {
+    *descriptor = open(ParentPath(path).c_str(), kFlags | O_TMPFILE, 0666);
+    if (*descriptor >= 0) return 0;
   }
-  CopyOwnerAndPermissions(destination.predecessor, descriptor);
-  int error = WriteAll(descriptor, pieces);
-  if (error == 0 && name->empty()) {
-    const std::string self = StrCat("/proc/self/fd/", descriptor);
-    const auto link_to = [&self](const char* path) {
-      return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path, AT_SYMLINK_FOLLOW);
-    };
-    error = CreateTemporary(destination, link_to, name);
-  }
-  return Close(descriptor, error);
+  const auto create = [descriptor](const char* candidate) {
+    return *descriptor = open(candidate, kFlags | O_CREAT | O_EXCL, 0666);
+  };
+  return CreateTemporary(path, create, name);
 }
 
-int Replace(const Destination& destination, Pieces pieces) {
-  fs::path temporary;
-  int error = WriteTemporary(destination, pieces, &temporary);
-  if (error == 0 && rename(temporary.c_str(), destination.path.c_str()) != 0) error = errno;
-  if (error != 0 && !temporary.empty()) unlink(temporary.c_str());
-  return error;
+int NameTemporary(const fs::path& path, int descriptor, std::string* name) {
+  const std::string self = StrCat("/proc/self/fd/", descriptor);
+  const auto link_to = [&self](const char* candidate) {
+    return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, candidate, AT_SYMLINK_FOLLOW);
+  };
+  return CreateTemporary(path, link_to, name);
 }
 
 Status WriteStatus(const std::string& path, int error) {
   if (error == 0) return OkStatus();
   return {absl::ErrnoToStatusCode(error),
           StrCat("cannot write '", path, "': ", std::generic_category().message(error))};
-}
-
-Status Write(const std::string& path, const Destination& destination, Pieces pieces) {
-  if (destination.descriptor) return WriteStatus(path, WriteAll(*destination.descriptor, pieces));
-  if (!destination.mode || S_ISREG(*destination.mode)) {
-    TF_RETURN_IF_ERROR(WriteStatus(path, Replace(destination, pieces)));
-    return FlushToDisk(ParentPath(destination.path));
-  }
-  const int descriptor = open(destination.path.c_str(), O_WRONLY | O_CLOEXEC);
-  return WriteStatus(path,
-                     descriptor < 0 ? errno : Close(descriptor, WriteAll(descriptor, pieces)));
 }
 
 StatusOr<Destination> WritableDestination(const std::string& path) {
@@ -159,10 +117,56 @@ StatusOr<Destination> WritableDestination(const std::string& path) {
 
 }  // namespace
 
-Status WriteFileAtomically(const std::string& path, Pieces pieces, const std::string& predecessor) {
-  TF_ASSIGN_OR_RETURN(Destination destination, WritableDestination(path));
-  if (!destination.mode) destination.predecessor = predecessor;
-  return Write(path, destination, pieces);
+StatusOr<std::unique_ptr<AtomicFile>> AtomicFile::Create(const std::string& path,
+                                                         const std::string& predecessor) {
+  TF_ASSIGN_OR_RETURN(const Destination destination, WritableDestination(path));
+  std::unique_ptr<AtomicFile> file(new AtomicFile(path));
+  if (destination.descriptor || (destination.mode && !S_ISREG(*destination.mode))) {
+    file->descriptor_ = destination.descriptor
+                            ? fcntl(*destination.descriptor, F_DUPFD_CLOEXEC, 0)
+                            : open(destination.path.c_str(), O_WRONLY | O_CLOEXEC);
+    TF_RETURN_IF_ERROR(WriteStatus(path, file->descriptor_ < 0 ? errno : 0));
+    return file;
+  }
+  file->replaced_ = destination.path;
+  TF_RETURN_IF_ERROR(
+      WriteStatus(path, OpenTemporary(destination.path, &file->descriptor_, &file->temporary_)));
+  CopyOwnerAndPermissions(destination.mode ? file->replaced_ : predecessor, file->descriptor_);
+  return file;
+}
+
+AtomicFile::~AtomicFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+Status AtomicFile::Append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return WriteStatus(path_, errno);
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return OkStatus();
+}
+
+Status AtomicFile::Commit() {
+  int error = FlushDescriptor(descriptor_);
+  if (error == 0 && !replaced_.empty() && temporary_.empty()) {
+    error = NameTemporary(replaced_, descriptor_, &temporary_);
+  }
+  // Network file systems may report a full disk only now.
+  if (close(std::exchange(descriptor_, -1)) != 0 && error == 0) error = errno;
+  if (error != 0 || replaced_.empty()) return WriteStatus(path_, error);
+  if (rename(temporary_.c_str(), replaced_.c_str()) != 0) return WriteStatus(path_, errno);
+  temporary_.clear();
+  return FlushToDisk(ParentPath(replaced_));
+}
+
+Status WriteFileAtomically(const std::string& path, absl::Span<const std::string_view> pieces,
+                           const std::string& predecessor) {
+  TF_ASSIGN_OR_RETURN(const auto file, AtomicFile::Create(path, predecessor));
+  for (const std::string_view piece : pieces) TF_RETURN_IF_ERROR(file->Append(piece));
+  return file->Commit();
 }
 
 std::string WrittenPath(const std::string& path) {

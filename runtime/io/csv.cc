@@ -6,10 +6,10 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "runtime/io/csv_table.h"
 #include "runtime/io/escape.h"
 #include "runtime/io/number.h"
 #include "runtime/io/tensor_literal.h"
+#include "runtime/io/typed_number.h"
 
 namespace graphrun {
 namespace {
@@ -29,11 +29,8 @@ std::optional<Number> ParseCell(const CsvField& cell, char separator) {
   return ParseNumberLiteral(text);
 }
 
-// A number, or what R, pandas and spreadsheets write in place of a missing one.
 bool IsNumberOrGap(const CsvField& cell) {
-  constexpr std::string_view kGaps[] = {"NA",   "N/A",  "<NA>",    "None",    "null",
-                                        "NULL", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!"};
-  return ParseCell(cell, ';') || std::ranges::count(kGaps, Trimmed(cell)) > 0;
+  return ParseCell(cell, ';') || MarksMissingNumber(Trimmed(cell));
 }
 
 // What pandas writes above columns that have no names.
@@ -88,25 +85,6 @@ StatusOr<bool> HasHeaderOverStrings(const CsvTable& table, const Cells& first,
     }
   }
   return false;
-}
-
-StatusOr<bool> HasHeader(const CsvTable& table, DataType dtype, const CsvHints& hints) {
-  if (hints.header != CsvHeader::kUnknown) return hints.header == CsvHeader::kPresent;
-  const Cells first = table.Cells(table.rows.front());
-  if (dtype != DT_STRING && std::ranges::none_of(first, IsNumberOrGap)) {
-    return std::ranges::any_of(first, [](const CsvField& cell) { return !cell.raw.empty(); });
-  }
-  if (NamesNoFirstColumn(first) && CountsFromZero(absl::MakeSpan(first).subspan(1))) return true;
-  const int64_t size = std::ssize(table.rows) * std::ssize(first);
-  if (size == hints.size) return false;
-  if (table.rows.size() > 1 && CountsFromZero(first)) {
-    if (size - std::ssize(first) == hints.size || std::ssize(table.rows) - 1 == hints.rows)
-      return true;
-    if (std::ssize(table.rows) == hints.rows) return false;
-    return AmbiguousHeader(table.rows.front(), "the header in which pandas numbers the columns");
-  }
-  if (dtype != DT_STRING) return false;
-  return HasHeaderOverStrings(table, first, hints);
 }
 
 std::string FaultOfCell(const CsvField& cell, char separator, DataType dtype) {
@@ -174,6 +152,25 @@ StatusOr<Tensor> ParseRows(const CsvTable& table, const CsvTable::Row& first, in
 
 }  // namespace
 
+StatusOr<bool> HasCsvHeader(const CsvTable& table, DataType dtype, const CsvHints& hints) {
+  if (hints.header != CsvHeader::kUnknown) return hints.header == CsvHeader::kPresent;
+  const Cells first = table.Cells(table.rows.front());
+  if (dtype != DT_STRING && std::ranges::none_of(first, IsNumberOrGap)) {
+    return std::ranges::any_of(first, [](const CsvField& cell) { return !cell.raw.empty(); });
+  }
+  if (NamesNoFirstColumn(first) && CountsFromZero(absl::MakeSpan(first).subspan(1))) return true;
+  const int64_t size = std::ssize(table.rows) * std::ssize(first);
+  if (size == hints.size) return false;
+  if (table.rows.size() > 1 && CountsFromZero(first)) {
+    if (size - std::ssize(first) == hints.size || std::ssize(table.rows) - 1 == hints.rows)
+      return true;
+    if (std::ssize(table.rows) == hints.rows) return false;
+    return AmbiguousHeader(table.rows.front(), "the header in which pandas numbers the columns");
+  }
+  if (dtype != DT_STRING) return false;
+  return HasHeaderOverStrings(table, first, hints);
+}
+
 StatusOr<Tensor> ParseCsv(std::string_view text, DataType dtype, const WarningHandler& note,
                           const CsvHints& hints) {
   const bool holds_strings = dtype == DT_STRING;
@@ -182,7 +179,7 @@ StatusOr<Tensor> ParseCsv(std::string_view text, DataType dtype, const WarningHa
   }
   TF_ASSIGN_OR_RETURN(CsvTable table, holds_strings ? CsvTable::OfStrings(text, hints.separator)
                                                     : CsvTable::OfNumbers(text));
-  TF_ASSIGN_OR_RETURN(const bool has_header, HasHeader(table, dtype, hints));
+  TF_ASSIGN_OR_RETURN(const bool has_header, HasCsvHeader(table, dtype, hints));
   const CsvTable::Row first = table.rows.front();
   if (has_header) table.rows.erase(table.rows.begin());
   if (table.rows.empty()) {

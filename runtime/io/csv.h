@@ -7,6 +7,7 @@
 
 #include "runtime/core/tensor.h"
 #include "runtime/core/warning.h"
+#include "runtime/io/csv_table.h"
 
 namespace graphrun {
 
@@ -21,8 +22,11 @@ struct CsvHints {
   int64_t rows = -1;     // The number of examples that other feeds have.
 };
 
+// Whether the first row is a header. One that could as well be data is an error.
+StatusOr<bool> HasCsvHeader(const CsvTable& table, DataType dtype, const CsvHints& hints);
+
 // docs/cli.md has the rules. A header and pandas's index column are left out, and `note` hears of
-// it. A first row that could as well be a header as data is an error. Errors name line and column.
+// it. Errors name line and column.
 StatusOr<Tensor> ParseCsv(std::string_view text, DataType dtype, const WarningHandler& note = {},
                           const CsvHints& hints = {});
 

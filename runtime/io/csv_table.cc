@@ -80,6 +80,17 @@ class CsvCursor {
     return table;
   }
 
+  CsvTable ReadSome(char separator, size_t count) {
+    CsvTable table{separator};
+    for (size_t i = 0; i < count && SkipBlankRows(separator); ++i) {
+      std::string_view after = rest_;
+      const bool is_sound = TakeCells(&after, separator).ok();
+      if (is_sound) table.rows.push_back({line_, {rest_.begin(), after.begin()}});
+      Pass(is_sound ? table.rows.back().text : FirstLineOf(rest_));
+    }
+    return table;
+  }
+
  private:
   // Moves past `row`, which comes next, and its line break.
   void Pass(std::string_view row) {
@@ -128,6 +139,19 @@ StatusOr<CsvTable> CsvTable::OfStrings(std::string_view text, char usual) {
     if (HasEvenColumns(other)) return other;
   }
   return table;
+}
+
+CsvTable CsvTable::Head(std::string_view text, char separator, bool holds_numbers, size_t count) {
+  CsvCursor cursor(text, holds_numbers);
+  cursor.SkipBlankRows(separator);
+  cursor.TakeSeparatorLine();
+  return cursor.ReadSome(separator, count);
+}
+
+std::optional<char> CsvTable::NamedSeparator(std::string_view text) {
+  CsvCursor cursor(text, /*holds_numbers=*/false);
+  cursor.SkipBlankRows(',');
+  return cursor.TakeSeparatorLine();
 }
 
 std::vector<CsvField> CsvTable::Cells(const Row& row) const {

@@ -2,6 +2,7 @@
 #ifndef GRAPHRUN_RUNTIME_IO_CSV_TABLE_H_
 #define GRAPHRUN_RUNTIME_IO_CSV_TABLE_H_
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,13 @@ struct CsvTable {
   // Text may hold any character, so another separator than `usual` counts only if it gives every
   // row the same several cells, and `usual` does not.
   static StatusOr<CsvTable> OfStrings(std::string_view text, char usual);
+
+  // Up to `count` rows from the start of a file, without those that are malformed. There may be
+  // none.
+  static CsvTable Head(std::string_view text, char separator, bool holds_numbers, size_t count);
+
+  // What a first line such as "sep=;" says.
+  static std::optional<char> NamedSeparator(std::string_view text);
 
   std::vector<CsvField> Cells(const Row& row) const;
 

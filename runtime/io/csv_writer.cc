@@ -1,27 +1,32 @@
 #include "runtime/io/csv_writer.h"
 
-#include "absl/strings/str_replace.h"
+#include <algorithm>
+
 #include "runtime/io/number.h"
-#include "runtime/io/tensor_literal.h"
+#include "runtime/io/typed_number.h"
 
 namespace graphrun {
-namespace {
 
-bool WouldBeAFormula(const std::string& text) {
-  const size_t start = text.find_first_not_of(" \t\r\n");
-  return start != std::string::npos && start + 1 < text.size() &&
-         std::string_view("=+-@").find(text[start]) != std::string_view::npos &&
-         !ParseNumberLiteral(text);
+bool WouldBeAFormula(std::string_view text) {
+  text = WithoutSpaces(text);
+  return text.size() > 1 && std::string_view("=+-@").find(text[0]) != std::string_view::npos &&
+         !IsTypedNumber(text);
 }
 
-// Any separator is quoted, since readers guess which one a file has.
-std::string CellOfText(const std::string& text) {
-  const bool is_blank = text.find_first_not_of(' ') == std::string::npos;
-  if (!is_blank && text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
-  return StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
+void AppendCsvCell(std::string_view text, std::string* out) {
+  // Any separator is quoted, since readers guess which one a file has.
+  const auto needs_quotes = [](char c) {
+    return c == ',' || c == ';' || c == '\t' || c == '"' || c == '\r' || c == '\n';
+  };
+  const bool is_blank = text.find_first_not_of(' ') == std::string_view::npos;
+  if (!is_blank && std::ranges::none_of(text, needs_quotes)) {
+    *out += text;
+    return;
+  }
+  *out += '"';
+  for (const char c : text) out->append(c == '"' ? 2 : 1, c);
+  *out += '"';
 }
-
-}  // namespace
 
 std::string EncodeCsv(const Tensor& tensor, char separator, const WarningHandler& note) {
   const int64_t count = tensor.NumElements();
@@ -32,10 +37,10 @@ std::string EncodeCsv(const Tensor& tensor, char separator, const WarningHandler
     if (tensor.dtype() != DT_STRING) {
       out += NumberText(tensor, i);
     } else if (const tstring& text = tensor.data<tstring>()[i]; WouldBeAFormula(text)) {
-      out += CellOfText("'" + text);
+      AppendCsvCell("'" + text, &out);
       ++formulas;
     } else {
-      out += CellOfText(text);
+      AppendCsvCell(text, &out);
     }
     out += (i + 1) % columns == 0 ? '\n' : separator;
   }

@@ -5,10 +5,12 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "runtime/io/number.h"
 #include "runtime/io/tensor_literal.h"
+#include "runtime/io/utf8.h"
 
 namespace graphrun {
 namespace {
@@ -53,6 +55,15 @@ class JsonStrings {
   std::vector<tstring> strings_;
 };
 
+StatusOr<nlohmann::json> ParseJson(std::string_view text) {
+  try {
+    return StatusOr<nlohmann::json>(absl::in_place, nlohmann::json::parse(text));
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view message = error.what();  // After a code in brackets.
+    return errors::InvalidArgument("not JSON:", message.substr(message.find(']') + 1));
+  }
+}
+
 StatusOr<Tensor> StackLines(const std::vector<Tensor>& lines) {
   if (lines.empty()) return errors::InvalidArgument("it has no rows");
   if (lines[0].dims() == kMaxRank)
@@ -72,8 +83,7 @@ StatusOr<Tensor> StackLines(const std::vector<Tensor>& lines) {
   return stacked;
 }
 
-std::string JsonOfElement(const Tensor& tensor, int64_t index) {
-  if (tensor.dtype() == DT_STRING) return nlohmann::json(tensor.data<tstring>()[index]).dump();
+std::string JsonOfNumber(const Tensor& tensor, int64_t index) {
   const std::string text = NumberText(tensor, index);
   if (text.ends_with("nan")) return "\"NaN\"";
   if (text.ends_with("inf")) return text.starts_with('-') ? "\"-Infinity\"" : "\"Infinity\"";
@@ -86,7 +96,7 @@ std::string JsonOfElement(const Tensor& tensor, int64_t index) {
 // `index` counts the lists of this axis, or past the last axis the elements.
 void AppendJsonOf(const Tensor& tensor, int axis, int64_t index, std::string* out) {
   if (axis == tensor.dims()) {
-    *out += JsonOfElement(tensor, index);
+    AppendJsonElement(tensor, index, out);
     return;
   }
   *out += '[';
@@ -106,13 +116,7 @@ StatusOr<Tensor> ParseJsonTensor(std::string_view text, DataType dtype, const st
         {{"\"NaN\"", "nan"}, {"\"Infinity\"", "inf"}, {"\"-Infinity\"", "-inf"}});
     return ParseTensorLiteral(literal, dtype);
   }
-  nlohmann::json json;
-  try {
-    json = nlohmann::json::parse(text);
-  } catch (const nlohmann::json::exception& error) {
-    const std::string_view message = error.what();  // After a code in brackets.
-    return errors::InvalidArgument("not JSON:", message.substr(message.find(']') + 1));
-  }
+  TF_ASSIGN_OR_RETURN(const nlohmann::json json, ParseJson(text));
   JsonStrings strings(name);
   TF_RETURN_IF_ERROR(strings.Add(json, 0));
   return strings.Finish();
@@ -148,10 +152,41 @@ std::string EncodeJsonLines(const Tensor& tensor) {
   if (tensor.dims() == 0) return EncodeJsonTensor(tensor);
   std::string out;
   for (int64_t i = 0; i < tensor.dim_size(0); ++i) {
-    AppendJsonOf(tensor, 1, i, &out);
+    AppendJsonRow(tensor, i, &out);
     out += '\n';
   }
   return out;
+}
+
+void AppendJsonRow(const Tensor& tensor, int64_t row, std::string* out) {
+  AppendJsonOf(tensor, 1, row, out);
+}
+
+void AppendJsonString(std::string_view text, std::string* out) {
+  const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
+  if (FindInvalidUtf8(text) != std::string_view::npos) {
+    StrAppend(out, R"({"b64": ")", absl::Base64Escape({text.data(), text.size()}), "\"}");
+  } else if (std::ranges::any_of(text, needs_escape)) {
+    *out += nlohmann::json(text).dump();
+  } else {
+    out->append(1, '"').append(text).append(1, '"');
+  }
+}
+
+void AppendJsonElement(const Tensor& tensor, int64_t index, std::string* out) {
+  if (tensor.dtype() == DT_STRING) {
+    AppendJsonString(tensor.data<tstring>()[index], out);
+  } else {
+    *out += JsonOfNumber(tensor, index);
+  }
+}
+
+StatusOr<std::string> ParseJsonString(std::string_view quoted) {
+  if (quoted.find('\\') == std::string_view::npos) {
+    return std::string(quoted.substr(1, quoted.size() - 2));
+  }
+  TF_ASSIGN_OR_RETURN(const nlohmann::json json, ParseJson(quoted));
+  return json.get<std::string>();
 }
 
 }  // namespace graphrun

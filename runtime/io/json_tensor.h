@@ -20,6 +20,18 @@ StatusOr<Tensor> ParseJsonLines(std::string_view text, DataType dtype, const std
 std::string EncodeJsonTensor(const Tensor& tensor);
 std::string EncodeJsonLines(const Tensor& tensor);
 
+// Appends one index of the tensor's first axis.
+void AppendJsonRow(const Tensor& tensor, int64_t row, std::string* out);
+
+// Bytes that are not UTF-8 become {"b64": "..."}, as in TensorFlow Serving.
+void AppendJsonString(std::string_view text, std::string* out);
+
+// Appends one element, by its index into the flattened tensor.
+void AppendJsonElement(const Tensor& tensor, int64_t index, std::string* out);
+
+// The text of a JSON string, which has its quotes.
+StatusOr<std::string> ParseJsonString(std::string_view quoted);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_RUNTIME_IO_JSON_TENSOR_H_

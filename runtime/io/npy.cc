@@ -8,7 +8,6 @@
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/convert_tensor.h"
 #include "runtime/io/little_endian.h"
-#include "runtime/io/npy_header.h"
 #include "runtime/io/number.h"
 
 namespace graphrun {
@@ -135,6 +134,10 @@ bool IsNpy(std::string_view bytes) { return bytes.starts_with(kNpyMagic); }
 
 StatusOr<Tensor> ParseNpy(std::string_view bytes) {
   TF_ASSIGN_OR_RETURN(const NpyHeader header, TakeNpyHeader(&bytes));
+  return DecodeNpyItems(header, bytes);
+}
+
+StatusOr<Tensor> DecodeNpyItems(const NpyHeader& header, std::string_view bytes) {
   const int64_t count = header.shape.num_elements();
   if (count > std::ssize(bytes) / header.item_size) {
     return errors::DataLoss("the file is truncated: shape ", header.shape, " needs ", count,

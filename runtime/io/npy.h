@@ -7,6 +7,7 @@
 
 #include "runtime/core/tensor.h"
 #include "runtime/core/warning.h"
+#include "runtime/io/npy_header.h"
 
 namespace graphrun {
 
@@ -16,6 +17,9 @@ bool IsNpy(std::string_view bytes);
 // Reads arrays of numbers, bools and strings, in any byte order and layout. Unicode strings become
 // UTF-8. The result does not refer to `bytes`.
 StatusOr<Tensor> ParseNpy(std::string_view bytes);
+
+// The same for what follows the header.
+StatusOr<Tensor> DecodeNpyItems(const NpyHeader& header, std::string_view bytes);
 
 // The dtype that stands for `dtype` in a file: float for bfloat16, the plain integer for a
 // quantised type, and otherwise itself.

@@ -16,10 +16,12 @@ constexpr std::string_view kArraySuffix = ".npy";
 
 Status Damaged() { return errors::DataLoss("the .npz archive is truncated or damaged"); }
 
-// Lets minizip read an archive that is in memory.
-class MemoryStream {
+// Lets minizip read an archive that is in memory, or an InputFile.
+class ArchiveStream {
  public:
-  explicit MemoryStream(std::string_view bytes) : bytes_(bytes) {}
+  explicit ArchiveStream(std::string_view bytes) : bytes_(bytes), size_(bytes.size()) {}
+  explicit ArchiveStream(std::shared_ptr<const InputFile> file)
+      : file_(std::move(file)), size_(file_->size()) {}
 
   zlib_filefunc64_def Callbacks() {
     return {
@@ -36,30 +38,37 @@ class MemoryStream {
   }
 
  private:
-  static MemoryStream& Of(void* self) { return *static_cast<MemoryStream*>(self); }
+  static ArchiveStream& Of(void* self) { return *static_cast<ArchiveStream*>(self); }
 
   uLong Read(void* to, uLong size) {
-    const size_t count = bytes_.copy(static_cast<char*>(to), size, position_);
+    const size_t count = std::min<size_t>(size, size_ - position_);
+    if (file_ == nullptr) {
+      bytes_.copy(static_cast<char*>(to), count, position_);
+    } else if (!file_->ReadInto({position_, count}, static_cast<char*>(to)).ok()) {
+      return 0;
+    }
     position_ += count;
     return count;
   }
 
   long Seek(ZPOS64_T offset, int origin) {
     if (origin == ZLIB_FILEFUNC_SEEK_CUR) offset += position_;
-    if (origin == ZLIB_FILEFUNC_SEEK_END) offset += bytes_.size();
-    if (offset > bytes_.size()) return -1;
+    if (origin == ZLIB_FILEFUNC_SEEK_END) offset += size_;
+    if (offset > size_) return -1;
     position_ = offset;
     return 0;
   }
 
   std::string_view bytes_;
+  std::shared_ptr<const InputFile> file_;
+  size_t size_;
   ZPOS64_T position_ = 0;
 };
 
 // Visits the members of an archive in order.
 class ZipReader {
  public:
-  explicit ZipReader(std::string_view bytes) : stream_(bytes) {
+  explicit ZipReader(ArchiveStream stream) : stream_(std::move(stream)) {
     zlib_filefunc64_def callbacks = stream_.Callbacks();
     archive_ = unzOpen2_64("", &callbacks);
   }
@@ -86,43 +95,66 @@ class ZipReader {
     return name;
   }
 
+  // Moves to the member at which `other`, a reader of the same archive, is.
+  Status MoveTo(const ZipReader& other) {
+    unz64_file_pos position{};
+    const bool is_there = archive_ != nullptr &&
+                          unzGetFilePos64(other.archive_, &position) == UNZ_OK &&
+                          unzGoToFilePos64(archive_, &position) == UNZ_OK && ReadInfo(0);
+    return is_there ? OkStatus() : Damaged();
+  }
+
+  // A ByteSource of the member. The reader stays at that from then on.
+  StatusOr<bool> UnpackBlock(std::string* bytes) {
+    if (!unpacked_) TF_RETURN_IF_ERROR(OpenMember());
+    if (is_at_end_) return false;
+    char block[1 << 16];
+    const int count = unzReadCurrentFile(archive_, block, sizeof(block));
+    if (count < 0) return Damaged();
+    bytes->append(block, count);
+    *unpacked_ += count;
+    if (*unpacked_ < info_.uncompressed_size && count > 0) return true;
+    is_at_end_ = unzCloseCurrentFile(archive_) == UNZ_OK && *unpacked_ == info_.uncompressed_size;
+    if (!is_at_end_) return Damaged();
+    return true;
+  }
+
   StatusOr<std::string> Unpack() {
+    if (info_.uncompressed_size > static_cast<uint64_t>(GetLimit(Limit::kMemory))) {
+      return LimitExceeded(Limit::kMemory,
+                           StrCat("it unpacks to ", info_.uncompressed_size, " bytes"));
+    }
+    // The stated size is not trusted with an allocation.
+    std::string contents;
+    while (!is_at_end_) TF_RETURN_IF_ERROR(UnpackBlock(&contents).status());
+    return contents;
+  }
+
+ private:
+  Status OpenMember() {
     const bool is_encrypted = (info_.flag & 1) != 0;
     if (is_encrypted || (info_.compression_method != 0 && info_.compression_method != Z_DEFLATED)) {
       return errors::InvalidArgument(
           "it is encrypted, or compressed in a way that NumPy does not use; save it again with "
           "numpy.savez");
     }
-    if (info_.uncompressed_size > static_cast<uint64_t>(GetLimit(Limit::kMemory))) {
-      return LimitExceeded(Limit::kMemory,
-                           StrCat("it unpacks to ", info_.uncompressed_size, " bytes"));
-    }
     if (unzOpenCurrentFile(archive_) != UNZ_OK) return Damaged();
-    // The stated size is not trusted with an allocation.
-    std::string contents;
-    char block[1 << 16];
-    int count = 0;
-    while ((count = unzReadCurrentFile(archive_, block, sizeof(block))) > 0) {
-      contents.append(block, count);
-    }
-    const bool checksum_matches = unzCloseCurrentFile(archive_) == UNZ_OK;
-    if (count < 0 || !checksum_matches || contents.size() != info_.uncompressed_size) {
-      return Damaged();
-    }
-    return contents;
+    unpacked_ = 0;
+    return OkStatus();
   }
 
- private:
   bool ReadInfo(size_t name_size) {
     name_.resize(name_size);
     return unzGetCurrentFileInfo64(archive_, &info_, name_.data(), name_size, nullptr, 0, nullptr,
                                    0) == UNZ_OK;
   }
 
-  MemoryStream stream_;
+  ArchiveStream stream_;
   unzFile archive_ = nullptr;
   unz_file_info64 info_{};
   std::string name_;
+  std::optional<uint64_t> unpacked_;  // The bytes so far, once the member is open.
+  bool is_at_end_ = false;
 };
 
 bool IsEmptyZip(std::string_view bytes) { return bytes.starts_with("PK\x05\x06"); }
@@ -135,7 +167,7 @@ StatusOr<std::vector<std::string>> ListNpzArrays(std::string_view bytes) {
   if (!IsZip(bytes)) return errors::InvalidArgument("not a .npz file");
   std::vector<std::string> names;
   if (IsEmptyZip(bytes)) return names;
-  ZipReader reader(bytes);
+  ZipReader reader{ArchiveStream(bytes)};
   while (true) {
     TF_ASSIGN_OR_RETURN(const bool has_member, reader.Next());
     if (!has_member) return names;
@@ -144,7 +176,7 @@ StatusOr<std::vector<std::string>> ListNpzArrays(std::string_view bytes) {
 }
 
 StatusOr<Tensor> ParseNpzArray(std::string_view bytes, std::string_view name) {
-  ZipReader reader(bytes);
+  ZipReader reader{ArchiveStream(bytes)};
   do {
     TF_ASSIGN_OR_RETURN(const bool has_member, reader.Next());
     if (!has_member) return errors::NotFound("the archive has no array '", name, "'");
@@ -154,6 +186,21 @@ StatusOr<Tensor> ParseNpzArray(std::string_view bytes, std::string_view name) {
   StatusOr<Tensor> tensor = contents.ok() ? ParseNpy(*contents) : contents.status();
   TF_RETURN_IF_ERROR(errors::WithContext(tensor.status(), "array '", name, "'"));
   return tensor;
+}
+
+StatusOr<std::vector<NpzMember>> OpenNpzMembers(const std::shared_ptr<const InputFile>& file) {
+  std::vector<NpzMember> members;
+  TF_ASSIGN_OR_RETURN(const std::string head, file->ReadHead(4));
+  if (IsEmptyZip(head)) return members;
+  ZipReader lister{ArchiveStream(file)};
+  while (true) {
+    TF_ASSIGN_OR_RETURN(const bool has_member, lister.Next());
+    if (!has_member) return members;
+    const auto reader = std::make_shared<ZipReader>(ArchiveStream(file));
+    TF_RETURN_IF_ERROR(reader->MoveTo(lister));
+    members.push_back({std::string(lister.ArrayName()),
+                       [reader](std::string* bytes) { return reader->UnpackBlock(bytes); }});
+  }
 }
 
 }  // namespace graphrun

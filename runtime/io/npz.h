@@ -2,11 +2,13 @@
 #ifndef GRAPHRUN_RUNTIME_IO_NPZ_H_
 #define GRAPHRUN_RUNTIME_IO_NPZ_H_
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "runtime/core/tensor.h"
+#include "runtime/io/records/byte_stream.h"
 
 namespace graphrun {
 
@@ -18,6 +20,14 @@ StatusOr<std::vector<std::string>> ListNpzArrays(std::string_view bytes);
 
 // Unpacks one array, and checks its checksum. The result does not refer to `bytes`.
 StatusOr<Tensor> ParseNpzArray(std::string_view bytes, std::string_view name);
+
+struct NpzMember {
+  std::string name;
+  ByteSource bytes;  // Those of its .npy file. The checksum is checked with the last of them.
+};
+
+// For arrays that are read side by side, and piece by piece.
+StatusOr<std::vector<NpzMember>> OpenNpzMembers(const std::shared_ptr<const InputFile>& file);
 
 }  // namespace graphrun
 

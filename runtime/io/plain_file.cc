@@ -13,10 +13,6 @@
 namespace graphrun {
 namespace {
 
-using namespace std::string_view_literals;
-
-bool IsGzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
-
 // Appends the first member of `packed` to `out`, and takes it off.
 Status InflateMember(std::string_view* packed, std::string* out) {
   z_stream stream{};
@@ -52,25 +48,17 @@ StatusOr<std::string> Gunzip(std::string_view packed) {
   return contents;
 }
 
-// The mark of UTF-32LE starts with that of UTF-16LE, and so comes before it.
-constexpr std::pair<std::string_view, const char*> kByteOrderMarks[] = {
-    {"\xef\xbb\xbf", "UTF-8"},
-    {"\xff\xfe\0\0"sv, "UTF-32LE"},
-    {"\0\0\xfe\xff"sv, "UTF-32BE"},
-    {"\xff\xfe", "UTF-16LE"},
-    {"\xfe\xff", "UTF-16BE"}};
-
 }  // namespace
+
+bool IsGzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
 
 StatusOr<std::string> MakePlain(std::string bytes) {
   if (IsGzip(bytes)) {
     TF_ASSIGN_OR_RETURN(bytes, Gunzip(bytes));
   }
-  for (const auto& [mark, encoding] : kByteOrderMarks) {
-    if (bytes.starts_with(mark))
-      return ToUtf8(std::string_view(bytes).substr(mark.size()), encoding);
-  }
-  return bytes;
+  const ByteOrderMark* const mark = FindByteOrderMark(bytes);
+  if (mark == nullptr) return bytes;
+  return ToUtf8(std::string_view(bytes).substr(mark->bytes.size()), mark->encoding);
 }
 
 StatusOr<std::string> ReadPlainFile(const std::string& path) {

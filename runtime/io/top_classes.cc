@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <tuple>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
@@ -13,14 +13,6 @@
 
 namespace graphrun {
 namespace {
-
-// The first axis of several is the batch.
-int64_t ClassCount(const Tensor& scores) {
-  for (int axis = scores.dims() - 1; axis >= (scores.dims() > 1 ? 1 : 0); --axis) {
-    if (scores.dim_size(axis) > 1) return scores.dim_size(axis);
-  }
-  return 1;
-}
 
 // A vocabulary may have "#", "##ing" or nothing as a label, so these go only if they are too many.
 std::vector<std::string> WithoutSurplusComments(std::vector<std::string> labels, int64_t classes) {
@@ -48,17 +40,24 @@ StatusOr<std::vector<std::string>> ReadLabels(const std::string& path) {
                                  kTextEncodings);
 }
 
-bool HoldsScores(const Tensor& tensor) {
-  const DataType dtype = tensor.dtype();
-  const bool is_score = DataTypeIsFloating(dtype) || DataTypeIsQuantized(dtype) ||
-                        dtype == DT_UINT8 || dtype == DT_INT8;
-  return is_score && HoldsNumbers(dtype) && tensor.NumElements() > 0 && ClassCount(tensor) > 1;
+bool IsScoreType(DataType dtype) {
+  return HoldsNumbers(dtype) && (DataTypeIsFloating(dtype) || DataTypeIsQuantized(dtype) ||
+                                 dtype == DT_UINT8 || dtype == DT_INT8);
 }
 
-std::vector<std::vector<std::vector<std::string>>> TopClasses(const Tensor& scores, int64_t count,
-                                                              const std::vector<std::string>& lines,
-                                                              const WarningHandler& warn) {
-  const int64_t classes = ClassCount(scores);
+bool HoldsScores(const Tensor& tensor) {
+  return IsScoreType(tensor.dtype()) && tensor.NumElements() > 0 && ClassCount(tensor.shape()) > 1;
+}
+
+int64_t ClassCount(const TensorShape& scores) {
+  for (int axis = scores.dims() - 1; axis >= (scores.dims() > 1 ? 1 : 0); --axis) {
+    if (scores.dim_size(axis) > 1) return scores.dim_size(axis);
+  }
+  return 1;
+}
+
+std::vector<std::string> LabelsOfClasses(int64_t classes, const std::vector<std::string>& lines,
+                                         const WarningHandler& warn) {
   const std::vector<std::string> labels = WithoutSurplusComments(lines, classes);
   const int64_t surplus = std::ssize(labels) - classes;
   const int64_t shift = std::abs(surplus) == 1 ? surplus : 0;
@@ -68,22 +67,36 @@ std::vector<std::vector<std::vector<std::string>>> TopClasses(const Tensor& scor
                 : shift < 0 ? "; took class 0 as background"
                             : "; took the first label as background"));
   }
+  std::vector<std::string> aligned(classes);
+  for (int64_t i = 0; i < classes; ++i) {
+    if (i + shift >= 0 && i + shift < std::ssize(labels)) aligned[i] = labels[i + shift];
+  }
+  return aligned;
+}
 
+std::vector<int64_t> LikeliestClasses(const Tensor& scores, int64_t start, int64_t count) {
+  const int64_t classes = ClassCount(scores.shape());
+  std::vector<std::tuple<bool, double, int64_t>> ranks;
+  for (int64_t i = 0; i < classes; ++i) {
+    const auto score = static_cast<double>(GetNumber(scores, start + i).real());
+    ranks.emplace_back(std::isnan(score), std::isnan(score) ? 0 : -score, i);
+  }
+  std::vector<int64_t> order(std::min(count, classes));
+  std::ranges::partial_sort(ranks, ranks.begin() + std::ssize(order));
+  for (size_t i = 0; i < order.size(); ++i) order[i] = std::get<int64_t>(ranks[i]);
+  return order;
+}
+
+std::vector<std::vector<std::vector<std::string>>> TopClasses(const Tensor& scores, int64_t count,
+                                                              const std::vector<std::string>& lines,
+                                                              const WarningHandler& warn) {
+  const int64_t classes = ClassCount(scores.shape());
+  const std::vector<std::string> labels = LabelsOfClasses(classes, lines, warn);
   std::vector<std::vector<std::vector<std::string>>> examples;
   for (int64_t start = 0; start < scores.NumElements(); start += classes) {
-    const auto rank = [&](int64_t i) {
-      const long double score = GetNumber(scores, start + i).real();
-      return std::tuple(std::isnan(score), std::isnan(score) ? 0 : -score, i);
-    };
-    std::vector<int64_t> order(classes);
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::partial_sort(order, order.begin() + std::min(count, classes), {}, rank);
-    order.resize(std::min(count, classes));
     auto& rows = examples.emplace_back();
-    for (const int64_t i : order) {
-      const bool has_label = i + shift >= 0 && i + shift < std::ssize(labels);
-      rows.push_back({StrCat(i), NumberText(scores, start + i),
-                      has_label ? Printable(labels[i + shift]) : ""});
+    for (const int64_t i : LikeliestClasses(scores, start, count)) {
+      rows.push_back({StrCat(i), NumberText(scores, start + i), Printable(labels[i])});
     }
   }
   return examples;

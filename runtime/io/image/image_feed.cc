@@ -104,15 +104,22 @@ StatusOr<Tensor> Arrange(const Tensor& pixels, const Layout& layout, DataType dt
   const int64_t area = layout.height * layout.width;
   const bool is_planar = layout.axes.ends_with("CHW");
   const bool is_floating = DataTypeIsFloating(dtype);
-  for (int64_t i = 0; i < result.NumElements(); ++i) {
-    const int64_t channel = (is_planar ? i / area : i) % channels;
-    const int64_t pixel = (is_planar ? i : i / channels) % area;
+  const int64_t step = is_planar ? 1 : channels;
+  for (int64_t plane = 0; plane < layout.batch * channels; ++plane) {
+    const int64_t channel = plane % channels;
     const int64_t source = options.bgr && channels >= 3 && channel < 3 ? 2 - channel : channel;
-    const double value =
-        (pixels.data<float>()[pixel * channels + source] - mean[channel]) * scale[channel];
-    if (!SetNumber(result, i, is_floating ? value : std::floor(value + 0.5))) {
-      return errors::InvalidArgument("with this mean and scale a pixel becomes ", value,
-                                     ", which does not fit ", DataTypePythonName(dtype));
+    const float* const in = pixels.data<float>() + source;
+    const int64_t start = is_planar ? plane * area : (plane - channel) * area + channel;
+    float* const floats = dtype == DT_FLOAT ? result.data<float>() + start : nullptr;
+    for (int64_t pixel = 0; pixel < area; ++pixel) {
+      const double value = (in[pixel * channels] - mean[channel]) * scale[channel];
+      if (floats != nullptr && std::abs(value) <= std::numeric_limits<float>::max()) {
+        floats[pixel * step] = static_cast<float>(value);
+      } else if (!SetNumber(result, start + pixel * step,
+                            is_floating ? value : std::floor(value + 0.5))) {
+        return errors::InvalidArgument("with this mean and scale a pixel becomes ", value,
+                                       ", which does not fit ", DataTypePythonName(dtype));
+      }
     }
   }
   return result;
@@ -140,8 +147,14 @@ std::string ChooseRange(DataType dtype, ImageFeedOptions& options) {
   return ", since the graph shows no range; --mean and --scale choose another";
 }
 
-StatusOr<Tensor> Convert(std::string_view bytes, const FeedTarget& target,
-                         const ImageFeedOptions& options, const WarningHandler& note) {
+}  // namespace
+
+bool HoldsBatchOfImages(const PartialTensorShape& shape) {
+  return GuessAxes(shape).starts_with('N');
+}
+
+StatusOr<Tensor> DecodeImageFeed(std::string_view bytes, const FeedTarget& target,
+                                 const ImageFeedOptions& options, const WarningHandler& note) {
   if (target.dtype == DT_STRING) {
     if (!options.mean.empty() || !options.scale.empty() || options.bgr || options.height > 0) {
       return errors::InvalidArgument(
@@ -178,12 +191,10 @@ StatusOr<Tensor> Convert(std::string_view bytes, const FeedTarget& target,
   return result;
 }
 
-}  // namespace
-
 StatusOr<Tensor> ReadImageFeed(const std::string& path, const FeedTarget& target,
                                const ImageFeedOptions& options, const WarningHandler& note) {
   TF_ASSIGN_OR_RETURN(const std::string file, ReadPlainFile(path));
-  StatusOr<Tensor> tensor = Convert(file, target, options, note);
+  StatusOr<Tensor> tensor = DecodeImageFeed(file, target, options, note);
   TF_RETURN_IF_ERROR(errors::WithContext(tensor.status(), "'", path, "'"));
   return tensor;
 }

@@ -38,6 +38,13 @@ struct ImageFeedOptions {
 StatusOr<Tensor> ReadImageFeed(const std::string& path, const FeedTarget& target,
                                const ImageFeedOptions& options, const WarningHandler& note = {});
 
+// The same for the bytes of a file.
+StatusOr<Tensor> DecodeImageFeed(std::string_view bytes, const FeedTarget& target,
+                                 const ImageFeedOptions& options, const WarningHandler& note = {});
+
+// Whether the first axis of such an input counts pictures.
+bool HoldsBatchOfImages(const PartialTensorShape& shape);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_RUNTIME_IO_IMAGE_IMAGE_FEED_H_

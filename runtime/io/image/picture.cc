@@ -48,6 +48,7 @@ StatusOr<Tensor> Present(const Tensor& image, uint32_t orientation, int channels
   const int64_t height = image.dim_size(0);
   const int64_t width = image.dim_size(1);
   const int64_t stored = image.dim_size(2);
+  if (!swaps && !flips_x && !flips_y && stored == channels) return image;
   const TensorShape shape{swaps ? width : height, swaps ? height : width, channels};
   TF_ASSIGN_OR_RETURN(Tensor result, Tensor::Allocate(DT_UINT8, shape));
   uint8* out = result.data<uint8>();

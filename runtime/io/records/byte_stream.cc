@@ -11,6 +11,18 @@ namespace {
 
 constexpr size_t kBlockBytes = 64 << 10;
 
+ByteSource BlocksOf(std::shared_ptr<const InputFile> file) {
+  return
+      [file = std::move(file), offset = size_t{0}](std::string* bytes) mutable -> StatusOr<bool> {
+        const size_t count = std::min(kBlockBytes, file->size() - offset);
+        if (count == 0) return false;
+        TF_ASSIGN_OR_RETURN(const std::string block, file->Read({offset, count}));
+        bytes->append(block);
+        offset += count;
+        return true;
+      };
+}
+
 }  // namespace
 
 StatusOr<Compression> CompressionNamed(std::string_view name) {
@@ -62,30 +74,20 @@ class ByteStream::Inflater {
 };
 
 ByteStream::ByteStream(std::shared_ptr<const InputFile> file, Compression compression)
-    : file_(std::move(file)) {
+    : ByteStream(BlocksOf(file), compression) {
+  if (compression == Compression::kNone) size_ = file->size();
+}
+
+ByteStream::ByteStream(ByteSource source, Compression compression) : source_(std::move(source)) {
   if (compression != Compression::kNone) inflater_ = std::make_unique<Inflater>(compression);
 }
 
 ByteStream::~ByteStream() = default;
 
-std::optional<uint64_t> ByteStream::size() const {
-  if (inflater_ != nullptr) return std::nullopt;
-  return file_->size();
-}
-
-StatusOr<bool> ByteStream::ReadBlock(std::string* bytes) {
-  const size_t count = std::min(kBlockBytes, file_->size() - offset_);
-  if (count == 0) return false;
-  TF_ASSIGN_OR_RETURN(const std::string block, file_->Read({offset_, count}));
-  bytes->append(block);
-  offset_ += count;
-  return true;
-}
-
 StatusOr<bool> ByteStream::UnpackBlock() {
   if (inflater_->needs_input()) {
     std::string packed;
-    TF_ASSIGN_OR_RETURN(const bool has_block, ReadBlock(&packed));
+    TF_ASSIGN_OR_RETURN(const bool has_block, source_(&packed));
     if (!has_block && inflater_->is_between_streams()) return false;
     inflater_->SetInput(std::move(packed));
   }
@@ -104,7 +106,7 @@ Status ByteStream::Fill(uint64_t count) {
                            StrCat("out of memory for the record at byte ", position_));
     }
     TF_ASSIGN_OR_RETURN(const bool has_block,
-                        inflater_ == nullptr ? ReadBlock(&buffer_) : UnpackBlock());
+                        inflater_ == nullptr ? source_(&buffer_) : UnpackBlock());
     if (!has_block) break;
   }
   return OkStatus();

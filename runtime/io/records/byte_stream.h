@@ -2,6 +2,7 @@
 #ifndef GRAPHRUN_RUNTIME_IO_RECORDS_BYTE_STREAM_H_
 #define GRAPHRUN_RUNTIME_IO_RECORDS_BYTE_STREAM_H_
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,10 +17,14 @@ enum class Compression { kNone, kZlib, kGzip };
 // TensorFlow's names: "", "ZLIB" and "GZIP".
 StatusOr<Compression> CompressionNamed(std::string_view name);
 
+// Appends some more bytes, or returns false at the end, however often it is called there.
+using ByteSource = std::function<StatusOr<bool>(std::string* bytes)>;
+
 // Damage to compressed bytes is DATA_LOSS, once reading gets there. Not thread-safe.
 class ByteStream {
  public:
   ByteStream(std::shared_ptr<const InputFile> file, Compression compression);
+  explicit ByteStream(ByteSource source, Compression compression = Compression::kNone);
   ByteStream(const ByteStream&) = delete;
   ByteStream& operator=(const ByteStream&) = delete;
   ~ByteStream();
@@ -40,21 +45,20 @@ class ByteStream {
   // Moves past any number of bytes, or to the end.
   Status Skip(uint64_t count);
 
-  // In the unpacked bytes. The size is only known without compression.
+  // In the unpacked bytes. The size is only known for a file without compression.
   uint64_t position() const { return position_; }
-  std::optional<uint64_t> size() const;
+  std::optional<uint64_t> size() const { return size_; }
 
  private:
   class Inflater;
 
   Status Fill(uint64_t count);
 
-  // Each appends some bytes, or returns false at the end.
-  StatusOr<bool> ReadBlock(std::string* bytes);
+  // Appends some bytes to the buffer, or returns false at the end.
   StatusOr<bool> UnpackBlock();
 
-  std::shared_ptr<const InputFile> file_;
-  size_t offset_ = 0;                   // In the file.
+  ByteSource source_;
+  std::optional<uint64_t> size_;
   std::unique_ptr<Inflater> inflater_;  // Null without compression.
   std::string buffer_;
   size_t start_ = 0;  // In the buffer.

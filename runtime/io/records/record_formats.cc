@@ -47,6 +47,12 @@ StatusOr<bool> ReadTfRecord(ByteStream* file, std::string* record) {
   return true;
 }
 
+bool StartsWithTfRecord(std::string_view bytes) {
+  return bytes.size() >= kTfRecordHeaderBytes &&
+         MaskCrc(Crc32c(bytes.substr(0, sizeof(uint64_t)))) ==
+             LoadFixed<uint32_t>(&bytes[sizeof(uint64_t)]);
+}
+
 Status SkipHeader(ByteStream* file, const FixedLayout& layout) {
   const uint64_t frame = layout.header_bytes + layout.footer_bytes;
   const std::optional<uint64_t> size = file->size();

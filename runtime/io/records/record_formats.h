@@ -16,6 +16,10 @@ StatusOr<bool> ReadLine(ByteStream* file, std::string* record);
 // those. The checksums are masked CRC-32C. A wrong one, or a record that is cut off, is DATA_LOSS.
 StatusOr<bool> ReadTfRecord(ByteStream* file, std::string* record);
 
+// Whether `bytes` start with a length and its checksum, which take this many.
+inline constexpr size_t kTfRecordHeaderBytes = 12;
+bool StartsWithTfRecord(std::string_view bytes);
+
 // A file of records that all have one length, which is positive. Each size is below 2^63.
 struct FixedLayout {
   uint64_t header_bytes = 0;
