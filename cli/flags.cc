@@ -18,6 +18,8 @@ std::string CheckFetchArgument(const std::string& argument) {
   return argument.ends_with('=') ? StrCat("expected a file after '", argument, "'") : "";
 }
 
+}  // namespace
+
 void AddInitFlag(FlagSet& set, CallFlags& flags) {
   set.Repeated("--init", "NODE", flags.inits, "Run a node first, without feeds");
 }
@@ -25,8 +27,6 @@ void AddInitFlag(FlagSet& set, CallFlags& flags) {
 void AddTimeoutFlag(FlagSet& set, CallFlags& flags) {
   set.Seconds("--timeout", "SECONDS", flags.timeout, "Fail once this much time has passed");
 }
-
-}  // namespace
 
 void AddPluginFlag(FlagSet& set, std::vector<std::string>& plugins) {
   set.Repeated("--plugin", "LIB.so", plugins, "Load custom ops from a library");

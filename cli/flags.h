@@ -102,6 +102,10 @@ void AddPluginFlag(FlagSet& set, std::vector<std::string>& plugins);
 
 void AddJsonFlag(FlagSet& set, bool& json);
 
+void AddInitFlag(FlagSet& set, CallFlags& flags);
+
+void AddTimeoutFlag(FlagSet& set, CallFlags& flags);
+
 void AddAllowReadFlag(FlagSet& set, CallFlags& flags);
 
 void AddModelPath(FlagSet& set, std::string& path);

@@ -22,16 +22,31 @@ std::string Duration(double seconds) {
 
 Progress::Progress(int64_t steps) : steps_(steps), is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
-void Progress::Show(int64_t done) {
-  if (!is_terminal_) return;
+std::optional<double> Progress::SecondsIfDue() {
+  if (!is_terminal_) return std::nullopt;
   const Clock::time_point now = Clock::now();
-  if (now < next_update_) return;
+  if (now < next_update_) return std::nullopt;
   next_update_ = now + std::chrono::milliseconds(200);
-  const double rate =
-      static_cast<double>(done) / std::chrono::duration<double>(now - start_).count();
+  is_shown_ = true;
+  return std::chrono::duration<double>(now - start_).count();
+}
+
+void Progress::Show(int64_t done) {
+  const std::optional<double> seconds = SecondsIfDue();
+  if (!seconds) return;
+  const double rate = static_cast<double>(done) / *seconds;
   absl::FPrintF(stderr, "%sstep %d of %d, %.*f a second, %s left", kEraseLine, done, steps_,
                 rate < 10 ? 2 : 0, rate, Duration(static_cast<double>(steps_ - done) / rate));
-  is_shown_ = true;
+}
+
+void Progress::ShowRows(int64_t done, double share) {
+  const std::optional<double> seconds = SecondsIfDue();
+  if (!seconds) return;
+  const double rate = static_cast<double>(done) / *seconds;
+  absl::FPrintF(stderr, "%s%d rows, %.*f a second", kEraseLine, done, rate < 10 ? 2 : 0, rate);
+  if (share <= 0) return;
+  absl::FPrintF(stderr, ", %.0f%%, %s left", std::floor(100 * share),
+                Duration(*seconds * (1 - share) / share));
 }
 
 void Progress::Erase() {

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 
 namespace graphrun::cli {
 
@@ -11,7 +12,7 @@ namespace graphrun::cli {
 // second.
 class Progress {
  public:
-  explicit Progress(int64_t steps);
+  explicit Progress(int64_t steps = 0);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() { Erase(); }
@@ -19,11 +20,17 @@ class Progress {
   // Cheap enough to call after every step.
   void Show(int64_t done);
 
+  // The same for rows, of which only the share that is done may be known. That is 0 otherwise.
+  void ShowRows(int64_t done, double share);
+
   // Makes room for other output.
   void Erase();
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  // The seconds so far, if it is time for an update.
+  std::optional<double> SecondsIfDue();
 
   int64_t steps_;
   bool is_terminal_;

@@ -1,15 +1,13 @@
 // graphrun run
 #include <algorithm>
 #include <any>
-#include <cmath>
 #include <tuple>
 
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_split.h"
 #include "cli/call.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/deadline.h"
+#include "cli/image_flags.h"
 #include "cli/results.h"
 #include "cli/steps.h"
 
@@ -133,51 +131,6 @@ Status DoRun(const Flags& flags) {
   return destination.Deliver(results);
 }
 
-// "127.5", "1/255" or "0.1,0.2,0.3".
-ArgumentHandler NumbersParser(std::vector<double>& numbers) {
-  return [&numbers](const std::string& argument) -> std::string {
-    numbers.clear();
-    for (const absl::string_view item : absl::StrSplit(argument, ',')) {
-      const size_t slash = item.find('/');
-      double above = 0;
-      double below = 1;
-      if (!absl::SimpleAtod(item.substr(0, slash), &above) ||
-          (slash != item.npos && !absl::SimpleAtod(item.substr(slash + 1), &below)) ||
-          !std::isfinite(above / below)) {
-        return StrCat("expected numbers such as 127.5, 1/255 or 1,2,3, found '", argument, "'");
-      }
-      numbers.push_back(above / below);
-    }
-    return "";
-  };
-}
-
-ArgumentHandler ImageSizeParser(ImageFeedOptions& options) {
-  return [&options](const std::string& argument) {
-    const size_t cross = argument.find('x');
-    const bool is_valid = cross != std::string::npos &&
-                          absl::SimpleAtoi(argument.substr(0, cross), &options.width) &&
-                          absl::SimpleAtoi(argument.substr(cross + 1), &options.height) &&
-                          options.width > 0 && options.height > 0;
-    return is_valid ? "" : "expected a size such as 640x480";
-  };
-}
-
-void AddImageFlags(FlagSet& set, RunFlags& flags) {
-  ImageFeedOptions& options = flags.image_options;
-  set.Repeated("--image", "[TENSOR=]FILE", flags.images, "Feed a picture, resized");
-  set.Custom("--mean", "M[,M,M]", NumbersParser(options.mean),
-             "Subtract this from its pixels, which are 0 to 255")
-      .Needs("--image");
-  set.Custom("--scale", "S[,S,S]", NumbersParser(options.scale),
-             "Then multiply them by this, such as 1/127.5")
-      .Needs("--image");
-  set.Custom("--resize", "WIDTHxHEIGHT", ImageSizeParser(options),
-             "Its size, where the input leaves that open")
-      .Needs("--image");
-  set.Switch("--bgr", options.bgr, "Put its blue channel first").Needs("--image");
-}
-
 void DeclareRun(FlagSet& set, Flags& flags) {
   AddCallFlags(set, flags.call, "Print a tensor, or save it",
                "Run the targets N times (default: 1)");
@@ -194,7 +147,8 @@ void DeclareRun(FlagSet& set, Flags& flags) {
   set.WholeNumber("--save-every", "N", run.save_every, "Also write it after every N steps", 1)
       .Needs("--save")
       .Needs("--target");
-  AddImageFlags(set, run);
+  set.Repeated("--image", "[TENSOR=]FILE", run.images, "Feed a picture, resized");
+  for (Flag* flag : AddPixelFlags(set, run.image_options)) flag->Needs("--image");
   set.WholeNumber("--top", "K", run.top, "Print scores as their K likeliest classes");
   set.Text("--labels", "FILE", run.labels, "Name the classes, by a line each");
   AddModelFlags(set, flags);
