@@ -66,11 +66,11 @@ BatchReader::BatchReader(InputPaths paths, ColumnBinder binder, FeedOptions opti
       shares_(SharesBefore(paths_.tables)) {}
 
 StatusOr<std::unique_ptr<BatchReader>> BatchReader::Open(InputPaths paths,
-                                                         std::vector<RowInput> inputs,
+                                                         const std::vector<RowInput>& inputs,
                                                          FeedOptions options,
                                                          const Cancellation* cancellation) {
   TF_ASSIGN_OR_RETURN(ColumnBinder binder,
-                      ColumnBinder::Create(std::move(inputs), options.columns, options.note));
+                      ColumnBinder::Create(inputs, options.columns, options.note));
   std::unique_ptr<BatchReader> reader(
       new BatchReader(std::move(paths), std::move(binder), std::move(options), cancellation));
   TF_RETURN_IF_ERROR(reader->OpenNextFile());

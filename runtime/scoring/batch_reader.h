@@ -37,7 +37,8 @@ int64_t FixedBatchSize(const std::vector<FedInput>& inputs);
 class BatchReader {
  public:
   // Opens the first file that has anything in it. `cancellation` may be null.
-  static StatusOr<std::unique_ptr<BatchReader>> Open(InputPaths paths, std::vector<RowInput> inputs,
+  static StatusOr<std::unique_ptr<BatchReader>> Open(InputPaths paths,
+                                                     const std::vector<RowInput>& inputs,
                                                      FeedOptions options,
                                                      const Cancellation* cancellation);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_split.h"
 #include "runtime/io/escape.h"
 #include "runtime/io/rows/cell_values.h"
 #include "runtime/io/rows/column_names.h"
@@ -12,10 +11,6 @@ namespace graphrun {
 namespace {
 
 using ColumnRole = TableColumn::Role;
-
-std::vector<std::string> SplitAtCommas(const std::string& list) {
-  return absl::StrSplit(list, ',');
-}
 
 StatusOr<int> RequiredColumn(const ColumnFinder& finder, const std::string& name) {
   TF_ASSIGN_OR_RETURN(const int column, finder.Named(name, /*is_typed_by_user=*/true));
@@ -29,7 +24,7 @@ StatusOr<std::vector<int>> ColumnsListed(const ColumnFinder& finder, const std::
   if (whole >= 0) return std::vector{whole};
   std::vector<int> columns = finder.Numbered(list);
   if (!columns.empty()) return columns;
-  for (const std::string& name : SplitAtCommas(list)) {
+  for (const std::string& name : SplitColumnList(list)) {
     TF_ASSIGN_OR_RETURN(columns.emplace_back(), RequiredColumn(finder, name));
   }
   return columns;
@@ -50,6 +45,19 @@ bool CouldTake(const RowInput& input, const RowReader& reader, const std::vector
   return size < 0 ? input.dtype != DT_STRING : size == count || input.shape.num_elements() == count;
 }
 
+// As opposed to strings, and to lists, in which a comma may separate.
+std::vector<int> ColumnsOfSingleNumbers(const ColumnSlots& slots) {
+  std::vector<int> columns;
+  for (const ColumnSlot& slot : slots.all) {
+    const PartialTensorShape shape = WithoutBatch(slot.wanted.shape);
+    const bool has_lists =
+        slot.columns.size() == 1 && !shape.unknown_rank() && shape.num_elements() != 1;
+    if (slot.wanted.dtype == DT_STRING || has_lists) continue;
+    std::ranges::copy(slot.columns, std::back_inserter(columns));
+  }
+  return columns;
+}
+
 // Records and arrays hold bytes. A file of text does not.
 bool CouldHoldMessages(const TableColumn& column) {
   const TableCell& sample = column.sample;
@@ -64,104 +72,20 @@ bool LooksLikeProse(const TableColumn& column) {
 
 }  // namespace
 
-StatusOr<ColumnBinder> ColumnBinder::Create(std::vector<RowInput> inputs, ColumnRules rules,
+ColumnBinder::ColumnBinder(ColumnSlots slots, ColumnRules rules, WarningHandler note)
+    : slots_(std::move(slots)), rules_(std::move(rules)), note_(std::move(note)) {
+  for (const auto& [name, value] : slots_.column_defaults) unused_defaults_.push_back(name);
+}
+
+StatusOr<ColumnBinder> ColumnBinder::Create(const std::vector<RowInput>& inputs, ColumnRules rules,
                                             WarningHandler note) {
-  ColumnBinder binder(std::move(rules), std::move(note));
-  for (RowInput& input : inputs) binder.AddSlots(std::move(input));
-  for (const RowInput& extra : binder.rules_.extras) {
-    binder.slots_.push_back({Slot::Kind::kExtra, extra});
-  }
-  TF_RETURN_IF_ERROR(binder.ReadRules());
-  return binder;
-}
-
-void ColumnBinder::AddSlots(RowInput input) {
-  const std::vector<ExampleFeature> features = input.features;
-  slots_.push_back(
-      {input.parses_examples ? Slot::Kind::kExamples : Slot::Kind::kInput, std::move(input)});
-  for (const ExampleFeature& feature : features) {
-    if (feature.is_sequence) continue;
-    slots_.push_back({Slot::Kind::kFeature,
-                      {.name = feature.key,
-                       .dtype = feature.dtype,
-                       .shape = WithBatch(feature.shape),
-                       .is_optional = !feature.is_required}});
-  }
-}
-
-ColumnBinder::Slot* ColumnBinder::SlotNamed(const std::string& name) {
-  Slot* found = nullptr;
-  for (Slot& slot : slots_) {
-    if (slot.kind == Slot::Kind::kExamples && &slot != &slots_.back() &&
-        (&slot + 1)->kind == Slot::Kind::kFeature) {
-      continue;  // Its features are what has columns.
-    }
-    if (slot.wanted.name == name) return &slot;
-    if (FoldedName(slot.wanted.name) == FoldedName(name)) found = &slot;
-  }
-  return found;
-}
-
-std::vector<std::string> ColumnBinder::SlotNames() const {
-  std::vector<std::string> names;
-  for (const Slot& slot : slots_) {
-    if (slot.kind != Slot::Kind::kExamples) names.push_back(slot.wanted.name);
-  }
-  return names;
-}
-
-Status ColumnBinder::ReadRules() {
-  for (const std::string& rule : rules_.sources) {
-    const size_t equals = rule.find('=');
-    Slot* const slot = equals == std::string::npos ? nullptr : SlotNamed(rule.substr(0, equals));
-    if (slot == nullptr) {
-      return errors::NotFound("--column ", rule, ": expected INPUT=COLUMN; the model takes ",
-                              StrJoin(SlotNames(), ", "));
-    }
-    slot->source = rule.substr(equals + 1);
-  }
-  for (const std::string& rule : rules_.defaults) {
-    const size_t equals = rule.find('=');
-    if (equals == std::string::npos) {
-      last_default_ = rule;
-    } else if (Slot* slot = SlotNamed(rule.substr(0, equals))) {
-      slot->fallback = rule.substr(equals + 1);
-    } else {
-      column_defaults_.emplace_back(rule.substr(0, equals), rule.substr(equals + 1));
-      unused_defaults_.push_back(column_defaults_.back().first);
-    }
-  }
-  return OkStatus();
-}
-
-int ColumnBinder::MainSlot() const {
-  std::vector<int> all;
-  std::vector<int> required;
-  for (int i = 0; i < std::ssize(slots_); ++i) {
-    if (slots_[i].kind == Slot::Kind::kExamples || slots_[i].kind == Slot::Kind::kExtra) continue;
-    all.push_back(i);
-    if (slots_[i].is_required()) required.push_back(i);
-  }
-  if (all.size() == 1) return all.front();
-  return required.size() == 1 ? required.front() : -1;
-}
-
-TableHints ColumnBinder::Hints() const {
-  TableHints hints = {.names = rules_.kept};
-  for (const Slot& slot : slots_) {
-    hints.names.push_back(slot.source.value_or(slot.wanted.name));
-    if (slot.source)
-      std::ranges::move(SplitAtCommas(*slot.source), std::back_inserter(hints.names));
-    std::ranges::copy(slot.guessed, std::back_inserter(hints.names));
-  }
-  const int main = MainSlot();
-  hints.takes_text = main >= 0 && slots_[main].wanted.dtype == DT_STRING;
-  return hints;
+  TF_ASSIGN_OR_RETURN(ColumnSlots slots, ColumnSlots::Of(inputs, rules));
+  return ColumnBinder(std::move(slots), std::move(rules), std::move(note));
 }
 
 std::vector<FedInput> ColumnBinder::fed() const {
   std::vector<FedInput> inputs;
-  for (const Slot& slot : slots_) {
+  for (const Slot& slot : slots_.all) {
     const bool is_input = slot.kind == Slot::Kind::kInput || slot.kind == Slot::Kind::kExamples;
     if (is_input && slot.is_fed) inputs.push_back({slot.wanted, slot.has_batch_axis});
   }
@@ -185,7 +109,7 @@ StatusOr<std::vector<int>> ColumnBinder::FindKept(RowReader& reader,
 
 Status ColumnBinder::FindByNames(const RowReader& reader, const ColumnFinder& finder) {
   bool has_records = false;
-  for (Slot& slot : slots_) {
+  for (Slot& slot : slots_.all) {
     slot.columns.clear();
     slot.is_in_record = slot.kind == Slot::Kind::kFeature && has_records;
     if (slot.source) {
@@ -206,9 +130,9 @@ Status ColumnBinder::FindByNames(const RowReader& reader, const ColumnFinder& fi
 
 Status ColumnBinder::FindMainColumns(const RowReader& reader, const ColumnFinder& finder,
                                      const std::vector<int>& kept) {
-  const int main = MainSlot();
-  if (main < 0 || slots_[main].source || slots_[main].is_in_record) return OkStatus();
-  Slot& slot = slots_[main];
+  const int main = slots_.Main();
+  if (main < 0 || slots_.all[main].source || slots_.all[main].is_in_record) return OkStatus();
+  Slot& slot = slots_.all[main];
   if (const int contents = finder.WithRole(ColumnRole::kContents); contents >= 0) {
     slot.columns = {contents};
     return OkStatus();
@@ -221,7 +145,7 @@ Status ColumnBinder::FindMainColumns(const RowReader& reader, const ColumnFinder
   }
 
   std::vector<int> taken;
-  for (const Slot& other : slots_) {
+  for (const Slot& other : slots_.all) {
     if (&other == &slot || other.columns.empty()) continue;
     if (other.kind != Slot::Kind::kExtra) return OkStatus();  // The file goes by names.
     std::ranges::copy(other.columns, std::back_inserter(taken));
@@ -239,7 +163,7 @@ Status ColumnBinder::FindMainColumns(const RowReader& reader, const ColumnFinder
     const bool is_first_of_several =
         slot.columns.size() == 1 && size > 1 && size == std::ssize(others) &&
         !CellFits(reader.columns()[slot.columns[0]].sample, slot.wanted.dtype,
-                  WithoutBatch(slot.wanted.shape), reader.number_style());
+                  WithoutBatch(slot.wanted.shape), reader.NumberStyleOf({}));
     if (!is_first_of_several) return OkStatus();
   } else if (slot.wanted.dtype == DT_STRING && std::ranges::none_of(others, is_prose) &&
              std::ranges::any_of(with_kept, is_prose)) {
@@ -261,7 +185,7 @@ Status ColumnBinder::SettleUnfound(RowReader& reader, const ColumnFinder& finder
   const std::string& name = slot.wanted.name;
   const bool is_feature = slot.kind == Slot::Kind::kFeature;
   const bool has_default = slot.fallback || slot.wanted.default_value || is_feature;
-  if (slot.is_in_record && !slot.fallback && !last_default_) return OkStatus();
+  if (slot.is_in_record && !slot.fallback && !slots_.last_default) return OkStatus();
   if (!slot.is_in_record && (slot.is_required() || (!is_first_file_ && !has_default))) {
     const int64_t size = WithoutBatch(slot.wanted.shape).num_elements();
     return errors::NotFound("there is no column for '", name, "'",
@@ -285,12 +209,13 @@ Status ColumnBinder::SettleUnfound(RowReader& reader, const ColumnFinder& finder
 StatusOr<TableCell> ColumnBinder::FallbackFor(const Slot& slot, const std::string& column,
                                               int64_t part) {
   std::optional<std::string> text = slot.fallback;
-  for (const auto& [name, value] : column_defaults_) {
+  for (const auto& [name, value] : slots_.column_defaults) {
     if (FoldedName(name) != FoldedName(column)) continue;
     text = value;
     std::erase(unused_defaults_, name);
   }
-  if (!text && !slot.wanted.is_optional && slot.kind != Slot::Kind::kExamples) text = last_default_;
+  if (!text && !slot.wanted.is_optional && slot.kind != Slot::Kind::kExamples)
+    text = slots_.last_default;
 
   Tensor values = slot.wanted.default_value.value_or(Tensor());
   if (text) {
@@ -314,8 +239,7 @@ StatusOr<std::unique_ptr<RowFeed>> ColumnBinder::MakeFeed(RowReader& reader, Slo
   const int64_t count = std::ssize(slot.columns);
   if (is_first_file_ && slot.kind == Slot::Kind::kInput) {
     const TableCell sample = count == 0 ? TableCell() : reader.columns()[slot.columns[0]].sample;
-    slot.has_batch_axis =
-        HasBatchAxis(wanted.shape, wanted.dtype, count, sample, reader.number_style());
+    slot.has_batch_axis = HasBatchAxis(wanted.shape, wanted.dtype, count, sample, number_style_);
   }
   ColumnFeedSpec spec = {.name = wanted.name,
                          .dtype = wanted.dtype,
@@ -323,7 +247,7 @@ StatusOr<std::unique_ptr<RowFeed>> ColumnBinder::MakeFeed(RowReader& reader, Slo
                          .has_batch_axis = slot.has_batch_axis,
                          .may_be_absent = slot.kind == Slot::Kind::kFeature &&
                                           (wanted.is_optional || slot.is_in_record),
-                         .number_style = reader.number_style(),
+                         .number_style = number_style_,
                          .image_options = rules_.image_options,
                          .note = note_};
   if (slot.kind == Slot::Kind::kExamples) spec.shape = TensorShape();
@@ -346,29 +270,30 @@ StatusOr<std::unique_ptr<RowFeed>> ColumnBinder::MakeFeed(RowReader& reader, Slo
 }
 
 StatusOr<BoundColumns> ColumnBinder::Bind(RowReader& reader) {
-  const ColumnFinder finder(reader, SlotNames());
+  const ColumnFinder finder(reader, slots_.Names());
   TF_ASSIGN_OR_RETURN(const std::vector<int> kept, FindKept(reader, finder));
   TF_RETURN_IF_ERROR(FindByNames(reader, finder));
   TF_RETURN_IF_ERROR(FindMainColumns(reader, finder, kept));
   TF_RETURN_IF_ERROR(CheckFound(finder));
-  for (Slot& slot : slots_) {
+  for (Slot& slot : slots_.all) {
     if (slot.columns.empty() && slot.is_fed && slot.kind != Slot::Kind::kExamples) {
       TF_RETURN_IF_ERROR(SettleUnfound(reader, finder, slot));
     }
   }
 
+  number_style_ = reader.NumberStyleOf(ColumnsOfSingleNumbers(slots_));
   BoundColumns bound;
   for (const int column : kept) bound.kept.push_back(reader.Select(column));
-  for (size_t i = 0; i < slots_.size(); ++i) {
-    if (!slots_[i].is_fed || slots_[i].kind == Slot::Kind::kFeature) continue;
-    const bool is_examples = slots_[i].kind == Slot::Kind::kExamples;
+  for (size_t i = 0; i < slots_.all.size(); ++i) {
+    if (!slots_.all[i].is_fed || slots_.all[i].kind == Slot::Kind::kFeature) continue;
+    const bool is_examples = slots_.all[i].kind == Slot::Kind::kExamples;
     TF_ASSIGN_OR_RETURN(bound.feeds.emplace_back(),
-                        is_examples ? MakeExampleFeed(reader, i) : MakeFeed(reader, slots_[i]));
+                        is_examples ? MakeExampleFeed(reader, i) : MakeFeed(reader, slots_.all[i]));
   }
   if (!unused_defaults_.empty()) {
     return errors::NotFound("--default: '", unused_defaults_.front(),
                             "' is no column that the model takes; it takes ",
-                            StrJoin(SlotNames(), ", "));
+                            StrJoin(slots_.Names(), ", "));
   }
   is_first_file_ = false;
   return bound;
@@ -376,7 +301,7 @@ StatusOr<BoundColumns> ColumnBinder::Bind(RowReader& reader) {
 
 Status ColumnBinder::CheckFound(const ColumnFinder& finder) const {
   bool has_only_defaults = true;
-  for (const Slot& slot : slots_) {
+  for (const Slot& slot : slots_.all) {
     const bool is_found = !slot.columns.empty();
     const bool is_examples = slot.kind == Slot::Kind::kExamples;
     if (slot.kind != Slot::Kind::kExtra && (is_found || (slot.is_required() && !is_examples))) {
@@ -394,22 +319,22 @@ Status ColumnBinder::CheckFound(const ColumnFinder& finder) const {
     }
   }
   if (!has_only_defaults) return OkStatus();
-  return errors::NotFound("there is no column for any of ", StrJoin(SlotNames(), ", "), "; ",
+  return errors::NotFound("there is no column for any of ", StrJoin(slots_.Names(), ", "), "; ",
                           finder.DescribeAll());
 }
 
 StatusOr<std::unique_ptr<RowFeed>> ColumnBinder::MakeExampleFeed(RowReader& reader, size_t index) {
-  Slot& input = slots_[index];
+  Slot& input = slots_.all[index];
   input.has_batch_axis = input.wanted.shape.dims() != 0;
   std::unique_ptr<RowFeed> record;
   if (!input.columns.empty()) {
     TF_ASSIGN_OR_RETURN(record, MakeFeed(reader, input));
   }
   std::vector<ExampleFeed::Feature> features;
-  while (++index < slots_.size() && slots_[index].kind == Slot::Kind::kFeature) {
-    Slot& slot = slots_[index];
+  while (++index < slots_.all.size() && slots_.all[index].kind == Slot::Kind::kFeature) {
+    Slot& slot = slots_.all[index];
     // A record has its features already.
-    if (slot.is_in_record && !slot.source && !slot.fallback && !last_default_) continue;
+    if (slot.is_in_record && !slot.source && !slot.fallback && !slots_.last_default) continue;
     TF_ASSIGN_OR_RETURN(std::unique_ptr<RowFeed> values, MakeFeed(reader, slot));
     features.push_back({slot.wanted.name, std::move(values)});
   }

@@ -25,11 +25,11 @@ WarningHandler WithoutRepeats(WarningHandler note) {
 }  // namespace
 
 StatusOr<std::unique_ptr<FeedStream>> FeedStream::Open(InputPaths paths,
-                                                       std::vector<RowInput> inputs,
+                                                       const std::vector<RowInput>& inputs,
                                                        FeedOptions options, int threads) {
   std::unique_ptr<FeedStream> stream(new FeedStream());
   options.note = WithoutRepeats(std::move(options.note));
-  TF_ASSIGN_OR_RETURN(stream->reader_, BatchReader::Open(std::move(paths), std::move(inputs),
+  TF_ASSIGN_OR_RETURN(stream->reader_, BatchReader::Open(std::move(paths), inputs,
                                                          std::move(options), &stream->stop_));
   if (threads > 1) stream->thread_ = std::thread(&FeedStream::ReadAhead, stream.get(), threads);
   return stream;

@@ -30,7 +30,8 @@ class FeedStream {
  public:
   // With several `threads`, the next batches are read and decoded while the caller works. Each
   // note is given once.
-  static StatusOr<std::unique_ptr<FeedStream>> Open(InputPaths paths, std::vector<RowInput> inputs,
+  static StatusOr<std::unique_ptr<FeedStream>> Open(InputPaths paths,
+                                                    const std::vector<RowInput>& inputs,
                                                     FeedOptions options, int threads);
   FeedStream(const FeedStream&) = delete;
   FeedStream& operator=(const FeedStream&) = delete;

@@ -30,6 +30,15 @@ def main() -> None:
     x, y = np.array([[1, 2]], "<f8"), np.array([3], "<f4")
     np.savez("stored.npz", allow_pickle=False, **{"x": x, "scope/y:0": y})
     np.savez_compressed("deflated.npz", allow_pickle=False, **{"x": x, "scope/y:0": y})
+    np.savez_compressed(
+        "customers.npz",
+        id=["007", "8"],
+        age=[40.5, 31],
+        city=["Paris", "Oslo, NO"],
+        visits=[2, 0],
+        weights=np.ones(3),
+        version=1,
+    )
 
 
 if __name__ == "__main__":

@@ -23,6 +23,9 @@ printf 'a,b,c\n1,1,2\n' >rows.csv
 
 cp testdata/graphs/tf1.1/mlp/graph.pb old.pb
 cp testdata/models/noise.jpg cat.jpg
+mkdir -p photos/cats
+cp cat.jpg photos/cats/tom.jpg
+cp -R testdata/scoring shop
 printf '%s\n' cat dog >labels.txt
 build/graphrun ops --out their_ops.pb
 

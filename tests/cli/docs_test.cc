@@ -317,7 +317,12 @@ INSTANTIATE_TEST_SUITE_P(Pages, DocsTest, ::testing::ValuesIn(PagePaths()), [](c
 });
 
 TEST(DocsCoverageTest, ThePageOfTheCommandLineHasEveryFlag) {
-  const std::set<std::string> mentioned = FlagsIn(ReadFile(SourcePath("docs/cli.md")));
+  // A command may have a page of its own, to which the table at the top links.
+  const std::string manual = ReadFile(SourcePath("docs/cli.md"));
+  std::set<std::string> mentioned = FlagsIn(manual);
+  for (const std::string& link : Between(Before(manual, "\n\n`MODEL`"), "](", ")")) {
+    if (link.ends_with(".md")) mentioned.merge(FlagsIn(ReadFile(SourcePath("docs/" + link))));
+  }
   ASSERT_TRUE(KnownFlags().at("run").contains("--feed"));
   for (const std::string& flag : KnownFlags().at("")) EXPECT_TRUE(mentioned.contains(flag)) << flag;
 }

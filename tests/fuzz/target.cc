@@ -9,9 +9,9 @@
 namespace graphrun::fuzz {
 
 std::vector<const Target*> AllTargets() {
-  return {&kArrayTarget,      &kCheckpointTarget, &kImageTarget, &kImportTarget,
-          &kLiteralTarget,    &kOpSpecTarget,     &kOpTarget,    &kRecordsTarget,
-          &kSavedModelTarget, &kStableHloTarget};
+  return {&kArrayTarget,   &kCheckpointTarget, &kImageTarget,    &kImportTarget,
+          &kLiteralTarget, &kOpSpecTarget,     &kOpTarget,       &kRecordsTarget,
+          &kRowsTarget,    &kSavedModelTarget, &kStableHloTarget};
 }
 
 void LowerLimits() {

@@ -1,9 +1,10 @@
-// Makes the contents of files of records.
+// Makes the contents of files of records, and of samples.
 #ifndef GRAPHRUN_TESTS_SUPPORT_RECORD_FILES_H_
 #define GRAPHRUN_TESTS_SUPPORT_RECORD_FILES_H_
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "runtime/io/checkpoint/crc32c.h"
 #include "runtime/io/little_endian.h"
@@ -36,6 +37,19 @@ inline std::string ZlibStream(std::string_view bytes) {
     bytes.remove_prefix(size);
   } while (!bytes.empty());
   return stream + FixedBytes(__builtin_bswap32(high << 16 | low));
+}
+
+// At 8000 Hz. The channels of each frame follow each other.
+inline std::string WavFile(uint16_t channels, const std::vector<int16_t>& samples) {
+  const auto chunk = [](const char* tag, const std::string& body) {
+    return tag + FixedBytes<uint32_t>(body.size()) + body;
+  };
+  std::string data;
+  for (const int16_t sample : samples) data += FixedBytes(sample);
+  const std::string format = FixedBytes<uint16_t>(1) + FixedBytes(channels) +
+                             FixedBytes<uint32_t>(8000) + FixedBytes<uint32_t>(16000 * channels) +
+                             FixedBytes<uint16_t>(2 * channels) + FixedBytes<uint16_t>(16);
+  return chunk("RIFF", "WAVE" + chunk("fmt ", format) + chunk("data", data));
 }
 
 }  // namespace graphrun::test

@@ -171,9 +171,10 @@ StatusOr<Tensor> DecodeImageFeed(std::string_view bytes, const FeedTarget& targe
     return errors::InvalidArgument("an input of type ", dtype, " cannot take an image");
   }
   TF_ASSIGN_OR_RETURN(Layout layout, ChooseLayout(target.shape, options));
-  TF_ASSIGN_OR_RETURN(const Tensor picture,
-                      DecodePicture(bytes, static_cast<int>(layout.channels)));
   const bool is_size_open = layout.height == kUnknownDim || layout.width == kUnknownDim;
+  const int ratio = is_size_open ? 1 : ShrinkingRatio(bytes, std::max(layout.height, layout.width));
+  TF_ASSIGN_OR_RETURN(const Tensor picture,
+                      DecodePicture(bytes, static_cast<int>(layout.channels), ratio));
   if (layout.height == kUnknownDim) layout.height = picture.dim_size(0);
   if (layout.width == kUnknownDim) layout.width = picture.dim_size(1);
   TF_RETURN_IF_ERROR(CheckImageSize({layout.batch, layout.height, layout.width, layout.channels}));
@@ -183,9 +184,9 @@ StatusOr<Tensor> DecodeImageFeed(std::string_view bytes, const FeedTarget& targe
   const std::string reason = ChooseRange(dtype, chosen);
   TF_ASSIGN_OR_RETURN(Tensor result, Arrange(pixels, layout, dtype, chosen));
   if (note) {
-    note(StrCat("fed '", target.name, "' a ", picture.dim_size(1), " x ", picture.dim_size(0),
-                " image as ", FormatType(dtype, result.shape()), ", ",
-                RangeText(chosen, layout.channels), reason,
+    const auto [height, width] = OriginalSize(bytes, picture);
+    note(StrCat("fed '", target.name, "' a ", width, " x ", height, " image as ",
+                FormatType(dtype, result.shape()), ", ", RangeText(chosen, layout.channels), reason,
                 is_size_open ? "; --resize chooses another size" : ""));
   }
   return result;

@@ -40,9 +40,11 @@ uint32_t ExifOrientation(std::string_view jpeg) {
   return 1;
 }
 
+bool SwapsSides(uint32_t orientation) { return orientation >= 5 && orientation <= 8; }
+
 // Turns the image upright, and adds or merges channels. A source of 4 channels has them all kept.
 StatusOr<Tensor> Present(const Tensor& image, uint32_t orientation, int channels) {
-  const bool swaps = orientation >= 5 && orientation <= 8;
+  const bool swaps = SwapsSides(orientation);
   const bool flips_x = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
   const bool flips_y = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
   const int64_t height = image.dim_size(0);
@@ -69,8 +71,11 @@ StatusOr<Tensor> Present(const Tensor& image, uint32_t orientation, int channels
 }
 
 // With 3 channels, or 4 if the format has them and they are wanted. WebP may have 4 anyway.
-StatusOr<Tensor> DecodeInColor(std::string_view bytes, ImageFormat format, bool wants_alpha) {
-  if (format == ImageFormat::kJpeg) return DecodeJpeg(bytes, {.channels = 3, .accurate_dct = true});
+StatusOr<Tensor> DecodeInColor(std::string_view bytes, ImageFormat format, bool wants_alpha,
+                               int ratio) {
+  if (format == ImageFormat::kJpeg) {
+    return DecodeJpeg(bytes, {.channels = 3, .ratio = ratio, .accurate_dct = true});
+  }
   if (format == ImageFormat::kBmp) return DecodeBmp(bytes, wants_alpha ? 4 : 3);
   if (format == ImageFormat::kPng) {
     // libpng's alpha for an image that has none is not always opaque.
@@ -84,47 +89,99 @@ StatusOr<Tensor> DecodeInColor(std::string_view bytes, ImageFormat format, bool 
   return frames.Slice(0, 1).Reshaped({frames.dim_size(1), frames.dim_size(2), frames.dim_size(3)});
 }
 
-// Resizes the middle axis of [outer, size, inner] with a triangle that spans an output pixel.
-template <typename T>
-StatusOr<Tensor> ResizeAxis(const T* in, int64_t outer, int64_t size, int64_t inner,
-                            int64_t new_size) {
-  TF_ASSIGN_OR_RETURN(Tensor result, Tensor::Allocate(DT_FLOAT, {outer, new_size, inner}));
-  std::ranges::fill(result.values<float>(), 0.0F);
+// The pixels along an axis from which one new pixel is made.
+struct Blend {
+  int64_t first = 0;
+  std::vector<float> shares;
+};
+
+// By a triangle that spans a new pixel.
+std::vector<Blend> BlendsFor(int64_t size, int64_t new_size) {
   const double step = static_cast<double>(size) / static_cast<double>(new_size);
   const double radius = std::max(step, 1.0);
+  std::vector<Blend> blends(new_size);
+  std::vector<double> weights;
   for (int64_t i = 0; i < new_size; ++i) {
     const double centre = (static_cast<double>(i) + 0.5) * step - 0.5;
-    const int64_t first = std::max<int64_t>(std::llround(std::ceil(centre - radius)), 0);
-    std::vector<double> weights;
+    blends[i].first = std::max<int64_t>(std::llround(std::ceil(centre - radius)), 0);
+    weights.clear();
     double total = 0;
-    for (int64_t j = first; j < size && static_cast<double>(j) < centre + radius; ++j) {
+    for (int64_t j = blends[i].first; j < size && static_cast<double>(j) < centre + radius; ++j) {
       total += weights.emplace_back(radius - std::abs(static_cast<double>(j) - centre));
     }
-    for (int64_t o = 0; o < outer; ++o) {
-      float* const out = result.data<float>() + (o * new_size + i) * inner;
-      const T* source = in + (o * size + first) * inner;
-      for (const double weight : weights) {
-        const auto share = static_cast<float>(weight / total);
-        for (int64_t k = 0; k < inner; ++k) out[k] += share * *source++;
-      }
+    blends[i].shares.reserve(weights.size());
+    for (const double weight : weights)
+      blends[i].shares.push_back(static_cast<float>(weight / total));
+  }
+  return blends;
+}
+
+void BlendRows(const uint8* image, int64_t row_size, const Blend& blend, float* line) {
+  std::fill_n(line, row_size, 0.0F);
+  const uint8* row = image + blend.first * row_size;
+  for (const float share : blend.shares) {
+#pragma omp simd
+    for (int64_t k = 0; k < row_size; ++k) line[k] += share * static_cast<float>(row[k]);
+    row += row_size;
+  }
+}
+
+// Each pixel is summed as if it had the most channels, which is one vector. So `line` must have
+// that many floats to spare.
+constexpr int kMostChannels = 4;
+
+void BlendPixels(const float* line, int64_t channels, const std::vector<Blend>& blends,
+                 float* out) {
+  for (const Blend& blend : blends) {
+    float sums[kMostChannels] = {};
+    const float* pixel = line + blend.first * channels;
+    for (const float share : blend.shares) {
+      for (int c = 0; c < kMostChannels; ++c) sums[c] += share * pixel[c];
+      pixel += channels;
+    }
+    for (int c = 0; c < kMostChannels; ++c) {
+      if (c < channels) *out++ = sums[c];
     }
   }
-  return result;
 }
 
 }  // namespace
 
-StatusOr<Tensor> DecodePicture(std::string_view bytes, int channels) {
+StatusOr<Tensor> DecodePicture(std::string_view bytes, int channels, int ratio) {
   TF_ASSIGN_OR_RETURN(const ImageFormat format, DetectImageFormat(bytes));
-  TF_ASSIGN_OR_RETURN(const Tensor image, DecodeInColor(bytes, format, channels == 4));
+  TF_ASSIGN_OR_RETURN(const Tensor image, DecodeInColor(bytes, format, channels == 4, ratio));
   return Present(image, format == ImageFormat::kJpeg ? ExifOrientation(bytes) : 1, channels);
+}
+
+int ShrinkingRatio(std::string_view bytes, int64_t side) {
+  const StatusOr<TensorShape> shape = JpegShape(bytes);
+  if (!shape.ok()) return 1;
+  const int64_t shorter = std::min(shape->dim_size(0), shape->dim_size(1));
+  int ratio = 8;
+  while (ratio > 1 && shorter / ratio / 2 < side) ratio /= 2;
+  return ratio;
+}
+
+std::pair<int64_t, int64_t> OriginalSize(std::string_view bytes, const Tensor& decoded) {
+  const StatusOr<TensorShape> shape = JpegShape(bytes);
+  if (!shape.ok()) return {decoded.dim_size(0), decoded.dim_size(1)};
+  const int first = SwapsSides(ExifOrientation(bytes)) ? 1 : 0;
+  return {shape->dim_size(first), shape->dim_size(1 - first)};
 }
 
 StatusOr<Tensor> ResizePicture(const Tensor& image, int64_t height, int64_t width) {
   const int64_t channels = image.dim_size(2);
-  TF_ASSIGN_OR_RETURN(const Tensor rows, ResizeAxis(image.data<uint8>(), 1, image.dim_size(0),
-                                                    image.dim_size(1) * channels, height));
-  return ResizeAxis(rows.data<float>(), height, image.dim_size(1), channels, width);
+  const int64_t row_size = image.dim_size(1) * channels;
+  TF_ASSIGN_OR_RETURN(Tensor result, Tensor::Allocate(DT_FLOAT, {height, width, channels}));
+  const std::vector<Blend> across = BlendsFor(image.dim_size(1), width);
+  std::vector<float> line(row_size + kMostChannels);
+  float* out = result.data<float>();
+  for (const Blend& down : BlendsFor(image.dim_size(0), height)) {
+    BlendRows(image.data<uint8>(), row_size, down, line.data());
+    BlendPixels(line.data(), channels, across, out);
+    out += width * channels;
+  }
+  return result;
 }
 
 }  // namespace graphrun

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "runtime/io/convert_tensor.h"
 #include "runtime/io/escape.h"
@@ -62,9 +63,11 @@ StatusOr<Tensor> ConvertValues(const Tensor& values, DataType dtype) {
 }
 
 StatusOr<Tensor> ParseSeparatedNumbers(std::string_view text, DataType dtype, NumberStyle style) {
-  const std::vector<std::string> words = absl::StrSplit(
-      std::string(text), absl::ByAnyChar(style.comma_is_decimal ? " \t\r\n;" : " \t\r\n;,"),
-      absl::SkipEmpty());
+  // A comma separates where a space follows it, or where nothing else does.
+  const std::string spaced = absl::StrReplaceAll({text.data(), text.size()}, {{", ", " "}});
+  std::vector<std::string> words =
+      absl::StrSplit(spaced, absl::ByAnyChar(" \t\r\n;"), absl::SkipEmpty());
+  if (words.size() == 1 && !style.comma_is_decimal) words = absl::StrSplit(spaced, ',');
   TF_ASSIGN_OR_RETURN(Tensor values, Tensor::Allocate(dtype, {std::ssize(words)}));
   for (int64_t i = 0; i < std::ssize(words); ++i) {
     TF_RETURN_IF_ERROR(StoreText(words[i], style, values, i));

@@ -47,6 +47,10 @@ struct TableColumn {
   std::string name;
   Role role = Role::kOrdinary;
   TableCell sample;  // One of its first cells, and not an empty one if there is another.
+
+  // Whether its first cells have numbers in which that mark can only be the decimal one.
+  bool has_decimal_point = false;
+  bool has_decimal_comma = false;
 };
 
 struct TableRow {
@@ -69,7 +73,9 @@ class RowReader {
   // False where they are only numbered from 1.
   bool has_names() const { return has_names_; }
 
-  NumberStyle number_style() const { return number_style_; }
+  // What these columns show, which must hold numbers. Others may hold anything, such as "1,2".
+  NumberStyle NumberStyleOf(const std::vector<int>& columns) const;
+
   const Place& place() const { return place_; }
 
   // Where each row names its own columns, one that the first rows lack may still come. Returns the
@@ -102,7 +108,7 @@ class RowReader {
 
   std::vector<TableColumn> columns_;
   bool has_names_ = true;
-  NumberStyle number_style_;
+  bool has_semicolons_ = false;  // Between cells, as where the comma is the decimal mark.
   Place place_;
 
  private:

@@ -29,7 +29,10 @@ StatusOr<std::string_view> PeekSample(ByteStream* stream) {
 
 bool IsFilled(const CsvField& cell) { return !WithoutSpaces(cell.raw).empty(); }
 
-bool HoldsNumber(const CsvField& cell) { return IsTypedNumber(WithoutSpaces(cell.raw)); }
+bool HoldsNumber(const CsvField& cell) {
+  const std::string_view text = WithoutSpaces(cell.raw);
+  return IsTypedNumber(text) || MarksMissingNumber(text);
+}
 
 // The first rows as one separator cuts them, and the one at which the table starts.
 struct Reading {
@@ -42,6 +45,19 @@ struct Reading {
   size_t CountRows(size_t first, size_t width) const {
     return std::count_if(cells.begin() + static_cast<std::ptrdiff_t>(first), cells.end(),
                          [width](const auto& row) { return row.size() == width; });
+  }
+
+  int64_t CountFilled(size_t row) const { return std::ranges::count_if(cells[row], IsFilled); }
+
+  // Whether the rows above this one are unlike it, as a title is unlike a header.
+  bool StandsOut(size_t row) const {
+    if (row == 0) return true;
+    if (std::ranges::any_of(cells[row], HoldsNumber)) return false;
+    const int64_t widest_title = CountFilled(row) == 1 && row <= 2 ? 1 : CountFilled(row) - 1;
+    for (size_t above = 0; above < row; ++above) {
+      if (CountFilled(above) > widest_title) return false;
+    }
+    return true;
   }
 
   size_t CommonestWidth() const {
@@ -96,13 +112,11 @@ std::optional<Reading> ReadByNames(std::string_view sample, std::string_view sep
       const std::vector<CsvField>& row = reading.cells[i];
       const size_t count = names.CountIn(row);
       if (count == 0 || count < most_names) continue;
-      const bool has_number = std::ranges::any_of(row, HoldsNumber);
-      if (count == 1 && i > 0 && has_number) continue;
+      if (count == 1 && !reading.StandsOut(i)) continue;
       if (count == most_names) {
         const size_t below = reading.cells.size() - i - 1;
-        const bool is_wider = std::ranges::count_if(row, IsFilled) >
-                              std::ranges::count_if(best->cells[best->top], IsFilled);
-        if (!is_wider || has_number || 2 * reading.CountRows(i + 1, row.size()) <= below) continue;
+        const bool is_wider = reading.CountFilled(i) > best->CountFilled(best->top);
+        if (!is_wider || 2 * reading.CountRows(i + 1, row.size()) <= below) continue;
       }
       reading.top = i;
       best = reading;
@@ -154,8 +168,6 @@ size_t WidthOf(const Reading& reading, bool has_header) {
 
 void DescribeColumns(const Reading& reading, bool has_header, TableLayout& layout) {
   layout.columns.resize(WidthOf(reading, has_header));
-  bool has_decimal_point = false;
-  bool has_decimal_comma = false;
   for (size_t column = 0; column < layout.columns.size(); ++column) {
     TableColumn& described = layout.columns[column];
     described.name = has_header ? WithoutSpaces(reading.cells[reading.top][column].Text())
@@ -169,14 +181,10 @@ void DescribeColumns(const Reading& reading, bool has_header, TableLayout& layou
       const CsvField& cell = reading.cells[i][column];
       if (described.sample.text.empty()) described.sample.Set(TableCell::Kind::kTyped, cell.Text());
       const char mark = DecimalMarkOf(WithoutSpaces(cell.raw));
-      has_decimal_point |= mark == '.';
-      has_decimal_comma |= mark == ',';
+      described.has_decimal_point |= mark == '.';
+      described.has_decimal_comma |= mark == ',';
     }
   }
-  const bool is_semicolon = layout.separator == ';';
-  layout.number_style = {
-      .comma_is_decimal = has_decimal_point == has_decimal_comma ? is_semicolon : has_decimal_comma,
-      .point_may_group = has_decimal_comma && !has_decimal_point};
 }
 
 }  // namespace

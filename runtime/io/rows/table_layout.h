@@ -22,8 +22,7 @@ struct TableHints {
 struct TableLayout {
   char separator = ',';
   std::vector<TableColumn> columns;  // None for a file without rows.
-  NumberStyle number_style;
-  bool has_comments = false;  // Lines that start with "# " are no rows.
+  bool has_comments = false;         // Lines that start with "# " are no rows.
 
   std::string header;       // As the file has it; empty if it has none.
   bool was_named = false;   // The header has one of the hints' names.

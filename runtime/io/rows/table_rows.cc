@@ -16,7 +16,8 @@ class TableRows : public RowReader {
       : stream_(std::move(source.stream)), layout_(std::move(layout)), line_(layout_.top_line) {
     columns_ = layout_.columns;
     has_names_ = !layout_.header.empty();
-    number_style_ = layout_.number_style;
+    has_no_separator_ = has_names_ && layout_.header.find(layout_.separator) == std::string::npos;
+    has_semicolons_ = layout_.separator == ';';
     place_ = PlaceIn(source.name, "line");
     dialect_ = {.separator = layout_.separator, .allows_padding = true};
   }
@@ -34,8 +35,7 @@ class TableRows : public RowReader {
       if (!has_row) return false;
     } while (IsNoRow());
 
-    // Nothing can separate the cells of a single column.
-    if (columns_.size() == 1 && has_names_ && CountFilled() > 1 && !fields_[0].is_quoted) {
+    if (has_no_separator_ && fields_.size() > 1 && !fields_[0].is_quoted) {
       fields_ = {CsvField{text_}};
     }
     row->fault = fault_;
@@ -126,6 +126,7 @@ class TableRows : public RowReader {
   PlainStream stream_;
   TableLayout layout_;
   CsvDialect dialect_;
+  bool has_no_separator_;  // The header is one cell, so each row is.
   int64_t line_;
 
   // Of the record that was cut last. They point into the stream.

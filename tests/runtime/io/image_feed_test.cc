@@ -52,6 +52,23 @@ TEST(PictureTest, InterpolatesBetweenPixelCentres) {
                 Values<float>({4, 1, 1}, {0, 25, 75, 100}));
 }
 
+TEST(PictureTest, ALargePhotoIsShrunkWhileItIsDecoded) {
+  Tensor photo(DT_UINT8, {200, 256, 3});
+  for (int i = 0; i < photo.NumElements(); ++i) photo.data<uint8>()[i] = i / 3 % 256;
+  const std::string jpeg = ValueOf(EncodeJpeg(photo));
+  EXPECT_EQ(ShrinkingRatio(jpeg, 20), 4);
+  EXPECT_EQ(ShrinkingRatio(jpeg, 51), 1);
+
+  std::string note;
+  const Tensor quick = ValueOf(DecodeImageFeed(jpeg, {"x", DT_FLOAT, {20, 20, 3}}, {.scale = {1}},
+                                               [&](const std::string& text) { note = text; }));
+  const Tensor slow = ValueOf(ResizePicture(ValueOf(DecodePicture(jpeg, 3)), 20, 20));
+  for (int i = 0; i < slow.NumElements(); ++i) {
+    ASSERT_NEAR(quick.data<float>()[i], slow.data<float>()[i], 1.5) << i;
+  }
+  EXPECT_NE(note.find("256 x 200"), std::string::npos) << note;
+}
+
 TEST(PictureTest, TurnsAPhotoUpright) {
   const std::string jpeg = ReadFile(SourcePath("testdata/models/noise.jpg"));
   const std::string quarter_turn_right(
