@@ -5,8 +5,8 @@
 #include "cli/console.h"
 #include "cli/json_reports.h"
 #include "cli/model.h"
-#include "compat/staged_folder.h"
 #include "runtime/io/escape.h"
+#include "runtime/io/staged_folder.h"
 
 namespace graphrun::cli {
 namespace {
@@ -107,7 +107,7 @@ Status DoOps(const OpsFlags& flags) {
   }
   if (flags.history) return AppendOps(flags, ops);
   if (flags.out) {
-    const bool is_input = flags.from && compat::IsWithin(*flags.out, *flags.from);
+    const bool is_input = flags.from && IsWithin(*flags.out, *flags.from);
     if (is_input) return UsageError("--out would overwrite --from");
     CommandFiles files;
     files.AddInputs(flags.plugins, "a plugin");

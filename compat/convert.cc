@@ -2,10 +2,10 @@
 
 #include "compat/check.h"
 #include "compat/model_document.h"
-#include "compat/staged_folder.h"
 #include "compat/upgrade.h"
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/file_system.h"
+#include "runtime/io/staged_folder.h"
 #include "runtime/model/locate.h"
 
 namespace graphrun::compat {

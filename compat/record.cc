@@ -5,11 +5,11 @@
 #include <set>
 
 #include "compat/case_runner.h"
-#include "compat/staged_folder.h"
 #include "compat/verify.h"
 #include "runtime/graph/dependencies.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/npy.h"
+#include "runtime/io/staged_folder.h"
 
 namespace graphrun::compat {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "compat/staged_folder.h"
 #include "compat/verify.h"
 #include "runtime/io/file_system.h"
+#include "runtime/io/staged_folder.h"
 #include "runtime/model/model.h"
 #include "tests/compat/model_fixture.h"
 

@@ -7,9 +7,9 @@
 #include "compat/case_file.h"
 #include "compat/check.h"
 #include "compat/convert.h"
-#include "compat/staged_folder.h"
 #include "compat/verify.h"
 #include "runtime/io/file_system.h"
+#include "runtime/io/staged_folder.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_tensors.h"
 

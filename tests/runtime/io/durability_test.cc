@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "compat/staged_folder.h"
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/checkpoint/checkpoint.h"
+#include "runtime/io/staged_folder.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_tensors.h"
 
@@ -65,8 +65,8 @@ TEST_F(DurabilityTest, ACheckpointIsFlushedWithItsNewFolders) {
 
 TEST_F(DurabilityTest, AStagedFolderIsFlushedWithItsCopies) {
   const std::string source = folder_.Write("source", "bytes");
-  ASSERT_OK(compat::WriteFolderAtomically(folder_.PathOf("case"), [&](const std::string& staging) {
-    return compat::CopyPath(source, staging + "/assets/copy");
+  ASSERT_OK(WriteFolderAtomically(folder_.PathOf("case"), [&](const std::string& staging) {
+    return CopyPath(source, staging + "/assets/copy");
   }));
   for (const char* name : {"case", "case/assets", "case/assets/copy"})
     EXPECT_TRUE(WasFlushed(name)) << name;
@@ -85,8 +85,8 @@ TEST_F(DurabilityTest, ReplacedFilesKeepTheirOwnerAndPermissions) {
     ASSERT_EQ(chmod(folder_.PathOf(name).c_str(), 0710), 0);
   }
   ASSERT_OK(Save());
-  ASSERT_OK(compat::WriteFolderAtomically(folder_.PathOf("case"),
-                                          [](const std::string&) { return OkStatus(); }));
+  ASSERT_OK(
+      WriteFolderAtomically(folder_.PathOf("case"), [](const std::string&) { return OkStatus(); }));
   for (const char* name : names) {
     EXPECT_EQ(StatusOf(name).st_uid, owner) << name;
     EXPECT_EQ(StatusOf(name).st_gid, group) << name;
