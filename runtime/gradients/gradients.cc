@@ -55,8 +55,9 @@ class Differentiation {
     }
     builder_.reset();
     call_.SetResults({}, std::move(kept));
-    const absl::Span<const Node* const> nodes = call_.graph.nodes();
-    NodeCopier(&result.graph).Copy(nodes.first(nodes.size() - 1));  // The last is the root.
+    std::vector<const Node*> nodes = call_.graph.nodes();
+    std::erase(nodes, call_.results);  // The body of a v1 loop comes after it.
+    NodeCopier(&result.graph).Copy(nodes);
     return result;
   }
 
