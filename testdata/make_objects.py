@@ -5,7 +5,7 @@
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -124,6 +124,61 @@ def write_composite_inputs(folder: Path) -> None:
     tf.saved_model.save(module, str(folder / "composite_inputs"), signatures=signatures)
 
 
+class Bounds(NamedTuple):
+    low: Any
+    high: Any
+
+
+class Structures(tf.Module):
+    """Its attributes, arguments and results are nested, and `run` is a name that a Model has."""
+
+    def __init__(self) -> None:
+        self.layers = [Inner(), "not saved", Inner()]
+        self.by_name = {"scale": tf.Variable(2.0, name="scale"), "first": self.layers[0]}
+        self.pair = (tf.Variable(1, trainable=False), tf.constant([7, 8]))
+        self.run = tf.Variable("text")
+
+    @tf.function
+    def __call__(self, x: Any, negate: bool = False) -> Any:
+        return {"y": (-x if negate else x) * self.by_name["scale"]}
+
+    @tf.function
+    def double(self, x: Any) -> Any:
+        return x + x
+
+    @tf.function
+    def nested(self, pair: Any, *more: Any, mode: str = "sum", **named: Any) -> Any:
+        total = pair[0] - pair[1]["b"] * pair[1]["a"] + sum(more) + named["z"] - 2 * named["c"]
+        return [Bounds(total - 1, total + 1), None, {"b": total, "a": -total}]
+
+    @tf.function(input_signature=[tf.SparseTensorSpec([None, 3], tf.float32)])
+    def sparse(self, x: Any) -> Any:
+        return tf.sparse.transpose(x)
+
+    @tf.function(input_signature=[tf.RaggedTensorSpec([None, None], tf.string)])
+    def ragged(self, words: Any) -> Any:
+        return tf.strings.length(words)
+
+    @tf.function
+    def never_called(self, x: Any) -> Any:
+        return x
+
+
+def write_structures(folder: Path) -> None:
+    module = Structures()
+    for negate in (False, True):
+        module(tf.zeros([2]), negate)
+    for dtype in (tf.float32, tf.int32, tf.string):
+        module.double.get_concrete_function(tf.TensorSpec(None, dtype))
+    one = tf.constant(1.0)
+    module.nested((one, {"b": one, "a": one}), one, z=one, c=one)
+    module.concrete = module.__call__.get_concrete_function(tf.TensorSpec([2]), True)
+    serve = tf.function(
+        lambda image: {"sum": tf.reduce_sum(module(image)["y"])}, [tf.TensorSpec([2])]
+    )
+    tf.saved_model.save(module, str(folder / "structures"), signatures=serve)
+
+
 def main() -> None:
     folder = Path(sys.argv[1])
     with tempfile.TemporaryDirectory() as scratch:
@@ -131,6 +186,7 @@ def main() -> None:
     write_keras_in_module(folder)
     write_anonymous_tables(folder)
     write_composite_inputs(folder)
+    write_structures(folder)
     for fingerprint in folder.glob("*/fingerprint.pb"):
         fingerprint.unlink()
 

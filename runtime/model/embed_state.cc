@@ -75,7 +75,8 @@ class StateEditor {
   Status status_;
 };
 
-// The variable or table that `node` fills, if it is the Merge that FillOnFirstUse leaves.
+}  // namespace
+
 const Node* StateFilledBy(const Node& node) {
   if (node.control_flow() != ControlFlow::kMerge || node.num_inputs() != 2) return nullptr;
   const Node& branch = *node.input(1).node;
@@ -85,8 +86,6 @@ const Node* StateFilledBy(const Node& node) {
                     state.name().starts_with(StrCat(node.name(), "/", state.op()));
   return fits ? &state : nullptr;
 }
-
-}  // namespace
 
 bool DeclaresTable(const Node& node) { return node.trait<trait::DeclaresTable>() != nullptr; }
 

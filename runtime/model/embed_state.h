@@ -21,6 +21,9 @@ Status EmbedVariable(Graph* graph, const Node& variable, const Tensor& value);
 // The same for a table, which is filled whenever it is found empty.
 Status EmbedTable(Graph* graph, const Node& table, const Tensor& keys, const Tensor& values);
 
+// The variable or table that `node` fills, if it is such a Merge; otherwise null.
+const Node* StateFilledBy(const Node& node);
+
 // Undoes those two: each such Merge becomes an Identity of the state. Returns their names, by which
 // the original graph can be made to fill it. The graph has to be pruned afterwards.
 StatusOr<std::vector<std::string>> UnembedState(Graph* graph);

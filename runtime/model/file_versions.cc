@@ -13,6 +13,7 @@ std::map<std::string, std::string> VersionsOfFiles(const Model& model) {
   } else if (!model.checkpoint.empty()) {
     paths = MatchFiles(model.checkpoint, {.readable = {"/"}}).value_or(paths);
   }
+  paths.push_back(model.path);
   for (const Asset& asset : model.assets) paths.push_back(asset.path);
 
   std::map<std::string, std::string> versions;
@@ -27,9 +28,23 @@ std::map<std::string, std::string> VersionsOfFiles(const Model& model) {
 
 Status CheckFilesAreUnchanged(const Model& model) {
   for (const auto& [path, version] : VersionsOfFiles(model)) {
+    if (path == model.path) continue;  // A session does not open it again.
     const auto loaded = model.file_versions.find(path);
     if (loaded == model.file_versions.end() || loaded->second == version) continue;
     return errors::DataLoss("'", path, "' has changed since the model was loaded; load it again");
+  }
+  return OkStatus();
+}
+
+Status CheckFilesCanBeCopied(const Model& model) {
+  const std::map<std::string, std::string> versions = VersionsOfFiles(model);
+  std::vector<std::string> paths = {model.path};
+  for (const Asset& asset : model.assets) paths.push_back(asset.path);
+  for (const std::string& path : paths) {
+    const auto loaded = model.file_versions.find(path);
+    if (loaded == model.file_versions.end()) continue;
+    if (versions.contains(path) && versions.at(path) == loaded->second) continue;
+    return errors::FailedPrecondition("'", path, "' has changed since the model was loaded");
   }
   return OkStatus();
 }

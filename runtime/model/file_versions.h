@@ -12,6 +12,9 @@ std::map<std::string, std::string> VersionsOfFiles(const Model& model);
 // A checkpoint or an asset that the caller has put into the model itself is not checked.
 Status CheckFilesAreUnchanged(const Model& model);
 
+// Fails if the graph's file or an asset has changed, or is gone.
+Status CheckFilesCanBeCopied(const Model& model);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_RUNTIME_MODEL_FILE_VERSIONS_H_

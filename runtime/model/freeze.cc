@@ -108,9 +108,9 @@ StatusOr<Model> WithTableExports(Model model, const std::vector<const Node*>& ta
   return model;
 }
 
-}  // namespace
-
-StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options) try {
+// `session_of` gets the model with some more nodes.
+StatusOr<FrozenModel> FreezeIn(absl::FunctionRef<StatusOr<Session>(const Model&)> session_of,
+                               const Model& model, const FreezeOptions& options) try {
   FrozenModel frozen;
   TF_ASSIGN_OR_RETURN(CallGraph call, Cut(*model.graph, options, &frozen));
   // The model may have been frozen before.
@@ -127,8 +127,7 @@ StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options) t
                   [](const Node* node) { return DeclaresTable(*node); });
   std::vector<std::string> exports;
   TF_ASSIGN_OR_RETURN(const Model extended, WithTableExports(model, tables, &exports));
-  TF_ASSIGN_OR_RETURN(Session session,
-                      CreateSession(extended, options.session, options.run, options.warn));
+  TF_ASSIGN_OR_RETURN(Session session, session_of(extended));
   for (const std::string& init : inits) {
     TF_RETURN_IF_ERROR(errors::WithContext(session.Run({}, {}, {init}, options.run).status(),
                                            "cannot run '", init, "'"));
@@ -161,6 +160,23 @@ StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options) t
   return frozen;
 } catch (...) {
   return errors::FromCurrentException();
+}
+
+}  // namespace
+
+StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options) {
+  const auto restored = [&options](const Model& extended) {
+    return CreateSession(extended, options.session, options.run, options.warn);
+  };
+  return FreezeIn(restored, model, options);
+}
+
+StatusOr<FrozenModel> Freeze(const Model& model, const Session& session,
+                             const FreezeOptions& options) {
+  const auto shared = [&session](const Model& extended) -> StatusOr<Session> {
+    return session.WithGraph(extended.graph);
+  };
+  return FreezeIn(shared, model, options);
 }
 
 }  // namespace graphrun

@@ -41,6 +41,10 @@ struct FrozenModel {
 // dropped, but custom gradients stay.
 StatusOr<FrozenModel> Freeze(const Model& model, const FreezeOptions& options);
 
+// The same, with the state that a session of the model has now. `options.session` is not used.
+StatusOr<FrozenModel> Freeze(const Model& model, const Session& session,
+                             const FreezeOptions& options);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_RUNTIME_MODEL_FREEZE_H_

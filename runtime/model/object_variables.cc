@@ -68,6 +68,17 @@ void TieObjectVariables(Model& model, Graph& graph) {
   }
 }
 
+absl::flat_hash_set<std::string> NamesOfSavedVariables(const Model& model) {
+  absl::flat_hash_set<std::string> names = NamesOfRestoredVariables(model);
+  for (const auto& [id, variable] : model.object_variables) {
+    const Node* node = VariableNamed(*model.graph, variable.node);
+    if (node != nullptr && !variable.missed_key.empty()) names.insert(VariableName(*node->info()));
+  }
+  if (model.saver) return names;
+  for (const Node* node : VariableNodes(*model.graph)) names.insert(VariableName(*node->info()));
+  return names;
+}
+
 StatusOr<int> RestoreObjectVariables(const Model& model, const Checkpoint& checkpoint,
                                      Session& session) {
   int count = 0;

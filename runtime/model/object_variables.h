@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "runtime/io/checkpoint/checkpoint.h"
 #include "runtime/model/model.h"
 
@@ -13,6 +14,9 @@ namespace graphrun {
 // Makes all nodes that stand for one object share a variable, and sets the model's
 // `object_variables`. `graph` is the model's, which nobody has seen yet.
 void TieObjectVariables(Model& model, Graph& graph);
+
+// The shared names of the variables that a checkpoint of the model holds.
+absl::flat_hash_set<std::string> NamesOfSavedVariables(const Model& model);
 
 // Assigns those that the saver misses, as far as the checkpoint has them. Gives their number.
 StatusOr<int> RestoreObjectVariables(const Model& model, const Checkpoint& checkpoint,

@@ -1,4 +1,5 @@
-// SaveCheckpoint and CheckSavable
+#include "runtime/model/save.h"
+
 #include <algorithm>
 
 #include "runtime/core/exceptions.h"
@@ -85,8 +86,7 @@ Status CheckNothingIsLost(const std::string& prefix, const std::vector<SavedSlic
 
 Status Save(const Model& model, Session& session, const std::string& prefix,
             const RunOptions& options) {
-  TF_ASSIGN_OR_RETURN(const auto saver, PrepareSaver(model, session));
-  TF_ASSIGN_OR_RETURN(const auto slices, SlicesToSave(model, session, saver.get(), options));
+  TF_ASSIGN_OR_RETURN(const auto slices, CheckpointContents(model, session, options));
   if (slices.empty()) {
     return errors::FailedPrecondition("no variable has a value; run the initialiser first");
   }
@@ -114,6 +114,12 @@ Status CheckPrefix(const std::string& prefix) {
 }
 
 }  // namespace
+
+StatusOr<std::vector<SavedSlice>> CheckpointContents(const Model& model, Session& session,
+                                                     const RunOptions& options) {
+  TF_ASSIGN_OR_RETURN(const auto saver, PrepareSaver(model, session));
+  return SlicesToSave(model, session, saver.get(), options);
+}
 
 Status SaveCheckpoint(const Model& model, Session& session, const std::string& prefix,
                       const RunOptions& run_options) try {

@@ -3,108 +3,18 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
-#include "graphrun/proto/meta_graph.pb.h"
 #include "runtime/graph/function_library.h"
-#include "runtime/io/file_system.h"
+#include "runtime/graph/node_copier.h"
 #include "runtime/model/anonymous_tables.h"
-#include "runtime/model/function_trace.h"
+#include "runtime/model/object_graph.h"
 
 namespace graphrun {
 namespace {
-
-constexpr std::string_view kTraceMark = ".trace_";
 
 // Of a listing. A model without signatures gets one for each.
 constexpr size_t kMostFunctions = 256;
 constexpr int kDeepestFunction = 8;
 constexpr size_t kLongestName = 256;
-
-class ObjectGraph {
- public:
-  explicit ObjectGraph(const Model& model)
-      : library_(model.graph->functions()),
-        objects_(model.file.meta_graph() != nullptr ? model.file.meta_graph()->object_graph_def()
-                                                    : proto::SavedObjectGraph::default_instance()) {
-    for (const auto& entry : objects_.concrete_functions()) saved_[entry.key()] = &entry.value();
-  }
-
-  int size() const { return objects_.nodes_size(); }
-
-  // An empty object stands for one that is not there.
-  const proto::SavedObject& Object(int id) const {
-    return id >= 0 && id < size() ? objects_.nodes(id) : proto::SavedObject::default_instance();
-  }
-
-  // By the names of attributes, with dots between them. Those may hold dots themselves.
-  const proto::SavedObject& Find(const proto::SavedObject& start, std::string_view path) const {
-    for (const proto::SavedObject* object = &start;;) {
-      const auto leads_on = [path](const proto::SavedObject::Reference& child) {
-        const std::string& name = child.local_name();
-        return path.starts_with(name) && (path.size() == name.size() || path[name.size()] == '.');
-      };
-      const auto child = std::ranges::find_if(object->children(), leads_on);
-      if (child == object->children().end()) return proto::SavedObject::default_instance();
-      object = &Object(child->node_id());
-      if (path.size() == child->local_name().size()) return *object;
-      path.remove_prefix(child->local_name().size() + 1);
-    }
-  }
-
-  // None unless the object is a function.
-  std::vector<FunctionTrace> TracesOf(const proto::SavedObject& object) const {
-    std::vector<FunctionTrace> traces;
-    const auto add = [&](const std::string& name, const proto::FunctionSpec& spec) {
-      const auto found = saved_.find(name);
-      if (found != saved_.end()) traces.push_back({name, found->second, &spec});
-    };
-    for (const std::string& name : object.function().concrete_functions()) {
-      add(name, object.function().function_spec());
-    }
-    if (object.has_bare_concrete_function()) {
-      const proto::SavedObject::BareFunction& bare = object.bare_concrete_function();
-      add(bare.concrete_function_name(), bare.function_spec());
-    }
-    return traces;
-  }
-
-  std::optional<FunctionTrace> FindTrace(std::string_view name) const {
-    const size_t mark = name.rfind(kTraceMark);
-    size_t number = 0;
-    if (mark != std::string_view::npos &&
-        absl::SimpleAtoi(std::string(name.substr(mark + kTraceMark.size())), &number)) {
-      const std::vector<FunctionTrace> traces = TracesOf(Find(Object(0), name.substr(0, mark)));
-      if (number < traces.size()) return traces[number];
-    }
-    const std::vector<FunctionTrace> traces = TracesOf(Find(Object(0), name));
-    return traces.empty() ? std::nullopt : std::optional(traces[UsualTrace(traces)]);
-  }
-
-  static size_t UsualTrace(const std::vector<FunctionTrace>& traces) {
-    return std::ranges::min_element(traces, {}, CountUnusualArguments) - traces.begin();
-  }
-
-  StatusOr<const OpDef*> DefOf(const FunctionTrace& trace) const {
-    const RegisteredOp* op = nullptr;
-    if (library_ != nullptr) {
-      TF_ASSIGN_OR_RETURN(op, library_->Signature(trace.function));
-    }
-    if (op != nullptr) return &op->def;
-    return errors::InvalidArgument("the library has no function '", trace.function, "'");
-  }
-
-  StatusOr<Signature> Describe(const std::string& name, const FunctionTrace& trace) const {
-    TF_ASSIGN_OR_RETURN(const OpDef* def, DefOf(trace));
-    TF_ASSIGN_OR_RETURN(Signature signature, SignatureOfTrace(trace, *def));
-    signature.name = name;
-    return signature;
-  }
-
- private:
-  const FunctionLibrary* library_;
-  const proto::SavedObjectGraph& objects_;
-  absl::flat_hash_map<std::string_view, const proto::SavedObjectGraph::ConcreteFunction*> saved_;
-};
 
 bool IsPublicAttribute(const std::string& name) {
   return name == "__call__" || (!name.starts_with('_') && name != "signatures");
@@ -199,11 +109,7 @@ class CallBuilder {
     }
     if (object.has_constant()) return graph_.FindNode(object.constant().operation());
     if (object.has_resource()) return NodeOfResource(object);
-    const auto& assets = model_.file.meta_graph()->asset_file_def();
-    const int asset = object.asset().asset_file_def_index();
-    if (object.has_asset() && asset >= 0 && asset < assets.size()) {
-      const std::string path =
-          JoinPath(FolderOf(model_.path), "assets/" + assets[asset].filename());
+    if (const std::string path = PathOfAsset(model_, object); !path.empty()) {
       return AddConstant("/asset", Tensor::Scalar(path));
     }
     return errors::InvalidArgument("it captures object ", id, ", which the graph does not hold");
@@ -247,6 +153,18 @@ class CallBuilder {
   std::map<int, Output> captured_;  // By object.
 };
 
+Status AddCallOfTrace(const ObjectGraph& objects, const std::string& name,
+                      const FunctionTrace& trace, Model& model, Graph& graph) {
+  StatusOr<Signature> signature = objects.Describe(name, trace);
+  const Status status = signature.ok()
+                            ? CallBuilder(objects, model, graph, name).Build(trace, *signature)
+                            : Status(signature.status());
+  TF_RETURN_IF_ERROR(errors::WithContext(status, "the saved function '", name, "'"));
+  const auto place = std::ranges::upper_bound(model.signatures, name, {}, &Signature::name);
+  model.signatures.insert(place, *std::move(signature));
+  return OkStatus();
+}
+
 }  // namespace
 
 std::vector<SavedFunction> ListSavedFunctions(const Model& model) {
@@ -283,14 +201,19 @@ Status AddSavedFunction(const std::string& name, Model& model, Graph& graph) {
                             names.empty() ? "" : ", and the saved functions ",
                             StrJoin(names, ", "));
   }
-  StatusOr<Signature> signature = objects.Describe(name, *trace);
-  const Status status = signature.ok()
-                            ? CallBuilder(objects, model, graph, name).Build(*trace, *signature)
-                            : Status(signature.status());
-  TF_RETURN_IF_ERROR(errors::WithContext(status, "the saved function '", name, "'"));
-  const auto place = std::ranges::upper_bound(model.signatures, name, {}, &Signature::name);
-  model.signatures.insert(place, *std::move(signature));
-  return OkStatus();
+  return AddCallOfTrace(objects, name, *trace, model, graph);
+}
+
+StatusOr<Model> WithTrace(Model model, int object, size_t index, const std::string& name) {
+  const auto graph = std::make_shared<Graph>(model.graph->EmptyLike());
+  NodeCopier(graph.get()).Copy(model.graph->nodes());
+  model.graph = graph;
+  model.signatures.clear();
+  const ObjectGraph objects(model);
+  const std::vector<FunctionTrace> traces = objects.TracesOf(objects.Object(object));
+  if (index >= traces.size()) return errors::NotFound("'", name, "' has no trace ", index);
+  TF_RETURN_IF_ERROR(AddCallOfTrace(objects, name, traces[index], model, *graph));
+  return model;
 }
 
 }  // namespace graphrun

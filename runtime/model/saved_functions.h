@@ -24,6 +24,10 @@ std::vector<SavedFunction> ListSavedFunctions(const Model& model);
 // its signature to the model. NOT_FOUND if there is none of this name.
 Status AddSavedFunction(const std::string& name, Model& model, Graph& graph);
 
+// A model whose only signature, `name`, calls one trace of the function that is this object. It
+// takes and gives the tensors in the order in which the trace's structures have them.
+StatusOr<Model> WithTrace(Model model, int object, size_t index, const std::string& name);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_RUNTIME_MODEL_SAVED_FUNCTIONS_H_

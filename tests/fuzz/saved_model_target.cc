@@ -2,6 +2,7 @@
 #include "runtime/inspect/describe.h"
 #include "runtime/inspect/made_up_inputs.h"
 #include "runtime/model/saved_functions.h"
+#include "runtime/model/saved_objects.h"
 #include "tests/fuzz/bytes.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/scratch_folder.h"
@@ -30,6 +31,11 @@ Status RunSavedModel(std::string_view input) {
   }
   for (const SavedFunction& function : ListSavedFunctions(*model)) {
     status.Update(Checked(TrySignature(*model, function.signature.name)));
+  }
+  const std::vector<PythonObject> objects = ListPythonObjects(*model);
+  for (int id = 0; id < std::ssize(objects); ++id) {
+    if (DescribePythonFunction(*model, id).traces.empty()) continue;
+    status.Update(Checked(WithTrace(*model, id, 0, "traced").status()));
   }
   return status;
 }
