@@ -6,13 +6,13 @@
 
 namespace graphrun::cli {
 
-extern const Command kRun, kScore, kInspect, kShapes, kBench, kPlan, kFreeze, kGrad;
+extern const Command kRun, kScore, kInspect, kShapes, kBench, kPlan, kFreeze, kGrad, kTrain;
 extern const Command kCheck, kConvert, kVerify, kRecord, kOps, kCompat, kConfig;
 
 // In the order of --help.
-inline constexpr const Command* kCommands[] = {&kRun,    &kScore,  &kInspect, &kShapes, &kBench,
-                                               &kPlan,   &kFreeze, &kGrad,    &kCheck,  &kConvert,
-                                               &kVerify, &kRecord, &kOps,     &kCompat, &kConfig};
+inline constexpr const Command* kCommands[] = {
+    &kRun,   &kScore, &kInspect, &kShapes, &kBench,  &kPlan, &kFreeze, &kGrad,
+    &kTrain, &kCheck, &kConvert, &kVerify, &kRecord, &kOps,  &kCompat, &kConfig};
 
 }  // namespace graphrun::cli
 

@@ -54,10 +54,11 @@ struct RunFlags {
   std::optional<std::string> labels;
 };
 
-// What `grad --minimize` takes besides.
+// What `train` and `grad --minimize` take besides.
 struct MinimizeFlags {
   std::string loss;  // Empty where the graph has its own.
   bool one_hot = false;
+  bool probabilities = false;
   std::string optimizer = "adam";
   std::optional<double> learning_rate;
   std::optional<double> momentum;

@@ -7,6 +7,7 @@
 #include "cli/deadline.h"
 #include "cli/json_reports.h"
 #include "cli/model.h"
+#include "cli/training_flags.h"
 #include "compat/write_graph_def.h"
 #include "runtime/graph/export.h"
 #include "runtime/io/escape.h"
@@ -105,25 +106,10 @@ void AddGradCheckFlags(FlagSet& set, Flags& flags) {
 }
 
 void AddMinimizeFlags(FlagSet& set, Flags& flags) {
-  MinimizeFlags& training = flags.grad.training;
   const Flag& form =
       AddForm(set, "--minimize", flags.grad.minimize, "Add a training step", "Training")
           .Excludes("--check");
-  const auto attach = [&form](Flag& flag) { flag.Needs(form.name).InGroup(form.group); };
-  attach(set.Text("--loss", "KIND", training.loss, "Add a cross-entropy or squared-error loss")
-             .OneOf({"cross-entropy", "squared-error"}));
-  attach(set.Switch("--one-hot", training.one_hot, "Its labels have a column for each class"));
-  attach(set.Text("--optimizer", "NAME", training.optimizer, "sgd, momentum or adam (the default)")
-             .OneOf({"sgd", "momentum", "adam"}));
-  attach(set.Number("--learning-rate", "X", training.learning_rate,
-                    "Default: 0.001 for adam, or else 0.01"));
-  attach(set.Number("--momentum", "X", training.momentum, "For momentum (default: 0.9)"));
-  attach(set.Switch("--nesterov", training.nesterov, "For momentum: use Nesterov's form"));
-  attach(set.Number("--beta1", "X", training.beta1, "For adam (default: 0.9)"));
-  attach(set.Number("--beta2", "X", training.beta2, "For adam (default: 0.999)"));
-  attach(set.Number("--epsilon", "X", training.epsilon, "For adam (default: 1e-7)"));
-  attach(set.Repeated("--keep", "TENSOR", flags.call.fetches,
-                      "Keep another output of a restored model"));
+  for (Flag* flag : AddTrainingFlags(set, flags)) flag->Needs(form.name).InGroup(form.group);
 }
 
 void DeclareGrad(FlagSet& set, Flags& flags) {
@@ -132,8 +118,7 @@ void DeclareGrad(FlagSet& set, Flags& flags) {
   set.Repeated("--wrt", "TENSOR", grad.xs, "Differentiate with respect to this");
   set.Repeated("--initial", "TENSOR", grad.initial_gradients, "Weight the elements of an --of");
   set.Switch("--zeros", grad.zeros, "Give zeros where no gradient reaches a --wrt");
-  set.Switch("--ignore-missing-gradients", grad.ignores_missing_gradients,
-             "Take the ordinary gradient where a custom one is missing");
+  AddIgnoreMissingGradientsFlag(set, grad);
   AddWritingFlags(set, flags);
   AddGradCheckFlags(set, flags);
   AddMinimizeFlags(set, flags);

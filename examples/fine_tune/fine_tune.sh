@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Teaches the frozen network of ../digits to read mirror writing, and freezes it again.
+# Teaches the frozen network of ../digits to read mirror writing.
 #
 #   examples/fine_tune/fine_tune.sh FOLDER
 #
-# The data and the models are written to FOLDER. GRAPHRUN names the binary, by default the one in
+# The data and the model are written to FOLDER. GRAPHRUN names the binary, by default the one in
 # build/.
 set -euo pipefail
 export LC_ALL=C
@@ -46,14 +46,8 @@ done 3>"$out/trial.csv" 4>"$out/drawings.csv" 5>"$out/labels.csv"
 echo "The network was not trained on mirror writing. This is how it reads 0 to 9:"
 show run "$digits/model.pb" --feed "drawing=$out/trial.csv" --fetch digit
 
-show grad "$digits/model.pb" --minimize --of probabilities --loss cross-entropy \
-  --wrt 'conv2/*' --wrt 'dense/*' --learning-rate 0.01 -o "$out/train.pb"
-
-show run "$out/train.pb" --feed "drawing=$out/drawings.csv" --feed "labels=$out/labels.csv" \
-  --init init --target train --steps 100 --batch 16 --fetch loss --print-every 10 \
-  --save "$out/checkpoint/model"
-
-show freeze "$out/train.pb" --checkpoint "$out/checkpoint/model" \
-  --fetch probabilities --fetch digit -o "$out/model.pb"
+show train "$digits/model.pb" --feed "drawing=$out/drawings.csv" --feed "labels=$out/labels.csv" \
+  --loss cross-entropy --wrt 'conv2/*' --wrt 'dense/*' --learning-rate 0.01 --epochs 20 --batch 16 \
+  -o "$out/model.pb"
 
 show run "$out/model.pb" --feed "drawing=$out/trial.csv" --fetch digit

@@ -214,8 +214,8 @@ StatusOr<TableCell> ColumnBinder::FallbackFor(const Slot& slot, const std::strin
     text = value;
     std::erase(unused_defaults_, name);
   }
-  if (!text && !slot.wanted.is_optional && slot.kind != Slot::Kind::kExamples)
-    text = slots_.last_default;
+  const bool is_for_model = slot.kind == Slot::Kind::kInput || slot.kind == Slot::Kind::kFeature;
+  if (!text && !slot.wanted.is_optional && is_for_model) text = slots_.last_default;
 
   Tensor values = slot.wanted.default_value.value_or(Tensor());
   if (text) {

@@ -51,18 +51,23 @@ int64_t Batches::NextExample() {
 }
 
 StatusOr<std::vector<Tensor>> Batches::Next() {
-  TF_ASSIGN_OR_RETURN(Tensor rows, Tensor::Allocate(DT_INT64, {size_}));
-  std::generate_n(rows.data<int64>(), size_, [this] { return NextExample(); });
+  std::vector<int64_t> rows(size_);
+  std::generate(rows.begin(), rows.end(), [this] { return NextExample(); });
   std::vector<Tensor> values;
   for (const auto& [tensor, value] : feeds_) values.push_back(value);
   for (const size_t position : cut_) {
-    Tensor& value = values[position];
-    TF_ASSIGN_OR_RETURN(const NodeInfoPtr gather,
-                        MakeNodeInfoForInputs("batch", "Gather", {}, {value.dtype(), DT_INT64}));
-    TF_ASSIGN_OR_RETURN(const std::vector<Tensor> batch, EvaluateNode(gather, {value, rows}));
-    value = batch.front();
+    TF_ASSIGN_OR_RETURN(values[position], RowsOf(values[position], rows));
   }
   return values;
+}
+
+StatusOr<Tensor> RowsOf(const Tensor& values, absl::Span<const int64_t> rows) {
+  TF_ASSIGN_OR_RETURN(const NodeInfoPtr gather,
+                      MakeNodeInfoForInputs("batch", "Gather", {}, {values.dtype(), DT_INT64}));
+  TF_ASSIGN_OR_RETURN(
+      const std::vector<Tensor> batch,
+      EvaluateNode(gather, {values, Tensor::FromValues<int64>({std::ssize(rows)}, rows)}));
+  return batch.front();
 }
 
 }  // namespace graphrun

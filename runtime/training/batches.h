@@ -39,6 +39,9 @@ class Batches {
   size_t drawn_ = 0;  // In this epoch.
 };
 
+// These rows of `values`, in this order.
+StatusOr<Tensor> RowsOf(const Tensor& values, absl::Span<const int64_t> rows);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_RUNTIME_TRAINING_BATCHES_H_

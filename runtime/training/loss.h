@@ -12,18 +12,30 @@ enum class LossKind {
   kSquaredError,
 };
 
+// What a loss takes for labels.
+struct LabelSpec {
+  enum class Kind { kClass, kFraction, kValue };  // A fraction is from 0 to 1.
+
+  Kind kind = Kind::kValue;
+  PartialTensorShape shape;  // With the batch.
+  int64_t classes = -1;      // The output's last size, if that is known. A single column has two.
+};
+
 struct AddedLoss {
-  build::Value loss;    // The mean over all labels.
-  build::Value labels;  // A placeholder.
+  build::Value loss;      // The mean over all labels.
+  build::Value labels;    // A placeholder.
+  build::Value accuracy;  // The share of the labels that are met. None for the squared error.
+  LabelSpec spec;
+  bool output_is_logits = false;
 };
 
 // Whether a Softmax or a Sigmoid gives the tensor, which is then a prediction and not a loss.
 bool IsProbability(build::Value output);
 
-// Cross-entropy takes the logits behind a Softmax or a Sigmoid, and any other output as logits. For
-// a Sigmoid or a single column it is binary, with a label from 0 to 1 for each element. Throws
-// BuildError.
-AddedLoss AddLoss(build::Value output, LossKind kind);
+// Cross-entropy takes the logits behind a Softmax or a Sigmoid, and any other output as logits,
+// unless it `is_probability`. For a Sigmoid or a single column it is binary, with a label from 0 to
+// 1 for each element. Throws BuildError.
+AddedLoss AddLoss(build::Value output, LossKind kind, bool is_probability = false);
 
 }  // namespace graphrun
 

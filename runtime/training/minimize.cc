@@ -5,7 +5,6 @@
 #include "runtime/graph/dependencies.h"
 #include "runtime/graph/node_copier.h"
 #include "runtime/inspect/initializers.h"
-#include "runtime/training/weights.h"
 
 namespace graphrun {
 namespace {
@@ -49,15 +48,18 @@ Names OwnInitializers(const Graph& graph, Output objective) {
   return names;
 }
 
-// Sets the loss and the labels of `training`.
-Output AddObjective(Value objective, std::optional<LossKind> kind, TrainingGraph* training) {
+// Sets what `training` says of the loss and the labels.
+Output AddObjective(Value objective, const MinimizeOptions& options, TrainingGraph* training) {
   const std::string name = objective.output().name();
   if (!DataTypeIsFloating(objective.dtype())) {
     throw BuildError(errors::InvalidArgument("'", name, "' is ", objective.dtype(),
                                              ", but training needs a floating tensor"));
   }
-  if (kind) {
-    const AddedLoss added = AddLoss(objective, *kind);
+  if (options.loss) {
+    const AddedLoss added = AddLoss(objective, *options.loss, options.is_probability);
+    if (added.accuracy) training->accuracy = added.accuracy.output().name();
+    training->label_spec = added.spec;
+    training->output_is_logits = added.output_is_logits;
     training->labels = added.labels.output().node->name();
     objective = added.loss;
   } else if (IsProbability(objective)) {
@@ -99,15 +101,15 @@ void AddStep(const Graph& forward, const Names& weights, const Names& initialize
   training->learning_rate = nodes.learning_rate->name();
 }
 
-TrainingGraph BuildTraining(const Model& model, const MinimizeOptions& options) {
-  Graph forward = ForwardGraph(model, options);
+TrainingGraph BuildTraining(Graph forward, const Trainability& variables,
+                            const MinimizeOptions& options) {
   const Output objective = OrThrow(forward.FindTensor(options.objective));
   Names initializers = OwnInitializers(forward, objective);
   TrainingGraph training;
   Builder builder(&forward);
-  const Output loss = AddObjective({&builder, objective}, options.loss, &training);
+  const Output loss = AddObjective({&builder, objective}, options, &training);
   Names weights;
-  for (const Node* node : ChooseWeights(forward, loss, options.weights, FindTrainability(model))) {
+  for (const Node* node : ChooseWeights(forward, loss, options.weights, variables)) {
     weights.push_back(node->name());
     if (node->constant() != nullptr) initializers.push_back(ThawConstant(&builder, *node)->name());
   }
@@ -129,7 +131,19 @@ StatusOr<Graph> FrozenGraph(const Model& model, const FreezeOptions& options) {
 
 StatusOr<TrainingGraph> Minimize(const Model& model, const MinimizeOptions& options) {
   TrainingGraph training;
-  TF_RETURN_IF_ERROR(build::Catching([&] { training = BuildTraining(model, options); }));
+  TF_RETURN_IF_ERROR(build::Catching([&] {
+    training = BuildTraining(ForwardGraph(model, options), FindTrainability(model), options);
+  }));
+  return training;
+}
+
+StatusOr<TrainingGraph> MinimizeFrozen(Graph frozen, const Trainability& variables,
+                                       const MinimizeOptions& options) {
+  TF_ASSIGN_OR_RETURN(const Output objective, frozen.FindTensor(options.objective));
+  const Trainability weights = WithConstantsAsFallback(frozen, objective, variables);
+  TrainingGraph training;
+  TF_RETURN_IF_ERROR(
+      build::Catching([&] { training = BuildTraining(std::move(frozen), weights, options); }));
   return training;
 }
 

@@ -1,4 +1,4 @@
-// Turns a model into a graph that trains it. docs/cli.md has the rules.
+// Turns a model into a graph that trains it. docs/training.md has the rules.
 //
 //   TF_ASSIGN_OR_RETURN(TrainingGraph training, Minimize(model, {.objective = "loss"}));
 #ifndef GRAPHRUN_RUNTIME_TRAINING_MINIMIZE_H_
@@ -12,6 +12,7 @@
 #include "runtime/model/freeze.h"
 #include "runtime/training/loss.h"
 #include "runtime/training/optimizer.h"
+#include "runtime/training/weights.h"
 
 namespace graphrun {
 
@@ -19,6 +20,7 @@ struct MinimizeOptions {
   // The tensor whose sum is minimised, or with a `loss` the output that is compared with labels.
   std::string objective;
   std::optional<LossKind> loss;
+  bool is_probability = false;  // As for AddLoss.
 
   std::vector<std::string> weights;  // Names or patterns; without any, the trainable variables.
   OptimizerOptions optimizer;
@@ -44,7 +46,14 @@ struct TrainingGraph {
   std::string learning_rate;
   std::string labels;  // Empty unless a loss was added.
 
-  std::string loss;  // A tensor.
+  // Tensors.
+  std::string loss;
+  std::string accuracy;  // Empty unless a cross-entropy was added.
+
+  // As in AddedLoss.
+  LabelSpec label_spec;
+  bool output_is_logits = false;
+
   std::vector<Weight> weights;
 };
 
@@ -55,6 +64,11 @@ bool NeedsRestoring(const Model& model, const FreezeOptions& options);
 StatusOr<Graph> FrozenGraph(const Model& model, const FreezeOptions& options);
 
 StatusOr<TrainingGraph> Minimize(const Model& model, const MinimizeOptions& options);
+
+// For a graph that was frozen from a model with these `variables`. `options.restoring` is not used.
+// The weights are constants of that model only if it has no variables.
+StatusOr<TrainingGraph> MinimizeFrozen(Graph frozen, const Trainability& variables,
+                                       const MinimizeOptions& options);
 
 }  // namespace graphrun
 

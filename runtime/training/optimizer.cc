@@ -81,8 +81,7 @@ class Optimizer {
   }
 
   void AddLearningRate(DataType dtype) {
-    const double usual = options_.kind == OptimizerKind::kAdam ? 0.001 : 0.01;
-    const Value rate = builder_->Scalar(options_.learning_rate.value_or(usual), dtype);
+    const Value rate = builder_->Scalar(LearningRateOf(options_), dtype);
     builder_->set_scope("");
     const Node* node = builder_->AddNode("PlaceholderWithDefault", {rate},
                                          {{"shape", rate.shape()}}, {}, "learning_rate");
@@ -198,6 +197,10 @@ class Optimizer {
 };
 
 }  // namespace
+
+double LearningRateOf(const OptimizerOptions& options) {
+  return options.learning_rate.value_or(options.kind == OptimizerKind::kAdam ? 0.001 : 0.01);
+}
 
 OptimizerNodes AddOptimizer(Value loss, const std::vector<VariableGradient>& gradients,
                             const std::vector<const Node*>& initializers,

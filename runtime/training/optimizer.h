@@ -24,6 +24,8 @@ struct OptimizerOptions {
   double epsilon = 1e-7;
 };
 
+double LearningRateOf(const OptimizerOptions& options);
+
 struct VariableGradient {
   build::Value variable;  // The output of a node that declares one.
   build::Value values;

@@ -124,17 +124,21 @@ bool SuitsPatterns(const Node& node, const Trainability& variables) {
 // Those nearest to the loss are the likeliest to be fine-tuned, and tend to come last.
 std::string Listing(const Nodes& candidates, const Trainability& variables) {
   constexpr size_t kMaxListed = 20;
+  const bool has_suitable =
+      absl::c_any_of(candidates, [&](const Node* node) { return SuitsPatterns(*node, variables); });
   std::vector<std::string> lines;
   for (const Node* node : candidates) {
-    if (!SuitsPatterns(*node, variables)) continue;
+    if (!SuitsPatterns(*node, variables) && (has_suitable || !variables.contains(node->name())))
+      continue;
     const PartialTensorShape shape = node->constant() != nullptr
                                          ? PartialTensorShape(node->constant()->shape())
                                          : node->attrs().at("shape").shape();
     lines.push_back(StrCat("\n  ", node->name(), "  ", shape));
   }
-  if (lines.empty()) return "; the loss depends on no weights";
+  if (lines.empty()) return "; the model has no other weights there either";
   const size_t omitted = lines.size() - std::min(lines.size(), kMaxListed);
-  return StrCat("; choose by name or pattern (--wrt) among",
+  return StrCat(has_suitable ? "; choose by name or pattern (--wrt) among"
+                             : "; none is marked as trainable, so choose by name (--wrt) among",
                 omitted > 0 ? StrCat(" these and ", omitted, " more:") : ":",
                 StrJoin(absl::MakeSpan(lines).subspan(omitted), ""));
 }
@@ -156,6 +160,17 @@ Trainability FindTrainability(const Model& model) {
     } else {
       is_trainable = listed.empty() ? !IsStatistic(*node) : listed.contains(node->name());
     }
+  }
+  return variables;
+}
+
+Trainability WithConstantsAsFallback(const Graph& graph, Output loss, Trainability variables) {
+  const Nodes candidates = Candidates(graph, loss);
+  const bool is_frozen = absl::c_none_of(
+      candidates, [&variables](const Node* node) { return variables.contains(node->name()); });
+  MarkNamelessStatistics(graph, &variables);
+  for (const Node* node : candidates) {
+    if (SuitsPatterns(*node, variables)) variables.try_emplace(node->name(), is_frozen);
   }
   return variables;
 }

@@ -16,6 +16,10 @@ namespace graphrun {
 using Trainability = std::map<std::string, bool>;
 Trainability FindTrainability(const Model& model);
 
+// Where the loss depends on one of `variables`, this marks the constants as not trainable.
+// Otherwise the model is a frozen one, and it marks the constants that are weights as trainable.
+Trainability WithConstantsAsFallback(const Graph& graph, Output loss, Trainability variables);
+
 // Floating variables and constants on which `loss` depends, in the graph's order.
 //
 // Each choice is a node's name or a shell pattern. A pattern passes over what is not trainable, and

@@ -26,6 +26,8 @@ cp testdata/models/noise.jpg cat.jpg
 mkdir -p photos/cats
 cp cat.jpg photos/cats/tom.jpg
 cp -R testdata/scoring shop
+cp -R testdata/keras_twice pets
+printf '%s\n' cats dogs >folders.txt
 printf '%s\n' cat dog >labels.txt
 build/graphrun ops --out their_ops.pb
 

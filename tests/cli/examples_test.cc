@@ -25,11 +25,11 @@ std::vector<std::string> NodesOf(const std::string& path) {
 TEST_F(ExamplesTest, FineTuningLowersTheLossAndEndsWithTheOriginalNodes) {
   const CommandResult result = Script("examples/fine_tune/fine_tune.sh", folder_.path());
   ASSERT_TRUE(Succeeds(result));
-  const auto loss_at = [&result](int step) {
-    const std::string mark = StrCat("step ", step, "  loss:0 ");
+  const auto loss_at = [&result](int epoch) {
+    const std::string mark = StrCat("epoch ", epoch, "/20  loss ");
     return std::stod(result.out.substr(result.out.find(mark) + mark.size()));
   };
-  EXPECT_LT(loss_at(100), loss_at(10) / 10);
+  EXPECT_LT(loss_at(20), loss_at(2) / 10);
 
   const std::string all_right = "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]\n";
   EXPECT_EQ(result.out.find(all_right), result.out.size() - all_right.size()) << result.out;
