@@ -11,8 +11,9 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS native/module.cc native/graphs.cc native/models.cc
-                    native/ops.cc native/state.cc)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS native/module.cc native/contents.cc native/graphs.cc
+                    native/models.cc native/ops.cc native/state.cc)
+target_compile_definitions(_native PRIVATE GRAPHRUN_VERSION="${graphrun_VERSION}")
 target_include_directories(_native PRIVATE ../..)
 target_compile_features(_native PRIVATE cxx_std_20)
 target_link_libraries(_native PRIVATE graphrun::graphrun)
@@ -20,3 +21,7 @@ set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN/lib)
 
 install(TARGETS _native LIBRARY DESTINATION .)
 install(DIRECTORY graphrun/ DESTINATION . PATTERN __pycache__ EXCLUDE)
+# The stubs of graphrun.ops follow from the ops of the library that has just been installed.
+install(CODE "execute_process(COMMAND \"${Python_EXECUTABLE}\" -B -m graphrun._stubs
+                              WORKING_DIRECTORY \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/..\"
+                              COMMAND_ERROR_IS_FATAL ANY)")

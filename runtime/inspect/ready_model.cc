@@ -19,9 +19,6 @@ ReadyModel::ReadyModel(std::shared_ptr<const Graph> graph, Session session,
       session_(std::move(session)),
       description_(std::move(description)) {}
 
-ReadyModel::ReadyModel(std::shared_ptr<const Graph> graph, const SessionOptions& options)
-    : ReadyModel(graph, Session(graph, options), {}) {}
-
 StatusOr<ReadyModel> ReadyModel::Start(Model model, std::string_view signature,
                                        const SessionOptions& options, const RunOptions& run_options,
                                        const WarningHandler& warn) {

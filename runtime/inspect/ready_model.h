@@ -24,13 +24,11 @@ class ReadyModel {
                                      const SessionOptions& options, SavedState state);
   StatusOr<SavedState> SaveState() { return session_.SaveState(); }
 
-  // Without a signature, and with nothing initialised.
-  ReadyModel(std::shared_ptr<const Graph> graph, const SessionOptions& options);
-
   // With the same signature and variables, for a graph that extends this one's.
   ReadyModel WithGraph(std::shared_ptr<const Graph> graph) const;
 
   const Graph& graph() const { return *graph_; }
+  Session& session() { return session_; }
   const ModelDescription& description() const { return description_; }
 
   // The shape is known only for an input of the description.

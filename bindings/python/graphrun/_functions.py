@@ -5,16 +5,16 @@ import functools
 import inspect
 import keyword
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from graphrun import _native
 from graphrun._symbols import Scope, Symbol, current_graph
-from graphrun._values import dtype_name, from_attr, from_tensor, is_custom, to_tensor
-from graphrun.errors import InvalidArgumentError
+from graphrun._values import dtype_name, from_attr, from_tensor, imported, is_custom, to_tensor
+from graphrun.errors import ArgumentError, InvalidArgumentError
 
 
-class _Argument(NamedTuple):
+class OpArgument(NamedTuple):
     name: str
     dtype: str
     type_attr: str
@@ -29,7 +29,7 @@ class _Argument(NamedTuple):
         return self.number_attr or self.type_list_attr
 
 
-class _Attr(NamedTuple):
+class OpAttr(NamedTuple):
     name: str
     kind: str
     has_default: bool
@@ -45,14 +45,14 @@ class _Attr(NamedTuple):
         return list(map(convert, value)) if self.kind.startswith("list") else convert(value)
 
 
-def _identifier(name: str) -> str:
+def identifier(name: str) -> str:
     return name + "_" if keyword.iskeyword(name) else name
 
 
 def snake_case(op: str) -> str:
     """As in TensorFlow: "Conv2DBackpropInput" gives "conv2d_backprop_input"."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])", "_", op)
-    return _identifier(words.replace(">", "_").lower())
+    return identifier(words.replace(">", "_").lower())
 
 
 def _graph_tensors(value: Any) -> Iterator[Symbol]:
@@ -85,13 +85,15 @@ def as_node(graph: Scope, value: Any, dtype: str | None, type_name: str = "") ->
         return constant
 
 
-class _Op:
+class Op:
+    """What an op's function is made from."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self.summary, self.description, inputs, outputs, attrs = _native.describe_op(name)
-        self.inputs = [_Argument(*fields) for fields in inputs]
-        self.outputs = [_Argument(*fields) for fields in outputs]
-        self.attrs = {fields[0]: _Attr(*fields) for fields in attrs}
+        self.inputs = [OpArgument(*fields) for fields in inputs]
+        self.outputs = [OpArgument(*fields) for fields in outputs]
+        self.attrs = {fields[0]: OpAttr(*fields) for fields in attrs}
         inferred = {attr for arg in self.inputs for attr in (arg.type_attr, arg.length_attr)}
         inferred |= {f"{arg.name}_type" for arg in self.inputs + self.outputs if arg.type_name}
         stated = (attr for attr in self.attrs.values() if attr.name not in inferred)
@@ -115,16 +117,16 @@ class _Op:
         kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
         return inspect.Signature(
             [
-                inspect.Parameter(_identifier(name), kind, default=default)
+                inspect.Parameter(identifier(name), kind, default=default)
                 for name, default in defaults.items()
             ]
         )
 
     def docstring(self) -> str:
         def line(name: str, kind: str, description: str) -> str:
-            return f"    {_identifier(name)}: {kind}. {description}".rstrip()
+            return f"    {identifier(name)}: {kind}. {description}".rstrip()
 
-        def lines(arguments: list[_Argument]) -> Iterator[str]:
+        def lines(arguments: list[OpArgument]) -> Iterator[str]:
             for arg in arguments:
                 kind = arg.type_name or f"tensor of {arg.dtype or arg.type_attr or 'any dtype'}"
                 yield line(
@@ -140,6 +142,11 @@ class _Op:
             )
         )
 
+    def group(self, arg: OpArgument, value: Any) -> list[Any]:
+        if arg.length_attr and (isinstance(value, Symbol) or not isinstance(value, Iterable)):
+            raise ArgumentError(f"{self.name}, input '{arg.name}': expected a list of tensors")
+        return list(map(imported, value if arg.length_attr else [value]))
+
     def operands(self, groups: list[list[Any]], convert: Callable[..., Any]) -> list[Any]:
         """Values with a dtype of their own settle the type attrs for the others."""
         pairs = [(arg, x) for arg, group in zip(self.inputs, groups, strict=True) for x in group]
@@ -151,7 +158,10 @@ class _Op:
             wanted = (
                 arg.dtype or _own_dtype(value) or (dtypes[arg.type_attr] if arg.type_attr else None)
             )
-            operand = convert(value, wanted, arg.type_name)
+            try:
+                operand = convert(value, wanted, arg.type_name)
+            except InvalidArgumentError as error:
+                raise ArgumentError(f"{self.name}, input '{arg.name}': {error}") from None
             dtypes[arg.type_attr] = dtypes[arg.type_attr] or operand.dtype
             operands.append(operand)
         return operands
@@ -170,9 +180,7 @@ class _Op:
     def call(self, *arguments: Any) -> Any:
         *values, name = arguments
         given, stated = values[: len(self.inputs)], values[len(self.inputs) :]
-        groups = [
-            list(x) if arg.length_attr else [x] for arg, x in zip(self.inputs, given, strict=True)
-        ]
+        groups = list(map(self.group, self.inputs, given))
         lengths = list(map(len, groups))
         attrs = {attr.name: attr.to_native(x) for attr, x in zip(self.stated, stated, strict=True)}
         sizes = attrs | {arg.length_attr: n for arg, n in zip(self.inputs, lengths, strict=True)}
@@ -193,11 +201,14 @@ class _Op:
 
 @functools.cache
 def function_for(op_name: str) -> Callable[..., Any]:
-    op = _Op(op_name)
+    op = Op(op_name)
     signature = op.signature()
 
     def function(*arguments: Any, **keywords: Any) -> Any:
-        bound = signature.bind(*arguments, **keywords)
+        try:
+            bound = signature.bind(*arguments, **keywords)
+        except TypeError as error:
+            raise ArgumentError(f"{function.__name__}{signature}: {error}") from None
         bound.apply_defaults()
         return op.call(*bound.args)
 

@@ -2,52 +2,66 @@
 
 from __future__ import annotations
 
+import copy
+import functools
+import numbers
 import os
-import tempfile
-import threading
-import warnings
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+import types
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
 
-from graphrun import _native, _plugins
+from graphrun import _arguments, _native
+from graphrun._arguments import Argument
 from graphrun._graph import Graph, Operation, Tensor
-from graphrun._pickling import Files, State, move_assets
-from graphrun._values import from_tensor, to_tensor
-from graphrun.errors import InvalidArgumentError
+from graphrun._loaded import Loaded, open_model, reopen
+from graphrun._objects import SavedObject, signatures_of, variables_of
+from graphrun._signatures import Signature
+from graphrun._values import from_tensor, what_is
+from graphrun._variables import Variable
+from graphrun.errors import ArgumentError, InvalidArgumentError, NotFoundError
 
 PathLike = str | os.PathLike[str]
-
-
-class Argument(NamedTuple):
-    tensor: str
-    dtype: str
-    shape: tuple[int | None, ...] | None
-
-
-def _is_main_thread() -> bool:
-    return threading.current_thread() is threading.main_thread()
-
-
 Precision = Literal["float32", "bfloat16", "int8"]
 
 
-def _name_of(item: str | Tensor | Operation) -> str:
-    return item if isinstance(item, str) else item.name
+def _expect(name: str, value: Any, kinds: Any, expected: str) -> Any:
+    if not isinstance(value, kinds):
+        raise ArgumentError(f"{name}: expected {expected}, found {what_is(value)}")
+    return value
+
+
+def _each(value: Any) -> list[Any]:
+    """One name or path stands for a list of it."""
+    is_one = isinstance(value, str | bytes | Tensor) or not isinstance(value, Iterable)
+    return [value] if is_one else list(value)
+
+
+def _names(what: str, items: Any) -> list[str]:
+    kinds = str | Tensor | Operation
+    checked = (_expect(what, item, kinds, "a name or a graphrun.Tensor") for item in _each(items))
+    return [item if isinstance(item, str) else item.name for item in checked]
+
+
+def _path(name: str, value: Any) -> str:
+    """Absolute, so that it outlasts a change of the working directory."""
+    path = os.fsdecode(_expect(name, value, str | bytes | os.PathLike, "a path"))
+    return path if os.path.isabs(path) or not path else os.path.join(os.getcwd(), path)
 
 
 def _session_options(
     threads: int, optimize: bool, device: str, precision: Precision | None, as_of: str | None
 ) -> dict[str, Any]:
-    if device not in ("cpu", "gpu") or threads < 0:
-        raise InvalidArgumentError("device must be 'cpu' or 'gpu', and threads not negative")
+    if device not in ("cpu", "gpu"):
+        raise ArgumentError(f"device: expected 'cpu' or 'gpu', found {what_is(device)}")
+    if not 0 <= _expect("threads", threads, numbers.Integral, "a whole number") < 2**31:
+        raise ArgumentError(f"threads: expected a number from 0, found {threads}")
     if as_of is not None and not isinstance(as_of, str):
-        raise InvalidArgumentError("as_of must be a string, since 1.1 and 1.10 are one number")
+        raise ArgumentError("as_of must be a string, since 1.1 and 1.10 are one number")
     return {
-        "threads": threads,
-        "optimize": optimize,
+        "threads": int(threads),
+        "optimize": bool(optimize),
         "device": device,
-        "precision": precision or "",
+        "precision": _expect("precision", precision or "", str, "the name of a dtype"),
         "as_of": as_of or "",
         "readable": [],
         "writable": [],
@@ -55,7 +69,10 @@ def _session_options(
 
 
 class Model:
-    """A graph with its variables. Any number of threads may call it at once."""
+    """A graph with its variables. Any number of threads may call it at once.
+
+    A SavedModel of TensorFlow 2 also has the attributes that it was saved with.
+    """
 
     inputs: dict[str, Argument]
     outputs: dict[str, Argument]
@@ -71,38 +88,105 @@ class Model:
         as_of: str | None = None,
     ) -> None:
         """Runs the graph as it is now. `load` gives the model of a file."""
+        _expect("graph", graph, Graph, "a graphrun.Graph, as graphrun.load takes a path")
         options = _session_options(threads, optimize, device, precision, as_of)
-        self._adopt(_native.Model(graph._handle, options), options, None)
+        self._adopt(Loaded(_native.Model(graph._handle, options), options))
 
-    def _adopt(self, handle: _native.Model, options: dict[str, Any], files: Files | None) -> Model:
-        self._handle, self._options, self._files = handle, options, files
-        self._folder: tempfile.TemporaryDirectory[str] | None = None
-        self.inputs = {row[0]: Argument(*row[1:]) for row in handle.inputs()}
-        self.outputs = {row[0]: Argument(*row[1:]) for row in handle.outputs()}
+    def _adopt(self, loaded: Loaded) -> Model:
+        self._loaded, self._handle = loaded, loaded.handle
+        self.inputs = _arguments.described(loaded.handle.inputs())
+        self.outputs = _arguments.described(loaded.handle.outputs())
         return self
 
+    @functools.cached_property
+    def root(self) -> SavedObject:
+        """The object that was saved, for those of its attributes that a Model's own would hide."""
+        return SavedObject(self._loaded, 0, "")
+
+    @functools.cached_property
+    def signatures(self) -> Mapping[str, Signature]:
+        return types.MappingProxyType(_Signatures(signatures_of(self._loaded)))
+
+    @functools.cached_property
+    def variables(self) -> list[Variable]:
+        """The list that was saved under this name, or else all of them."""
+        return self._saved_list("variables", variables_of(self._loaded))
+
+    @functools.cached_property
+    def trainable_variables(self) -> list[Variable]:
+        trainable = [variable for variable in self.variables if variable.trainable]
+        return self._saved_list("trainable_variables", trainable)
+
+    def _saved_list(self, name: str, otherwise: list[Variable]) -> list[Variable]:
+        saved = getattr(self.root, name, None)
+        is_list = isinstance(saved, list) and all(isinstance(item, Variable) for item in saved)
+        return list(saved or ()) if is_list else otherwise
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("_loaded", "root") or name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(self.root, name)
+
+    def __dir__(self) -> list[str]:
+        return list({*super().__dir__(), *dir(self.root)})
+
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        """Takes `inputs` by key. Gives the one output, or a dict of several.
+        """Takes `inputs` by key or in one dict. Gives the one output, or a dict of several.
 
         An only input needs no key, nor do those of a saved function, which have its order. A model
-        without a signature gives its likeliest output.
+        without a signature gives its likeliest output. Arguments that do not fit the signature go
+        to the saved `__call__`, if there is one; it comes first where there are no signatures.
         """
-        if arguments and len(self.inputs) > 1 and not self._handle.has_order():
-            raise TypeError(
-                f"the model's inputs are {list(self.inputs)}, which have no order; "
-                "give each by its key"
-            )
-        if len(arguments) > len(self.inputs):
-            raise TypeError(
-                f"the model's inputs are {list(self.inputs)}, but {len(arguments)} were given"
-            )
+        first, second = self._call_signature, self.root.__call__
+        if not self.signatures and self._has_saved_call:
+            first, second = second, first
+        try:
+            return first(*arguments, **keywords)
+        except ArgumentError as error:
+            if not self._has_saved_call:
+                raise
+            problem = error
+        try:
+            return second(*arguments, **keywords)
+        except ArgumentError as error:
+            raise ArgumentError(
+                f"{problem}\nNor do they fit: {error}" if self.signatures else str(problem)
+            ) from problem.__cause__
+
+    @functools.cached_property
+    def _has_saved_call(self) -> bool:
+        return not self._loaded.options.get("signature") and "__call__" in dir(self.root)
+
+    def _call_signature(self, /, *arguments: Any, **keywords: Any) -> Any:
         keys = list(self.outputs)[: None if self._handle.signature() else 1]
         if not keys:
-            raise TypeError("the model has no outputs to choose from; use run")
-        results = self.run(
-            keys, dict(**dict(zip(self.inputs, arguments, strict=False)), **keywords)
+            raise ArgumentError("the model has no outputs to choose from; use run")
+        feeds = _arguments.by_key(
+            "the model", list(self.inputs), arguments, keywords, has_order=self._handle.has_order()
         )
+        for name in _names("an input", [key for key in feeds if key not in self.inputs]):
+            try:
+                self._handle.describe_feed(name)
+            except NotFoundError:
+                raise _arguments.unknown_input("the model", name, self.inputs) from None
+        try:
+            results = self.run(keys, feeds)
+        except ArgumentError:
+            raise
+        except InvalidArgumentError as error:
+            self._check_nothing_is_missing(feeds, str(error))
+            raise
         return results[0] if len(keys) == 1 else dict(zip(keys, results, strict=True))
+
+    def _check_nothing_is_missing(self, feeds: Mapping[Any, Any], message: str) -> None:
+        """The runtime names nodes, and knows which inputs can be left out."""
+        fed = {self._handle.describe_feed(name)[1] for name in _names("an input", feeds)}
+        if missing := {
+            key: each
+            for key, each in self.inputs.items()
+            if each.tensor not in fed and f"'{each.tensor.rpartition(':')[0]}'" in message
+        }:
+            raise _arguments.missing_inputs("the model", missing) from None
 
     def run(
         self,
@@ -115,24 +199,35 @@ class Model:
         """Gives a value for one fetch, and a list for a list. Names are keys or tensors' names."""
         if isinstance(fetches, str | Tensor):
             return self.run([fetches], feeds, targets=targets, timeout=timeout)[0]
-        names = list(map(_name_of, feeds or {}))
-        values = list(map(self._feed, names, (feeds or {}).values()))
-        results = self._handle.run(
-            names,
-            values,
-            list(map(_name_of, fetches)),
-            list(map(_name_of, targets)),
-            timeout,
-            _is_main_thread(),
-        )
+        feeds = {} if feeds is None else _expect("feeds", feeds, Mapping, "a dict")
+        _expect("timeout", timeout, numbers.Real | None, "a number of seconds")
+        names = _names("feeds", feeds)
+        described = list(map(self._handle.describe_feed, names))
+        values = [
+            _arguments.converted(f"feed '{name}'", value, dtype)
+            for name, value, (_, _, dtype, _) in zip(names, feeds.values(), described, strict=True)
+        ]
+        fetched, run = _names("fetches", fetches), _names("targets", targets)
+        try:
+            results = self._handle.run(
+                names, values, fetched, run, timeout, _arguments.is_main_thread()
+            )
+        except InvalidArgumentError:
+            # Only a placeholder insists on its shape, so this waits for the runtime's verdict.
+            for name, value, (*_, shape) in zip(names, values, described, strict=True):
+                try:
+                    _arguments.check_shape(f"feed '{name}'", value.shape, shape)
+                except ArgumentError as error:
+                    raise error from None
+            raise
         return list(map(from_tensor, results))
 
-    def _feed(self, name: str, value: Any) -> _native.Tensor:
-        dtype = self._handle.describe_feed(name)[2]
-        try:
-            return to_tensor(value, None if dtype == "invalid" else dtype)
-        except InvalidArgumentError as error:
-            raise InvalidArgumentError(f"feed '{name}': {error}") from None
+    def save(self, folder: PathLike) -> None:
+        """Writes a SavedModel with the present variables to a new or empty folder.
+
+        A SavedModel keeps its signatures, functions and assets. Any other model is frozen.
+        """
+        self._loaded.contents.save(os.fsencode(_path("folder", folder)))
 
     def graph(self) -> Graph:
         """A copy to query or extend."""
@@ -140,63 +235,38 @@ class Model:
 
     def with_graph(self, graph: Graph) -> Model:
         """A model that shares this one's variables, for a graph that extends this one's."""
-        model = Model.__new__(Model)._adopt(
-            self._handle.with_graph(graph._handle), self._options, None
-        )
-        model._folder = self._folder
-        return model
+        handle = self._handle.with_graph(_expect("graph", graph, Graph, "a graphrun.Graph")._handle)
+        loaded = Loaded(handle, self._loaded.options)
+        loaded.folder = self._loaded.folder
+        return _model_of(loaded)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A pickle has the model's graph, assets and present state, and names the plugins."""
-        if self._files is None:
-            raise TypeError("only a loaded model can be pickled; save the graph, and load that")
-        options = self._options | {"checkpoint": None}
-        saved = self._handle.state(), self._files.asset_folder
-        return _unpickle, (
-            dict(_plugins.loaded),
-            self._files.read(),
-            self._files.name,
-            options,
-            saved,
-        )
+        return _model_of, (self._loaded,)
+
+    def __copy__(self) -> Model:
+        return copy.deepcopy(self)
 
 
-def _unpickle(
-    plugins: dict[str, str | None],
-    contents: dict[str, bytes],
-    name: str,
-    options: dict[str, Any],
-    saved: tuple[State, str] | None = None,
-) -> Model:
-    """Pickles name this function. Those of 0.1.0 have a checkpoint in place of `saved`.
-
-    They have no `precision` or `as_of` either.
-    """
-    _plugins.load_again(plugins)
-    folder = tempfile.TemporaryDirectory(prefix="graphrun-")
-    for relative, content in contents.items():
-        Path(folder.name, relative).parent.mkdir(parents=True, exist_ok=True)
-        Path(folder.name, relative).write_bytes(content)
-    checkpoint = options["checkpoint"] and f"{folder.name}/checkpoint/{options['checkpoint']}"
-    state = move_assets(*saved, f"{folder.name}/model/assets/") if saved else None
-    options = {"precision": "", "as_of": ""} | options | {"checkpoint": checkpoint}
-    model = _load(f"{folder.name}/model/{name}", options, state)
-    model._folder = folder
-    return model
+class _Signatures(dict[str, Signature]):
+    def __missing__(self, name: str) -> Signature:
+        raise KeyError(f"there is no signature {name!r}; the model has {list(self)}")
 
 
-def _load(path: str, options: dict[str, Any], state: State | None = None) -> Model:
-    handle, file, has_assets, messages = _native.load(path, options, state, _is_main_thread())
-    for message in messages:
-        warnings.warn(message, stacklevel=3)
-    return Model.__new__(Model)._adopt(handle, options, Files(file, has_assets))
+def _model_of(loaded: Loaded) -> Model:
+    """Pickles name this function."""
+    return Model.__new__(Model)._adopt(loaded)
+
+
+def _unpickle(*arguments: Any) -> Model:
+    """The pickles of 0.1.0 name this function."""
+    return _model_of(reopen(*arguments))
 
 
 def load(
     path: PathLike,
     *,
     signature: str = "",
-    tags: Sequence[str] | None = None,
+    tags: str | Iterable[str] | None = None,
     checkpoint: PathLike | None = None,
     threads: int = 0,
     optimize: bool = True,
@@ -214,10 +284,10 @@ def load(
     release of TensorFlow whose answers to give, such as "1.14" or "producer".
     """
     options = _session_options(threads, optimize, device, precision, as_of) | {
-        "signature": signature,
-        "tags": tags,
-        "checkpoint": None if checkpoint is None else os.fspath(checkpoint),
-        "readable": [os.fspath(allowed) for allowed in readable],
-        "writable": [os.fspath(allowed) for allowed in writable],
+        "signature": _expect("signature", signature, str, "a name"),
+        "tags": None if tags is None else [_expect("tags", t, str, "a name") for t in _each(tags)],
+        "checkpoint": None if checkpoint is None else _path("checkpoint", checkpoint),
+        "readable": [_path("readable", allowed) for allowed in _each(readable)],
+        "writable": [_path("writable", allowed) for allowed in _each(writable)],
     }
-    return _load(os.fspath(path), options)
+    return _model_of(open_model(_path("path", path), options))

@@ -1,13 +1,17 @@
 """Converts between Python's values and the runtime's tensors."""
 
 import collections
+import contextlib
 import functools
 import importlib
+import numbers
+import reprlib
 from typing import Any
 
 import numpy as np
 
 from graphrun import _native
+from graphrun._symbols import Symbol
 from graphrun.errors import InvalidArgumentError, UnimplementedError
 
 # TensorFlow's choices for Python's own numbers.
@@ -63,9 +67,52 @@ def _join(value: Any, type_name: str) -> _native.Tensor:
     return _native.join(type_name, list(map(to_tensor, value, dtypes)))
 
 
+def what_is(value: Any) -> str:
+    """For a message that says what was found."""
+    if isinstance(value, Symbol):
+        return f"the tensor '{value.name}' of a graph, which has no value"
+    if value is None or isinstance(value, str | bytes | numbers.Number):
+        return reprlib.repr(value)
+    return f"an object of type {type(value).__name__}"
+
+
+def imported(value: Any) -> Any:
+    """A NumPy array over the memory of a DLPack object. Any other value stays as it is."""
+    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
+        return value
+    try:
+        return np.from_dlpack(value)
+    except Exception as error:  # Each library has errors of its own.
+        # NumPy takes neither strings nor bfloat16 by DLPack, but their owner may convert them.
+        with contextlib.suppress(Exception):
+            return value.__array__()
+        raise InvalidArgumentError(
+            f"cannot take this {type(value).__name__} by DLPack: {error}"
+        ) from error
+
+
+def _as_array(value: Any, dtype: str | None) -> Any:
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        uneven = "inhomogeneous" in str(error)
+        raise InvalidArgumentError("its rows differ in length" if uneven else str(error)) from None
+    if array.dtype != object or dtype == "string":
+        return array
+    if dtype is None and all(isinstance(element, str | bytes) for element in array.flat):
+        return array
+    for element in array.flat:
+        if not isinstance(element, numbers.Number | np.bool_):
+            raise InvalidArgumentError(f"expected {dtype or 'numbers'}, found {what_is(element)}")
+    array = np.array(array.tolist()).reshape(array.shape)
+    if array.dtype == object:
+        raise InvalidArgumentError(f"a value does not fit in {dtype or 'any dtype'}")
+    return array
+
+
 def _encoded(element: Any) -> bytes:
     if not isinstance(element, str | bytes):
-        raise InvalidArgumentError(f"expected a string, found {element!r}")
+        raise InvalidArgumentError(f"expected a string, found {what_is(element)}")
     return element.encode() if isinstance(element, str) else bytes(element)
 
 
@@ -87,7 +134,8 @@ def to_tensor(value: Any, dtype: str | None = None, type_name: str = "") -> _nat
         return _join(value, type(value).__name__ if is_custom(value) else type_name)
     if dtype == "variant":
         raise InvalidArgumentError("expected a value of a registered type; see custom_type")
-    array = np.asarray(value)
+    value = imported(value)
+    array = _as_array(value, dtype)
     if dtype is None:
         dtype = dtype_name(array.dtype)
         if not hasattr(value, "dtype") and (dtype != "int64" or np.all(np.abs(array) < 2**31)):

@@ -53,6 +53,10 @@ class DataLossError(Error): ...
 class UnauthenticatedError(Error): ...
 
 
+class ArgumentError(InvalidArgumentError, TypeError):
+    """The arguments of a call do not fit what is called. Nothing has run."""
+
+
 # They are defined in the order of their codes.
 _BY_CODE = dict(enumerate(Error.__subclasses__(), start=1))
 

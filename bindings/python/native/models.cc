@@ -1,58 +1,11 @@
 // Loading, running and checking models.
-#include <csignal>
-
-#include "bindings/python/native/module.h"
+#include "bindings/python/native/interruption.h"
 #include "compat/check.h"
 #include "runtime/inspect/ready_model.h"
 #include "runtime/interactive/client_files.h"
 
 namespace graphrun::python {
 namespace {
-
-// While it lives, Ctrl-C cancels a run, and then goes on to Python's own handler. For the main
-// thread.
-class Interruption {
- public:
-  explicit Interruption(Cancellation* cancellation) {
-    sigaction(SIGINT, nullptr, &previous_);
-    if (previous_.sa_handler == SIG_DFL || previous_.sa_handler == SIG_IGN ||
-        (previous_.sa_flags & SA_SIGINFO) != 0) {
-      return;
-    }
-    cancellation_ = cancellation;
-    struct sigaction ours = previous_;
-    ours.sa_handler = [](int signal) {
-      if (Cancellation* const current = cancellation_) current->Cancel();
-      previous_.sa_handler(signal);
-    };
-    sigaction(SIGINT, &ours, nullptr);
-  }
-  Interruption(const Interruption&) = delete;
-  Interruption& operator=(const Interruption&) = delete;
-
-  ~Interruption() {
-    if (cancellation_.exchange(nullptr) != nullptr) sigaction(SIGINT, &previous_, nullptr);
-  }
-
- private:
-  static inline std::atomic<Cancellation*> cancellation_ = nullptr;
-  static inline struct sigaction previous_ {};
-};
-
-// Gives `work` the options of a run, without the GIL.
-template <typename Work>
-auto Interruptibly(bool is_main_thread, std::optional<double> timeout, Work work) {
-  Cancellation cancellation =
-      timeout ? Cancellation(std::chrono::duration<double>(*timeout)) : Cancellation();
-  auto result = [&] {
-    const nb::gil_scoped_release released;
-    std::optional<Interruption> interruption;
-    if (is_main_thread) interruption.emplace(&cancellation);
-    return work(RunOptions{.cancellation = &cancellation});
-  }();
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  return OrThrow(std::move(result));
-}
 
 SessionOptions OptionsOf(const nb::dict& options) {
   return {.threads = nb::cast<int>(options["threads"]),
@@ -65,8 +18,8 @@ SessionOptions OptionsOf(const nb::dict& options) {
           .as_of = nb::cast<std::string>(options["as_of"])};
 }
 
-// The model, its graph's file, whether it has assets, and the warnings. A `state` replaces
-// restoring and initialising.
+// The model, its contents, its graph's file, whether it has assets, and the warnings. A `state`
+// replaces restoring and initialising.
 nb::tuple Load(const std::string& path, const nb::dict& options,
                const std::optional<nb::dict>& state, bool is_main_thread) {
   Names warnings;
@@ -85,23 +38,23 @@ nb::tuple Load(const std::string& path, const nb::dict& options,
     if (state) return ReadyModel::Resume(model, signature, session, std::move(saved));
     return ReadyModel::Start(model, signature, session, run, warn);
   });
-  return nb::make_tuple(std::move(ready), model.path, !model.assets.empty(), Texts(warnings));
+  Contents contents{model, ready.session()};
+  return nb::make_tuple(std::move(ready), std::move(contents), model.path, !model.assets.empty(),
+                        Texts(warnings));
+}
+
+Model ModelOfGraph(const GraphHandle& graph) {
+  return {.file = OrThrow(GraphFile::ParseBinary("")), .graph = graph.Snapshot()};
+}
+
+// For a model that was not loaded from a file.
+Contents ContentsOfGraph(ReadyModel& model) {
+  return {ModelOfGraph(GraphHandle(model.graph())), model.session()};
 }
 
 nb::dict StateOf(ReadyModel& model) {
   return EncodeState(
       Interruptibly(false, {}, [&](const RunOptions&) { return model.SaveState(); }));
-}
-
-nb::tuple Describe(const Signature::Argument& argument) {
-  return nb::make_tuple(Text(argument.key), Text(argument.tensor),
-                        DataTypePythonName(argument.dtype), ToPython(argument.shape));
-}
-
-nb::list DescribeAll(const std::vector<Signature::Argument>& arguments) {
-  nb::list described;
-  for (const Signature::Argument& argument : arguments) described.append(Describe(argument));
-  return described;
 }
 
 std::vector<Tensor> Run(ReadyModel& model, const Names& names, const std::vector<Tensor>& values,
@@ -130,12 +83,24 @@ nb::list Check(const std::string& path, const std::optional<std::string>& agains
 
 }  // namespace
 
+nb::tuple Describe(const Signature::Argument& argument) {
+  return nb::make_tuple(Text(argument.key), Text(argument.tensor),
+                        DataTypePythonName(argument.dtype), ToPython(argument.shape));
+}
+
+nb::list DescribeAll(const std::vector<Signature::Argument>& arguments) {
+  nb::list described;
+  for (const Signature::Argument& argument : arguments) described.append(Describe(argument));
+  return described;
+}
+
 void DefineModels(nb::module_& module) {
   using nb::arg;
   nb::class_<ReadyModel>(module, "Model")
       .def("__init__",
            [](ReadyModel* self, const GraphHandle& graph, const nb::dict& options) {
-             new (self) ReadyModel(graph.Snapshot(), OptionsOf(options));
+             new (self) ReadyModel(
+                 OrThrow(ReadyModel::Resume(ModelOfGraph(graph), "", OptionsOf(options), {})));
            })
       .def("inputs",
            [](const ReadyModel& model) { return DescribeAll(model.description().inputs); })
@@ -150,6 +115,7 @@ void DefineModels(nb::module_& module) {
       .def("graph", [](const ReadyModel& model) { return GraphHandle(model.graph()); })
       .def("with_graph", [](const ReadyModel& model,
                             const GraphHandle& graph) { return model.WithGraph(graph.Snapshot()); })
+      .def("contents", ContentsOfGraph)
       .def("state", StateOf)
       .def("run", Run, arg(), arg(), arg(), arg(), arg().none(), arg());
   module.def("load", Load, arg(), arg(), arg().none(), arg());

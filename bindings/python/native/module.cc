@@ -111,6 +111,8 @@ NB_MODULE(_native, module) {
   DefineOps(module);
   DefineGraphs(module);
   DefineModels(module);
+  DefineContents(module);
+  module.attr("version") = GRAPHRUN_VERSION;
 }
 
 }  // namespace graphrun::python

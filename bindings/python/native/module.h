@@ -9,6 +9,7 @@
 
 #include "runtime/graph/builder.h"
 #include "runtime/interactive/op_call.h"
+#include "runtime/model/model.h"
 #include "runtime/registry/saved_state.h"
 
 namespace graphrun::python {
@@ -26,6 +27,10 @@ DataType ParseDtype(const std::string& name);
 // None, or a tuple with None for each unknown size.
 nb::object ToPython(const PartialTensorShape& shape);
 nb::object ToPython(const AttrValue& value, const AttrDef& def);
+
+// The key, the tensor, the dtype and the shape.
+nb::tuple Describe(const Signature::Argument& argument);
+nb::list DescribeAll(const std::vector<Signature::Argument>& arguments);
 
 OpCall MakeCall(const std::string& op, const std::vector<int>& lengths, const nb::dict& attrs);
 
@@ -48,6 +53,13 @@ class GraphHandle {
   build::Builder* builder_;
 };
 
+// What a model's signatures, functions and variables are made from.
+struct Contents {
+  Model model;
+  Session session;
+};
+
+void DefineContents(nb::module_& module);
 void DefineGraphs(nb::module_& module);
 void DefineModels(nb::module_& module);
 void DefineOps(nb::module_& module);
