@@ -7,18 +7,21 @@
 #include "graphrun/proto/meta_graph.pb.h"
 #include "runtime/core/exceptions.h"
 #include "runtime/core/tensor_encoding.h"
+#include "runtime/graph/dependencies.h"
 #include "runtime/graph/export.h"
 #include "runtime/graph/tensor_named.h"
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/binary_message.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/staged_folder.h"
+#include "runtime/model/embed_state.h"
 #include "runtime/model/file_versions.h"
 #include "runtime/model/freeze.h"
 #include "runtime/model/locate.h"
 #include "runtime/model/meta_graph.h"
 #include "runtime/model/save.h"
 #include "runtime/model/savers.h"
+#include "runtime/registry/variable.h"
 
 namespace graphrun {
 namespace {
@@ -63,8 +66,10 @@ StatusOr<std::string> FreezeSignatures(const Model& model, const Session& sessio
   const bool needs_inlining = std::ranges::any_of(constants, [&model](const auto& constant) {
     return model.graph->NodeNamed(constant.first) == nullptr;
   });
-  if (!needs_inlining && model.init_targets.empty() && model.checkpoint.empty() &&
-      VariableNodes(*model.graph).empty()) {
+  const bool has_state = std::ranges::any_of(model.graph->nodes(), [](const Node* node) {
+    return DeclaresVariable(*node->info()) || DeclaresTable(*node);
+  });
+  if (!needs_inlining && !has_state && model.init_targets.empty() && model.checkpoint.empty()) {
     return ExportGraph(*model.graph);
   }
   FreezeOptions options;
@@ -131,6 +136,18 @@ Status EncodeSignature(const Signature& signature, proto::MetaGraphDef::NamedSig
   return OkStatus();
 }
 
+// The oldest graphs write an unknown shape as that of a scalar, which is what tf.saved_model.load
+// would take it for.
+void SpellOutUnknownShapes(const Graph& original, proto::GraphDef& graph) {
+  for (proto::NodeDef& def : *graph.mutable_node()) {
+    const Node* node = def.op() == "Placeholder" ? original.NodeNamed(def.name()) : nullptr;
+    if (node == nullptr || !DeclaredShape(original, *node).unknown_rank()) continue;
+    for (auto& attr : *def.mutable_attr()) {
+      if (attr.key() == "shape") attr.mutable_value()->mutable_shape()->set_unknown_rank(true);
+    }
+  }
+}
+
 Status WriteGraphFile(const proto::SavedModel& saved, const std::string& folder) {
   TF_ASSIGN_OR_RETURN(const std::string bytes, SerializeModel(saved));
   return WriteFileAtomically(JoinPath(folder, "saved_model.pb"), {bytes});
@@ -145,6 +162,7 @@ Status WriteFrozenModel(const Model& model, const Session& session, const Consta
   proto::MetaGraphDef& meta = *saved.add_meta_graphs();
   meta.mutable_meta_info_def()->add_tags("serve");
   TF_RETURN_IF_ERROR(FreezeInto(model, session, constants, signatures, *meta.mutable_graph_def()));
+  SpellOutUnknownShapes(*model.graph, *meta.mutable_graph_def());
   for (const Signature& signature : signatures) {
     TF_RETURN_IF_ERROR(EncodeSignature(signature, meta.add_signature_def()));
   }

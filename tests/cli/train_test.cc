@@ -206,6 +206,22 @@ TEST_F(TrainTest, AV1LoopMayPrepareTheInputAndAnArchiveMayHoldMore) {
   EXPECT_TENSOR(Fetch("out --feed x=[[2]]", "y"), Values<float>({1, 1}, {8}));
 }
 
+TEST_F(TrainTest, ATableThatAnInitialiserFillsGoesIntoTheResult) {
+  WriteModel(
+      NodeText("table", "HashTableV2", {}, "key_dtype=DT_INT64 value_dtype=DT_FLOAT") +
+      ConstText("keys", "[1]", "int64_val: 7", "DT_INT64") +
+      ConstText("values", "[1]", "float_val: 3") +
+      NodeText("fill", "LookupTableImportV2", {"table", "keys", "values"},
+               "Tin=DT_INT64 Tout=DT_FLOAT") +
+      PlaceholderText("x", "[?]", "DT_INT64") + ConstText("zero", "[]", "float_val: 0") +
+      NodeText("found", "LookupTableFindV2", {"table", "x", "zero"}, "Tin=DT_INT64 Tout=DT_FLOAT") +
+      ConstText("b", "[1]", "float_val: 0") + NodeText("y", "Add", {"found", "b"}));
+  Train(
+      "m --of y --feed x=[7] --feed labels=[5] --loss squared-error --optimizer sgd "
+      "--learning-rate 0.5 -o out");
+  EXPECT_TENSOR(Fetch("out --feed x=[7,8]", "y"), Vector({5.f, 2.f}));
+}
+
 // As tf.saved_model.main_op.main_op() does.
 TEST_F(TrainTest, AWeightThatLoadingWouldSetAgainIsRefused) {
   ASSERT_TRUE(Succeeds(Shell("mkdir in")));
@@ -231,7 +247,7 @@ TEST_F(TrainTest, ExplainsWhatIsWrongAndWritesNothing) {
   };
   EXPECT_TRUE(ExitsWith(train(""), 2, "give a --loss"));
   EXPECT_TRUE(ExitsWith(train("--loss cross-entropy"), 1, "needs a --feed for: labels (int64"));
-  EXPECT_TRUE(ExitsWith(classes("[0,1,1]"), 1, "'labels' has 3 rows, but 'x' has 2"));
+  EXPECT_TRUE(ExitsWith(classes("[0,1,1]"), 1, "'labels' has 3 rows, but 'x:0' has 2"));
   EXPECT_TRUE(ExitsWith(classes("[1,2]"), 1, "example 2 has the label 2, but the classes are"));
   EXPECT_TRUE(ExitsWith(classes("[[0,1],[1,0]]"), 1, "give --one-hot"));
   EXPECT_TRUE(ExitsWith(classes("[[0,2],[1,0]] --one-hot"), 1, "takes labels from 0 to 1"));
