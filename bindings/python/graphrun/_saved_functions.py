@@ -59,14 +59,15 @@ class _Definition(NamedTuple):
     def of(described: Any) -> _Definition:
         encoded_spec, is_method, encoded_traces, is_concrete, keywords = described
         spec = decode(encoded_spec)
-        traced = [(*decode(given), decode(results)) for given, results in encoded_traces]
-        if spec is None:  # An old concrete function has only the names of its tensors.
+        traced = [(decode(given), decode(results)) for given, results in encoded_traces]
+        # A concrete function that is old, or cut from a graph, has only the names of its tensors.
+        if spec is None or any(given is None for given, _ in traced):
             kind = _Parameter.POSITIONAL_OR_KEYWORD
             signature = inspect.Signature([_Parameter(name, kind) for name in keywords])
             flat = dict.fromkeys(keywords, Spec("tensor", "invalid"))
-            return _Definition(signature, [_Trace(flat, trace[2]) for trace in traced], True)
+            return _Definition(signature, [_Trace(flat, results) for _, results in traced], True)
         signature = inspect.Signature(list(_parameters(spec, is_method)))
-        traces = [_Trace(_by_name(signature, *given), results) for *given, results in traced]
+        traces = [_Trace(_by_name(signature, *given), results) for given, results in traced]
         return _Definition(signature, traces, is_concrete)
 
 

@@ -77,15 +77,16 @@ def what_is(value: Any) -> str:
 
 
 def imported(value: Any) -> Any:
-    """A NumPy array over the memory of a DLPack object. Any other value stays as it is."""
+    """A NumPy array of a DLPack object. Any other value stays as it is."""
     if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
         return value
+    # Its owner's own conversion comes first: DLPack has no strings, and asking TensorFlow for some
+    # ends the process. Each library has errors of its own.
+    with contextlib.suppress(Exception):
+        return np.asarray(value.__array__())
     try:
         return np.from_dlpack(value)
-    except Exception as error:  # Each library has errors of its own.
-        # NumPy takes neither strings nor bfloat16 by DLPack, but their owner may convert them.
-        with contextlib.suppress(Exception):
-            return value.__array__()
+    except Exception as error:
         raise InvalidArgumentError(
             f"cannot take this {type(value).__name__} by DLPack: {error}"
         ) from error

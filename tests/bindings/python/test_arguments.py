@@ -49,6 +49,17 @@ def test_dlpack_objects_are_taken_everywhere(model):
     assert model.variables[0].assign(Foreign(ones[0])).numpy().tolist() == [1, 1, 1]
 
 
+def test_strings_are_never_asked_for_by_dlpack():
+    class Strings:
+        def __dlpack__(self, **_):
+            pytest.fail("TensorFlow's would have ended the process")
+
+        def __array__(self):
+            return np.array([b"abc"], object)
+
+    assert ops.string_length(Strings()) == [3]
+
+
 def test_numbers_in_an_array_of_objects_are_numbers(model):
     assert_array_equal(model(np.array([[1, 1.0, np.int8(1)]], object)), [[1, 2, 3]])
 
