@@ -13,6 +13,7 @@
 #include "compat/write_graph_def.h"
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/staged_folder.h"
+#include "runtime/model/resolve_as_of.h"
 
 namespace graphrun::cli {
 namespace {
@@ -188,6 +189,7 @@ Status DoTrain(const TrainFlags& flags) {
   TF_ASSIGN_OR_RETURN(SessionOptions session, SessionOptionsOf(flags.call));
   session.soft_placement = !flags.model.strict;
   TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model, session.device));
+  session.as_of = ResolveAsOf(model, session.as_of);
   const std::string folder = ResumeFolderFor(flags.out);
   TF_ASSIGN_OR_RETURN(std::optional<ResumePoint> point, ReadResumePoint(folder));
   TF_ASSIGN_OR_RETURN(FineTuning tuning, PrepareFineTuning(flags, model, session,

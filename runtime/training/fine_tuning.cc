@@ -169,6 +169,7 @@ std::map<std::string, std::string> FineTuning::Identity() const {
   return {{"model", StrCat("#", checksum_)},
           {"choice of weights", StrCat("#", weights)},
           {"loss", StrCat("#", loss, options_.is_probability ? "p" : "", options_.objective)},
+          {"--as-of", options_.restoring.session.as_of},
           {"optimiser", OptimizerText(options_.optimizer)}};
 }
 
