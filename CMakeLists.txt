@@ -51,6 +51,11 @@ file(STRINGS runtime/registry/plugin_abi.h abi_line REGEX "define GRAPHRUN_ABI_V
 string(REGEX MATCH "[0-9]+$" GRAPHRUN_ABI_VERSION "${abi_line}")
 set_target_properties(graphrun PROPERTIES SOVERSION ${GRAPHRUN_ABI_VERSION}
                                           LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+graphrun_embed_text(graphrun kGraphPageStyle runtime/inspect/layers/graph_page.css)
+graphrun_embed_text(graphrun kGraphPageScript runtime/inspect/layers/graph_page.js)
+graphrun_embed_text(graphrun kGraphBoxesScript runtime/inspect/layers/graph_boxes.js)
+graphrun_embed_text(graphrun kGraphPartsScript runtime/inspect/layers/graph_parts.js)
+graphrun_embed_text(graphrun kLayeredLayoutScript runtime/inspect/layers/layered_layout.js)
 graphrun_precompile_headers(graphrun)
 # Highway includes its sources again for each instruction set, and Eigen's solvers are too slow to
 # compile whenever a neighbour changes. A source with a definition of its own cannot be in a batch.

@@ -2,13 +2,19 @@
 #include <functional>
 
 #include "absl/container/flat_hash_set.h"
+#include "cli/arguments.h"
+#include "cli/command_files.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/input_index.h"
 #include "cli/json_reports.h"
+#include "cli/layer_table.h"
 #include "cli/model.h"
 #include "cli/suggested_command.h"
 #include "runtime/graph/tensor_named.h"
+#include "runtime/inspect/layers/graph_page.h"
+#include "runtime/inspect/layers/trace_data_flow.h"
+#include "runtime/io/atomic_write.h"
 #include "runtime/io/escape.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/format_tensor.h"
@@ -19,21 +25,21 @@ namespace graphrun::cli {
 namespace {
 
 constexpr char kInspectFooter[] =
-    R"(Lists the signatures or likely outputs, the inputs and any missing ops, and suggests a 'run'
-command.
+    R"(Lists the signatures or likely outputs, the inputs and any missing ops, sums up the layers and
+their FLOPs, and suggests a 'run' command.
 
 Examples:
   graphrun inspect model.pb
-  graphrun inspect model.pb --json)";
+  graphrun inspect model.pb --json
+  graphrun inspect exported/ --shape ids=1,128 --html model.html)";
+
+struct InspectFlags {
+  Flags common;
+  bool lists_all_layers = false;
+  std::optional<std::string> page;
+};
 
 using Rows = std::vector<std::vector<std::string>>;
-
-// 1234567 as "1,234,567".
-std::string Grouped(int64_t count) {
-  std::string text = StrCat(count);
-  for (auto i = std::ssize(text) - 3; i > 0; i -= 3) text.insert(i, ",");
-  return text;
-}
 
 std::string GroupedCount(int64_t count, std::string_view noun) {
   return StrCat(Grouped(count), " ", noun, count == 1 ? "" : "s");
@@ -260,39 +266,71 @@ std::string ProblemsSections(const GraphSummary& summary) {
          Section("Shape conflicts", conflicts);
 }
 
-Status DoInspect(const Flags& flags) {
-  TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model));
-  TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(*model.graph));
-  const Signature* signature = nullptr;
-  if (flags.model.signature) {
-    TF_ASSIGN_OR_RETURN(signature, model.FindSignature(*flags.model.signature));
-  }
-  const ModelSummary summary = SummarizeModel(model, view, signature);
-  const std::string command = SuggestedCommand(flags, model, summary);
-  if (flags.json) return Print(InspectJson(model, view, summary, command));
-
+std::string InspectText(const Model& model, const GraphView& view, const ModelSummary& summary,
+                        const std::string& layers, const std::string& command) {
   const GraphSummary& graph = summary.graph;
-  std::string text = StrCat(Overview(model, summary), SignaturesSection(model, view, graph),
-                            summary.signature != nullptr ? "" : OutputsSection(graph),
-                            InputsSections(model, summary), FeaturesSections(graph),
-                            FunctionsSection(model), SetupSections(model), ProblemsSections(graph));
+  std::string text =
+      StrCat(Overview(model, summary), SignaturesSection(model, view, graph),
+             summary.signature != nullptr ? "" : OutputsSection(graph),
+             InputsSections(model, summary), FeaturesSections(graph), FunctionsSection(model),
+             layers, SetupSections(model), ProblemsSections(graph));
   if (!command.empty()) {
     const bool can_run = summary.signature != nullptr ? graph.needed_missing_ops.empty()
                                                       : graph.outputs[0].missing_ops.empty();
     text += Section(can_run ? "To run it" : "To run it, once a --plugin provides the missing ops",
                     {{command}});
   }
-  return Print(text);
+  return text;
 }
 
-void DeclareInspect(FlagSet& set, Flags& flags) {
-  AddJsonFlag(set, flags.json);
-  AddModelFlags(set, flags);
+StatusOr<LayerTree> LayersOfModel(const Model& model, const ModelSummary& summary,
+                                  const Flags& flags) {
+  ShapeOverrides shapes;
+  if (!flags.shapes.empty()) {
+    const auto signature =
+        summary.signature != nullptr ? std::optional(summary.signature->name) : std::nullopt;
+    TF_ASSIGN_OR_RETURN(const TensorNames names, TensorNames::Of(model, signature));
+    TF_ASSIGN_OR_RETURN(shapes, ResolveShapes(names, flags.shapes));
+  }
+  TF_ASSIGN_OR_RETURN(DataFlow flow, TraceDataFlow(*model.graph, summary, shapes));
+  return GroupIntoLayers(std::move(flow));
+}
+
+Status DoInspect(const InspectFlags& own) {
+  const Flags& flags = own.common;
+  TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model));
+  if (own.page) {
+    TF_RETURN_IF_ERROR(CommandFiles::Of(model, flags).AddOutput(*own.page, "--html"));
+    TF_RETURN_IF_ERROR(CheckWritable(*own.page));
+  }
+  TF_ASSIGN_OR_RETURN(const GraphView view, GraphView::Of(*model.graph));
+  const Signature* signature = nullptr;
+  if (flags.model.signature) {
+    TF_ASSIGN_OR_RETURN(signature, model.FindSignature(*flags.model.signature));
+  }
+  const ModelSummary summary = SummarizeModel(model, view, signature);
+  TF_ASSIGN_OR_RETURN(const LayerTree layers, LayersOfModel(model, summary, flags));
+  const std::string command = SuggestedCommand(flags, model, summary);
+  const std::string report =
+      flags.json
+          ? InspectJson(model, view, summary, layers, command)
+          : InspectText(model, view, summary, LayerTable(layers, own.lists_all_layers), command);
+  if (!own.page) return Print(report);
+  TF_RETURN_IF_ERROR(WriteFileAtomically(*own.page, {GraphPage(layers, flags.model.path)}));
+  return PrintReportOn(*own.page, report);
+}
+
+void DeclareInspect(FlagSet& set, InspectFlags& flags) {
+  set.Text("--html", "FILE", flags.page, "Draw the model on a page");
+  set.Switch("--layers", flags.lists_all_layers, "List every layer, however many");
+  AddShapeFlag(set, flags.common, "Count the FLOPs for this shape of an input");
+  AddJsonFlag(set, flags.common.json);
+  AddModelFlags(set, flags.common);
 }
 
 }  // namespace
 
 const Command kInspect = {"inspect", "Show how to run a model", kInspectFooter,
-                          Bind<Flags, DeclareInspect, DoInspect>};
+                          Bind<InspectFlags, DeclareInspect, DoInspect>};
 
 }  // namespace graphrun::cli

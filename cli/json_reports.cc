@@ -36,6 +36,31 @@ Json TensorJson(Output tensor, DataType dtype, const PartialTensorShape& shape) 
   return json;
 }
 
+// NaN becomes null.
+Json FlopsJson(double flops) {
+  return flops < 1e18 ? Json(static_cast<int64_t>(flops)) : Json(flops);
+}
+
+void AddLayersJson(const LayerTree& tree, Json& json) {
+  json["flops"] = FlopsJson(tree.root.flops);
+  json["flops_inputs"] = Json::array();
+  for (const FlowOp& op : tree.flow.ops) {
+    if (op.role != FlowOp::Role::kInput) continue;
+    Json input = {{"name", Escaped(op.name)}};
+    input.update(TypeJson(op.outputs[0].dtype, op.outputs[0].shape));
+    json["flops_inputs"].push_back(std::move(input));
+  }
+  json["has_open_loop"] = tree.flow.has_open_loop;
+  json["layers"] = ArrayOf(LayersOf(tree.root), [&tree](const ModelPart* layer) {
+    const FlowType& result = ResultOf(*layer, tree.flow);
+    Json item = {{"name", Escaped(layer->path)}, {"op", Escaped(tree.flow.ops[layer->main_op].op)}};
+    item.update(TypeJson(result.dtype, result.shape));
+    item["parameter_count"] = layer->parameters;
+    item["flops"] = FlopsJson(layer->flops);
+    return item;
+  });
+}
+
 Json FeedJson(const std::pair<Output, Tensor>& feed) {
   return TensorJson(feed.first, feed.second.dtype(), feed.second.shape());
 }
@@ -280,7 +305,8 @@ std::string TrainingJson(const TrainingGraph& training, const std::string& outpu
 }
 
 std::string InspectJson(const Model& model, const GraphView& view,
-                        const ModelSummary& model_summary, const std::string& command) {
+                        const ModelSummary& model_summary, const LayerTree& layers,
+                        const std::string& command) {
   const GraphSummary& summary = model_summary.graph;
   const int producer = model.graph->producer_version();
   Json json;
@@ -313,6 +339,7 @@ std::string InspectJson(const Model& model, const GraphView& view,
   json["missing_ops"]["unneeded"] = ArrayOf(summary.other_missing_ops, MissingOpJson);
   json["shape_conflicts"] = ArrayOf(
       summary.shape_conflicts, [](const Status& conflict) { return Escaped(conflict.message()); });
+  AddLayersJson(layers, json);
   json["command"] = TextOrNull(command);
   return json.dump(2) + "\n";
 }

@@ -13,6 +13,7 @@
 #include "runtime/inspect/benchmark.h"
 #include "runtime/inspect/deviation.h"
 #include "runtime/inspect/gradient_check.h"
+#include "runtime/inspect/layers/layer_tree.h"
 #include "runtime/inspect/made_up_inputs.h"
 #include "runtime/inspect/model_summary.h"
 #include "runtime/inspect/plan_description.h"
@@ -45,7 +46,7 @@ std::string PairsJson(const std::vector<std::vector<std::string>>& rows);
 
 // `command` is empty where there is none.
 std::string InspectJson(const Model& model, const GraphView& view, const ModelSummary& summary,
-                        const std::string& command);
+                        const LayerTree& layers, const std::string& command);
 
 std::string OpChangesJson(const compat::OpChanges& changes);
 

@@ -12,17 +12,6 @@ namespace {
 
 using Nodes = std::vector<const Node*>;
 
-int64_t ParameterCount(const Node& node) {
-  if (const Constant* constant = node.constant()) {
-    const DataType dtype = constant->dtype();
-    const bool is_weight = DataTypeIsFloating(dtype) || DataTypeIsQuantized(dtype);
-    return is_weight && constant->shape().dims() > 0 ? constant->shape().num_elements() : 0;
-  }
-  const AttrValue* shape = FindAttr(node, "shape", AttrKind::kShape);
-  if (!IsVariable(node) || shape == nullptr) return 0;
-  return std::max<int64_t>(shape->shape().num_elements(), 0);
-}
-
 class Summarizer {
  public:
   Summarizer(const GraphView& view, const KnownUse& use)
@@ -135,6 +124,17 @@ class Summarizer {
 };
 
 }  // namespace
+
+int64_t ParameterCount(const Node& node) {
+  if (const Constant* constant = node.constant()) {
+    const DataType dtype = constant->dtype();
+    const bool is_weight = DataTypeIsFloating(dtype) || DataTypeIsQuantized(dtype);
+    return is_weight && constant->shape().dims() > 0 ? constant->shape().num_elements() : 0;
+  }
+  const AttrValue* shape = FindAttr(node, "shape", AttrKind::kShape);
+  if (!IsVariable(node) || shape == nullptr) return 0;
+  return std::max<int64_t>(shape->shape().num_elements(), 0);
+}
 
 GraphSummary SummarizeGraph(const GraphView& view, const KnownUse& use) {
   return Summarizer(view, use).Summarize();

@@ -46,6 +46,9 @@ struct KnownUse {
   bool has_all_variables = false;
 };
 
+// The elements of a variable, or of a floating or quantised constant array. 0 for any other node.
+int64_t ParameterCount(const Node& node);
+
 GraphSummary SummarizeGraph(const GraphView& view, const KnownUse& use = {});
 
 }  // namespace graphrun
