@@ -6,6 +6,7 @@
 #include "runtime/graph/attr_entries.h"
 #include "runtime/graph/export_attr.h"
 #include "runtime/graph/import_function.h"
+#include "runtime/graph/step_names.h"
 #include "runtime/registry/op_def_proto.h"
 
 namespace graphrun {
@@ -176,6 +177,10 @@ FunctionUse FunctionUseOf(const NodeInfo& node) {
 
 std::string ScopeOfFunction(const NodeInfo& caller, int index) {
   const FunctionUse use = FunctionUseOf(caller);
+  // A branch that a rewrite has put around a user's nodes leaves their names as they were.
+  if (use == FunctionUse::kIf && caller.name.find(kRoleMark) != std::string::npos) {
+    return WithoutRoles(caller.name);
+  }
   if (use == FunctionUse::kIf || use == FunctionUse::kCase) {
     return StrCat(caller.name, "/branch_", index);
   }

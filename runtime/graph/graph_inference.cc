@@ -124,6 +124,55 @@ std::optional<std::vector<TensorFacts>> GraphInference::InferBody(
   return inner.FactsOfInputs(*body.results);
 }
 
+void GraphInference::VisitFunctions(FunctionVisitor visit, const std::string& scope) {
+  for (const Node* node : graph_.nodes()) {
+    if (budget_->nodes < 0) return;
+    if (IsLoweredLate(*node->info())) {
+      const KnownInputs known = KnownInputsOf(*node, *refiner_);
+      const StatusOr<NameAttrList> function = LowerLate(*node->info(), known);
+      if (function.ok()) VisitBody(*function->body, known.facts, scope + node->name(), visit);
+    } else if (node->runs_functions()) {
+      const std::vector<TensorFacts> arguments = FactsOfArguments(*node);
+      const std::vector<const NameAttrList*> functions = FunctionsOf(*node->info());
+      for (int i = 0; i < std::ssize(functions); ++i) {
+        const auto body = BodyOf(*functions[i], node->functions()).value_or(nullptr);
+        if (body == nullptr || (!arguments.empty() && body->feed_types.size() != arguments.size()))
+          continue;
+        VisitBody(*body, arguments, scope + ScopeOfFunction(*node->info(), i), visit);
+      }
+    }
+  }
+}
+
+void GraphInference::VisitBody(const CallGraph& body, const std::vector<TensorFacts>& arguments,
+                               const std::string& scope, FunctionVisitor visit) {
+  for (const GraphInference* outer = this; outer != nullptr; outer = outer->caller_) {
+    if (&outer->graph_ == &body.graph) return;
+  }
+  if (budget_->depth == 0) return;
+  GraphInference inner(body.graph, options_);
+  inner.budget_ = budget_;
+  inner.caller_ = this;
+  --budget_->depth;
+  inner.Run({}, arguments);
+  visit(scope, body, inner.refiner());
+  inner.VisitFunctions(visit, scope + "/");
+  ++budget_->depth;
+}
+
+// None where the op calls its functions in a way of its own. What holds of a loop's outputs holds
+// in each iteration.
+std::vector<TensorFacts> GraphInference::FactsOfArguments(const Node& caller) {
+  const FunctionUse use = FunctionUseOf(*caller.info());
+  if (use == FunctionUse::kNone) return {};
+  std::vector<TensorFacts> facts = FactsOfInputs(caller);
+  facts.erase(facts.begin(), facts.begin() + FirstArgument(use));
+  for (int i = 0; use == FunctionUse::kWhile && i < caller.num_outputs(); ++i) {
+    facts[i] = refiner_->FactsOf(caller.output(i));
+  }
+  return facts;
+}
+
 std::vector<TensorFacts> GraphInference::FactsOfInputs(const Node& node) {
   std::vector<TensorFacts> facts;
   for (const Output input : node.inputs()) facts.push_back(refiner_->FactsOf(input));

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "runtime/graph/call_graph.h"
 #include "runtime/graph/shape_refiner.h"
 
@@ -37,6 +38,13 @@ class GraphInference {
   // For one node, after those of its inputs. False if their shapes make it fail.
   bool Infer(const Node& node);
 
+  // After Run: infers each function that a node runs, and those within it, for that place of call.
+  // `visit` gets what comes before the names of its nodes. It leaves out recursive calls, and all
+  // that is past the budget.
+  using FunctionVisitor = absl::FunctionRef<void(const std::string& scope, const CallGraph& body,
+                                                 ShapeRefiner& shapes)>;
+  void VisitFunctions(FunctionVisitor visit, const std::string& scope = "");
+
   ShapeRefiner& refiner() { return *refiner_; }
   const std::vector<std::pair<const Node*, Status>>& failures() const { return failures_; }
   const std::vector<std::string>& stale_hints() const { return stale_hints_; }
@@ -54,9 +62,13 @@ class GraphInference {
   Status InferLowered(const Node& node);
   std::optional<std::vector<TensorFacts>> InferBody(const CallGraph& body,
                                                     const std::vector<TensorFacts>& arguments);
+  void VisitBody(const CallGraph& body, const std::vector<TensorFacts>& arguments,
+                 const std::string& scope, FunctionVisitor visit);
+  std::vector<TensorFacts> FactsOfArguments(const Node& caller);
   std::vector<TensorFacts> FactsOfInputs(const Node& node);
 
   const Graph& graph_;
+  const GraphInference* caller_ = nullptr;  // While functions are visited.
   Options options_;
   Budget own_budget_;
   Budget* budget_ = &own_budget_;  // A body shares that of its caller.

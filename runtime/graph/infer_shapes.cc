@@ -74,6 +74,35 @@ StatusOr<GraphShapes> InferShapes(const Graph& graph,
                     std::move(by_node));
 }
 
+std::vector<ListedTensor> InferShapesInFunctions(
+    const Graph& graph, const std::vector<std::pair<Output, PartialTensorShape>>& given) {
+  GraphInference::GivenShapes by_node;
+  for (const auto& [tensor, shape] : given) by_node[tensor.node].emplace_back(tensor.index, shape);
+  GraphInference inference(graph, {.uses_hints = given.empty(), .follows_control_flow = true});
+  inference.Run(std::move(by_node), {});
+  std::vector<ListedTensor> tensors;
+  inference.VisitFunctions(
+      [&](const std::string& scope, const CallGraph& body, ShapeRefiner& shapes) {
+        const auto list = [&](const std::string& node, int index, const std::string& op,
+                              Output tensor) {
+          tensors.push_back({StrCat(node, ":", index), op, tensor.dtype(), shapes.ShapeOf(tensor)});
+        };
+        for (const Node* node : body.graph.nodes()) {
+          if (const int argument = FeedIndex(*node); argument >= 0) {
+            list(StrCat(scope, "/argument_", argument), 0, "Identity", node->output(0));
+          } else if (node != body.results) {
+            for (int i = 0; i < node->num_outputs(); ++i) {
+              list(StrCat(scope, "/", node->name()), i, node->op(), node->output(i));
+            }
+          }
+        }
+        for (int i = 0; i < body.results->num_inputs(); ++i) {
+          list(scope, i, "IdentityN", body.results->input(i));
+        }
+      });
+  return tensors;
+}
+
 GraphShapes InferCertainShapes(const Graph& graph) { return ShapesFrom(graph, kCertain); }
 
 Status CheckCertainShapes(const Graph& graph) {

@@ -2,6 +2,7 @@
 #ifndef GRAPHRUN_RUNTIME_GRAPH_INFER_SHAPES_H_
 #define GRAPHRUN_RUNTIME_GRAPH_INFER_SHAPES_H_
 
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -33,6 +34,19 @@ struct GraphShapes {
 // contradict a placeholder's declaration. Only without any are the graph's `_output_shapes` hints
 // used, since they were saved for the original inputs.
 StatusOr<GraphShapes> InferShapes(
+    const Graph& graph, const std::vector<std::pair<Output, PartialTensorShape>>& given = {});
+
+struct ListedTensor {
+  std::string name;  // With its path of calls, as in "call/inner/MatMul:0".
+  std::string op;
+  DataType dtype = DT_INVALID;
+  PartialTensorShape shape;
+};
+
+// The tensors of the functions that the graph's nodes run, once for each place of call. Their
+// results are named as the outputs of that place, so a name may come twice. InferShapes
+// must have accepted `given`.
+std::vector<ListedTensor> InferShapesInFunctions(
     const Graph& graph, const std::vector<std::pair<Output, PartialTensorShape>>& given = {});
 
 // For a run to rely on: it trusts neither hints nor the shapes that variables declare.

@@ -7,6 +7,7 @@
 #include "runtime/executor/prepared_call.h"
 #include "runtime/gradients/function_gradients.h"
 #include "runtime/graph/function_library.h"
+#include "runtime/graph/step_names.h"
 #include "runtime/registry/gpu_backend.h"
 
 namespace graphrun {
@@ -55,7 +56,7 @@ class PlanDescriber {
         return errors::ResourceExhausted("the plan has more than ", kMaxSteps, " steps");
       }
       const NodeInfo& node = *step.node;
-      PlannedStep planned{.name = node.name,
+      PlannedStep planned{.name = WithoutRoles(node.name),
                           .op = node.op,
                           .is_copy = step.definition == &CopyKernel(HOST_MEMORY) ||
                                      step.definition == &CopyKernel(DEVICE_MEMORY),
@@ -66,7 +67,7 @@ class PlanDescriber {
                           .depth = static_cast<int>(open_bodies_.size())};
       for (int i = 0; i < std::ssize(node.output_types); ++i) {
         const int slot = step.first_output + i;
-        slots[slot] = {planned.is_copy ? node.name : StrCat(node.name, ":", i),
+        slots[slot] = {planned.is_copy ? planned.name : StrCat(planned.name, ":", i),
                        node.output_types[i], plan.slot_memory[slot], PlannedTensor::Source::kStep,
                        index};
         planned.outputs.push_back(slots[slot]);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/passes/open_functions.h"
+
 namespace graphrun {
 namespace {
 
@@ -48,7 +50,8 @@ ReadyModel ReadyModel::WithGraph(std::shared_ptr<const Graph> graph) const {
 
 StatusOr<Signature::Argument> ReadyModel::DescribeFeed(const std::string& name) const {
   if (const Signature::Argument* input = ArgumentWithKey(description_.inputs, name)) return *input;
-  TF_ASSIGN_OR_RETURN(const Output tensor, graph_->FindTensor(name));
+  TF_ASSIGN_OR_RETURN(const std::shared_ptr<const Graph> graph, OpenFunctionsFor(graph_, {name}));
+  TF_ASSIGN_OR_RETURN(const Output tensor, graph->FindTensor(name));
   const auto input =
       std::ranges::find(description_.inputs, tensor.name(), &Signature::Argument::tensor);
   if (input != description_.inputs.end()) return *input;

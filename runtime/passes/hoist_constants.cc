@@ -1,6 +1,7 @@
 #include <tuple>
 
 #include "absl/algorithm/container.h"
+#include "runtime/graph/step_names.h"
 #include "runtime/passes/passes.h"
 
 namespace graphrun {
@@ -73,10 +74,11 @@ class ConstantHoister {
     AttrMap attrs = node.attrs();
     attrs.Erase("T");
     attrs.Erase("_class");
-    TF_ASSIGN_OR_RETURN(const Node* choice, rewriter_->Add(node.name() + "/choice", node.op(),
-                                                           {selector, selector}, attrs, outer));
-    TF_ASSIGN_OR_RETURN(
-        pivot, rewriter_->Add(node.name() + "/pivot", "Identity", {choice->output(taken.index)}));
+    TF_ASSIGN_OR_RETURN(const Node* choice,
+                        rewriter_->Add(NameInRole(node.name(), "choice"), node.op(),
+                                       {selector, selector}, attrs, outer));
+    TF_ASSIGN_OR_RETURN(pivot, rewriter_->Add(NameInRole(node.name(), "pivot"), "Identity",
+                                              {choice->output(taken.index)}));
     return pivot;
   }
 

@@ -3,6 +3,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "runtime/graph/node_copier.h"
+#include "runtime/graph/step_names.h"
 #include "runtime/passes/loop_hoisting.h"
 
 namespace graphrun {
@@ -74,7 +75,8 @@ StatusOr<const Node*> AddGuardedPart(Rewriter* outer, CalleeEditor* loop,
                                      const InvariantPart& part) {
   const Node& caller = loop->caller();
   TF_ASSIGN_OR_RETURN(const Node* starts,
-                      outer->Add(caller.name() + "/starts", "PartitionedCall", loop->arguments(),
+                      outer->Add(NameInRole(ScopeOfFunction(*caller.info(), 0), "starts"),
+                                 "PartitionedCall", loop->arguments(),
                                  {{"f", FunctionOf("cond", CopyCall(loop->loop_condition()))},
                                   {"Tout", loop->loop_condition().result_types()}},
                                  caller.control_inputs()));
@@ -83,7 +85,8 @@ StatusOr<const Node*> AddGuardedPart(Rewriter* outer, CalleeEditor* loop,
   const DataTypeVector types = computing.result_types();
   std::vector<Output> inputs = loop->arguments();
   inputs.insert(inputs.begin(), starts->output(0));
-  return outer->Add(caller.name() + "/invariants", "StatelessIf", std::move(inputs),
+  return outer->Add(NameInRole(ScopeOfFunction(*caller.info(), 1), "invariants"), "StatelessIf",
+                    std::move(inputs),
                     {{"then_branch", FunctionOf("invariants", std::move(computing))},
                      {"else_branch", FunctionOf("nothing", std::move(idle))},
                      {"Tout", types}});

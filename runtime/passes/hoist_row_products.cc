@@ -1,5 +1,6 @@
 // A recurrent layer cuts its input into a list, and multiplies one row of it in each iteration. One
 // product of all rows reads the weights once instead.
+#include "runtime/graph/step_names.h"
 #include "runtime/passes/fusion.h"
 #include "runtime/passes/loop_hoisting.h"
 #include "runtime/passes/passes.h"
@@ -117,14 +118,15 @@ class RowProductHoister {
         rows >= kEnoughRows) {
       return OkStatus();
     }
-    const std::string name = StrCat(loop_->caller().name(), "/", product.name());
+    const std::string name =
+        NameInRole(StrCat(ScopeOfFunction(*loop_->caller().info(), 1), "/", product.name()), "all");
     const PartialTensorShape result_shape({rows, width});
-    TF_ASSIGN_OR_RETURN(const Output matrix, outer_->AddConstant(name + "/weights", *weights));
+    TF_ASSIGN_OR_RETURN(const Output matrix, outer_->AddConstant(name + "_weights", *weights));
     TF_ASSIGN_OR_RETURN(const Output spelled,
-                        outer_->AddConstant(name + "/row_shape", Spelled(result_shape)));
+                        outer_->AddConstant(name + "_row_shape", Spelled(result_shape)));
     TF_ASSIGN_OR_RETURN(const Node* all, outer_->Add(name, "BatchMatMulV2", {read.whole, matrix},
                                                      {{"adj_y", is_transposed}}));
-    TF_ASSIGN_OR_RETURN(const Node* list, outer_->Add(name + "/rows", "TensorListFromTensor",
+    TF_ASSIGN_OR_RETURN(const Node* list, outer_->Add(name + "_rows", "TensorListFromTensor",
                                                       {all->output(0), spelled}));
     const Output feed = loop_->AddInvariant(list->output(0), TensorShape());
     auto info = std::make_shared<NodeInfo>(*read.item->info());

@@ -1,6 +1,7 @@
 #include "absl/algorithm/container.h"
 #include "runtime/graph/attr_rules.h"
 #include "runtime/graph/body_survey.h"
+#include "runtime/graph/frames.h"
 #include "runtime/graph/function_library.h"
 #include "runtime/graph/node_copier.h"
 #include "runtime/passes/passes.h"
@@ -37,24 +38,44 @@ class Inliner {
 
   Status Run(bool may_have_effects) && {
     TF_RETURN_IF_ERROR(AddGate(may_have_effects));
-    std::vector<const Node*> nodes;
     for (const Node* node : body_.graph.nodes()) {
-      if (FeedIndex(*node) >= 0) {
-        TF_RETURN_IF_ERROR(BindArgument(*node));
-      } else if (node != body_.results) {
-        nodes.push_back(node);
-      }
+      if (FeedIndex(*node) < 0) continue;
+      const int index = FeedIndex(*node);
+      // Anything else may be, or share its elements with, a variable that is yet to be assigned.
+      const bool is_fixed = gate_ == nullptr || free_[call_.input(index).node->id()];
+      TF_ASSIGN_OR_RETURN(const Node* argument,
+                          AddArgument(index, is_fixed ? Nodes() : Nodes{gate_}));
+      copier_.Substitute(node, argument);
     }
-    copier_.Copy(nodes);
-    for (const Node* node : nodes) {
-      if (!node->requested_device().empty()) continue;
-      graph_->SetRequestedDevice(copier_.CopyOf(node), call_.requested_device());
+    const Nodes nodes = CopyBody();
+    if (gate_ != nullptr) MakeEffectsWait(nodes);
+    return ReplaceCall();
+  }
+
+  // For a call that may be dead. Then all of its nodes are, even those whose inputs are fed.
+  Status RunInBranch() && {
+    Nodes arguments;
+    for (int i = 0; i < call_.num_inputs(); ++i) {
+      TF_ASSIGN_OR_RETURN(arguments.emplace_back(), AddArgument(i, call_.control_inputs()));
     }
-    if (gate_ != nullptr) WaitForGate(nodes);
+    for (const Node* node : body_.graph.nodes()) {
+      if (FeedIndex(*node) >= 0) copier_.Substitute(node, arguments[FeedIndex(*node)]);
+    }
+    absl::c_copy(call_.control_inputs(), std::back_inserter(arguments));
+    TF_ASSIGN_OR_RETURN(gate_, Add("inputs_ready", "NoOp", {}, std::move(arguments)));
+    TF_ASSIGN_OR_RETURN(const std::vector<int> depths, LoopDepths(body_.graph));
+    for (const Node* node : CopyBody()) {
+      const ControlFlow role = node->control_flow();
+      const int depth_of_inputs = depths[node->id()] - (role == ControlFlow::kEnter ? 1 : 0) +
+                                  (role == ControlFlow::kExit ? 1 : 0);
+      if (depth_of_inputs == 0 && role != ControlFlow::kMerge) MakeWait(*node);
+    }
     return ReplaceCall();
   }
 
  private:
+  using Nodes = std::vector<const Node*>;
+
   StatusOr<const Node*> Add(std::string_view name, std::string_view op, std::vector<Output> inputs,
                             std::vector<const Node*> control_inputs) {
     DataTypeVector types;
@@ -80,19 +101,32 @@ class Inliner {
     return OkStatus();
   }
 
-  Status BindArgument(const Node& feed) {
-    const Output argument = call_.input(FeedIndex(feed));
-    // Anything else may be, or share its elements with, a variable that is yet to be assigned.
-    const bool is_fixed = gate_ == nullptr || free_[argument.node->id()];
-    TF_ASSIGN_OR_RETURN(const Node* copy,
-                        Add(StrCat("argument_", FeedIndex(feed)), "Identity", {argument},
-                            is_fixed ? std::vector<const Node*>() : std::vector{gate_}));
-    copier_.Substitute(&feed, copy);
-    return OkStatus();
+  StatusOr<const Node*> AddArgument(int index, Nodes awaited) {
+    return Add(StrCat("argument_", index), "Identity", {call_.input(index)}, std::move(awaited));
+  }
+
+  // Returns the originals.
+  Nodes CopyBody() {
+    Nodes nodes = body_.graph.nodes();
+    std::erase_if(nodes,
+                  [&](const Node* node) { return FeedIndex(*node) >= 0 || node == body_.results; });
+    copier_.Copy(nodes);
+    for (const Node* node : nodes) {
+      if (!node->requested_device().empty()) continue;
+      graph_->SetRequestedDevice(copier_.CopyOf(node), call_.requested_device());
+    }
+    return nodes;
+  }
+
+  void MakeWait(const Node& original) {
+    const Node* copy = copier_.CopyOf(&original);
+    Nodes control_inputs = copy->control_inputs();
+    control_inputs.push_back(gate_);
+    graph_->SetControlInputs(copy, std::move(control_inputs));
   }
 
   // An effect that comes after another needs no edge of its own, which suits those within loops.
-  void WaitForGate(const std::vector<const Node*>& nodes) {
+  void MakeEffectsWait(const Nodes& nodes) {
     std::vector<bool> waits(body_.graph.num_nodes());
     for (const Node* node : nodes) {
       const auto is_waiting = [&waits](const Node* source) -> bool { return waits[source->id()]; };
@@ -100,11 +134,7 @@ class Inliner {
           absl::c_any_of(node->control_inputs(), is_waiting) ||
           absl::c_any_of(node->inputs(), [&](Output input) { return is_waiting(input.node); });
       waits[node->id()] = follows || !node->is_pure();
-      if (follows || node->is_pure()) continue;
-      const Node* copy = copier_.CopyOf(node);
-      std::vector<const Node*> control_inputs = copy->control_inputs();
-      control_inputs.push_back(gate_);
-      graph_->SetControlInputs(copy, std::move(control_inputs));
+      if (!follows && !node->is_pure()) MakeWait(*node);
     }
   }
 
@@ -136,6 +166,21 @@ class Inliner {
   const Node* gate_ = nullptr;
 };
 
+// Null where the call has to stay.
+StatusOr<std::shared_ptr<const CallGraph>> BodyToInline(const Node& call) {
+  if (!RefusedAttrsOf(call).empty()) return nullptr;
+  const NameAttrList& function = call.attrs().at("f").func();
+  // The loops of a lowered op have no library, so only their kernels find what they call.
+  if (function.body == nullptr && call.functions() == nullptr) return nullptr;
+  const StatusOr<std::shared_ptr<const CallGraph>> body = BodyOf(function, call.functions());
+  TF_RETURN_IF_ERROR(errors::WithContext(body.status(), call));
+  TF_RETURN_IF_ERROR(errors::WithContext(
+      CheckSignature(function.name, **body, call.info()->input_types, call.info()->output_types),
+      call));
+  // The outputs of an unknown op have no true numbers, which a graph outside a function needs.
+  return absl::c_all_of((*body)->graph.nodes(), std::mem_fn(&Node::is_known)) ? *body : nullptr;
+}
+
 // Returns whether it found any call to inline.
 StatusOr<bool> InlineOneLevel(Graph* graph, CallChooser choose, BodySurvey* survey) {
   const auto is_call = [](const Node* node) {
@@ -149,24 +194,25 @@ StatusOr<bool> InlineOneLevel(Graph* graph, CallChooser choose, BodySurvey* surv
   for (const Node* node : nodes) {
     if (graph->num_nodes() > kMaxNodes) break;
     if (!is_call(node) || !chosen[node->id()] || conditional[node->id()]) continue;
-    if (!RefusedAttrsOf(*node).empty()) continue;
-    const NameAttrList function = node->attrs().at("f").func();
-    // The loops of a lowered op have no library, so only their kernels find what they call.
-    if (function.body == nullptr && node->functions() == nullptr) continue;
-    const StatusOr<std::shared_ptr<const CallGraph>> body = BodyOf(function, node->functions());
-    TF_RETURN_IF_ERROR(errors::WithContext(body.status(), *node));
-    TF_RETURN_IF_ERROR(
-        errors::WithContext(CheckSignature(function.name, **body, node->info()->input_types,
-                                           node->info()->output_types),
-                            *node));
-    // The outputs of an unknown op have no true numbers, which a graph outside a function needs.
-    if (!absl::c_all_of((*body)->graph.nodes(), std::mem_fn(&Node::is_known))) continue;
-    TF_RETURN_IF_ERROR(Inliner(graph, *node, **body, free).Run(survey->Of(*body).may_have_effects));
+    TF_ASSIGN_OR_RETURN(const std::shared_ptr<const CallGraph> body, BodyToInline(*node));
+    if (body == nullptr) continue;
+    TF_RETURN_IF_ERROR(Inliner(graph, *node, *body, free).Run(survey->Of(body).may_have_effects));
   }
   return graph->nodes().size() > nodes.size();
 }
 
 }  // namespace
+
+StatusOr<bool> InlineCall(Graph* graph, const Node& call) {
+  TF_ASSIGN_OR_RETURN(const std::shared_ptr<const CallGraph> body, BodyToInline(call));
+  if (body == nullptr) return false;
+  const bool is_in_branch = FindConditionalNodes(*graph)[call.id()];
+  const std::vector<bool> free = FindFreeNodes(*graph);
+  Inliner inliner(graph, call, *body, free);
+  TF_RETURN_IF_ERROR(is_in_branch ? std::move(inliner).RunInBranch()
+                                  : std::move(inliner).Run(BodySurvey().Of(body).may_have_effects));
+  return true;
+}
 
 Status InlineCalls(CallGraph* call) {
   return InlineCalls(call, [call] { return std::vector<bool>(call->graph.num_nodes(), true); });

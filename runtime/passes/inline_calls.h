@@ -17,6 +17,10 @@ Status InlineCalls(CallGraph* call);
 using CallChooser = absl::FunctionRef<std::vector<bool>()>;
 Status InlineCalls(CallGraph* call, CallChooser choose);
 
+// Inlines one call that is in no loop, but may be in a v1 branch. It leaves the nodes out of order.
+// False if the call has to stay, as when its function has an unknown op.
+StatusOr<bool> InlineCall(Graph* graph, const Node& call);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_RUNTIME_PASSES_INLINE_CALLS_H_

@@ -1,3 +1,4 @@
+#include "runtime/graph/step_names.h"
 #include "runtime/passes/passes.h"
 #include "runtime/passes/program_builder.h"
 #include "runtime/registry/op_forms.h"
@@ -27,18 +28,25 @@ Status RaiseScaling(Rewriter* rewriter, const StableValues& stable, const Node& 
       reader->trait<trait::Elementwise>() != nullptr) {
     return OkStatus();
   }
-  constexpr int kMaxDistance = 4;
-  const Node* first = value.node;
-  for (int i = 1; i < kMaxDistance && OnlyRearranges(*rewriter, *first->input(0).node); ++i) {
-    first = first->input(0).node;
+  constexpr size_t kMaxDistance = 4;
+  std::vector<const Node*> passed = {value.node};
+  while (passed.size() < kMaxDistance && OnlyRearranges(*rewriter, *passed.back()->input(0).node)) {
+    passed.push_back(passed.back()->input(0).node);
   }
+  const Node* const first = passed.back();
   if (!stable.Contains(first->input(0))) return OkStatus();
-  TF_ASSIGN_OR_RETURN(NodeInfoPtr info,
-                      MakeNodeInfoForInputs(rewriter->graph().UniqueName(node.name()), node.op(),
-                                            node.attrs(), {DT_FLOAT, DT_FLOAT}));
+  TF_ASSIGN_OR_RETURN(
+      NodeInfoPtr info,
+      MakeNodeInfoForInputs(rewriter->graph().UniqueName(NameInRole(node.name(), "raised")),
+                            node.op(), node.attrs(), {DT_FLOAT, DT_FLOAT}));
   const Node* const scaled =
       rewriter->Add(std::move(info), {first->input(0), factor}, {}, node.requested_device());
   rewriter->SetInput(*first, 0, scaled->output(0));
+  for (const Node* each : passed) {
+    auto renamed = std::make_shared<NodeInfo>(*each->info());
+    renamed->name = rewriter->graph().UniqueName(NameInRole(each->name(), "scaled"));
+    rewriter->Replace(*each, std::move(renamed), each->inputs());
+  }
   rewriter->Redirect(node.output(0), value);
   return OkStatus();
 }

@@ -1,3 +1,4 @@
+#include "runtime/graph/step_names.h"
 #include "runtime/passes/fusion.h"
 #include "runtime/passes/passes.h"
 #include "runtime/registry/kernel_runner.h"
@@ -33,7 +34,7 @@ Status WidenLinearOp(Rewriter* rewriter, const Node& node) {
   rewriter->InferredUpTo(node);
   const NodeInfoPtr narrow = node.info();
   TF_ASSIGN_OR_RETURN(const Node* const input,
-                      rewriter->Add(node.name() + "/as_float", "Cast", {node.input(0)},
+                      rewriter->Add(NameInRole(node.name(), "as_float"), "Cast", {node.input(0)},
                                     {{"DstT", DT_FLOAT}}, node.control_inputs()));
   TF_ASSIGN_OR_RETURN(const Output wide,
                       rewriter->AddConstant(node.input(1).node->name(), WidenedConstant(*weights)));
@@ -44,8 +45,8 @@ Status WidenLinearOp(Rewriter* rewriter, const Node& node) {
   // The product keeps the name, which errors give.
   TF_ASSIGN_OR_RETURN(
       NodeInfoPtr cast,
-      MakeNodeInfoForInputs(rewriter->graph().UniqueName(narrow->name + "/narrowed"), "Cast",
-                            {{"DstT", dtype}}, {DT_FLOAT}));
+      MakeNodeInfoForInputs(rewriter->graph().UniqueName(NameInRole(narrow->name, "narrowed")),
+                            "Cast", {{"DstT", dtype}}, {DT_FLOAT}));
   TF_ASSIGN_OR_RETURN(
       NodeInfoPtr product,
       MakeNodeInfoForInputs(narrow->name, narrow->op, std::move(attrs), {DT_FLOAT, DT_FLOAT}));
