@@ -74,7 +74,10 @@ Status RunStep(const Plan& plan, const Step& step, Slot* slots, RunState* run) {
   if (step.makes_results) context.ExpectResults();
   if (run->observer != nullptr) run->observer->Begin(context);
   const Status status = context.Invoke();
-  if (run->observer != nullptr) run->observer->End(context);
+  if (run->observer != nullptr) {
+    const Status observed = run->observer->End(context);
+    if (status.ok()) TF_RETURN_IF_ERROR(observed);
+  }
   if (!status.ok()) {
     return step.names_node_in_errors ? status : errors::WithContext(status, *step.node);
   }
@@ -239,6 +242,7 @@ Status Executor::RunSteps(Frame* frame, RunState* run) const {
   if (run->is_abandoned != nullptr && run->is_abandoned->load(std::memory_order_relaxed)) {
     return errors::Cancelled("a step beside this one has failed");
   }
+  if (run->observer != nullptr) TF_RETURN_IF_ERROR(run->observer->EnterPlan(plan_));
   if (!plan_.size_steps.empty()) TF_RETURN_IF_ERROR(RunSizeSteps(frame, run));
   Slot* const slots = frame->slots.data();
   size_t done = 0;

@@ -7,12 +7,14 @@
 #include "runtime/core/gpu.h"
 #include "runtime/core/parallel.h"
 #include "runtime/executor/caller_buffers.h"
+#include "runtime/executor/numerics_check.h"
 #include "runtime/graph/infer_shapes.h"
 #include "runtime/graph/names.h"
 #include "runtime/graph/out_of_scope.h"
 #include "runtime/passes/captured_variables.h"
 #include "runtime/passes/drop_self_assignments.h"
 #include "runtime/passes/freeze_variables.h"
+#include "runtime/passes/open_functions.h"
 #include "runtime/registry/index_fault.h"
 #include "runtime/registry/queue_traits.h"
 #include "runtime/releases/as_of.h"
@@ -67,10 +69,27 @@ Status CheckPlaceholdersAreFed(const Graph& graph, const std::vector<const Node*
                                  items.size() > 1 ? "s " : " ", StrJoin(items, ", "));
 }
 
+Status RunCheckingNumerics(Executor& executor, const Endpoints& endpoints,
+                           absl::Span<const Tensor> feeds, RunState* run,
+                           std::vector<Tensor>* results) {
+  NumericsCheck check;
+  for (size_t i = 0; i < feeds.size(); ++i) {
+    TF_RETURN_IF_ERROR(check.SeeFeed(endpoints.feeds[i].name(), feeds[i]));
+  }
+  run->observer = &check;
+  const Status status = executor.Run(feeds, run, results);
+  run->observer = nullptr;
+  TF_RETURN_IF_ERROR(status);
+  for (size_t i = 0; i < results->size(); ++i) {
+    TF_RETURN_IF_ERROR(check.SeeResult(endpoints.fetches[i].name(), (*results)[i]));
+  }
+  return OkStatus();
+}
+
 PlanOptions PlanOptionsOf(const SessionOptions& options) {
   const bool has_gpu = options.device == DeviceKind::kGpu;
   const bool is_reduced = options.precision != Precision::kFloat32 && !has_gpu;
-  return {options.optimize,
+  return {options.optimize && !options.check_numerics,
           {has_gpu, options.soft_placement},
           {is_reduced ? options.precision : Precision::kFloat32, /*defers_restores=*/is_reduced}};
 }
@@ -123,18 +142,24 @@ StatusOr<std::shared_ptr<PreparedCall>> PreparedCall::Create(std::shared_ptr<Ses
                                                              const CallSignature& signature) {
   TF_RETURN_IF_ERROR(session->gpu.status());
   TF_RETURN_IF_ERROR(session->graph_as_of.status());
-  const Graph& graph = *session->graph;
+  std::vector<std::string> names = signature.feeds;
+  absl::c_copy(signature.fetches, std::back_inserter(names));
+  absl::c_copy(signature.targets, std::back_inserter(names));
+  TF_ASSIGN_OR_RETURN(std::shared_ptr<const Graph> opened, OpenFunctionsFor(session->graph, names));
+  const Graph& graph = *opened;
   TF_ASSIGN_OR_RETURN(Endpoints endpoints, Resolve(graph, signature));
   const std::vector<const Node*> needed = NeededNodes(graph, endpoints);
   TF_RETURN_IF_ERROR(CheckOpsExist(graph, endpoints, needed, session->options.device));
   TF_RETURN_IF_ERROR(CheckPlaceholdersAreFed(graph, needed));
-  return std::shared_ptr<PreparedCall>(new PreparedCall(std::move(session), std::move(endpoints)));
+  return std::shared_ptr<PreparedCall>(
+      new PreparedCall(std::move(session), std::move(opened), std::move(endpoints)));
 }
 
-PreparedCall::PreparedCall(std::shared_ptr<SessionState> session, Endpoints endpoints)
-    : session_(std::move(session)), endpoints_(std::move(endpoints)) {
+PreparedCall::PreparedCall(std::shared_ptr<SessionState> session,
+                           std::shared_ptr<const Graph> graph, Endpoints endpoints)
+    : session_(std::move(session)), graph_(std::move(graph)), endpoints_(std::move(endpoints)) {
   for (const Output feed : endpoints_.feeds) {
-    declared_shapes_.push_back({DeclaredShape(*session_->graph, *feed.node)});
+    declared_shapes_.push_back({DeclaredShape(*graph_, *feed.node)});
   }
   plans_ = std::make_shared<Plans>(std::make_unique<BoundVariables>(session_->resources.get()),
                                    declared_shapes_);
@@ -169,7 +194,9 @@ Status PreparedCall::RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Te
   std::unique_ptr<BufferPool> buffers = session_->buffer_pools.Take();
   RunState run{buffers.get(), options.cancellation, options.observer};
   run.destinations = destinations;
-  TF_RETURN_IF_ERROR(executor->Run(feeds, &run, results));
+  TF_RETURN_IF_ERROR(session_->options.check_numerics && run.observer == nullptr
+                         ? RunCheckingNumerics(*executor, endpoints_, feeds, &run, results)
+                         : executor->Run(feeds, &run, results));
   DropOutdatedPlans();
   if (Gpu* const gpu = session_->gpu->get()) {
     TF_RETURN_IF_ERROR(CheckIndexFault(&run));
@@ -241,8 +268,7 @@ StatusOr<std::shared_ptr<Executor>> PreparedCall::ExecutorFor(absl::Span<const T
 }
 
 StatusOr<CallGraph> PreparedCall::ExtractChecked(const FeedShapes& shapes) const {
-  CallGraph call =
-      ExtractCall(*session_->graph, endpoints_, std::vector<PartialTensorShape>(shapes.size()));
+  CallGraph call = ExtractCall(*graph_, endpoints_, std::vector<PartialTensorShape>(shapes.size()));
   for (const Node* node : call.graph.nodes()) {
     if (FeedIndex(*node) >= 0) call.SetFeedShape(node, shapes[FeedIndex(*node)]);
   }
@@ -253,7 +279,7 @@ StatusOr<CallGraph> PreparedCall::ExtractChecked(const FeedShapes& shapes) const
 StatusOr<CallGraph> PreparedCall::Extract(const FeedShapes& shapes,
                                           BoundVariables* variables) const {
   TF_ASSIGN_OR_RETURN(CallGraph call, ExtractChecked(shapes));
-  if (session_->options.optimize) {
+  if (session_->compiler.optimizes()) {
     TF_RETURN_IF_ERROR(DropSelfAssignments(&call));
     const std::set<std::string> captured = VariablesBehindIterators(call, *session_->graph);
     TF_RETURN_IF_ERROR(BindVariables(&call, [&](const Node& node) {

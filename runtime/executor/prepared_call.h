@@ -70,7 +70,8 @@ class PreparedCall final : public Callable {
     PlansByShape by_shape;
   };
 
-  PreparedCall(std::shared_ptr<SessionState> session, Endpoints endpoints);
+  PreparedCall(std::shared_ptr<SessionState> session, std::shared_ptr<const Graph> graph,
+               Endpoints endpoints);
 
   Status CheckFeeds(absl::Span<const Tensor> feeds) const;
   Status RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Tensor>* results,
@@ -81,6 +82,7 @@ class PreparedCall final : public Callable {
   StatusOr<CallGraph> Extract(const FeedShapes& shapes, BoundVariables* variables) const;
 
   const std::shared_ptr<SessionState> session_;
+  const std::shared_ptr<const Graph> graph_;  // The session's, opened where the endpoints need it.
   const Endpoints endpoints_;
   FeedShapes declared_shapes_;
 

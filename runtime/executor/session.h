@@ -59,17 +59,22 @@ struct SessionOptions {
   // "producer" for the one that wrote the graph. Empty gives today's. If it cannot be told which
   // release is meant, every call fails and says why.
   std::string as_of;
+
+  // A run fails with INVALID_ARGUMENT where it first makes a NaN or an infinity, or reads a weight
+  // that holds one. The graph then runs as written, and slowly.
+  bool check_numerics = false;
 };
 
 struct RunOptions {
   // Stops the run, even inside an endless loop. May be null.
   const Cancellation* cancellation = nullptr;
 
-  // For graphrun's profiler. May be null.
+  // For graphrun's own tools. May be null.
   StepObserver* observer = nullptr;
 };
 
-// Tensors are named "node:1", or "node" for output 0.
+// Tensors are named "node:1", or "node" for output 0. One in a function has the path of its calls
+// before that, as in "call/inner/MatMul:0".
 struct CallSignature {
   std::vector<std::string> feeds;
   std::vector<std::string> fetches;

@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "runtime/executor/step_observer.h"
+#include "runtime/graph/step_names.h"
 
 namespace graphrun {
 namespace {
@@ -64,7 +65,7 @@ class Profiler final : public StepObserver {
     open_.push_back({step, entered, Now()});
   }
 
-  void End(StepContext& context) override {
+  Status End(StepContext& context) override {
     const TimePoint end = Now();
     const OpenCall call = open_.back();
     open_.pop_back();
@@ -84,6 +85,7 @@ class Profiler final : public StepObserver {
           {call.step, Microseconds(run_start_, call.start), Microseconds(call.start, end)});
     }
     if (!open_.empty()) open_.back().nested_us += Microseconds(call.entered, Now());
+    return OkStatus();
   }
 
   Profile Finish() && {
@@ -123,7 +125,7 @@ class Profiler final : public StepObserver {
   size_t StepOf(const OpKernel& kernel) {
     const auto [found, is_new] = steps_.try_emplace(&kernel, records_.size());
     if (is_new) {
-      profile_.steps.push_back({.name = kernel.name(), .op = kernel.type_string()});
+      profile_.steps.push_back({.name = WithoutRoles(kernel.name()), .op = kernel.type_string()});
       records_.push_back({WeightBytesIn(kernel.node().attrs)});
     }
     return found->second;

@@ -72,7 +72,7 @@ class BeforeLock final : public StepObserver {
   void Begin(StepContext& step) override {
     if (step.op_kernel().type_string() == "MutexLock" && skipped_-- == 0) action_();
   }
-  void End(StepContext& /*step*/) override {}
+  Status End(StepContext& /*step*/) override { return OkStatus(); }
 
  private:
   int skipped_;
