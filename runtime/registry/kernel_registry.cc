@@ -153,6 +153,20 @@ void RegisterKernel(KernelDef kernel) {
   stored.previous = std::exchange(registry.last_by_op[stored.def.op], &stored);
 }
 
+void WithdrawKernel(const KernelDef& kernel) {
+  KernelRegistry& registry = Kernels();
+  const std::lock_guard lock(registry.mutex);
+  // Entries are read without the lock, so the others get new ones.
+  std::vector<KernelDef> others;
+  const KernelRegistry::Entry*& last = registry.last_by_op.at(kernel.op);
+  for (; last != nullptr; last = last->previous) {
+    if (last->def.factory != kernel.factory) others.insert(others.begin(), last->def);
+  }
+  for (KernelDef& other : others) {
+    last = &registry.kernels.emplace_back(KernelRegistry::Entry{std::move(other), last});
+  }
+}
+
 std::vector<const KernelDef*> KernelsForOp(std::string_view op) {
   std::vector<const KernelDef*> kernels;
   for (const auto* entry = LastKernelOf(op); entry != nullptr; entry = entry->previous) {

@@ -20,6 +20,7 @@ struct Entry {
 struct Registry {
   std::mutex mutex;
   NameMap<std::unique_ptr<Entry>> entries;
+  std::vector<std::unique_ptr<Entry>> withdrawn;
 };
 
 Registry& Ops() {
@@ -43,6 +44,13 @@ bool RegisterOp(const OpDefBuilder& builder) {
     place->second->clash = errors::AlreadyExists(builder, " repeats ", place->second->builder);
   }
   return true;
+}
+
+void WithdrawOp(std::string_view name) {
+  Registry& registry = Ops();
+  const std::lock_guard lock(registry.mutex);
+  registry.withdrawn.push_back(std::move(registry.entries.at(name)));
+  registry.entries.erase(name);
 }
 
 StatusOr<const RegisteredOp*> FindOp(std::string_view name) {

@@ -29,6 +29,10 @@ struct PendingRegistrations {
   std::vector<CustomType> types;
 };
 
+// These undo a registration. What look-ups have given stays valid.
+void WithdrawOp(std::string_view name);
+void WithdrawKernel(const KernelDef& kernel);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_RUNTIME_REGISTRY_PENDING_REGISTRATIONS_H_

@@ -3,12 +3,16 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
+#include <optional>
 
+#include "absl/functional/function_ref.h"
 #include "runtime/core/exceptions.h"
 #include "runtime/registry/plugin_abi.h"
 #include "runtime/registry/plugin_checks.h"
+#include "runtime/registry/scoped_plugins.h"
 
 namespace graphrun {
 namespace {
@@ -27,35 +31,52 @@ Status CheckSharesThisRegistry(const SharedObject& plugin) {
   return OkStatus();
 }
 
-Status Commit(const PendingRegistrations& pending) {
+// A library's registrations run only when it is first opened, and it is never closed.
+struct OpenedPlugin {
+  PendingRegistrations registrations;
+  std::optional<Status> loaded;  // Once LoadPlugin has been called for it.
+};
+
+std::mutex& PluginMutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+Status CommitAllButGradients(const PendingRegistrations& pending) {
   TF_RETURN_IF_ERROR(CheckRegistrations(pending));
   for (const CustomType& type : pending.types) RegisterCustomType(type);
   for (const OpDefBuilder& builder : pending.ops) RegisterOp(builder);
   for (const KernelDef& kernel : pending.kernels) RegisterKernel(kernel);
-  for (const PendingRegistrations::Gradient& gradient : pending.gradients) gradient.commit();
   return OkStatus();
 }
 
-Status CheckAndOpen(const std::string& path) {
+// The caller holds PluginMutex.
+StatusOr<OpenedPlugin*> CheckAndOpen(const std::string& path) {
   TF_ASSIGN_OR_RETURN(const SharedObject binary, ReadSharedObject(path));
   TF_RETURN_IF_ERROR(CheckPluginBinary(binary));
   TF_RETURN_IF_ERROR(CheckSharesThisRegistry(binary));
   // Without a slash, dlopen would search the system's folders instead.
   const std::string file = path.find('/') == std::string::npos ? "./" + path : path;
 
-  static std::mutex mutex;
-  static auto* const results = new std::map<void*, Status>;
-  const std::lock_guard lock(mutex);
-
   PendingRegistrations pending;
   PendingRegistrations::Current() = &pending;
   void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   PendingRegistrations::Current() = nullptr;
   if (library == nullptr) return errors::InvalidArgument(dlerror());
-  // A library's registrations run only when it is first opened, and it is never closed.
-  const auto [result, is_new] = results->try_emplace(library);
-  if (is_new) result->second = Commit(pending);
-  return result->second;
+  static auto* const opened = new std::map<void*, OpenedPlugin>;
+  return &opened->try_emplace(library, OpenedPlugin{std::move(pending)}).first->second;
+}
+
+Status WithPlugin(const std::string& path, absl::FunctionRef<Status(OpenedPlugin&)> use) try {
+  if (access(path.c_str(), F_OK) != 0) {
+    return errors::NotFound("plugin '", path, "' does not exist");
+  }
+  const std::lock_guard lock(PluginMutex());
+  const StatusOr<OpenedPlugin*> plugin = CheckAndOpen(path);
+  return errors::WithContext(plugin.ok() ? use(**plugin) : Status(plugin.status()),
+                             "cannot load plugin '", path, "'");
+} catch (...) {
+  return errors::FromCurrentException();
 }
 
 }  // namespace
@@ -65,13 +86,32 @@ PendingRegistrations*& PendingRegistrations::Current() {
   return current;
 }
 
-Status LoadPlugin(const std::string& path) try {
-  if (access(path.c_str(), F_OK) != 0) {
-    return errors::NotFound("plugin '", path, "' does not exist");
+Status LoadPlugin(const std::string& path) {
+  return WithPlugin(path, [](OpenedPlugin& plugin) {
+    if (plugin.loaded) return *plugin.loaded;
+    plugin.loaded = CommitAllButGradients(plugin.registrations);
+    if (!plugin.loaded->ok()) return *plugin.loaded;
+    for (const auto& gradient : plugin.registrations.gradients) gradient.commit();
+    return OkStatus();
+  });
+}
+
+Status ScopedPlugins::Load(const std::string& path) {
+  return WithPlugin(path, [this](OpenedPlugin& plugin) {
+    if (plugin.loaded) return *plugin.loaded;
+    if (std::ranges::count(loaded_, &plugin.registrations) > 0) return OkStatus();
+    TF_RETURN_IF_ERROR(CommitAllButGradients(plugin.registrations));
+    loaded_.push_back(&plugin.registrations);
+    return OkStatus();
+  });
+}
+
+ScopedPlugins::~ScopedPlugins() {
+  const std::lock_guard lock(PluginMutex());
+  for (const PendingRegistrations* plugin : loaded_) {
+    for (const KernelDef& kernel : plugin->kernels) WithdrawKernel(kernel);
+    for (const OpDefBuilder& builder : plugin->ops) WithdrawOp(builder.name());
   }
-  return errors::WithContext(CheckAndOpen(path), "cannot load plugin '", path, "'");
-} catch (...) {
-  return errors::FromCurrentException();
 }
 
 }  // namespace graphrun

@@ -15,6 +15,10 @@ foreach(part IN ITEMS op kernel gradient)
   list(APPEND plugins repeated_${part})
 endforeach()
 
+graphrun_add_plugin(misbuilt_cube SOURCES cube.cc)
+target_compile_definitions(misbuilt_cube PRIVATE CUBE_POWER=4)
+list(APPEND plugins misbuilt_cube)
+
 foreach(name IN ITEMS zero_out tensor_pair ${plugins})
   add_dependencies(graphrun_test_plugins ${name})
   string(TOUPPER ${name} upper)
