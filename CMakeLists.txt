@@ -56,6 +56,8 @@ graphrun_embed_text(graphrun kGraphPageScript runtime/inspect/layers/graph_page.
 graphrun_embed_text(graphrun kGraphBoxesScript runtime/inspect/layers/graph_boxes.js)
 graphrun_embed_text(graphrun kGraphPartsScript runtime/inspect/layers/graph_parts.js)
 graphrun_embed_text(graphrun kLayeredLayoutScript runtime/inspect/layers/layered_layout.js)
+graphrun_embed_text(graphrun kDiffScript compat/diff/page.js)
+graphrun_embed_text(graphrun kDiffStyle compat/diff/page.css)
 graphrun_precompile_headers(graphrun)
 # Highway includes its sources again for each instruction set, and Eigen's solvers are too slow to
 # compile whenever a neighbour changes. A source with a definition of its own cannot be in a batch.

@@ -52,13 +52,14 @@ StatusOr<SessionOptions> SessionOptionsOf(const CallFlags& flags) {
                         .allow_tf32 = flags.allow_tf32,
                         .queue_wait = {},
                         .precision = precision,
-                        .as_of = flags.as_of};
+                        .as_of = flags.as_of,
+                        .check_numerics = flags.check_numerics};
 }
 
 StatusOr<Call> Call::Load(const Flags& flags, const RunOptions& run_options) {
   TF_ASSIGN_OR_RETURN(SessionOptions options, SessionOptionsOf(flags.call));
   options.soft_placement = !flags.model.strict;
-  TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model, options.device));
+  TF_ASSIGN_OR_RETURN(const Model model, LoadModelFor(flags, options.device));
   options.as_of = ResolveAsOf(model, options.as_of);
   TF_ASSIGN_OR_RETURN(const TensorNames names, TensorNames::Of(model, flags.model.signature));
   TF_ASSIGN_OR_RETURN(std::vector<Fetch> fetches, ResolveFetches(names, flags.call.fetches));

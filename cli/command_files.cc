@@ -48,6 +48,11 @@ void CommandFiles::AddInputsAt(const std::string& path, const std::string& role)
   if (!location->checkpoint.empty()) AddInputs(FilesOfCheckpoint(location->checkpoint), role);
 }
 
+void CommandFiles::AddCheckpointInput(const std::string& path, const std::string& role) {
+  const StatusOr<std::string> prefix = LocateCheckpoint(path);
+  if (prefix.ok()) AddInputs(FilesOfCheckpoint(*prefix), role);
+}
+
 Status CommandFiles::AddOutput(const std::string& path, const std::string& writer) {
   std::error_code absent;
   if (std::filesystem::is_other(path, absent) || IsFolder(path)) return OkStatus();

@@ -24,6 +24,9 @@ class CommandFiles {
   // The file, or all those of the model that `path` names.
   void AddInputsAt(const std::string& path, const std::string& role);
 
+  // The files of the checkpoint that `path` names, if it names one.
+  void AddCheckpointInput(const std::string& path, const std::string& role);
+
   // `writer` says what goes there, as in "--out". It may write to one file twice.
   Status AddOutput(const std::string& path, const std::string& writer);
 

@@ -7,12 +7,12 @@
 namespace graphrun::cli {
 
 extern const Command kRun, kScore, kInspect, kShapes, kBench, kPlan, kFreeze, kGrad, kTrain;
-extern const Command kCheck, kConvert, kVerify, kRecord, kOps, kCompat, kConfig;
+extern const Command kDiff, kCheck, kConvert, kVerify, kRecord, kOps, kCompat, kConfig;
 
 // In the order of --help.
 inline constexpr const Command* kCommands[] = {
     &kRun,   &kScore, &kInspect, &kShapes, &kBench,  &kPlan, &kFreeze, &kGrad,
-    &kTrain, &kCheck, &kConvert, &kVerify, &kRecord, &kOps,  &kCompat, &kConfig};
+    &kTrain, &kDiff, &kCheck, &kConvert, &kVerify, &kRecord, &kOps,  &kCompat, &kConfig};
 
 }  // namespace graphrun::cli
 

@@ -1,5 +1,8 @@
 #include "cli/flags.h"
 
+#include <cmath>
+
+#include "absl/strings/numbers.h"
 #include "runtime/core/parallel.h"
 #include "runtime/io/tensor_literal.h"
 #include "runtime/releases/as_of.h"
@@ -16,6 +19,13 @@ std::string CheckShapeArgument(const std::string& argument) {
 
 std::string CheckFetchArgument(const std::string& argument) {
   return argument.ends_with('=') ? StrCat("expected a file after '", argument, "'") : "";
+}
+
+std::string CheckToleranceArgument(const std::string& argument) {
+  double tolerance = 0;
+  const bool is_valid =
+      absl::SimpleAtod(argument, &tolerance) && tolerance >= 0 && std::isfinite(tolerance);
+  return is_valid ? "" : "a tolerance is a number from 0";
 }
 
 }  // namespace
@@ -88,6 +98,19 @@ void AddCallFlags(FlagSet& set, CallFlags& flags, const std::string& fetch_help,
   AddAllowReadFlag(set, flags);
   set.Repeated("--allow-write", "PATH", flags.writable, "Let the graph write a file or folder");
   AddTimeoutFlag(set, flags);
+}
+
+void AddCheckNumericsFlag(FlagSet& set, CallFlags& flags) {
+  set.Switch("--check-numerics", flags.check_numerics,
+             "Stop where a NaN or an infinity first appears");
+}
+
+void AddToleranceFlags(FlagSet& set, std::optional<double>& relative,
+                       std::optional<double>& absolute) {
+  set.Number("--rtol", "X", relative, "The relative tolerance (default: by dtype)")
+      .Check(CheckToleranceArgument);
+  set.Number("--atol", "X", absolute, "The absolute tolerance (default: by dtype)")
+      .Check(CheckToleranceArgument);
 }
 
 Flag& AddShapeFlag(FlagSet& set, Flags& flags, const std::string& help) {

@@ -34,6 +34,7 @@ struct CallFlags {
   bool no_optimize = false;
   std::string device = "cpu";
   bool allow_tf32 = false;
+  bool check_numerics = false;
   std::optional<std::string> precision;  // None for a command that keeps to float32.
   std::string as_of;
   std::vector<std::string> readable;
@@ -124,6 +125,12 @@ void AddEngineFlags(FlagSet& set, CallFlags& flags);
 // All of CallFlags. The commands differ in what --fetch and --steps mean.
 void AddCallFlags(FlagSet& set, CallFlags& flags, const std::string& fetch_help,
                   const std::string& steps_help);
+
+void AddCheckNumericsFlag(FlagSet& set, CallFlags& flags);
+
+// --rtol and --atol.
+void AddToleranceFlags(FlagSet& set, std::optional<double>& relative,
+                       std::optional<double>& absolute);
 
 Flag& AddShapeFlag(FlagSet& set, Flags& flags, const std::string& help);
 

@@ -57,7 +57,7 @@ std::string Listing(std::string_view role, const std::vector<std::string>& label
 
 Status DoFreeze(const Flags& flags) {
   const Deadline deadline(flags.call.timeout);
-  TF_ASSIGN_OR_RETURN(const Model model, LoadModel(flags.model));
+  TF_ASSIGN_OR_RETURN(const Model model, LoadModelFor(flags));
   TF_ASSIGN_OR_RETURN(const TensorNames names, TensorNames::Of(model, flags.model.signature));
   std::vector<std::string> input_names = flags.inputs;
   std::vector<std::string> output_names = flags.call.fetches;

@@ -201,16 +201,13 @@ Json ProfileEntryJson(const ProfileEntry& entry) {
 
 }  // namespace
 
-std::string ShapesJson(const Graph& graph, const GraphShapes& shapes) {
+std::string ShapesJson(const std::vector<ListedTensor>& tensors) {
   // A line for each tensor suits grep, and an ordered object would take quadratic time to fill.
   std::vector<std::string> lines;
-  for (const Node* node : graph.nodes()) {
-    for (int i = 0; i < node->num_outputs(); ++i) {
-      const Output tensor = node->output(i);
-      if (tensor.dtype() == DT_INVALID) continue;
-      lines.push_back(StrCat("\n  ", Json(Escaped(tensor.name())).dump(), ": ",
-                             TypeJson(tensor.dtype(), shapes.Of(tensor)).dump()));
-    }
+  for (const ListedTensor& tensor : tensors) {
+    if (tensor.dtype == DT_INVALID) continue;
+    lines.push_back(StrCat("\n  ", Json(Escaped(tensor.name)).dump(), ": ",
+                           TypeJson(tensor.dtype, tensor.shape).dump()));
   }
   return StrCat("{", StrJoin(lines, ","), "\n}\n");
 }
@@ -377,7 +374,8 @@ std::string VerdictsJson(const std::vector<compat::Verdict>& verdicts) {
     return Json{{"case", Escaped(verdict.folder)},
                 {"check", verdict.check},
                 {"passed", verdict.passed()},
-                {"failure", TextOrNull(Printable(verdict.failure))}};
+                {"failure", TextOrNull(Printable(verdict.failure))},
+                {"parting", TextOrNull(verdict.parting)}};
   });
   return json.dump(2) + "\n";
 }

@@ -24,7 +24,7 @@ namespace graphrun::cli {
 
 // Each is one object and a newline. Text from the graph is Escaped(), so it is always UTF-8.
 
-std::string ShapesJson(const Graph& graph, const GraphShapes& shapes);
+std::string ShapesJson(const std::vector<ListedTensor>& tensors);
 
 // `profile` may be null.
 std::string BenchJson(const Timings& timings, int threads, const Feeds& made_up,

@@ -2,12 +2,12 @@
 #include "compat/record.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "cli/call.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/deadline.h"
+#include "runtime/graph/tensor_named.h"
 
 namespace graphrun::cli {
 namespace {
@@ -35,8 +35,7 @@ void DeclareRecord(FlagSet& set, RecordFlags& flags) {
   set.Text("--of", "TENSOR", flags.spec.gradient_of, "Record gradients of the sum of this");
   set.Repeated("--wrt", "TENSOR", common.grad.xs, "With respect to this").Needs("--of");
   set.Switch("--error", flags.expects_error, "Record that the run fails, and how").Excludes("--of");
-  set.Number("--rtol", "X", flags.spec.rtol, "The relative tolerance (default: by dtype)");
-  set.Number("--atol", "X", flags.spec.atol, "The absolute tolerance (default: by dtype)");
+  AddToleranceFlags(set, flags.spec.rtol, flags.spec.atol);
   set.Text("--about", "TEXT", flags.spec.about, "What the case shows");
   AddModelFlags(set, common);
 }
@@ -51,27 +50,37 @@ Status CheckRecordUsage(const RecordFlags& flags, const Call& call) {
   }
   if (!flags.spec.gradient_of.empty() && flags.common.grad.xs.empty())
     return UsageError("--of needs a --wrt");
-  for (const double tolerance : {flags.spec.rtol.value_or(0), flags.spec.atol.value_or(0)}) {
-    if (tolerance < 0 || !std::isfinite(tolerance))
-      return UsageError("a tolerance is a number from 0");
-  }
   return OkStatus();
 }
 
-// A case calls tensors by their own names, so that it needs no signature.
+// A key outlasts an export, which names the tensors anew. One that looks like a tensor's own name
+// would be taken for that.
+std::string NameInCase(const TensorNames& names, Role role, Output tensor) {
+  if (!names.signature()) return tensor.name();
+  for (const Signature::Argument& argument :
+       role == Role::kInput ? names.signature()->inputs : names.signature()->outputs) {
+    const bool is_plain = argument.key.find(':') == std::string::npos;
+    if (is_plain && TensorNamed(names.graph(), argument.tensor) == tensor) return argument.key;
+  }
+  return tensor.name();
+}
+
 StatusOr<compat::Case> CaseOfCall(const RecordFlags& flags, const Call& call) {
   compat::Case spec = flags.spec;
   spec.written_by = "graphrun " GRAPHRUN_VERSION;
   spec.inits = call.inits;
   spec.targets = flags.common.call.targets;
   spec.steps = flags.common.call.steps;
-  for (const Fetch& fetch : call.fetches) spec.fetches.emplace_back(fetch.tensor.name(), "");
+  spec.signature = flags.common.model.signature;
+  for (const Fetch& fetch : call.fetches) {
+    spec.fetches.emplace_back(NameInCase(call.names, Role::kOutput, fetch.tensor), "");
+  }
   if (spec.gradient_of.empty()) return spec;
   TF_ASSIGN_OR_RETURN(const NamedTensor y, call.names.Find(spec.gradient_of, Role::kOutput));
-  spec.gradient_of = y.tensor.name();
+  spec.gradient_of = NameInCase(call.names, Role::kOutput, y.tensor);
   for (const std::string& name : flags.common.grad.xs) {
     TF_ASSIGN_OR_RETURN(const NamedTensor x, call.names.Find(name, Role::kInput));
-    spec.gradients.emplace_back(x.tensor.name(), "");
+    spec.gradients.emplace_back(NameInCase(call.names, Role::kInput, x.tensor), "");
   }
   return spec;
 }
@@ -84,7 +93,9 @@ Status DoRecord(const RecordFlags& flags) {
   compat::Recording recording{.expects_error = flags.expects_error, .run = call.run_options};
   TF_ASSIGN_OR_RETURN(recording.spec, CaseOfCall(flags, call));
   TF_ASSIGN_OR_RETURN(recording.session, SessionOptionsOf(flags.common.call));
-  for (const auto& [tensor, value] : call.feeds) recording.feeds.emplace_back(tensor.name(), value);
+  for (const auto& [tensor, value] : call.feeds) {
+    recording.feeds.emplace_back(NameInCase(call.names, Role::kInput, tensor), value);
+  }
   TF_ASSIGN_OR_RETURN(const compat::Case spec,
                       compat::RecordCase(call.model, recording, flags.common.out));
   ReportNote(StrCat("wrote the case '", flags.common.out, "'",

@@ -135,6 +135,7 @@ void DeclareRun(FlagSet& set, Flags& flags) {
   AddCallFlags(set, flags.call, "Print a tensor, or save it",
                "Run the targets N times (default: 1)");
   AddPrecisionFlag(set, flags.call);
+  AddCheckNumericsFlag(set, flags.call);
   RunFlags& run = flags.run;
   set.WholeNumber("--print-every", "N", run.print_every, "Print the fetches after every N steps")
       .Needs("--target")

@@ -13,7 +13,6 @@
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/escape.h"
 #include "runtime/io/file_system.h"
-#include "runtime/model/locate.h"
 
 namespace graphrun::cli {
 namespace {
@@ -26,11 +25,13 @@ one. Prints the checks that fail, and exits with status 1 if there are any.
 
 Examples:
   graphrun verify cases/
+  graphrun verify cases/ --model exported/
   graphrun verify cases/ --check run --no-optimize --junit report.xml)";
 
 struct VerifyFlags {
   std::vector<std::string> folders;
   std::vector<std::string> checks;
+  std::optional<std::string> model;
   std::optional<std::string> junit;
   CallFlags call;
   std::vector<std::string> plugins;
@@ -42,8 +43,10 @@ void DeclareVerify(FlagSet& set, VerifyFlags& flags) {
       .Required();
   set.Repeated("--check", "KIND", flags.checks, "Check only run, shapes or gradient")
       .OneOf({std::begin(compat::kCaseChecks), std::end(compat::kCaseChecks)});
+  set.Text("--model", "MODEL", flags.model, "Run this one in the place of each case's own");
   set.Text("--junit", "FILE.xml", flags.junit, "Write a report for a CI server");
   set.Seconds("--timeout", "SECONDS", flags.call.timeout, "Fail a check that takes longer");
+  AddCheckNumericsFlag(set, flags.call);
   AddEngineFlags(set, flags.call);
   AddAllowReadFlag(set, flags.call);
   AddJsonFlag(set, flags.json);
@@ -67,16 +70,14 @@ Status CheckReportPath(const VerifyFlags& flags, const std::vector<std::string>&
   const std::string role = "a file of a case";
   CommandFiles files;
   files.AddInputs(flags.plugins, "a plugin");
+  if (flags.model) files.AddInputsAt(*flags.model, "the model");
   files.AddInputs(flags.call.readable, "a file that the graph reads");
   for (const std::string& folder : cases) {
     files.AddInput(JoinPath(folder, "case.json"), role);
     const StatusOr<compat::Case> spec = compat::ReadCase(folder);
     if (!spec.ok()) continue;  // Its check will say why.
     files.AddInputsAt(JoinPath(folder, spec->model), role);
-    if (spec->checkpoint) {
-      const StatusOr<std::string> prefix = LocateCheckpoint(JoinPath(folder, *spec->checkpoint));
-      if (prefix.ok()) files.AddInputs(FilesOfCheckpoint(*prefix), role);
-    }
+    if (spec->checkpoint) files.AddCheckpointInput(JoinPath(folder, *spec->checkpoint), role);
     for (const compat::Case::Files* arrays : {&spec->feeds, &spec->fetches, &spec->gradients}) {
       for (const auto& [tensor, file] : *arrays) files.AddInput(JoinPath(folder, file), role);
     }
@@ -98,11 +99,12 @@ Status DoVerify(const VerifyFlags& flags) {
   std::vector<Verdict> verdicts;
   for (const std::string& folder : cases) {
     for (const Verdict& verdict :
-         compat::VerifyCase(folder, {flags.checks, session, flags.call.timeout})) {
+         compat::VerifyCase(folder, {flags.checks, session, flags.call.timeout, flags.model})) {
       verdicts.push_back(verdict);
       if (verdict.passed() || flags.json) continue;
       TF_RETURN_IF_ERROR(
           Print(Printable(StrCat(folder, ": ", verdict.check, ": ", verdict.failure)) + "\n"));
+      if (!verdict.parting.empty()) TF_RETURN_IF_ERROR(Print(verdict.parting + "\n"));
     }
   }
   if (verdicts.empty()) return errors::NotFound("no case has such a check");

@@ -110,6 +110,7 @@ StatusOr<Case> ParseCase(std::string_view text) {
   reader.Value("checkpoint", spec.checkpoint);
   reader.Value("tags", spec.tags);
   reader.Value("as_of", spec.as_of);
+  reader.Value("signature", spec.signature);
   reader.Value("init", spec.inits);
   reader.Value("targets", spec.targets);
   reader.Value("error", spec.error);
@@ -171,6 +172,7 @@ Status WriteCase(const Case& spec, const std::string& folder) {
   if (spec.checkpoint) json["checkpoint"] = *spec.checkpoint;
   if (spec.tags) json["tags"] = *spec.tags;
   if (spec.as_of) json["as_of"] = *spec.as_of;
+  if (spec.signature) json["signature"] = *spec.signature;
   if (!spec.inits.empty()) json["init"] = spec.inits;
   if (!spec.targets.empty()) {
     json["targets"] = spec.targets;

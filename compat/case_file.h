@@ -20,7 +20,8 @@ struct Case {
   std::string model;
   std::optional<std::string> checkpoint;
   std::optional<std::vector<std::string>> tags;
-  std::optional<std::string> as_of;  // In place of that of the session's options.
+  std::optional<std::string> as_of;      // In place of that of the session's options.
+  std::optional<std::string> signature;  // Whose keys the names may be, if not the default one.
   std::vector<std::string> inits;
   std::vector<std::string> targets;
   int64_t steps = 1;

@@ -2,10 +2,12 @@
 #ifndef GRAPHRUN_COMPAT_CASE_RUNNER_H_
 #define GRAPHRUN_COMPAT_CASE_RUNNER_H_
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "compat/case_file.h"
+#include "compat/diff/report.h"
 #include "runtime/graph/infer_shapes.h"
 #include "runtime/model/model.h"
 
@@ -17,9 +19,15 @@ class CaseRunner {
   static StatusOr<CaseRunner> Load(const Case& spec, const std::string& folder,
                                    const SessionOptions& session, const RunOptions& run);
 
+  // The same case on another model, in which its names stand for their counterparts.
+  StatusOr<CaseRunner> WithModel(const std::string& path) const;
+
+  // Holds the model at `path` against the case's own, on the case's feeds.
+  StatusOr<DiffReport> DiffWith(const std::string& path) const;
+
   const Graph& graph() const { return *model_.graph; }
 
-  // A name is a tensor's own, or a key of the default signature.
+  // A name is a tensor's own, or a key of the case's signature.
   StatusOr<Output> FindInput(const std::string& name) const;
   StatusOr<Output> FindOutput(const std::string& name) const;
 
@@ -45,6 +53,10 @@ class CaseRunner {
   Model model_;
   SessionOptions session_;
   RunOptions run_;
+
+  // From the case's names to those of tensors, where the model is not its own.
+  std::map<std::string, std::string> renamed_inputs_;
+  std::map<std::string, std::string> renamed_outputs_;
 };
 
 // Reads a .npy file of a case.

@@ -7,8 +7,10 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "compat/case_runner.h"
 #include "runtime/core/exceptions.h"
+#include "runtime/inspect/distance.h"
 #include "runtime/io/escape.h"
 #include "runtime/io/file_system.h"
 #include "runtime/io/npy.h"
@@ -16,19 +18,6 @@
 
 namespace graphrun::compat {
 namespace {
-
-struct Tolerance {
-  double relative;
-  double absolute;
-};
-
-// Absent for the dtypes that must match exactly.
-std::optional<Tolerance> DefaultTolerance(DataType dtype) {
-  if (dtype == DT_HALF) return Tolerance{1e-2, 1e-2};
-  if (dtype == DT_FLOAT || dtype == DT_COMPLEX64) return Tolerance{1e-4, 1e-5};
-  if (dtype == DT_DOUBLE || dtype == DT_COMPLEX128) return Tolerance{1e-9, 1e-10};
-  return std::nullopt;
-}
 
 bool IsFiniteNumber(Number x) { return std::isfinite(x.real()) && std::isfinite(x.imag()); }
 bool IsNanNumber(Number x) { return std::isnan(x.real()) || std::isnan(x.imag()); }
@@ -43,10 +32,9 @@ double LargestMagnitude(const Tensor& tensor) {
   return static_cast<double>(largest);
 }
 
-bool IsClose(Number got, Number want, Tolerance tolerance) {
+bool IsClose(Number got, Number want, double relative, double absolute) {
   if (got == want || (IsNanNumber(got) && IsNanNumber(want))) return true;
-  return IsFiniteNumber(want) &&
-         std::abs(got - want) <= tolerance.absolute + tolerance.relative * std::abs(want);
+  return IsFiniteNumber(want) && std::abs(got - want) <= absolute + relative * std::abs(want);
 }
 
 // A file cannot hold the zero bytes at the end of a string.
@@ -123,12 +111,33 @@ StatusOr<std::string> VerifyShapes(const CaseRunner& runner, const Case& spec,
   return "";
 }
 
-StatusOr<std::string> RunCheck(std::string_view check, const Case& spec, const std::string& folder,
-                               const VerifyOptions& options) try {
-  std::optional<Cancellation> deadline;
-  if (options.timeout) deadline.emplace(std::chrono::duration<double>(*options.timeout));
+std::optional<Cancellation> DeadlineOf(const VerifyOptions& options) {
+  if (!options.timeout) return std::nullopt;
+  return std::optional<Cancellation>(std::in_place,
+                                     std::chrono::duration<double>(*options.timeout));
+}
+
+// Empty if the comparison cannot be made. The failure then says why.
+std::string DescribeParting(const Case& spec, const std::string& folder,
+                            const VerifyOptions& options) {
+  const std::optional<Cancellation> deadline = DeadlineOf(options);
   const StatusOr<CaseRunner> runner =
       CaseRunner::Load(spec, folder, options.session, {deadline ? &*deadline : nullptr});
+  const StatusOr<DiffReport> report =
+      runner.ok() ? runner->DiffWith(*options.model) : runner.status();
+  if (!report.ok()) return "";
+  return report->first
+             ? PartingText(*report->first)
+             : "The case's own model gives the same, so it is not the model that has changed";
+}
+
+StatusOr<std::string> RunCheck(std::string_view check, const Case& spec, const std::string& folder,
+                               const VerifyOptions& options) try {
+  const std::optional<Cancellation> deadline = DeadlineOf(options);
+  const StatusOr<CaseRunner> own =
+      CaseRunner::Load(spec, folder, options.session, {deadline ? &*deadline : nullptr});
+  const StatusOr<CaseRunner> runner =
+      own.ok() && options.model ? own->WithModel(*options.model) : own;
   if (check == "run") {
     // A feed that cannot be read is not the error that a case expects.
     for (const auto& [name, file] : spec.feeds) {
@@ -154,6 +163,12 @@ std::string XmlText(std::string_view text) {
                                                {"\xef\xbf\xbf", R"(\xef\xbf\xbf)"}});
 }
 
+std::string XmlLines(const std::string& text) {
+  std::vector<std::string> lines = absl::StrSplit(text, '\n');
+  std::ranges::transform(lines, lines.begin(), XmlText);
+  return StrJoin(lines, "\n");
+}
+
 std::string XmlTotals(const std::vector<Verdict>& verdicts) {
   double seconds = 0;
   for (const Verdict& verdict : verdicts) seconds += verdict.seconds;
@@ -172,17 +187,16 @@ std::string CompareWithStored(const Tensor& result, const Tensor& stored,
   if (result.shape() != stored.shape()) {
     return StrCat("the shape is ", result.shape(), ", expected ", stored.shape());
   }
-  Tolerance tolerance{0, 0};
-  if (const std::optional<Tolerance> usual = DefaultTolerance(stored.dtype())) {
-    tolerance = {rtol.value_or(usual->relative),
-                 atol.value_or(usual->absolute) * LargestMagnitude(stored)};
-  }
+  const Tolerance tolerance = Tolerance{rtol, atol}.For(stored.dtype());
+  const double absolute =
+      *tolerance.absolute == 0 ? 0 : *tolerance.absolute * LargestMagnitude(stored);
   int64_t wrong = 0;
   int64_t first = 0;
   for (int64_t i = 0; i < stored.NumElements(); ++i) {
-    const bool agrees = stored.dtype() == DT_STRING
-                            ? StoredText(result, i) == StoredText(stored, i)
-                            : IsClose(GetNumber(result, i), GetNumber(stored, i), tolerance);
+    const bool agrees =
+        stored.dtype() == DT_STRING
+            ? StoredText(result, i) == StoredText(stored, i)
+            : IsClose(GetNumber(result, i), GetNumber(stored, i), *tolerance.relative, absolute);
     if (!agrees && wrong++ == 0) first = i;
   }
   if (wrong == 0) return "";
@@ -204,6 +218,9 @@ std::vector<Verdict> VerifyCase(const std::string& folder, const VerifyOptions& 
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     verdicts.push_back({folder, std::string(check),
                         failure.ok() ? *failure : failure.status().ToString(), time.count()});
+    if (options.model && check == "run" && !verdicts.back().passed()) {
+      verdicts.back().parting = DescribeParting(*spec, folder, options);
+    }
   }
   return verdicts;
 }
@@ -218,9 +235,12 @@ std::string JUnitReport(const std::vector<Verdict>& verdicts) {
     for (const Verdict& verdict : members) {
       xml += absl::StrFormat(R"(    <testcase classname="%s" name="%s" time="%.3f")",
                              XmlText(NameOf(verdict.folder)), verdict.check, verdict.seconds);
-      xml += verdict.passed()
-                 ? "/>\n"
-                 : StrCat("><failure message=\"", XmlText(verdict.failure), "\"/></testcase>\n");
+      xml += verdict.passed() ? "/>\n"
+                              : StrCat("><failure message=\"", XmlText(verdict.failure), "\"",
+                                       verdict.parting.empty()
+                                           ? "/>"
+                                           : StrCat(">", XmlLines(verdict.parting), "</failure>"),
+                                       "</testcase>\n");
     }
     xml += "  </testsuite>\n";
   }

@@ -16,7 +16,8 @@ inline constexpr const char* kCaseChecks[] = {"run", "shapes", "gradient"};
 struct VerifyOptions {
   std::vector<std::string> checks;  // Empty for all.
   SessionOptions session;
-  std::optional<double> timeout;  // In seconds, for each check.
+  std::optional<double> timeout;     // In seconds, for each check.
+  std::optional<std::string> model;  // Runs in the place of each case's own.
 };
 
 struct Verdict {
@@ -26,6 +27,9 @@ struct Verdict {
   std::string check;
   std::string failure;
   double seconds = 0;
+
+  // Where another model has failed the run: some lines on where it parts from the case's own.
+  std::string parting;
 };
 
 // A verdict for each of the checks that the case has. A case that cannot be read fails.

@@ -12,9 +12,7 @@ namespace graphrun {
 struct Deviation {
   std::string output;
 
-  // For floating-point numbers, the length of the difference over that of the exact output. For any
-  // other dtype, the share of the elements that differ. It is 1 where the shapes differ, and
-  // infinite where one has a NaN or an infinity that the other lacks.
+  // As in a Distance, from the exact output.
   double amount = 0;
   bool counts_elements = false;
 };

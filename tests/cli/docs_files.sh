@@ -57,6 +57,7 @@ float_node() {
   float_node loss L2Loss "'logits'"
 } >stock.pbtxt
 build/graphrun convert stock.pbtxt -o model.pb
+sed 's/0.25, 0/0.5, 0/' stock.pbtxt >changed.pbtxt
 
 {
   placeholder x DT_FLOAT
