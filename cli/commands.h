@@ -11,8 +11,8 @@ extern const Command kDiff, kCheck, kConvert, kVerify, kRecord, kOps, kCompat, k
 
 // In the order of --help.
 inline constexpr const Command* kCommands[] = {
-    &kRun,   &kScore, &kInspect, &kShapes, &kBench,  &kPlan, &kFreeze, &kGrad,
-    &kTrain, &kDiff, &kCheck, &kConvert, &kVerify, &kRecord, &kOps,  &kCompat, &kConfig};
+    &kRun,  &kScore, &kInspect, &kShapes, &kBench,  &kPlan, &kFreeze, &kGrad,  &kTrain,
+    &kDiff, &kCheck, &kConvert, &kVerify, &kRecord, &kOps,  &kCompat, &kConfig};
 
 }  // namespace graphrun::cli
 

@@ -11,8 +11,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS native/module.cc native/contents.cc native/graphs.cc
-                    native/models.cc native/ops.cc native/state.cc)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS native/module.cc native/contents.cc native/diff.cc
+                    native/graphs.cc native/models.cc native/ops.cc native/state.cc)
 target_compile_definitions(_native PRIVATE GRAPHRUN_VERSION="${graphrun_VERSION}")
 target_include_directories(_native PRIVATE ../..)
 target_compile_features(_native PRIVATE cxx_std_20)

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "compat/diff/counterparts.h"
-#include "compat/diff/diff.h"
+#include "compat/diff/request.h"
 #include "compat/diff/trace.h"
 
 namespace graphrun::compat {

@@ -50,9 +50,11 @@ TEST_F(ModuleTest, CallsAndTuplesCannotGrowWithoutBound) {
 }
 
 TEST_F(ModuleTest, ShapesFollowThroughAPolymorphicOne) {
-  EXPECT_TRUE(
-      Succeeds(Graphrun("shapes --shape x0=5,4 " + FileOf("graphs/jax0.10/best_of_each_v10")),
-               "y:0   StatefulPartitionedCall  float32 [5,2]"));
+  const CommandResult result =
+      Graphrun("shapes --shape x0=5,4 " + FileOf("graphs/jax0.10/best_of_each_v10"));
+  ASSERT_TRUE(Succeeds(result));
+  EXPECT_THAT(result.out,
+              ::testing::ContainsRegex(R"(y:0 +StatefulPartitionedCall +float32 \[5,2])"));
 }
 
 TEST_F(ModuleTest, AFrozenOneKeepsItsMeaning) {

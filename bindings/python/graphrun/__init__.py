@@ -3,6 +3,7 @@
 from graphrun import _native, errors, ops
 from graphrun._arguments import Argument
 from graphrun._compat import Change, Changes, Finding, check, compat
+from graphrun._diff import Diff, diff
 from graphrun._gradients import NotDifferentiable, RegisterGradient, gradients
 from graphrun._graph import Graph, Operation, Tensor
 from graphrun._model import Model, load
@@ -21,6 +22,7 @@ __all__ = [
     "Asset",
     "Change",
     "Changes",
+    "Diff",
     "Finding",
     "Graph",
     "Model",
@@ -37,6 +39,7 @@ __all__ = [
     "check",
     "compat",
     "custom_type",
+    "diff",
     "errors",
     "gradients",
     "load",

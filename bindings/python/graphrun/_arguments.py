@@ -1,13 +1,15 @@
 """Converts the arguments of a call, and says what is wrong with those that do not fit."""
 
+import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from graphrun import _native
-from graphrun._values import to_tensor
+from graphrun._values import to_tensor, what_is
 from graphrun.errors import ArgumentError, InvalidArgumentError
 
+PathLike = str | os.PathLike[str]
 Shape = tuple[int | None, ...] | None
 
 
@@ -15,6 +17,24 @@ class Argument(NamedTuple):
     tensor: str
     dtype: str
     shape: Shape
+
+
+def expect(name: str, value: Any, kinds: Any, expected: str) -> Any:
+    if not isinstance(value, kinds):
+        raise ArgumentError(f"{name}: expected {expected}, found {what_is(value)}")
+    return value
+
+
+def each(value: Any) -> list[Any]:
+    """One name or path stands for a list of it."""
+    is_one = isinstance(value, str | bytes) or not isinstance(value, Iterable)
+    return [value] if is_one else list(value)
+
+
+def path(name: str, value: Any) -> str:
+    """Absolute, so that it outlasts a change of the working directory."""
+    text = os.fsdecode(expect(name, value, str | bytes | os.PathLike, "a path"))
+    return text if os.path.isabs(text) or not text else os.path.join(os.getcwd(), text)
 
 
 def described(rows: Sequence[Any]) -> dict[str, Argument]:
@@ -85,5 +105,5 @@ def unknown_input(owner: str, key: Any, inputs: Mapping[str, Argument]) -> Argum
 
 
 def missing_inputs(owner: str, missing: Mapping[str, Argument]) -> ArgumentError:
-    listed = (f"'{key}' ({each.dtype} {shape_text(each.shape)})" for key, each in missing.items())
+    listed = (f"'{key}' ({one.dtype} {shape_text(one.shape)})" for key, one in missing.items())
     return ArgumentError(f"{owner} was given no {' and no '.join(listed)}")

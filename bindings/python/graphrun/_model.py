@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from graphrun import _arguments, _native
-from graphrun._arguments import Argument
+from graphrun._arguments import Argument, PathLike, each, expect
 from graphrun._graph import Graph, Operation, Tensor
 from graphrun._loaded import Loaded, open_model, reopen
 from graphrun._objects import SavedObject, signatures_of, variables_of
@@ -20,32 +20,14 @@ from graphrun._values import from_tensor, what_is
 from graphrun._variables import Variable
 from graphrun.errors import ArgumentError, InvalidArgumentError, NotFoundError
 
-PathLike = str | os.PathLike[str]
 Precision = Literal["float32", "bfloat16", "int8"]
-
-
-def _expect(name: str, value: Any, kinds: Any, expected: str) -> Any:
-    if not isinstance(value, kinds):
-        raise ArgumentError(f"{name}: expected {expected}, found {what_is(value)}")
-    return value
-
-
-def _each(value: Any) -> list[Any]:
-    """One name or path stands for a list of it."""
-    is_one = isinstance(value, str | bytes | Tensor) or not isinstance(value, Iterable)
-    return [value] if is_one else list(value)
 
 
 def _names(what: str, items: Any) -> list[str]:
     kinds = str | Tensor | Operation
-    checked = (_expect(what, item, kinds, "a name or a graphrun.Tensor") for item in _each(items))
+    listed = [items] if isinstance(items, Tensor) else each(items)
+    checked = (expect(what, item, kinds, "a name or a graphrun.Tensor") for item in listed)
     return [item if isinstance(item, str) else item.name for item in checked]
-
-
-def _path(name: str, value: Any) -> str:
-    """Absolute, so that it outlasts a change of the working directory."""
-    path = os.fsdecode(_expect(name, value, str | bytes | os.PathLike, "a path"))
-    return path if os.path.isabs(path) or not path else os.path.join(os.getcwd(), path)
 
 
 def _session_options(
@@ -53,7 +35,7 @@ def _session_options(
 ) -> dict[str, Any]:
     if device not in ("cpu", "gpu"):
         raise ArgumentError(f"device: expected 'cpu' or 'gpu', found {what_is(device)}")
-    if not 0 <= _expect("threads", threads, numbers.Integral, "a whole number") < 2**31:
+    if not 0 <= expect("threads", threads, numbers.Integral, "a whole number") < 2**31:
         raise ArgumentError(f"threads: expected a number from 0, found {threads}")
     if as_of is not None and not isinstance(as_of, str):
         raise ArgumentError("as_of must be a string, since 1.1 and 1.10 are one number")
@@ -61,8 +43,9 @@ def _session_options(
         "threads": int(threads),
         "optimize": bool(optimize),
         "device": device,
-        "precision": _expect("precision", precision or "", str, "the name of a dtype"),
+        "precision": expect("precision", precision or "", str, "the name of a dtype"),
         "as_of": as_of or "",
+        "check_numerics": False,
         "readable": [],
         "writable": [],
     }
@@ -88,7 +71,7 @@ class Model:
         as_of: str | None = None,
     ) -> None:
         """Runs the graph as it is now. `load` gives the model of a file."""
-        _expect("graph", graph, Graph, "a graphrun.Graph, as graphrun.load takes a path")
+        expect("graph", graph, Graph, "a graphrun.Graph, as graphrun.load takes a path")
         options = _session_options(threads, optimize, device, precision, as_of)
         self._adopt(Loaded(_native.Model(graph._handle, options), options))
 
@@ -182,9 +165,9 @@ class Model:
         """The runtime names nodes, and knows which inputs can be left out."""
         fed = {self._handle.describe_feed(name)[1] for name in _names("an input", feeds)}
         if missing := {
-            key: each
-            for key, each in self.inputs.items()
-            if each.tensor not in fed and f"'{each.tensor.rpartition(':')[0]}'" in message
+            key: wanted
+            for key, wanted in self.inputs.items()
+            if wanted.tensor not in fed and f"'{wanted.tensor.rpartition(':')[0]}'" in message
         }:
             raise _arguments.missing_inputs("the model", missing) from None
 
@@ -199,8 +182,8 @@ class Model:
         """Gives a value for one fetch, and a list for a list. Names are keys or tensors' names."""
         if isinstance(fetches, str | Tensor):
             return self.run([fetches], feeds, targets=targets, timeout=timeout)[0]
-        feeds = {} if feeds is None else _expect("feeds", feeds, Mapping, "a dict")
-        _expect("timeout", timeout, numbers.Real | None, "a number of seconds")
+        feeds = {} if feeds is None else expect("feeds", feeds, Mapping, "a dict")
+        expect("timeout", timeout, numbers.Real | None, "a number of seconds")
         names = _names("feeds", feeds)
         described = list(map(self._handle.describe_feed, names))
         values = [
@@ -227,7 +210,7 @@ class Model:
 
         A SavedModel keeps its signatures, functions and assets. Any other model is frozen.
         """
-        self._loaded.contents.save(os.fsencode(_path("folder", folder)))
+        self._loaded.contents.save(os.fsencode(_arguments.path("folder", folder)))
 
     def graph(self) -> Graph:
         """A copy to query or extend."""
@@ -235,7 +218,7 @@ class Model:
 
     def with_graph(self, graph: Graph) -> Model:
         """A model that shares this one's variables, for a graph that extends this one's."""
-        handle = self._handle.with_graph(_expect("graph", graph, Graph, "a graphrun.Graph")._handle)
+        handle = self._handle.with_graph(expect("graph", graph, Graph, "a graphrun.Graph")._handle)
         loaded = Loaded(handle, self._loaded.options)
         loaded.folder = self._loaded.folder
         return _model_of(loaded)
@@ -273,6 +256,7 @@ def load(
     device: Literal["cpu", "gpu"] = "cpu",
     precision: Precision | None = None,
     as_of: str | None = None,
+    check_numerics: bool = False,
     readable: Sequence[PathLike] = (),
     writable: Sequence[PathLike] = (),
 ) -> Model:
@@ -281,13 +265,15 @@ def load(
     `threads` is 0 for one on each core. Besides its own files, the graph may touch only those in
     `readable` and `writable`, and in GRAPHRUN_ALLOW_READ and GRAPHRUN_ALLOW_WRITE.
     `precision` is by default that of GRAPHRUN_PRECISION, or else float32. `as_of` names the
-    release of TensorFlow whose answers to give, such as "1.14" or "producer".
+    release of TensorFlow whose answers to give, such as "1.14" or "producer". With
+    `check_numerics`, a run fails where it first makes a NaN or an infinity.
     """
     options = _session_options(threads, optimize, device, precision, as_of) | {
-        "signature": _expect("signature", signature, str, "a name"),
-        "tags": None if tags is None else [_expect("tags", t, str, "a name") for t in _each(tags)],
-        "checkpoint": None if checkpoint is None else _path("checkpoint", checkpoint),
-        "readable": [_path("readable", allowed) for allowed in _each(readable)],
-        "writable": [_path("writable", allowed) for allowed in _each(writable)],
+        "check_numerics": bool(check_numerics),
+        "signature": expect("signature", signature, str, "a name"),
+        "tags": None if tags is None else [expect("tags", t, str, "a name") for t in each(tags)],
+        "checkpoint": None if checkpoint is None else _arguments.path("checkpoint", checkpoint),
+        "readable": [_arguments.path("readable", allowed) for allowed in each(readable)],
+        "writable": [_arguments.path("writable", allowed) for allowed in each(writable)],
     }
-    return _model_of(open_model(_path("path", path), options))
+    return _model_of(open_model(_arguments.path("path", path), options))

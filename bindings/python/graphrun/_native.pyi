@@ -92,3 +92,17 @@ def check(
     defaults: bool,
     /,
 ) -> list[Any]: ...
+def diff(
+    a: str,
+    settings_a: list[tuple[str, str]],
+    b: str,
+    settings_b: list[tuple[str, str]],
+    feeds: Names,
+    convert: Callable[[str, str], Tensor],
+    fetches: list[tuple[str, str]],
+    relative: float | None,
+    absolute: float | None,
+    timeout: float | None,
+    is_main_thread: bool,
+    /,
+) -> tuple[str, str, str, list[str]]: ...

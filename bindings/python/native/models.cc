@@ -15,7 +15,8 @@ SessionOptions OptionsOf(const nb::dict& options) {
           .device = nb::cast<std::string>(options["device"]) == "gpu" ? DeviceKind::kGpu
                                                                       : DeviceKind::kCpu,
           .precision = OrThrow(PrecisionNamed(nb::cast<std::string>(options["precision"]))),
-          .as_of = nb::cast<std::string>(options["as_of"])};
+          .as_of = nb::cast<std::string>(options["as_of"]),
+          .check_numerics = nb::cast<bool>(options["check_numerics"])};
 }
 
 // The model, its contents, its graph's file, whether it has assets, and the warnings. A `state`

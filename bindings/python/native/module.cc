@@ -112,6 +112,7 @@ NB_MODULE(_native, module) {
   DefineGraphs(module);
   DefineModels(module);
   DefineContents(module);
+  DefineDiff(module);
   module.attr("version") = GRAPHRUN_VERSION;
 }
 

@@ -60,6 +60,7 @@ struct Contents {
 };
 
 void DefineContents(nb::module_& module);
+void DefineDiff(nb::module_& module);
 void DefineGraphs(nb::module_& module);
 void DefineModels(nb::module_& module);
 void DefineOps(nb::module_& module);
