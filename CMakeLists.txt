@@ -4,6 +4,7 @@ project(graphrun VERSION 0.1.0 DESCRIPTION "Runs TensorFlow graphs without Tenso
 
 option(GRAPHRUN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GRAPHRUN_BUILD_CLI "Build the command line, which the tests need" ${PROJECT_IS_TOP_LEVEL})
+option(GRAPHRUN_BUILD_SERVER "Build graphrun_server, if its libraries are there" ${PROJECT_IS_TOP_LEVEL})
 option(GRAPHRUN_STANDALONE_CLI "Link the library into the command line, for a quicker start" ON)
 option(GRAPHRUN_INSTALL "Define what is installed and packaged" ${PROJECT_IS_TOP_LEVEL})
 option(GRAPHRUN_WERROR "Treat compiler warnings as errors" OFF)
@@ -89,6 +90,17 @@ add_subdirectory(bindings/c ${on_demand})
 if(GRAPHRUN_BUILD_CLI OR GRAPHRUN_BUILD_TESTS)
   add_subdirectory(cli)
 endif()
+if(GRAPHRUN_BUILD_SERVER)
+  add_subdirectory(server)
+endif()
+
+# What `make` builds.
+add_custom_target(graphrun_programs)
+foreach(program graphrun_cli graphrun_server tensorflow)
+  if(TARGET ${program})
+    add_dependencies(graphrun_programs ${program})
+  endif()
+endforeach()
 
 if(GRAPHRUN_INSTALL)
   include(cmake/install.cmake)

@@ -1,6 +1,6 @@
 # Short names for the usual CMake commands.
 #
-#   make          builds build/graphrun and build/libtensorflow.so.2
+#   make          builds build/graphrun, build/libtensorflow.so.2 and, if it can, build/graphrun_server
 #   make test     installs what is missing, builds everything and runs the tests
 #   make test-bindings  after that, builds and tests the Python and R bindings
 #   make sanitize  runs the tests, and any CASES, under AddressSanitizer and UBSan
@@ -26,13 +26,13 @@ export CMAKE_GENERATOR ?= Ninja
 .NOTPARALLEL:
 
 all: configure
-	cmake --build $(BUILD) --parallel $(JOBS) --target graphrun_cli tensorflow
+	cmake --build $(BUILD) --parallel $(JOBS) --target graphrun_programs
 
 configure:
 	cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 
 packages:
-	@scripts/install_packages.sh build
+	@scripts/install_packages.sh build server
 
 test: packages configure
 	cmake --build $(BUILD) --parallel $(JOBS)

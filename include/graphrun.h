@@ -16,6 +16,8 @@
 #include "runtime/graph/gradient.h"       // REGISTER_GRADIENT
 #include "runtime/graph/import.h"         // GraphFile, ImportGraph
 #include "runtime/inspect/describe.h"     // DescribeModel, DescribeTensors
+#include "runtime/inspect/warm_up.h"      // WarmUp
+#include "runtime/io/messages.h"          // ParseTensorMessage, ReadRecordFile
 #include "runtime/model/freeze.h"         // Freeze
 #include "runtime/model/model.h"          // LoadModel, CreateSession, SaveCheckpoint
 #include "runtime/registry/plugin.h"      // LoadPlugin

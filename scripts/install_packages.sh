@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian packages that are missing, and says so first.
 #
-#   scripts/install_packages.sh build|lint|sanitize|python|r|deb...
+#   scripts/install_packages.sh build|server|lint|sanitize|python|r|deb...
 set -euo pipefail
 
 build_packages=(
@@ -20,13 +20,14 @@ wanted=()
 for group in "$@"; do
   case $group in
     build) wanted+=("${build_packages[@]}") ;;
+    server) wanted+=(libgrpc++-dev libboost-dev prometheus-cpp-dev rapidjson-dev curl openssl) ;;
     lint) wanted+=("${lint_packages[@]}") ;;
     sanitize) wanted+=(clang libclang-rt-dev llvm) ;;
     python) wanted+=(python3-dev python3-venv) ;;
     r) wanted+=(r-base-core r-base-dev r-cran-rcpp) ;;
     deb) wanted+=(dpkg-dev file) ;;
     *)
-      echo "usage: $0 build|lint|sanitize|python|r|deb..." >&2
+      echo "usage: $0 build|server|lint|sanitize|python|r|deb..." >&2
       exit 2
       ;;
   esac

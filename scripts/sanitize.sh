@@ -61,7 +61,8 @@ case ${1:-} in
     build address fuzzer kernels_test
     targets=("${@:2}")
     ((${#targets[@]} > 0)) ||
-      targets=(arrays literals records rows images checkpoints op_specs import saved_models stablehlo ops)
+      targets=(arrays literals records rows requests images checkpoints op_specs import saved_models
+        stablehlo ops)
     for target in "${targets[@]}"; do
       echo "== $target"
       fuzz "$target"

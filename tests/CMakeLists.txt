@@ -48,6 +48,11 @@ graphrun_add_tests(cli nlohmann_json::nlohmann_json graphrun_test_plugins graphr
 graphrun_add_tests(gpu ${CMAKE_DL_LIBS})
 add_dependencies(gpu_test sim_device)
 add_dependencies(cli_test sim_device tensorflow)
+if(TARGET graphrun_server)
+  graphrun_add_tests(server graphrun_server_core PkgConfig::grpc nlohmann_json::nlohmann_json
+                     graphrun_test_plugins)
+  add_dependencies(server_test graphrun_server)
+endif()
 graphrun_add_tests(structure)
 add_subdirectory(bindings/c)
 add_subdirectory(fuzz)

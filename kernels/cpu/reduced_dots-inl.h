@@ -88,7 +88,7 @@ struct EmulatedInt8 {
     const Ints products = hn::RearrangeToOddPlusEven(first, second);
     sum = hn::BitCast(kFloats, hn::Add(hn::BitCast(kInts, sum), products));
     // Else GCC adds up a whole block's products first, and runs out of registers.
-#if HWY_ARCH_X86
+#if HWY_ARCH_X86 && HWY_TARGET < HWY_EMU128
     auto held = sum.raw;
     asm("" : "+v"(held));
     sum.raw = held;

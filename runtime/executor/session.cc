@@ -8,6 +8,7 @@
 #include "runtime/core/memory_space.h"
 #include "runtime/core/reread.h"
 #include "runtime/executor/prepared_call.h"
+#include "runtime/graph/node_copier.h"
 #include "runtime/registry/gpu_backend.h"
 #include "runtime/registry/lending.h"
 #include "runtime/registry/variable.h"
@@ -68,6 +69,28 @@ Session Session::WithPrecision(Precision precision) const {
   options.precision = precision;
   return Session(std::make_shared<SessionState>(state_->given_graph, options, state_->gpu,
                                                 state_->resources, state_->weights));
+}
+
+Session Session::WithFiles(FileAccess files) const {
+  SessionOptions options = state_->options;
+  options.files = std::move(files);
+  return Session(std::make_shared<SessionState>(state_->given_graph, options, state_->gpu,
+                                                state_->resources, state_->weights));
+}
+
+Session Session::WithAnyFeedShapes() const {
+  const Graph& original = *state_->given_graph;
+  auto graph = std::make_shared<Graph>(original.EmptyLike());
+  NodeCopier copier(graph.get());
+  copier.Copy(original.nodes());
+  for (const Node* declared : original.nodes()) {
+    if (DeclaredShape(original, *declared).unknown_rank()) continue;
+    const Node* node = copier.CopyOf(declared);
+    auto info = std::make_shared<NodeInfo>(*node->info());
+    info->attrs.Set("shape", PartialTensorShape());
+    graph->ReplaceNode(node, std::move(info), node->inputs());
+  }
+  return WithGraph(std::move(graph));
 }
 
 StatusOr<std::shared_ptr<Callable>> Session::Prepare(const CallSignature& signature) try {

@@ -115,8 +115,13 @@ class Session {
   // find their state by name, so `graph` is usually this session's graph with further nodes.
   Session WithGraph(std::shared_ptr<const Graph> graph) const;
 
-  // A session that shares this one's graph, variables, tables and other options.
+  // Sessions that share this one's graph, variables, tables and other options.
   Session WithPrecision(Precision precision) const;
+  Session WithFiles(FileAccess files) const;
+
+  // Likewise, but a feed need not have the shape that its placeholder declares, as in TensorFlow's
+  // C++. Its plans know less, so keep it for the feeds that need it.
+  Session WithAnyFeedShapes() const;
 
   // Finds what the call needs. Reports unknown names, every missing op and every placeholder that
   // lacks a feed.

@@ -4,7 +4,6 @@
 
 #include "absl/algorithm/container.h"
 #include "graphrun/proto/meta_graph.pb.h"
-#include "runtime/graph/node_copier.h"
 #include "runtime/interactive/client_nodes.h"
 #include "runtime/model/model.h"
 
@@ -28,20 +27,6 @@ StatusOr<std::string> EncodedMetaGraph(const GraphFile& file) {
   TF_RETURN_IF_ERROR(file.CopyMetaGraph(&meta_graph));
   if (meta_graph.ByteSizeLong() <= INT_MAX) return meta_graph.SerializeAsString();
   return errors::ResourceExhausted("the MetaGraphDef is larger than 2 GB");
-}
-
-std::shared_ptr<const Graph> WithoutFeedShapes(const Snapshot& snapshot) {
-  auto graph = std::make_shared<Graph>(snapshot.graph->EmptyLike());
-  NodeCopier copier(graph.get());
-  copier.Copy(snapshot.graph->nodes());
-  for (const Output feed : snapshot.endpoints.feeds) {
-    const Node* node = copier.CopyOf(feed.node);
-    if (DeclaredShape(*graph, *node).unknown_rank()) continue;
-    auto info = std::make_shared<NodeInfo>(*node->info());
-    info->attrs.Set("shape", PartialTensorShape());
-    graph->ReplaceNode(node, std::move(info), node->inputs());
-  }
-  return graph;
 }
 
 SessionConfig WithClientFiles(SessionConfig config, FedFiles* fed_files) {
@@ -163,7 +148,7 @@ StatusOr<std::shared_ptr<const FollowingSession::Prepared>> FollowingSession::Pr
   TF_ASSIGN_OR_RETURN(prepared->client_strings,
                       ClientStringsOf(*snapshot.graph, snapshot.endpoints));
   TF_ASSIGN_OR_RETURN(Session session, SessionOf(snapshot.graph));
-  if (prepared->takes_any_shapes) session = session.WithGraph(WithoutFeedShapes(snapshot));
+  if (prepared->takes_any_shapes) session = session.WithAnyFeedShapes();
   TF_ASSIGN_OR_RETURN(prepared->callable, session.Prepare(SignatureOf(snapshot.endpoints)));
   return prepared;
 }

@@ -11,6 +11,7 @@ namespace graphrun {
 namespace {
 
 using Cubic = std::array<double, 4>;  // By power.
+constexpr Cubic kZeroCubic = {};
 
 struct KnownActivation {
   Opcode opcode;
@@ -64,7 +65,7 @@ using MaybeExpansion = std::optional<Expansion>;
 // start + x * y
 MaybeExpansion MultiplyAndAdd(const MaybeExpansion& x, const MaybeExpansion& y,
                               MaybeExpansion start = Expansion()) {
-  if (!x || !y || !start || (x->b != Cubic() && y->b != Cubic())) return std::nullopt;
+  if (!x || !y || !start || (x->b != kZeroCubic && y->b != kZeroCubic)) return std::nullopt;
   if (!AddProduct(x->a, y->a, &start->a) || !AddProduct(x->a, y->b, &start->b)) return std::nullopt;
   return AddProduct(x->b, y->a, &start->b) ? start : std::nullopt;
 }

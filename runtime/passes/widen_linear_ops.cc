@@ -32,7 +32,7 @@ Status WidenLinearOp(Rewriter* rewriter, const Node& node) {
   if (weights == nullptr) return OkStatus();
 
   rewriter->InferredUpTo(node);
-  const NodeInfoPtr narrow = node.info();
+  const NodeInfoPtr& narrow = node.info();
   TF_ASSIGN_OR_RETURN(const Node* const input,
                       rewriter->Add(NameInRole(node.name(), "as_float"), "Cast", {node.input(0)},
                                     {{"DstT", DT_FLOAT}}, node.control_inputs()));

@@ -62,8 +62,8 @@ class Backdater {
 
   StatusOr<std::shared_ptr<const CallGraph>> OldBody(const CallGraph& body, const Node& caller) {
     if (const auto found = bodies_.find(&body); found != bodies_.end()) return found->second;
-    const auto copy = std::make_shared<CallGraph>(
-        Graph(body.graph.producer_version(), UnownedPointer(caller.functions())), body.feed_types);
+    const auto copy = std::shared_ptr<CallGraph>(new CallGraph{
+        Graph(body.graph.producer_version(), UnownedPointer(caller.functions())), body.feed_types});
     NodeCopier copier(&copy->graph);
     copier.Copy(body.graph.nodes());
     copy->results = copier.CopyOf(body.results);

@@ -12,7 +12,7 @@ namespace graphrun {
 
 // Its patches count as the same release.
 struct Release {
-  auto operator<=>(const Release&) const = default;
+  auto operator<=>(const Release&) const = default;  // NOLINT(modernize-use-nullptr)
 
   int major = 0;
   int minor = 0;

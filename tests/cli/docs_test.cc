@@ -289,6 +289,12 @@ TEST_P(DocsTest, LinksAndFlagsExist) {
   }
   // A flag that stands alone is graphrun's, unless the page gives it to another program.
   std::set<std::string> known = KnownFlags().at("");
+  if (Contains(prose_, "graphrun_server")) {
+    // From its source, since it is not always built.
+    std::string declarations = ReadFile(SourcePath("server/flags.cc"));
+    std::ranges::replace(declarations, '"', ' ');
+    known.merge(FlagsIn(declarations));
+  }
   for (const std::string& command : commands) {
     ExpectFlagsOfCommandsExist(command);
     if (!command.starts_with("--")) known.merge(FlagsIn(command));

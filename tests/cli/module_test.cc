@@ -53,8 +53,9 @@ TEST_F(ModuleTest, ShapesFollowThroughAPolymorphicOne) {
   const CommandResult result =
       Graphrun("shapes --shape x0=5,4 " + FileOf("graphs/jax0.10/best_of_each_v10"));
   ASSERT_TRUE(Succeeds(result));
-    const size_t line = result.out.find("\ny:0 ") + 1;
-  EXPECT_TRUE(result.out.substr(line, result.out.find('\n', line) - line).ends_with("float32 [5,2]"));
+  const size_t line = result.out.find("\ny:0 ") + 1;
+  EXPECT_TRUE(
+      result.out.substr(line, result.out.find('\n', line) - line).ends_with("float32 [5,2]"));
 }
 
 TEST_F(ModuleTest, AFrozenOneKeepsItsMeaning) {

@@ -9,9 +9,14 @@
 namespace graphrun::fuzz {
 
 std::vector<const Target*> AllTargets() {
-  return {&kArrayTarget,   &kCheckpointTarget, &kImageTarget,    &kImportTarget,
-          &kLiteralTarget, &kOpSpecTarget,     &kOpTarget,       &kRecordsTarget,
-          &kRowsTarget,    &kSavedModelTarget, &kStableHloTarget};
+  std::vector<const Target*> targets = {&kArrayTarget,      &kCheckpointTarget, &kImageTarget,
+                                        &kImportTarget,     &kLiteralTarget,    &kOpSpecTarget,
+                                        &kOpTarget,         &kRecordsTarget,    &kRowsTarget,
+                                        &kSavedModelTarget, &kStableHloTarget};
+#ifdef GRAPHRUN_HAS_SERVER
+  targets.push_back(&kRequestsTarget);
+#endif
+  return targets;
 }
 
 void LowerLimits() {

@@ -38,6 +38,7 @@ extern const Target kLiteralTarget;
 extern const Target kOpSpecTarget;
 extern const Target kOpTarget;
 extern const Target kRecordsTarget;
+extern const Target kRequestsTarget;
 extern const Target kRowsTarget;
 extern const Target kSavedModelTarget;
 extern const Target kStableHloTarget;

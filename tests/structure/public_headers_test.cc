@@ -42,6 +42,17 @@ TEST(PublicHeadersTest, TheListHasExactlyWhatTheInstalledHeadersInclude) {
   EXPECT_EQ(spare, std::set<std::string>());
 }
 
+TEST(PublicHeadersTest, TheServerUsesNoOthers) {
+  const auto includes = IncludesBelow({"server"});
+  ASSERT_FALSE(includes.empty());
+  for (const auto& [file, headers] : includes) {
+    for (const std::string& header : headers) {
+      EXPECT_TRUE(header.starts_with("server/") || !IsOursOutsideInclude(header))
+          << file << " includes " << header;
+    }
+  }
+}
+
 TEST(PublicHeadersTest, NoneShowsSlotsRunStateOrBufferPools) {
   const std::set<std::string> listed = ListedHeaders();
   ASSERT_FALSE(listed.empty());

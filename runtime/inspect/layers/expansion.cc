@@ -67,7 +67,7 @@ struct Scene {
     if (node.control_flow() != ControlFlow::kEnter) return;
     const auto found = iterations.find(node.attrs().at("frame_name").s());
     const auto count = found != iterations.end() ? std::optional(found->second) : std::nullopt;
-    frame = &frames.emplace_back(frame->runs.InLoop(count), frame->depth + 1, frame);
+    frame = &frames.emplace_back(LoopFrame{frame->runs.InLoop(count), frame->depth + 1, frame});
   }
 
   void Learn(Output tensor, const PartialTensorShape& shape) {
