@@ -20,7 +20,7 @@ wanted=()
 for group in "$@"; do
   case $group in
     build) wanted+=("${build_packages[@]}") ;;
-    server) wanted+=(libgrpc++-dev libboost-dev prometheus-cpp-dev rapidjson-dev curl openssl) ;;
+    server) wanted+=(libgrpc++-dev libboost-dev libfmt-dev prometheus-cpp-dev rapidjson-dev curl openssl) ;;
     lint) wanted+=("${lint_packages[@]}") ;;
     sanitize) wanted+=(clang libclang-rt-dev llvm) ;;
     python) wanted+=(python3-dev python3-venv) ;;

@@ -1,12 +1,13 @@
 # graphrun_server, where what it is built on is installed. It uses the library's public API alone.
 find_package(CLI11 REQUIRED)
 find_package(Boost 1.74 QUIET CONFIG)
+find_package(fmt QUIET)
 pkg_check_modules(grpc QUIET IMPORTED_TARGET GLOBAL grpc++)
 pkg_check_modules(prometheus QUIET IMPORTED_TARGET GLOBAL prometheus-cpp-core)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/document.h)
-if(NOT (Boost_FOUND AND grpc_FOUND AND prometheus_FOUND AND RAPIDJSON_INCLUDE_DIR))
-  message(WARNING "graphrun_server is not built. It needs gRPC, Boost, prometheus-cpp and RapidJSON, "
-                  "which `scripts/install_packages.sh server` installs.")
+if(NOT (Boost_FOUND AND fmt_FOUND AND grpc_FOUND AND prometheus_FOUND AND RAPIDJSON_INCLUDE_DIR))
+  message(WARNING "graphrun_server is not built. It needs gRPC, Boost, fmt, prometheus-cpp and "
+                  "RapidJSON, which `scripts/install_packages.sh server` installs.")
   return()
 endif()
 
@@ -32,7 +33,7 @@ file(GLOB core_sources CONFIGURE_DEPENDS models/*.cc protocol/*.cc dispatch/*.cc
 add_library(graphrun_server_core STATIC ${core_sources})
 target_include_directories(graphrun_server_core SYSTEM PUBLIC ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(graphrun_server_core PUBLIC graphrun graphrun_server_proto absl::time
-                      PRIVATE PkgConfig::prometheus ${RE2_LIBRARY})
+                      PRIVATE fmt::fmt-header-only PkgConfig::prometheus ${RE2_LIBRARY})
 graphrun_batch_sources(graphrun_server_core)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc net/*.cc)

@@ -1,7 +1,5 @@
 #include "server/net/http_server.h"
 
-#include <utility>
-// Boost 1.74 forgets to include the above.
 #include <atomic>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -16,6 +14,7 @@
 #include <optional>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "server/protocol/json_writer.h"
 

@@ -1,10 +1,10 @@
 #include "server/protocol/json_writer.h"
 
+#include <fmt/compile.h>
 #include <rapidjson/memorystream.h>
 
 #include <Eigen/Core>
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "absl/strings/escaping.h"
@@ -21,15 +21,24 @@ bool IsUtf8(std::string_view text) {
   return true;
 }
 
+constexpr size_t kMaxDecimalBytes = 32;
+
+// Returns the end. Large replies spend their time here, and fmt is twice as fast as std::to_chars.
 template <typename T>
-std::string_view Decimal(T value, absl::Span<char> room) {
-  if (std::isnan(value)) return "NaN";
-  if (std::isinf(value)) return value < 0 ? "-Infinity" : "Infinity";
-  char* end = std::to_chars(room.begin(), room.end(), value).ptr;
-  if (std::none_of(room.begin(), end, [](char c) { return c == '.' || c == 'e'; }))
-    end = std::copy_n(".0", 2, end);
-  return {room.begin(), end};
+char* WriteDecimal(T number, char* out) {
+  const auto value =
+      static_cast<std::conditional_t<std::is_same_v<T, double>, double, float>>(number);
+  if (!std::isfinite(value)) {
+    const std::string_view word = std::isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity";
+    return std::ranges::copy(word, out).out;
+  }
+  char* const end = fmt::format_to(out, FMT_COMPILE("{}"), value);
+  const bool looks_whole = std::none_of(out, end, [](char c) { return c == '.' || c == 'e'; });
+  return looks_whole ? std::copy_n(".0", 2, end) : end;
 }
+
+template <typename T>
+constexpr bool kIsDecimal = !std::is_integral_v<T> && !std::is_same_v<T, tstring>;
 
 }  // namespace
 
@@ -50,10 +59,8 @@ void JsonWriter::Element(const T& value, bool are_bytes) {
   } else if constexpr (std::is_integral_v<T>) {
     writer_.Int64(value);
   } else {
-    using Wide = std::conditional_t<std::is_same_v<T, double>, double, float>;
-    char room[40];
-    const std::string_view text = Decimal(static_cast<Wide>(value), absl::MakeSpan(room));
-    writer_.RawValue(text.data(), text.size(), rapidjson::kNumberType);
+    char text[kMaxDecimalBytes];
+    writer_.RawValue(text, WriteDecimal(value, text) - text, rapidjson::kNumberType);
   }
 }
 
@@ -63,7 +70,17 @@ template <typename T>
 void JsonWriter::Lists(const T*& next, DimsView sizes, bool are_bytes) {
   if (sizes.empty()) return Element(*next++, are_bytes);
   List([&] {
-    for (int64_t i = 0; i < sizes[0]; ++i) Lists(next, sizes.subspan(1), are_bytes);
+    for (int64_t i = 0; i < sizes[0]; ++i) {
+      if constexpr (kIsDecimal<T>) {
+        if (sizes.size() == 1) {  // Straight into the buffer, past the writer's bookkeeping.
+          char* const start = buffer_.Push(kMaxDecimalBytes);
+          *start = ',';
+          buffer_.Pop(start + kMaxDecimalBytes - WriteDecimal(*next++, start + (i > 0 ? 1 : 0)));
+          continue;
+        }
+      }
+      Lists(next, sizes.subspan(1), are_bytes);
+    }
   });
 }
 
