@@ -4,12 +4,12 @@
 #include "cli/console.h"
 #include "cli/library_folder.h"
 #include "runtime/core/exceptions.h"
-#include "runtime/registry/gpu_backend.h"
+#include "runtime/registry/modules.h"
 
 int main(int argc, char** argv) {
   // A write beyond the file size limit then fails like any other, and is cleaned up.
   std::signal(SIGXFSZ, SIG_IGN);
-  graphrun::SetFolderOfGpuBackend(graphrun::cli::LibraryFolder);
+  graphrun::SetFolderOfModules(graphrun::cli::LibraryFolder);
   try {
     return graphrun::cli::RunCommandLine(argc, argv);
   } catch (...) {

@@ -37,7 +37,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
 include(CheckSymbolExists)
 check_symbol_exists(DT_RELR elf.h LOADER_TAKES_PACKED_RELOCATIONS)
 if(LOADER_TAKES_PACKED_RELOCATIONS)
-  add_link_options($<HOST_LINK:LINKER:-z,pack-relative-relocs>)
+  add_link_options(LINKER:-z,pack-relative-relocs)
 endif()
 
 find_program(CCACHE_PROGRAM ccache)

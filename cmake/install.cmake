@@ -14,10 +14,11 @@ endforeach()
 
 # All that is installed, and no tests.
 add_custom_target(graphrun_installable)
-add_dependencies(graphrun_installable graphrun_gpu tensorflow)
+add_dependencies(graphrun_installable graphrun_gpu graphrun_modules tensorflow)
 
 install(TARGETS graphrun EXPORT graphrun)
-install(TARGETS graphrun_gpu LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS graphrun_gpu graphrun_forest graphrun_text graphrun_sentencepiece
+        LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 set_property(TARGET graphrun_gpu PROPERTY INSTALL_RPATH $ORIGIN
              $<TARGET_PROPERTY:graphrun_gpu,BUILD_RPATH>)
 foreach(program graphrun_cli graphrun_server)

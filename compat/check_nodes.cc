@@ -8,6 +8,7 @@
 #include "runtime/graph/import_old_forms.h"
 #include "runtime/graph/import_steps.h"
 #include "runtime/graph/names.h"
+#include "runtime/registry/modules.h"
 
 namespace graphrun::compat {
 namespace {
@@ -173,7 +174,7 @@ class NodeChecker {
       return Add(at, Severity::kWarning, "missing-op",
                  StrCat("the op list does not say whether the runtime has the internal op ", op));
     }
-    AddIfRun(at, "missing-op", StrCat("unknown op ", op));
+    AddIfRun(at, "missing-op", DescribeUnknownOp(op));
   }
 
   void CheckDeprecation(const Place& at, const proto::OpDef& op) {

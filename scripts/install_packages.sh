@@ -12,6 +12,7 @@ build_packages=(
   libminizip-dev zlib1g-dev libcli11-dev nlohmann-json3-dev
   libsnappy-dev libisal-dev libpng-dev libjpeg-dev libgif-dev libwebp-dev libzstd-dev
   libre2-dev libfarmhash-dev libhighwayhash-dev libunistring-dev
+  libicu-dev libsentencepiece-dev libflatbuffers-dev flatbuffers-compiler
   libgtest-dev libgmock-dev
 )
 lint_packages=(git shellcheck python3-venv clang-format clang-tidy)

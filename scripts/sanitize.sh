@@ -12,7 +12,8 @@ cd "$(dirname "$0")/.."
 jobs=${JOBS:-$(nproc)}
 # Clang 14 guesses where the thread-local data of a library such as oneDNN lie once it is opened, and
 # its leak check crashes on a wrong guess. The check finds those data in the heap anyway.
-export ASAN_OPTIONS=intercept_tls_get_addr=0
+# SentencePiece binds to the C++ library's own operator new, which is malloc.
+export ASAN_OPTIONS=intercept_tls_get_addr=0:alloc_dealloc_mismatch=0
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 
 # build SANITIZER [TARGET...]
@@ -62,7 +63,7 @@ case ${1:-} in
     targets=("${@:2}")
     ((${#targets[@]} > 0)) ||
       targets=(arrays literals records rows requests images checkpoints op_specs import saved_models
-        stablehlo ops)
+        stablehlo tokenizers forests ops)
     for target in "${targets[@]}"; do
       echo "== $target"
       fuzz "$target"

@@ -41,7 +41,7 @@ add_executable(graphrun_server ${sources})
 set_target_properties(graphrun_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(graphrun_server PRIVATE graphrun_server_core CLI11::CLI11 Boost::headers
                       PkgConfig::grpc)
-add_dependencies(graphrun_server graphrun_gpu)
+add_dependencies(graphrun_server graphrun_gpu graphrun_modules)
 graphrun_batch_sources(graphrun_server /flags /http_server)
 set_source_files_properties(flags.cc PROPERTIES COMPILE_DEFINITIONS GRAPHRUN_VERSION="${PROJECT_VERSION}"
                                                 COMPILE_OPTIONS -O0)

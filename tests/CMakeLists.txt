@@ -42,6 +42,7 @@ endfunction()
 
 graphrun_add_tests(runtime graphrun_test_plugins)
 graphrun_add_tests(kernels)
+graphrun_add_tests(modules)
 graphrun_add_tests(gradients)
 graphrun_add_tests(compat)
 graphrun_add_tests(cli nlohmann_json::nlohmann_json graphrun_test_plugins graphrun_test_hosts)

@@ -113,6 +113,15 @@ StatusOr<Tensor> Table::Find(const Tensor& keys, const Tensor& fallback,
   return values;
 }
 
+StatusOr<Table::Vocabulary> Table::AsVocabulary() const {
+  if (spec_.key_dtype != DT_STRING || spec_.value_dtype != DT_INT64 ||
+      spec_.key_shape.num_elements() != 1 || spec_.value_shape.num_elements() != 1) {
+    return errors::InvalidArgument("table '", name(), "' does not map single strings to int64");
+  }
+  if (!IsInitialized()) return NotInitialized();
+  return Vocabulary(this);
+}
+
 Status Table::Insert(const TableEntries& entries) {
   TF_RETURN_IF_ERROR(CheckMutable());
   TF_RETURN_IF_ERROR(CheckEntries(entries));
@@ -338,6 +347,7 @@ Status Table::Put(TableEntries entries) {
   for (int64_t i = 0; i < count; ++i) {
     const absl::string_view key = KeyBytes(entries.keys, i, &storage);
     if (IsMarker(key)) continue;
+    longest_key_ = std::max(longest_key_, key.size());
     const auto [found, is_new] = rows_.try_emplace(key, std::ssize(rows_));
     if (!is_new && spec_.kind == TableSpec::Kind::kFixed &&
         !RunsAreEqual(entries.values, i, entries_.values, found->second, 1)) {

@@ -64,6 +64,29 @@ class Table final : public Savable {
   // `fallback` is one value, or has one for each key.
   StatusOr<Tensor> Find(const Tensor& keys, const Tensor& fallback, BufferPool* buffers) const;
 
+  // For a tokenizer's many look-ups. The table cannot change while it lives.
+  class Vocabulary {
+   public:
+    std::optional<int64_t> Find(std::string_view key) const {
+      const auto row = table_->rows_.find(absl::string_view(key.data(), key.size()));
+      if (row == table_->rows_.end()) return std::nullopt;
+      return table_->entries_.values.data<int64>()[row->second];
+    }
+
+    // No key has more bytes.
+    size_t longest_key() const { return table_->longest_key_; }
+
+   private:
+    friend class Table;
+    explicit Vocabulary(const Table* table) : table_(table), lock_(table->mutex_) {}
+
+    const Table* table_;
+    std::shared_lock<std::shared_mutex> lock_;
+  };
+
+  // Fails unless it maps strings to int64, and is initialised.
+  StatusOr<Vocabulary> AsVocabulary() const;
+
   Status Insert(const TableEntries& entries);
   Status Remove(const Tensor& keys);
 
@@ -119,6 +142,7 @@ class Table final : public Savable {
   mutable std::shared_mutex mutex_;
   absl::flat_hash_map<std::string, int64_t> rows_;  // Where each key is in `entries_`.
   TableEntries entries_;                            // The first rows_.size() rows are in use.
+  size_t longest_key_ = 0;                          // Of all that it has had.
   bool was_imported_ = false;
   int64_t buckets_;
 

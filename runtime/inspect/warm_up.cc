@@ -21,10 +21,13 @@ StatusOr<Endpoints> EndpointsOfSignature(const Graph& graph, const Signature& si
 
 // The nodes of a function are judged by themselves.
 bool IsWithoutEffect(const Node& node) {
-  constexpr std::string_view kOnlyLook[] = {"Assert", "HashTable", "LookupTableFind",
-                                            "LookupTableSize", "TensorArray"};
+  constexpr std::string_view kOnlyLook[] = {"Assert", "LookupTableFind", "LookupTableSize",
+                                            "TensorArray"};
   const std::string& op = node.op();
-  return node.is_pure() || node.runs_functions() || IsVariable(node) ||
+  const bool only_gives_handle =
+      node.num_inputs() == 0 && node.num_outputs() == 1 &&
+      (node.output(0).dtype() == DT_RESOURCE || IsRefType(node.output(0).dtype()));
+  return node.is_pure() || only_gives_handle || node.runs_functions() || IsVariable(node) ||
          node.trait<trait::ReadsVariable>() != nullptr ||
          node.trait<trait::Placeholder>() != nullptr || node.trait<ControlFlow>() != nullptr ||
          node.trait<trait::ForwardsInputs>() != nullptr ||

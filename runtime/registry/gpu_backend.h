@@ -20,9 +20,6 @@ using GpuOpener = StatusOr<std::shared_ptr<Gpu>> (*)(const GpuOptions&);
 // so that it can initialise a static variable.
 bool RegisterGpuBackend(GpuOpener open);
 
-// For a program that has the library's code in itself. `folder` is called when it is needed.
-void SetFolderOfGpuBackend(std::string (*folder)());
-
 // Unless a plugin has brought a back end, loads the one beside graphrun's library. That is enough
 // for placement, and needs no GPU, driver or CUDA library.
 Status LoadGpuKernels();

@@ -8,6 +8,7 @@
 #include "absl/algorithm/container.h"
 #include "runtime/core/name_map.h"
 #include "runtime/registry/lowered_trait.h"
+#include "runtime/registry/modules.h"
 #include "runtime/registry/pending_registrations.h"
 
 namespace graphrun {
@@ -177,7 +178,7 @@ std::vector<const KernelDef*> KernelsForOp(std::string_view op) {
 }
 
 StatusOr<const KernelDef*> FindKernel(const NodeInfo& node, std::string_view device) {
-  if (node.registration == nullptr) return errors::Unimplemented("unknown op ", node.op);
+  if (node.registration == nullptr) return errors::Unimplemented(DescribeUnknownOp(node.op));
   const KernelDef* best = nullptr;
   bool is_tied = false;
   const std::string_view op = IsLoweredLate(node) ? kLateLoweringKernel : node.op.c_str();

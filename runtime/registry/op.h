@@ -128,10 +128,10 @@ class OpDefBuilder {
 bool RegisterOp(const OpDefBuilder& builder);
 
 // Null for an op that is not registered; an error for a bad spec or for two ops of one name. The
-// result lives as long as the process.
+// result lives as long as the process. An op of a module that comes with graphrun is loaded now.
 StatusOr<const RegisteredOp*> FindOp(std::string_view name);
 
-// Sorted.
+// Sorted, and with those of the modules.
 std::vector<std::string> RegisteredOpNames();
 
 namespace register_op {

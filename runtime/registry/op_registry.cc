@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "runtime/core/name_map.h"
+#include "runtime/registry/modules.h"
 #include "runtime/registry/op.h"
 #include "runtime/registry/pending_registrations.h"
 
@@ -53,7 +54,7 @@ void WithdrawOp(std::string_view name) {
   registry.entries.erase(name);
 }
 
-StatusOr<const RegisteredOp*> FindOp(std::string_view name) {
+StatusOr<const RegisteredOp*> FindLoadedOp(std::string_view name) {
   Registry& registry = Ops();
   const std::lock_guard lock(registry.mutex);
   const auto found = registry.entries.find(name);
@@ -66,7 +67,20 @@ StatusOr<const RegisteredOp*> FindOp(std::string_view name) {
   return &**entry.parsed;
 }
 
+StatusOr<const RegisteredOp*> FindOp(std::string_view name) {
+  TF_ASSIGN_OR_RETURN(const RegisteredOp* op, FindLoadedOp(name));
+  // A plugin that is being opened holds the lock that loading a module takes.
+  if (op != nullptr || PendingRegistrations::Current() != nullptr) return op;
+  LoadModuleWithOp(name).IgnoreError();  // The run that needs the op says why.
+  return FindLoadedOp(name);
+}
+
 std::vector<std::string> RegisteredOpNames() {
+  LoadAllModules();
+  return LoadedOpNames();
+}
+
+std::vector<std::string> LoadedOpNames() {
   Registry& registry = Ops();
   const std::lock_guard lock(registry.mutex);
   std::vector<std::string> names;

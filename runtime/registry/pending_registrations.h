@@ -29,6 +29,10 @@ struct PendingRegistrations {
   std::vector<CustomType> types;
 };
 
+// As FindOp and RegisteredOpNames, but they load no module.
+StatusOr<const RegisteredOp*> FindLoadedOp(std::string_view name);
+std::vector<std::string> LoadedOpNames();
+
 // These undo a registration. What look-ups have given stays valid.
 void WithdrawOp(std::string_view name);
 void WithdrawKernel(const KernelDef& kernel);

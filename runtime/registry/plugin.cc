@@ -45,8 +45,9 @@ std::mutex& PluginMutex() {
 Status CommitAllButGradients(const PendingRegistrations& pending) {
   TF_RETURN_IF_ERROR(CheckRegistrations(pending));
   for (const CustomType& type : pending.types) RegisterCustomType(type);
-  for (const OpDefBuilder& builder : pending.ops) RegisterOp(builder);
+  // Kernels come first, so that another thread that finds an op can run it.
   for (const KernelDef& kernel : pending.kernels) RegisterKernel(kernel);
+  for (const OpDefBuilder& builder : pending.ops) RegisterOp(builder);
   return OkStatus();
 }
 

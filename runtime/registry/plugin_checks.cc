@@ -114,13 +114,13 @@ Status CheckRegistrations(const PendingRegistrations& pending) {
   std::map<std::string, RegisteredOp> new_ops;
   for (const OpDefBuilder& builder : pending.ops) {
     TF_ASSIGN_OR_RETURN(RegisteredOp op, builder.Finalize());
-    TF_ASSIGN_OR_RETURN(const RegisteredOp* existing, FindOp(builder.name()));
+    TF_ASSIGN_OR_RETURN(const RegisteredOp* existing, FindLoadedOp(builder.name()));
     if (existing != nullptr || !new_ops.emplace(builder.name(), std::move(op)).second) {
       return errors::AlreadyExists(builder, " is already registered");
     }
   }
   for (const KernelDef& kernel : pending.kernels) {
-    TF_ASSIGN_OR_RETURN(const RegisteredOp* op, FindOp(kernel.op));
+    TF_ASSIGN_OR_RETURN(const RegisteredOp* op, FindLoadedOp(kernel.op));
     if (const auto found = new_ops.find(kernel.op); found != new_ops.end()) op = &found->second;
     // The op itself may come with a later plugin.
     if (op != nullptr) TF_RETURN_IF_ERROR(kernel.Validate(op->def));

@@ -9,10 +9,10 @@
 namespace graphrun::fuzz {
 
 std::vector<const Target*> AllTargets() {
-  std::vector<const Target*> targets = {&kArrayTarget,      &kCheckpointTarget, &kImageTarget,
-                                        &kImportTarget,     &kLiteralTarget,    &kOpSpecTarget,
-                                        &kOpTarget,         &kRecordsTarget,    &kRowsTarget,
-                                        &kSavedModelTarget, &kStableHloTarget};
+  std::vector<const Target*> targets = {
+      &kArrayTarget,     &kCheckpointTarget, &kImageTarget,    &kImportTarget, &kLiteralTarget,
+      &kOpSpecTarget,    &kOpTarget,         &kRecordsTarget,  &kRowsTarget,   &kSavedModelTarget,
+      &kStableHloTarget, &kForestTarget,     &kTokenizerTarget};
 #ifdef GRAPHRUN_HAS_SERVER
   targets.push_back(&kRequestsTarget);
 #endif

@@ -32,6 +32,7 @@ struct Target {
 
 extern const Target kArrayTarget;
 extern const Target kCheckpointTarget;
+extern const Target kForestTarget;
 extern const Target kImageTarget;
 extern const Target kImportTarget;
 extern const Target kLiteralTarget;
@@ -42,6 +43,7 @@ extern const Target kRequestsTarget;
 extern const Target kRowsTarget;
 extern const Target kSavedModelTarget;
 extern const Target kStableHloTarget;
+extern const Target kTokenizerTarget;
 
 std::vector<const Target*> AllTargets();
 

@@ -30,7 +30,8 @@ constexpr std::string_view kLayers[] = {"graphrun/proto/",
                                         "runtime/training/",
                                         "compat/",
                                         "cli/",
-                                        "bindings/c/"};
+                                        "bindings/c/",
+                                        "modules/"};
 
 // The end of kLayers for a path that is in none.
 const std::string_view* LayerOf(std::string_view path) {
@@ -56,7 +57,7 @@ bool MayInclude(std::string_view file, std::string_view header) {
 TEST(LayeringTest, EachFolderIncludesOnlyThoseAboveIt) {
   int checked = 0;
   for (const auto& [file, headers] :
-       IncludesBelow({"runtime", "ops", "kernels", "compat", "cli", "bindings/c"})) {
+       IncludesBelow({"runtime", "ops", "kernels", "compat", "cli", "bindings/c", "modules"})) {
     for (const std::string& header : headers) {
       EXPECT_TRUE(MayInclude(file, header)) << file << " includes " << header;
       ++checked;
