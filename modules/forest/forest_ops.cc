@@ -1,6 +1,7 @@
 // The signatures of the ops of TensorFlow Decision Forests that a SavedModel has.
 #include "graphrun_plugin.h"
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/loaded_state_trait.h"
 
 namespace graphrun::forest {
 namespace {
@@ -24,7 +25,8 @@ void OnFeatures(OpDefBuilder& op) {
       .Input("categorical_set_int_features_row_splits_dim_1: int64")
       .Input("categorical_set_int_features_row_splits_dim_2: int64")
       .SetIsStateful()
-      .Trait(trait::ReadsVariable{});
+      .Trait(trait::ReadsVariable{})
+      .Trait(trait::UsesLoadedState{});
 }
 
 void ToPredictions(OpDefBuilder& op) {

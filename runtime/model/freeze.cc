@@ -11,6 +11,7 @@
 #include "runtime/passes/freeze_variables.h"
 #include "runtime/passes/inline_calls.h"
 #include "runtime/registry/variable.h"
+#include "runtime/registry/loaded_state_trait.h"
 
 namespace graphrun {
 namespace {
@@ -79,9 +80,13 @@ Status InlineCallsWithoutOwnGradient(CallGraph* call) {
   });
 }
 
-// State that a function declares for itself is out of reach.
-Status CheckFunctionsHaveNoState(const Graph& graph) {
+// State that a function declares for itself is out of reach, and so is a forest's.
+Status CheckStateIsInReach(const Graph& graph) {
   const std::vector<const Node*> nodes = WithFunctionBodies(graph.nodes());
+  for (const Node* node : nodes) {
+    if (node->trait<trait::UsesLoadedState>() == nullptr) continue;
+    return errors::Unimplemented(*node, " needs files of the model, which one graph cannot hold");
+  }
   for (const Node* node : absl::MakeSpan(nodes).subspan(graph.nodes().size())) {
     if (!DeclaresVariable(*node->info()) && !DeclaresTable(*node)) continue;
     return errors::Unimplemented(*node, " declares state within a branch or a loop");
@@ -120,7 +125,7 @@ StatusOr<FrozenModel> FreezeIn(absl::FunctionRef<StatusOr<Session>(const Model&)
   TF_RETURN_IF_ERROR(BindSavedGradients(&call, std::vector(call.graph.nodes()), *model.graph));
   CallGraph inlined = CopyCall(call);
   TF_RETURN_IF_ERROR(InlineCallsWithoutOwnGradient(&inlined));
-  TF_RETURN_IF_ERROR(CheckFunctionsHaveNoState(inlined.graph));
+  TF_RETURN_IF_ERROR(CheckStateIsInReach(inlined.graph));
 
   std::vector<const Node*> tables;
   absl::c_copy_if(inlined.graph.nodes(), std::back_inserter(tables),

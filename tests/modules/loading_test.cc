@@ -35,6 +35,13 @@ TEST(ModulesTest, OneThatIsMissingIsNamed) {
                         1, "libgraphrun_text.so' does not exist"));
 }
 
+TEST(ModulesTest, AForestIsNotFrozenWithoutItsTrees) {
+  const ScratchFolder folder;
+  const std::string model = SourcePath("testdata/modules/forest/keras_sets/model");
+  EXPECT_TRUE(ExitsWith(RunGraphrun({"freeze", model, "-o", "frozen.pb"}, folder.path()), 1, "needs files of the model"));
+  EXPECT_TRUE(folder.List().empty());
+}
+
 TEST(ModulesTest, CheckAndOpsKnowThem) {
   EXPECT_TRUE(
       Succeeds(RunGraphrun({"check", SourcePath("testdata/modules/forest/keras_sets/model")})));

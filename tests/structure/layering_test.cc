@@ -43,6 +43,7 @@ bool MayInclude(std::string_view file, std::string_view header) {
   if (LayerOf(file) == std::end(kLayers) || header.find("..") != std::string_view::npos) {
     return false;
   }
+  if (header == "graphrun_plugin.h") return file.starts_with("modules/");
   if (LayerOf(header) == std::end(kLayers)) {
     const bool is_ours =
         fs::exists(SourcePath(header)) || fs::exists(fs::path(SourcePath("include")) / header);
