@@ -17,6 +17,9 @@ cp "$3" tensor_pair.so
 
 # Each of these takes an x of three numbers, and gives y.
 cp -R testdata/models/tf2 exported
+cp -R exported retrained
+build/graphrun run retrained --signature train --target StatefulPartitionedCall_1 \
+  --save retrained/variables/variables
 cp testdata/models/tf1/model-7 model.ckpt-1000
 cp testdata/models/tf1/model-7.meta model.ckpt-1000.meta
 printf 'a,b,c\n1,1,2\n' >rows.csv
