@@ -10,6 +10,7 @@
 #include "runtime/registry/kernel_registry.h"
 #include "runtime/registry/lowered_trait.h"
 #include "runtime/registry/op.h"
+#include "runtime/registry/op_traits.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_tensors.h"
 
@@ -40,13 +41,19 @@ std::string DtypesText(DtypeSet dtypes) {
   return StrJoin(words, ", ");
 }
 
+// Tidx is also the dtype of the data of a few ops, such as Range, whose first input has it.
+bool IsForIndices(const AttrDef& attr, const OpDef& op) {
+  const std::set<std::string_view> names = {"Tidx", "Tindices", "Tnumsegments", "Tsplits"};
+  return names.contains(attr.name) && (op.inputs.empty() || op.inputs[0].type_attr != attr.name);
+}
+
 // The attr that has the dtype of the op's data, rather than of its indices. Null if there is none.
 const AttrDef* DataAttr(const OpDef& op) {
   const AttrDef* first = nullptr;
   for (const AttrDef& attr : op.attrs) {
     if (attr.kind != AttrKind::kType) continue;
     if (attr.name == "T" || attr.name == "dtype") return &attr;
-    if (first == nullptr) first = &attr;
+    if (first == nullptr && !IsForIndices(attr, op)) first = &attr;
   }
   return first;
 }
@@ -81,15 +88,29 @@ std::string KernelsText(const OpDef& op, std::string_view device) {
   return DtypesText(all);
 }
 
-std::string OpsTable() {
+// These register no gradient: runtime/gradients/ differentiates the functions or the loop instead.
+bool IsDifferentiatedByItsBody(const RegisteredOp& op) {
+  const ControlFlow* role = op.trait<ControlFlow>();
+  if (role != nullptr) {
+    return *role == ControlFlow::kEnter || *role == ControlFlow::kExit ||
+           *role == ControlFlow::kNextIteration;
+  }
+  return op.trait<FunctionUse>() != nullptr || op.def.name == "SymbolicGradient";
+}
+
+std::string GradientText(const OpDef& op) {
+  if (IsDifferentiatedByItsBody(*ValueOf(FindOp(op.name)))) return "yes";
   constexpr const char* kGradients[] = {"", "none", "yes"};
+  return kGradients[static_cast<int>(ValueOf(SupportOf(op.name)).gradient)];
+}
+
+std::string OpsTable() {
   std::string table(kTableHead);
   const OpSet ops = ValueOf(OpSet::Registered());
   for (const auto& [name, versions] : ops.by_name()) {
     const OpDef& op = ValueOf(FindOp(name))->def;
-    table +=
-        StrCat("| ", name, " | ", KernelsText(op, DEVICE_CPU), " | ", KernelsText(op, DEVICE_GPU),
-               " | ", kGradients[static_cast<int>(ValueOf(SupportOf(name)).gradient)], " |\n");
+    table += StrCat("| ", name, " | ", KernelsText(op, DEVICE_CPU), " | ",
+                    KernelsText(op, DEVICE_GPU), " | ", GradientText(op), " |\n");
   }
   return table;
 }
