@@ -59,6 +59,7 @@ installable: configure
 install: installable
 	cmake --install $(BUILD) --prefix $(PREFIX)
 
+deb: override CMAKE_FLAGS += -DGRAPHRUN_CUDA_FOR_PACKAGES=ON
 deb: installable
 	@scripts/install_packages.sh deb
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)

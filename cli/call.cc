@@ -45,15 +45,16 @@ StatusOr<SessionOptions> SessionOptionsOf(const CallFlags& flags) {
   TF_ASSIGN_OR_RETURN(const Precision precision,
                       PrecisionNamed(flags.precision.value_or("float32")));
   CapMemoryOfProcess(flags.threads);
-  return SessionOptions{.threads = flags.threads,
-                        .optimize = !flags.no_optimize,
-                        .files = {flags.readable, flags.writable},
-                        .device = flags.device == "gpu" ? DeviceKind::kGpu : DeviceKind::kCpu,
-                        .allow_tf32 = flags.allow_tf32,
-                        .queue_wait = {},
-                        .precision = precision,
-                        .as_of = flags.as_of,
-                        .check_numerics = flags.check_numerics};
+  SessionOptions options{.threads = flags.threads,
+                         .optimize = !flags.no_optimize,
+                         .files = {flags.readable, flags.writable},
+                         .allow_tf32 = flags.allow_tf32,
+                         .queue_wait = {},
+                         .precision = precision,
+                         .as_of = flags.as_of,
+                         .check_numerics = flags.check_numerics};
+  TF_RETURN_IF_ERROR(ChooseDevice(flags.device, &options));
+  return options;
 }
 
 StatusOr<Call> Call::Load(const Flags& flags, const RunOptions& run_options) {

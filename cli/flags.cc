@@ -4,6 +4,7 @@
 
 #include "absl/strings/numbers.h"
 #include "runtime/core/parallel.h"
+#include "runtime/executor/session.h"
 #include "runtime/io/tensor_literal.h"
 #include "runtime/releases/as_of.h"
 
@@ -19,6 +20,11 @@ std::string CheckShapeArgument(const std::string& argument) {
 
 std::string CheckFetchArgument(const std::string& argument) {
   return argument.ends_with('=') ? StrCat("expected a file after '", argument, "'") : "";
+}
+
+std::string CheckDeviceArgument(const std::string& argument) {
+  SessionOptions options;
+  return ChooseDevice(argument, &options).error_message();
 }
 
 std::string CheckToleranceArgument(const std::string& argument) {
@@ -81,8 +87,8 @@ void AddEngineFlags(FlagSet& set, CallFlags& flags) {
   set.WholeNumber("--threads", "N", flags.threads, "Threads to use (default: 0, one for each core)",
                   0, kMaxThreadCount);
   set.Switch("--no-optimize", flags.no_optimize, "Run the graph as written");
-  set.Text("--device", "cpu|gpu", flags.device, "Where to run (default: cpu)")
-      .OneOf({"cpu", "gpu"});
+  set.Text("--device", "cpu|gpu|gpu:N", flags.device, "Where to run (default: cpu)")
+      .Check(CheckDeviceArgument);
   set.Switch("--allow-tf32", flags.allow_tf32, "Let the GPU multiply faster, with 11 bits");
   AddAsOfFlag(set, flags);
 }

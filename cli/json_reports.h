@@ -1,4 +1,4 @@
-// What the commands print with --json. Programs rely on these keys, which docs/cli.md lists.
+// What the commands print with --json. Programs rely on these keys, which the manual lists.
 #ifndef GRAPHRUN_CLI_JSON_REPORTS_H_
 #define GRAPHRUN_CLI_JSON_REPORTS_H_
 

@@ -36,7 +36,9 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
 # Packed relocations are a twentieth of what the loader otherwise reads at each start.
 include(CheckSymbolExists)
 check_symbol_exists(DT_RELR elf.h LOADER_TAKES_PACKED_RELOCATIONS)
-if(LOADER_TAKES_PACKED_RELOCATIONS)
+include(CheckLinkerFlag)
+check_linker_flag(CXX LINKER:--fatal-warnings,-z,pack-relative-relocs LINKER_PACKS_RELOCATIONS)
+if(LOADER_TAKES_PACKED_RELOCATIONS AND LINKER_PACKS_RELOCATIONS)
   add_link_options(LINKER:-z,pack-relative-relocs)
 endif()
 

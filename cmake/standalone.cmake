@@ -23,7 +23,7 @@ function(graphrun_link_standalone target)
       list(APPEND libraries ${flag})
     else()
       find_library(STANDALONE_${CMAKE_MATCH_1} NAMES lib${CMAKE_MATCH_1}.a ${CMAKE_MATCH_1}
-                   HINTS ${folders} ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
+                   HINTS ${folders} ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} CMAKE_FIND_ROOT_PATH_BOTH REQUIRED)
       list(APPEND libraries ${STANDALONE_${CMAKE_MATCH_1}})
     endif()
   endforeach()

@@ -8,6 +8,7 @@
 #include "runtime/graph/gradient.h"
 #include "runtime/registry/kernel_registry.h"
 #include "runtime/registry/lowered_trait.h"
+#include "runtime/registry/op_traits.h"
 
 namespace graphrun::compat {
 namespace {
@@ -28,6 +29,16 @@ std::vector<std::string> OtherConstraints(const KernelDef& kernel) {
   }
   if (!kernel.label.empty()) parts.push_back(StrCat("label '", kernel.label, "'"));
   return parts;
+}
+
+// These register no gradient: runtime/gradients/ differentiates the functions or the loop instead.
+bool IsDifferentiatedByItsBody(const RegisteredOp& op) {
+  const ControlFlow* role = op.trait<ControlFlow>();
+  if (role != nullptr) {
+    return *role == ControlFlow::kEnter || *role == ControlFlow::kExit ||
+           *role == ControlFlow::kNextIteration;
+  }
+  return op.trait<FunctionUse>() != nullptr || op.def.name == "SymbolicGradient";
 }
 
 }  // namespace
@@ -84,6 +95,8 @@ StatusOr<OpSupport> SupportOf(const std::string& op) {
     support.gradient =
         *gradient ? OpSupport::Gradient::kRegistered : OpSupport::Gradient::kNotDifferentiable;
   }
+  if (registered != nullptr && IsDifferentiatedByItsBody(*registered))
+    support.gradient = OpSupport::Gradient::kRegistered;
   return support;
 }
 

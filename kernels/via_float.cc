@@ -7,13 +7,16 @@
 
 namespace graphrun {
 
-ViaFloatOp::ViaFloatOp(OpKernelConstruction* context) : OpKernel(context) {
-  AttrMap attrs = node().attrs;
-  for (const auto& [name, value] : node().attrs) {
+StatusOr<NodeInfoPtr> NodeInFloat(const NodeInfo& node) {
+  AttrMap attrs = node.attrs;
+  for (const auto& [name, value] : node.attrs) {
     if (value.Is(AttrKind::kType, false) && IsFloat16Type(value.type())) attrs.Set(name, DT_FLOAT);
   }
-  OP_REQUIRES_VALUE(NodeInfoPtr float_node, context,
-                    MakeNodeInfo(name(), *node().registration, std::move(attrs)));
+  return MakeNodeInfo(node.name, *node.registration, std::move(attrs));
+}
+
+ViaFloatOp::ViaFloatOp(OpKernelConstruction* context) : OpKernel(context) {
+  OP_REQUIRES_VALUE(NodeInfoPtr float_node, context, NodeInFloat(node()));
   OP_REQUIRES_VALUE(const KernelDef* def, context, FindKernel(*float_node, DEVICE_CPU));
   KernelConstruction construction(std::move(float_node), EnvironmentOf(context));
   float_kernel_.reset(def->factory(&construction));

@@ -13,6 +13,9 @@
 
 namespace graphrun {
 
+// The node with float in place of each 16-bit floating type.
+StatusOr<NodeInfoPtr> NodeInFloat(const NodeInfo& node);
+
 // Widens the node's half and bfloat16 inputs, runs the kernel that the op has for float, and
 // narrows the results.
 class ViaFloatOp final : public OpKernel {

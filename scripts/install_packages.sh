@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Installs the Debian packages that are missing, and says so first.
 #
-#   scripts/install_packages.sh build|server|lint|sanitize|python|r|deb...
+#   scripts/install_packages.sh build|server|lint|sanitize|python|r|deb|arm...
+#
+# With --list before those, it only prints their packages.
 set -euo pipefail
 
 build_packages=(
@@ -18,21 +20,29 @@ build_packages=(
 lint_packages=(git shellcheck python3-venv clang-format clang-tidy)
 
 wanted=()
+only_lists=false
 for group in "$@"; do
   case $group in
+    --list) only_lists=true ;;
     build) wanted+=("${build_packages[@]}") ;;
     server) wanted+=(libgrpc++-dev libboost-dev libfmt-dev prometheus-cpp-dev rapidjson-dev curl openssl) ;;
     lint) wanted+=("${lint_packages[@]}") ;;
     sanitize) wanted+=(clang libclang-rt-dev llvm) ;;
     python) wanted+=(python3-dev python3-venv) ;;
     r) wanted+=(r-base-core r-base-dev r-cran-rcpp) ;;
+    arm) wanted+=(g++-aarch64-linux-gnu qemu-user mmdebstrap) ;;
     deb) wanted+=(dpkg-dev file) ;;
     *)
-      echo "usage: $0 build|server|lint|sanitize|python|r|deb..." >&2
+      echo "usage: $0 build|server|lint|sanitize|python|r|deb|arm..." >&2
       exit 2
       ;;
   esac
 done
+
+if $only_lists; then
+  printf '%s\n' "${wanted[@]}"
+  exit 0
+fi
 
 if ! command -v apt-get >/dev/null; then
   echo "This system has no apt-get. Assuming that it has the equivalents of: ${wanted[*]}"

@@ -35,6 +35,9 @@ target_include_directories(graphrun_server_core SYSTEM PUBLIC ${RAPIDJSON_INCLUD
 target_link_libraries(graphrun_server_core PUBLIC graphrun graphrun_server_proto absl::time
                       PRIVATE fmt::fmt-header-only PkgConfig::prometheus ${RE2_LIBRARY})
 graphrun_batch_sources(graphrun_server_core)
+if(GRAPHRUN_SANITIZER) # RapidJSON adds to a null pointer to see whether its stack has room.
+  target_compile_options(graphrun_server_core PUBLIC -fno-sanitize=pointer-overflow)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc net/*.cc)
 add_executable(graphrun_server ${sources})

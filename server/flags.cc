@@ -93,7 +93,7 @@ void DeclareRunning(CLI::App& app, Flags& flags) {
   app.add_option("--plugin", flags.plugins, "A library of custom ops; may be repeated")
       ->default_str("")
       ->take_all();
-  app.add_option("--device", flags.device)->check(CLI::IsMember({"cpu", "gpu"}));
+  app.add_option("--device", flags.device, "cpu, gpu or gpu:N");
   app.add_option("--precision,--mixed_precision", flags.precision)
       ->check(CLI::IsMember({"", "float32", "bfloat16", "int8"}));
   app.add_option("--threads,--tensorflow_intra_op_parallelism,--tensorflow_session_parallelism",
@@ -132,9 +132,12 @@ struct Safeguards {
 
 // Empty if all is well.
 std::string FaultIn(const Flags& flags, const Safeguards& safeguards) {
+  SessionOptions session;
+  if (const Status status = ChooseDevice(flags.device, &session); !status.ok())
+    return status.error_message();
   if (safeguards.use_alts_credentials)
     return "--use_alts_credentials is not supported; use TLS, with --ssl_config_file";
-  if (safeguards.per_process_gpu_memory_fraction != 0 && flags.device == "gpu")
+  if (safeguards.per_process_gpu_memory_fraction != 0 && flags.device != "cpu")
     return "--per_process_gpu_memory_fraction is not supported, so nothing would limit that memory";
   if (flags.model_base_path.empty() && flags.model_config_file.empty())
     return "give --model_base_path or --model_config_file";

@@ -12,7 +12,7 @@ StatusOr<VersionOptions> VersionOptionsOf(const Flags& flags) {
                          .has_own_batching = flags.enable_per_model_batching_parameters};
   if (!flags.saved_model_tags.empty()) options.load.tags = flags.saved_model_tags;
   options.session.threads = flags.threads;
-  options.session.device = flags.device == "gpu" ? DeviceKind::kGpu : DeviceKind::kCpu;
+  TF_RETURN_IF_ERROR(ChooseDevice(flags.device, &options.session));
   TF_ASSIGN_OR_RETURN(options.session.precision, PrecisionNamed(flags.precision));
   // A device that is not there is a fault of the flags, not of each model.
   TF_RETURN_IF_ERROR(Session(std::make_shared<Graph>(), options.session).Prepare({}).status());

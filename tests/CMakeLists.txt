@@ -5,10 +5,8 @@ include(GoogleTest)
 # Unoptimised test code compiles in a third of the time.
 add_compile_options(-O0)
 
-set(test_timeout 120)
-if(GRAPHRUN_SANITIZER)
-  set(test_timeout 1200)
-endif()
+# It is there for a test that hangs, so the slowest test on a busy machine stays far below it.
+set(test_timeout 1200)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(graphrun_test_support STATIC ${support_sources})

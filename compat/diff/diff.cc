@@ -13,7 +13,7 @@ namespace {
 // bits.
 bool AreEnginesCompared(const SessionOptions& a, const SessionOptions& b) {
   return a.optimize != b.optimize || a.precision != b.precision || a.device != b.device ||
-         a.allow_tf32 != b.allow_tf32 || a.threads != b.threads;
+         a.gpu_number != b.gpu_number || a.allow_tf32 != b.allow_tf32 || a.threads != b.threads;
 }
 
 DiffReport::Side DescribeSide(const DiffSide& side, const SideRun& run) {

@@ -12,8 +12,7 @@ Status DiffSide::Set(std::string_view name, const std::string& value) {
     return errors::InvalidArgument("the setting '", name, "' takes ", what, ", not '", value, "'");
   };
   if (name == "device") {
-    if (value != "cpu" && value != "gpu") return expected("cpu or gpu");
-    session.device = value == "gpu" ? DeviceKind::kGpu : DeviceKind::kCpu;
+    TF_RETURN_IF_ERROR(ChooseDevice(value, &session));
   } else if (name == "precision") {
     TF_ASSIGN_OR_RETURN(session.precision, PrecisionNamed(value));
   } else if (name == "as-of") {

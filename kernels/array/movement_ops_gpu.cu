@@ -35,6 +35,9 @@ REGISTER_SHARED_KERNEL(Name("StridedSliceGrad")
                            .HostMemory("strides"),
                        "T");
 
+REGISTER_SHARED_KERNEL(
+    Name("TensorStridedSliceUpdate").HostMemory("begin").HostMemory("end").HostMemory("strides"),
+    "T");
 REGISTER_SHARED_KERNEL(Name("SpaceToBatch").HostMemory("paddings"), "T");
 REGISTER_SHARED_KERNEL(Name("SpaceToBatchND").HostMemory("block_shape").HostMemory("paddings"),
                        "T");

@@ -21,6 +21,8 @@ class NdIndexingOp : public OpKernel {
   StatusOr<Tensor> Positions(OpKernelContext* context, const Tensor& indices, const Tensor& whole,
                              int64_t depth, const Tensor& slices) const;
 
+  bool skips_bad_indices() const { return policy_ == BadIndices::kSkip; }
+
  private:
   BadIndices policy_ = BadIndices::kFail;
 };

@@ -5,6 +5,36 @@
 #include "absl/algorithm/container.h"
 
 namespace graphrun {
+namespace {
+
+using LabelledAxis = StridedProduct::Axis;
+
+// Makes `outer` a part of `inner` if the two are one axis to all three tensors.
+bool MergeAxes(const LabelledAxis& outer, LabelledAxis* inner) {
+  if (inner->size == 1) {
+    *inner = outer;
+    return true;
+  }
+  if (outer.a_step != inner->a_step * inner->size || outer.b_step != inner->b_step * inner->size ||
+      outer.c_step != inner->c_step * inner->size) {
+    return false;
+  }
+  inner->size *= outer.size;
+  return true;
+}
+
+}  // namespace
+
+StridedProduct ContractionLayout::Axes::AsProduct() const {
+  StridedProduct product{.depth = summed};
+  for (auto axis = output.rbegin(); axis != output.rend(); ++axis) {
+    if (axis->size == 1) continue;
+    const bool is_in_matrix = (axis->b_step == 0 && MergeAxes(*axis, &product.rows)) ||
+                              (axis->a_step == 0 && MergeAxes(*axis, &product.columns));
+    if (!is_in_matrix) product.batch.push_back(*axis);
+  }
+  return product;
+}
 
 TensorShape ContractionLayout::Axes::OutputShape() const {
   Dims sizes;

@@ -16,6 +16,9 @@ class ContractionLayout {
   struct Axes {
     TensorShape OutputShape() const;
 
+    // Sorted into those of a batch of matrix products, which has no data yet.
+    StridedProduct AsProduct() const;
+
     absl::InlinedVector<StridedProduct::Axis, 6> output;
     StridedProduct::Axis summed;
   };

@@ -7,16 +7,12 @@
 #include <vector>
 
 #include "kernels/ceil_divide.h"
-#include "kernels/random/variates.h"
+#include "kernels/random/sample_groups.h"
 #include "runtime/core/float16.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
 namespace {
-
-// Numbers are made in groups that are as large as a block.
-template <typename T>
-using SampleGroup = std::array<T, sizeof(Philox::Block) / sizeof(T)>;
 
 // SampleGroup g of `out` becomes `make(g)`, narrowed if `out` is half or bfloat16.
 template <typename T, typename Make>
@@ -40,20 +36,11 @@ void FillGroups(double cycles_per_group, Tensor* out, Make make) {
   });
 }
 
-// SampleGroup g draws on the stream from block `g * blocks_per_group`, until it has enough numbers
-// whose magnitude is below `limit`.
-template <typename T>
-void FillNormalBelow(Philox stream, T limit, uint64_t blocks_per_group, Tensor* out) {
-  FillGroups<T>(/*cycles_per_group=*/200, out, [=](int64_t g) {
-    PhiloxWords words(stream.Advanced(g * blocks_per_group));
-    SampleGroup<T> group = {};
-    for (size_t filled = 0; filled < group.size();) {
-      for (const T value : NextNormals<T>(words)) {
-        if (std::abs(value) < limit && filled < group.size()) group[filled++] = value;
-      }
-    }
-    return group;
-  });
+template <template <typename> class Groups>
+void FillReals(Philox stream, double cycles_per_group, Tensor* out) {
+  if (out->dtype() == DT_DOUBLE)
+    return FillGroups<double>(cycles_per_group, out, Groups<double>{stream, DT_DOUBLE});
+  FillGroups<float>(cycles_per_group, out, Groups<float>{stream, out->dtype()});
 }
 
 template <typename Word>
@@ -135,33 +122,10 @@ void FillSamples(Philox stream, absl::Span<const double> parameters, Tensor* out
 
 }  // namespace
 
-void FillUniform(Philox stream, Tensor* out) {
-  constexpr double kCycles = 40;
-  if (out->dtype() == DT_DOUBLE) {
-    return FillGroups<double>(kCycles, out, [=](int64_t g) {
-      PhiloxWords words(stream.Advanced(g));
-      return SampleGroup<double>{NextFraction<double>(words), NextFraction<double>(words)};
-    });
-  }
-  const int bits = out->dtype() == DT_FLOAT ? 23 : (out->dtype() == DT_HALF ? 10 : 7);
-  FillGroups<float>(kCycles, out, [=](int64_t g) {
-    const Philox::Block block = stream.Advanced(g).Generate();
-    SampleGroup<float> group;
-    for (size_t i = 0; i < group.size(); ++i) group[i] = Fraction(block[i], bits);
-    return group;
-  });
-}
-
-void FillNormal(Philox stream, Tensor* out) {
-  constexpr float kNoLimit = std::numeric_limits<float>::infinity();
-  if (out->dtype() == DT_DOUBLE) return FillNormalBelow<double>(stream, kNoLimit, 1, out);
-  FillNormalBelow<float>(stream, kNoLimit, 1, out);
-}
-
-// Each number has 256 words to draw on.
+void FillUniform(Philox stream, Tensor* out) { FillReals<UniformGroups>(stream, 40, out); }
+void FillNormal(Philox stream, Tensor* out) { FillReals<NormalGroups>(stream, 200, out); }
 void FillTruncatedNormal(Philox stream, Tensor* out) {
-  if (out->dtype() == DT_DOUBLE) return FillNormalBelow<double>(stream, 2, 128, out);
-  FillNormalBelow<float>(stream, 2, 256, out);
+  FillReals<TruncatedNormalGroups>(stream, 200, out);
 }
 
 void FillIntegers(Philox stream, uint64_t low, uint64_t range, Tensor* out) {

@@ -14,6 +14,7 @@ endif()
 target_compile_options(graphrun_gpu_on_host PRIVATE -O1)
 target_link_libraries(graphrun_gpu_on_host PUBLIC graphrun)
 
+option(GRAPHRUN_CUDA_FOR_PACKAGES "Compile machine code for all current GPUs" OFF)
 set(GRAPHRUN_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO where it is installed")
 if(GRAPHRUN_CUDA)
   include(CheckLanguage)
@@ -21,7 +22,14 @@ if(GRAPHRUN_CUDA)
   if(CMAKE_CUDA_COMPILER)
     # PTX for the oldest supported GPU, which the driver compiles for any that has no code here.
     set(CMAKE_CUDA_ARCHITECTURES "75-virtual" CACHE STRING "GPU architectures")
+    # What goes to other machines must not need a driver that is as new as this toolkit.
+    if(GRAPHRUN_CUDA_FOR_PACKAGES OR SKBUILD)
+      set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real)
+    endif()
     enable_language(CUDA)
+    if((GRAPHRUN_CUDA_FOR_PACKAGES OR SKBUILD) AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+      list(APPEND CMAKE_CUDA_ARCHITECTURES 100-real 120-real)
+    endif()
     # CMake before 3.25.2 does not know the flag.
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
     set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
@@ -59,5 +67,9 @@ target_compile_options(
 # toolkit has them.
 target_link_libraries(graphrun_gpu PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(graphrun_gpu PRIVATE LINKER:--exclude-libs,ALL)
+set(toolkit_folders ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
+list(REMOVE_ITEM toolkit_folders ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+# The libraries in stubs/ are only for linking against, and do nothing.
+list(FILTER toolkit_folders EXCLUDE REGEX "/stubs/?$")
 set_target_properties(graphrun_gpu PROPERTIES CUDA_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}"
-                                              BUILD_RPATH "${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES}")
+                                              BUILD_RPATH "${toolkit_folders}")

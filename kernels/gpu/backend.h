@@ -11,8 +11,11 @@
 
 namespace graphrun::gpu {
 
-// `count` products C = op(A) op(B) of column-major matrices, in BLAS's terms: C is m by n, and
-// op(A) m by k. No size is zero.
+// See LaunchRows.
+inline constexpr int64_t kBlockRowLength = 1024;
+
+// `count` products C = op(A) op(B) + bias + addend of column-major matrices, in BLAS's terms: C is
+// m by n, and op(A) m by k. No size is zero.
 struct Gemm {
   struct Operand {
     const void* data;
@@ -21,11 +24,18 @@ struct Gemm {
     int64_t stride;  // Elements from one matrix to the next. It may be zero.
   };
 
-  DataType dtype;  // Float or double.
+  DataType dtype;  // Of C: float or double.
   int m, n, k, count;
   Operand a, b;
-  void* c;  // Its leading dimension is m.
+  void* c;
+  int c_leading;
   int64_t c_stride;
+
+  // The rest is for floats alone.
+  const float* bias = nullptr;    // One for each of the m rows.
+  const float* addend = nullptr;  // Laid out as C is.
+  bool has_bfloat16_operands = false;
+  bool may_use_tf32 = false;  // Even if the session does not allow it.
 };
 
 // A 2-D cross-correlation of floats, in cuDNN's terms. Images are NHWC, and the filter is
@@ -43,6 +53,7 @@ struct Convolution {
   Result result;
   int batch, in_channels, out_channels, groups;
   std::array<Axis, 2> axes;
+  bool may_use_tf32;  // Even if the session does not allow it.
 
   auto operator<=>(const Convolution&) const = default;  // NOLINT(modernize-use-nullptr)
 };
@@ -63,6 +74,7 @@ class Backend : public Gpu {
               absl::Span<const CopyLoop> loops) final;
 
   virtual Status Multiply(const Gemm& gemm) = 0;
+  virtual bool multiplies_bfloat16() const = 0;
 
   // Overwrites whichever of the three is the result. For a gradient, `output` is that of the
   // output.

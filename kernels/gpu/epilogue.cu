@@ -2,52 +2,19 @@
 
 #include <algorithm>
 
-#include "kernels/formulas/activation.h"
-#include "kernels/formulas/binary.h"
-#include "kernels/formulas/unary.h"
-#include "kernels/gpu/launch.h"
+#include "kernels/gpu/opcodes.h"
 #include "runtime/core/memory_space.h"
 
 namespace graphrun::gpu {
 namespace {
 
-GRAPHRUN_ON_GPU float Interpret(const ElementwiseProgram::Instruction& instruction,
-                                const float* values, float input) {
-#define GRAPHRUN_UNARY_CASE(Name) \
-  case Opcode::k##Name:           \
-    return formula::Name()(values[instruction.x]);
-#define GRAPHRUN_BINARY_CASE(Name) \
-  case Opcode::k##Name:            \
-    return formula::Name()(values[instruction.x], values[instruction.y]);
-  switch (instruction.opcode) {
-    GRAPHRUN_FOR_EACH_UNARY_OPCODE(GRAPHRUN_UNARY_CASE)
-    GRAPHRUN_FOR_EACH_BINARY_OPCODE(GRAPHRUN_BINARY_CASE)
-    case Opcode::kGelu:
-      return 0.5F * values[instruction.x] * formula::Erfc()(values[instruction.x] * -kSqrtOfHalf);
-    case Opcode::kHardSwish:
-      return values[instruction.x] * (formula::Relu6()(values[instruction.x] + 3) / 6);
-    case Opcode::kTanhGelu: {
-      const float x = values[instruction.x];
-      return x * formula::Sigmoid()(2 * x * (kTanhGeluLinear + kTanhGeluCubic * x * x));
-    }
-    case Opcode::kSwish:
-      return values[instruction.x] * formula::Sigmoid()(values[instruction.x]);
-    case Opcode::kLeakyRelu:
-      return formula::LeakyRelu{values[instruction.y]}(values[instruction.x]);
-    case Opcode::kLiteral:
-      return instruction.literal;
-    default:  // An activation has no reductions, and one output.
-      return input;
-  }
-#undef GRAPHRUN_UNARY_CASE
-#undef GRAPHRUN_BINARY_CASE
-}
-
 GRAPHRUN_ON_GPU float Activate(const Epilogue::Activation& activation, float input) {
   float values[kMaxActivationInstructions];
   float result = input;
   for (int i = 0; i < activation.count; ++i) {
-    result = values[i] = Interpret(activation.instructions[i], values, input);
+    const ElementwiseProgram::Instruction& instruction = activation.instructions[i];
+    result = values[i] =
+        instruction.opcode == Opcode::kInput ? input : Evaluate(instruction, values);
   }
   return result;
 }
@@ -70,8 +37,15 @@ Epilogue::Epilogue(const AttrMap& attrs, Gpu* gpu)
   for (const ElementwiseProgram::Instruction& instruction : program.instructions) {
     activation_.instructions[activation_.count++] = instruction;
   }
-  changes_values_ =
-      activation_.count > 0 || !AllEqual(attrs.at("scale"), 1) || !AllEqual(attrs.at("bias"), 0);
+  only_adds_ = activation_.count == 0 && AllEqual(attrs.at("scale"), 1);
+  changes_values_ = !only_adds_ || !AllEqual(attrs.at("bias"), 0);
+}
+
+bool Epilogue::JoinProduct(const Tensor* addend, Gemm* gemm) const {
+  if (!only_adds_) return false;
+  if (changes_values_) gemm->bias = Elements<const float>(bias_);
+  if (addend != nullptr) gemm->addend = Elements<const float>(*addend);
+  return true;
 }
 
 void Epilogue::Apply(OpKernelContext* context, const Tensor* addend, Tensor* output) const {

@@ -6,9 +6,11 @@
 #include <functional>
 #include <utility>
 
+#include "runtime/core/float16.h"
 #include "runtime/core/gpu.h"
 
 #define GRAPHRUN_ON_GPU
+#define GRAPHRUN_IN_BLOCK
 
 namespace graphrun::gpu {
 
@@ -16,9 +18,9 @@ namespace graphrun::gpu {
 void EnqueueOnHost(Gpu& gpu, std::function<void()> work);
 
 struct Lanes {
-  static constexpr int kCount = 1;
-
   int first() const { return 0; }
+  int count() const { return 1; }
+  void Meet() const {}
 
   template <typename Formula, typename T>
   T Fold(Formula /*formula*/, T value) const {
@@ -35,11 +37,26 @@ void Launch(Gpu& gpu, int64_t count, Body body) {
 }
 
 template <typename Body>
-void LaunchRows(Gpu& gpu, int64_t count, Body body) {
+void LaunchRows(Gpu& gpu, int64_t count, int64_t /*length*/, Body body) {
   Launch(gpu, count, [body](int64_t row) { body(row, Lanes()); });
 }
 
-inline void AtomicAdd(float* address, float value) { *address += value; }
+template <typename T>
+void AtomicAdd(T* address, T value) {
+  *address += value;
+}
+
+inline float Widen(DataType dtype, uint16_t bits) {
+  float value = 0;
+  WidenToFloat(dtype, &bits, &value, 1);
+  return value;
+}
+
+inline uint16_t Narrow(DataType dtype, float value) {
+  uint16_t bits = 0;
+  NarrowFromFloat(dtype, &value, &bits, 1);
+  return bits;
+}
 
 inline bool ClaimOnce(int* flag) { return std::exchange(*flag, 1) == 0; }
 

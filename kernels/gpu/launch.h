@@ -4,10 +4,15 @@
 //   Launch(gpu, n, [=] GRAPHRUN_ON_GPU(int64_t i) { out[i] = 2 * in[i]; });
 //
 //   Launch(gpu, count, body)      calls body(i) for each i below count, in any order.
-//   LaunchRows(gpu, count, body)  calls body(row, lanes) for each row, once in each of its Lanes.
+//   LaunchRows(gpu, count, length, body)  calls body(row, lanes) for each row, once in each of its
+//                                 Lanes. Those are a warp, or from kBlockRowLength elements a
+//                                 block.
 //   Lanes                         the threads that share a row. Each takes the elements first(),
-//                                 first() + kCount, ... All of them must call Fold(formula, value),
-//                                 which gives each the values of all, combined.
+//                                 first() + count(), ... All of them must call Fold(formula,
+//                                 value), which gives each the values of all, combined, and Meet(),
+//                                 after which each sees what the others wrote to a
+//                                 GRAPHRUN_IN_BLOCK array.
+//   Widen(dtype, bits), Narrow(dtype, value)  convert half and bfloat16.
 //   AtomicAdd(address, value)
 //   ClaimOnce(&flag)              sets a flag that starts as 0, and is true for just one caller.
 //
@@ -27,12 +32,19 @@
 
 namespace graphrun::gpu {
 
-// The elements of a tensor, for a body to capture.
-template <typename T>
-T* Elements(const Tensor& tensor) {
+// The elements of a tensor, for a body to capture. `Word` is any type of their size.
+template <typename Word>
+Word* Words(const Tensor& tensor) {
   if (tensor.gpu() == nullptr && tensor.NumElements() > 0) {
     ThrowLogicError(StrCat("GPU code was given a tensor ", tensor, " in host memory"));
   }
+  return static_cast<Word*>(const_cast<void*>(tensor.data()));
+}
+
+// The same where `T` is their type.
+template <typename T>
+T* Elements(const Tensor& tensor) {
+  Words<T>(tensor);
   return const_cast<T*>(tensor.data<std::remove_const_t<T>>());
 }
 
@@ -45,9 +57,10 @@ class IndexChecker {
         node_(&context->op_kernel().node()),
         limit_(limit) {}
 
-  GRAPHRUN_ON_GPU bool Accepts(int64_t index) const {
-    if (index >= 0 && index < limit_) return true;
-    if (ClaimOnce(&fault_->is_raised)) *fault_ = {1, node_, index, limit_};
+  GRAPHRUN_ON_GPU bool Accepts(int64_t index) const { return Accepts(index, limit_); }
+  GRAPHRUN_ON_GPU bool Accepts(int64_t index, int64_t limit) const {
+    if (index >= 0 && index < limit) return true;
+    if (ClaimOnce(&fault_->is_raised)) *fault_ = {1, node_, index, limit};
     return false;
   }
 

@@ -75,15 +75,14 @@ void ForEachOuterOffset(const LoopNest<kArrays>& nest, size_t first,
   }
 }
 
-namespace loop_nest_internal {
+inline constexpr int kMaxInnerLoops = 5;
 
-inline constexpr int kMaxDepth = 5;
-
+// Loops that a launch can capture.
 template <size_t kArrays>
 struct InnerLoops {
   GRAPHRUN_ON_GPU Offsets<kArrays> OffsetsOf(int64_t index) const {
     Offsets<kArrays> offsets = start;
-    for (int i = 0; i < kMaxDepth && i < depth; ++i) {
+    for (int i = 0; i < kMaxInnerLoops && i < depth; ++i) {
       // The outermost needs no division, so a single loop has none.
       const int64_t rest = i + 1 < depth ? index / loops[i].count : 0;
       const int64_t turn = index - rest * loops[i].count;
@@ -94,9 +93,11 @@ struct InnerLoops {
   }
 
   int depth = 0;
-  Loop<kArrays> loops[kMaxDepth];
+  Loop<kArrays> loops[kMaxInnerLoops];
   Offsets<kArrays> start{};
 };
+
+namespace loop_nest_internal {
 
 template <size_t kArrays, typename Body>
 struct AtOffsets {
@@ -116,7 +117,7 @@ void LaunchLoops(Gpu& gpu, const LoopNest<kArrays>& nest, Body body) {
   int64_t count = 1;
   for (const Loop<kArrays>& loop : nest) {
     if (loop.count == 0) return;
-    if (launch.inner.depth == loop_nest_internal::kMaxDepth) continue;
+    if (launch.inner.depth == kMaxInnerLoops) continue;
     launch.inner.loops[launch.inner.depth++] = loop;
     count *= loop.count;
   }

@@ -33,16 +33,17 @@ struct Pass {
 template <typename Formula, typename T>
 void RunPass(Gpu& gpu, const Pass pass, const T* in, T divisor, T* out) {
   if (pass.by_rows) {
-    LaunchRows(gpu, pass.results(), [=] GRAPHRUN_ON_GPU(int64_t result, Lanes lanes) {
-      const int64_t start = result % pass.chunks * pass.chunk;
-      const int64_t count = std::min(pass.chunk, pass.length - start);
-      const T* const row = in + result / pass.chunks * pass.length + start;
-      T total = Formula::template Identity<T>();
-      for (int64_t i = lanes.first(); i < count; i += Lanes::kCount)
-        total = Formula()(total, row[i]);
-      total = lanes.Fold(Formula(), total);
-      if (lanes.first() == 0) out[result] = total / divisor;
-    });
+    LaunchRows(gpu, pass.results(), std::min(pass.chunk, pass.length),
+               [=] GRAPHRUN_ON_GPU(int64_t result, Lanes lanes) {
+                 const int64_t start = result % pass.chunks * pass.chunk;
+                 const int64_t count = std::min(pass.chunk, pass.length - start);
+                 const T* const row = in + result / pass.chunks * pass.length + start;
+                 T total = Formula::template Identity<T>();
+                 for (int64_t i = lanes.first(); i < count; i += lanes.count())
+                   total = Formula()(total, row[i]);
+                 total = lanes.Fold(Formula(), total);
+                 if (lanes.first() == 0) out[result] = total / divisor;
+               });
     return;
   }
   Launch(gpu, pass.results(), [=] GRAPHRUN_ON_GPU(int64_t result) {

@@ -1,5 +1,6 @@
 // Short forms of REGISTER_KERNEL_BUILDER for the built-in GPU kernels, which compute in float and
-// double. Each takes a builder without its device and its type constraint.
+// double, and take half and bfloat16 through float. Each takes a builder without its device and its
+// type constraint.
 //
 //   template <typename T> Status Softmax(OpKernelContext* context) { ... }
 //   REGISTER_GPU_FUNCTION(Name("Softmax"), "T", Softmax);
@@ -8,11 +9,13 @@
 #define GRAPHRUN_KERNELS_GPU_REGISTER_H_
 
 #include "kernels/function_kernel.h"
+#include "kernels/gpu/float16.h"
 #include "kernels/type_dispatch.h"
 
 namespace graphrun::gpu {
 
 using IndexTypes = TypeList<int32, int64>;
+using AllFloatTypes = WithFloat16<FloatTypes>;
 
 inline OpKernel* CreateSharedKernel(OpKernelConstruction* context) {
   return OrThrow(FindKernel(*context->node(), DEVICE_CPU))->factory(context);
@@ -40,20 +43,34 @@ inline Tensor NewScratch(OpKernelContext* context, DataType dtype, const TensorS
 
 }  // namespace graphrun::gpu
 
+#define REGISTER_GPU_KERNEL_FOR(T, builder, type_attr, ...) \
+  REGISTER_KERNEL_BUILDER(builder.Device(DEVICE_GPU).TypeConstraint<T>(type_attr), __VA_ARGS__)
+
+// For a kernel that has float alone.
+#define REGISTER_GPU_FLOAT_KERNEL(builder, type_attr, ...)                            \
+  REGISTER_GPU_KERNEL_FOR(float, builder, type_attr, __VA_ARGS__)                     \
+  REGISTER_KERNEL_BUILDER(                                                            \
+      builder.Device(DEVICE_GPU).TypeConstraint(type_attr, Float16Types::kDataTypes), \
+      ThroughFloatOp)
+
 // `Kernel` is a class template whose first parameter is the element type. Any others follow it
 // here.
-#define REGISTER_GPU_KERNEL(builder, type_attr, Kernel, ...)                            \
-  REGISTER_KERNEL_BUILDER(builder.Device(DEVICE_GPU).TypeConstraint<float>(type_attr),  \
-                          Kernel<float __VA_OPT__(, ) __VA_ARGS__>)                     \
-  REGISTER_KERNEL_BUILDER(builder.Device(DEVICE_GPU).TypeConstraint<double>(type_attr), \
-                          Kernel<double __VA_OPT__(, ) __VA_ARGS__>)
+#define REGISTER_GPU_KERNEL(builder, type_attr, Kernel, ...)                              \
+  REGISTER_GPU_FLOAT_KERNEL(builder, type_attr, Kernel<float __VA_OPT__(, ) __VA_ARGS__>) \
+  REGISTER_GPU_KERNEL_FOR(double, builder, type_attr, Kernel<double __VA_OPT__(, ) __VA_ARGS__>)
 
 // The same for a function template.
 #define REGISTER_GPU_FUNCTION(builder, type_attr, function, ...)                        \
-  REGISTER_KERNEL_BUILDER(builder.Device(DEVICE_GPU).TypeConstraint<float>(type_attr),  \
-                          FunctionKernel<function<float __VA_OPT__(, ) __VA_ARGS__>>)   \
-  REGISTER_KERNEL_BUILDER(builder.Device(DEVICE_GPU).TypeConstraint<double>(type_attr), \
+  REGISTER_GPU_FLOAT_KERNEL(builder, type_attr,                                         \
+                            FunctionKernel<function<float __VA_OPT__(, ) __VA_ARGS__>>) \
+  REGISTER_GPU_KERNEL_FOR(double, builder, type_attr,                                   \
                           FunctionKernel<function<double __VA_OPT__(, ) __VA_ARGS__>>)
+
+// For a kernel that takes all four types itself.
+#define REGISTER_GPU_KERNEL_FOR_ALL_FLOATS(builder, type_attr, ...)                    \
+  REGISTER_KERNEL_BUILDER(                                                             \
+      builder.Device(DEVICE_GPU).TypeConstraint(type_attr, AllFloatTypes::kDataTypes), \
+      __VA_ARGS__)
 
 // The op's CPU kernel serves the GPU too. Apart from its HostMemory arguments, it must touch
 // elements only through kernels/cpu/strided_copy.h and runtime/core/gpu.h.
@@ -62,6 +79,6 @@ inline Tensor NewScratch(OpKernelContext* context, DataType dtype, const TensorS
       ::graphrun::register_kernel::builder.Device(DEVICE_GPU)                \
           .Register(::graphrun::gpu::CreateSharedKernel)
 #define REGISTER_SHARED_KERNEL(builder, type_attr) \
-  REGISTER_SHARED_KERNEL_FOR_ALL_TYPES(builder.TypeConstraint(type_attr, FloatTypes::kDataTypes))
+  REGISTER_SHARED_KERNEL_FOR_ALL_TYPES(builder.TypeConstraint(type_attr, AllFloatTypes::kDataTypes))
 
 #endif  // GRAPHRUN_KERNELS_GPU_REGISTER_H_

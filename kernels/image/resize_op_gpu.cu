@@ -110,9 +110,8 @@ Status ResizeGradient(OpKernelContext* context) {
   return OkStatus();
 }
 
-#define REGISTER_RESIZE(builder, ...)                                            \
-  REGISTER_KERNEL_BUILDER(builder.Device(DEVICE_GPU).TypeConstraint<float>("T"), \
-                          FunctionKernel<__VA_ARGS__>)
+#define REGISTER_RESIZE(builder, ...) \
+  REGISTER_GPU_FLOAT_KERNEL(builder, "T", FunctionKernel<__VA_ARGS__>)
 REGISTER_RESIZE(Name("ResizeBilinear").HostMemory("size"), Resize</*kIsBilinear=*/true>);
 REGISTER_RESIZE(Name("ResizeNearestNeighbor").HostMemory("size"), Resize</*kIsBilinear=*/false>);
 REGISTER_RESIZE(Name("ResizeBilinearGrad"), ResizeGradient</*kIsBilinear=*/true>);

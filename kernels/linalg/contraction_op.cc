@@ -1,26 +1,10 @@
-// The CPU kernel of _Contraction, which sorts its axes into those of a batch of matrix products.
+// The CPU kernel of _Contraction.
 #include "kernels/cpu/contraction_layout.h"
 #include "kernels/fused_kernel.h"
 #include "runtime/registry/step_context.h"
 
 namespace graphrun {
 namespace {
-
-using LabelledAxis = StridedProduct::Axis;
-
-// Makes `outer` a part of `inner` if the two are one axis to all three tensors.
-bool MergeAxes(const LabelledAxis& outer, LabelledAxis* inner) {
-  if (inner->size == 1) {
-    *inner = outer;
-    return true;
-  }
-  if (outer.a_step != inner->a_step * inner->size || outer.b_step != inner->b_step * inner->size ||
-      outer.c_step != inner->c_step * inner->size) {
-    return false;
-  }
-  inner->size *= outer.size;
-  return true;
-}
 
 class ContractionOp final : public FusedKernel {
  public:
@@ -35,13 +19,7 @@ class ContractionOp final : public FusedKernel {
         layout_.For(context->input(0).shape().dim_sizes(), context->input(1).shape().dim_sizes());
     if (!axes) return false;
     const TensorShape shape = axes->OutputShape();
-    StridedProduct product{.depth = axes->summed};
-    for (auto axis = axes->output.rbegin(); axis != axes->output.rend(); ++axis) {
-      if (axis->size == 1) continue;
-      const bool is_in_matrix = (axis->b_step == 0 && MergeAxes(*axis, &product.rows)) ||
-                                (axis->a_step == 0 && MergeAxes(*axis, &product.columns));
-      if (!is_in_matrix) product.batch.push_back(*axis);
-    }
+    StridedProduct product = axes->AsProduct();
     if (!product.IsSupported()) return false;
 
     Tensor* output = nullptr;

@@ -1,13 +1,13 @@
 // Einsum as a batch of matrix products. Each operand loses its repeated labels to a diagonal and
 // its private ones to a sum, and is then arranged as [batch, free, contracted].
+#include "kernels/linalg/einsum_op.h"
+
 #include "absl/algorithm/container.h"
 #include "kernels/cpu/matrix_product.h"
-#include "kernels/cpu/row_sums.h"
 #include "kernels/cpu/strided_copy.h"
 #include "kernels/elements.h"
 #include "kernels/outputs.h"
 #include "kernels/via_float.h"
-#include "ops/linalg/einsum_shapes.h"
 #include "runtime/core/parallel.h"
 
 namespace graphrun {
@@ -39,8 +39,8 @@ StridedView Arrange(const EinsumAxes& axes, EinsumLabels labels, const EinsumLab
 // One run of an equation on inputs that are not empty.
 class Contraction {
  public:
-  Contraction(OpKernelContext* context, EinsumAxes axes)
-      : context_(context), axes_(std::move(axes)) {
+  Contraction(OpKernelContext* context, const EinsumEngine& engine, EinsumAxes axes)
+      : context_(context), engine_(engine), axes_(std::move(axes)) {
     DropBroadcastAxes();
     for (const EinsumLabel label :
          Chain({axes_.output, axes_.inputs.front(), axes_.inputs.back()})) {
@@ -93,8 +93,8 @@ class Contraction {
   }
 
   StatusOr<Tensor> Operand(int input, const EinsumLabels& order) const {
-    return SumRowsOfView(context_, context_->input(input), View(input, order),
-                         Count(summed_[input]), {Count(order)});
+    return engine_.sum_rows(context_, context_->input(input), View(input, order),
+                            Count(summed_[input]), {Count(order)});
   }
 
   // Each operand is taken transposed if that saves copying it.
@@ -113,23 +113,12 @@ class Contraction {
     Tensor c;
     TF_RETURN_IF_ERROR(
         context_->allocate_temp(a.dtype(), {products, shape.rows, shape.columns}, &c));
-    const auto multiply = [&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i) {
-        MultiplyMatrices(c.dtype(), attrs, shape, ElementAt(a, i * shape.rows * shape.depth),
-                         ElementAt(b, i * shape.depth * shape.columns),
-                         ElementAt(c, i * shape.rows * shape.columns));
-      }
-    };
-    // Too few products to go round are each shared among the threads instead.
-    if (products < ThreadCount()) {
-      multiply(0, products);
-    } else {
-      ParallelFor(products, ProductCycles(shape), multiply);
-    }
+    TF_RETURN_IF_ERROR(engine_.multiply(context_, attrs, shape, a, b, &c));
     return c;
   }
 
   OpKernelContext* context_;
+  const EinsumEngine& engine_;
   EinsumAxes axes_;
   EinsumLabels batch_;       // In both inputs and the output.
   EinsumLabels contracted_;  // In both inputs only.
@@ -137,33 +126,54 @@ class Contraction {
   EinsumLabels summed_[2];   // In one input only.
 };
 
-class EinsumOp final : public OpKernel {
+Status MultiplyEachPair(OpKernelContext* /*context*/, const MatMulAttrs& attrs,
+                        const MatMulShape& shape, const Tensor& a, const Tensor& b, Tensor* c) {
+  const int64_t products = c->dim_size(0);
+  const auto multiply = [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      MultiplyMatrices(c->dtype(), attrs, shape, ElementAt(a, i * shape.rows * shape.depth),
+                       ElementAt(b, i * shape.depth * shape.columns),
+                       ElementAt(*c, i * shape.rows * shape.columns));
+    }
+  };
+  // Too few products to go round are each shared among the threads instead.
+  if (products < ThreadCount()) {
+    multiply(0, products);
+  } else {
+    ParallelFor(products, ProductCycles(shape), multiply);
+  }
+  return OkStatus();
+}
+
+class EinsumOp : public EinsumKernel {
  public:
-  explicit EinsumOp(OpKernelConstruction* context) : OpKernel(context) {
-    OP_REQUIRES_VALUE(equation_, context,
-                      EinsumEquation::Parse(node().attrs.at("equation").s(), num_inputs()));
-  }
-
-  void Compute(OpKernelContext* context) override {
-    SymbolicShapes shapes;
-    bool is_empty = false;
-    for (int i = 0; i < num_inputs(); ++i) {
-      shapes.emplace_back(context->input(i).shape());
-      is_empty |= context->input(i).NumElements() == 0;
-    }
-    OP_REQUIRES_VALUE(EinsumAxes axes, context, equation_.Resolve(shapes));
-    if (is_empty) {
-      OP_REQUIRES_OK(context, NewFilledOutput(context, 0, axes.ShapeOf(axes.output)).status());
-    } else {
-      OP_REQUIRES_OK(context, Contraction(context, std::move(axes)).Run());
-    }
-  }
-
- private:
-  EinsumEquation equation_;
+  explicit EinsumOp(OpKernelConstruction* context)
+      : EinsumKernel(context, {SumRowsOfView, MultiplyEachPair}) {}
 };
 
 REGISTER_CPU_KERNEL_WITH_FLOAT16("Einsum", RowSumTypes, EinsumOp);
 
 }  // namespace
+
+EinsumKernel::EinsumKernel(OpKernelConstruction* context, EinsumEngine engine)
+    : OpKernel(context), engine_(engine) {
+  OP_REQUIRES_VALUE(equation_, context,
+                    EinsumEquation::Parse(node().attrs.at("equation").s(), num_inputs()));
+}
+
+void EinsumKernel::Compute(OpKernelContext* context) {
+  SymbolicShapes shapes;
+  bool is_empty = false;
+  for (int i = 0; i < num_inputs(); ++i) {
+    shapes.emplace_back(context->input(i).shape());
+    is_empty |= context->input(i).NumElements() == 0;
+  }
+  OP_REQUIRES_VALUE(EinsumAxes axes, context, equation_.Resolve(shapes));
+  if (is_empty) {
+    OP_REQUIRES_OK(context, NewFilledOutput(context, 0, axes.ShapeOf(axes.output)).status());
+  } else {
+    OP_REQUIRES_OK(context, Contraction(context, engine_, std::move(axes)).Run());
+  }
+}
+
 }  // namespace graphrun

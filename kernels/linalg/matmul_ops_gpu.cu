@@ -3,11 +3,14 @@
 
 #include "kernels/cpu/strided_copy.h"
 #include "kernels/gpu/epilogue.h"
+#include "kernels/gpu/float16.h"
 #include "kernels/gpu/loop_nest.h"
 #include "kernels/gpu/register.h"
+#include "kernels/gpu/strided_product.h"
 #include "kernels/nn/packed_ops.h"
 #include "ops/linalg/matmul_shapes.h"
 #include "runtime/core/memory_space.h"
+#include "runtime/core/precision.h"
 #include "runtime/core/weight_cache.h"
 #include "runtime/registry/kernel_environment.h"
 
@@ -50,6 +53,7 @@ StatusOr<Tensor*> MultiplyInto(OpKernelContext* context, const MatMulAttrs& attr
          .b = {Elements<const T>(a) + at[1] * sizes[1], attrs.transpose_a,
                LibraryInt(a_dims.back()), inner.steps[1] * sizes[1]},
          .c = Elements<T>(*c) + at[0] * sizes[0],
+         .c_leading = LibraryInt(shape.columns),
          .c_stride = sizes[0]}));
   });
   return c;
@@ -70,17 +74,48 @@ class MatMulOp final : public OpKernel {
   MatMulAttrs attrs_;
 };
 
+class ContractionOp final : public FusedKernel {
+ public:
+  explicit ContractionOp(OpKernelConstruction* context)
+      : FusedKernel(context),
+        layout_(context->attrs().at("first_axes").ints(), context->attrs().at("second_axes").ints(),
+                context->attrs().at("output_axes").ints()) {}
+
+ private:
+  StatusOr<bool> TryCompute(OpKernelContext* context) override {
+    const Tensor& a = context->input(0);
+    const Tensor& b = context->input(1);
+    const auto axes = layout_.For(a.shape().dim_sizes(), b.shape().dim_sizes());
+    if (!axes || !axes->AsProduct().IsSupported()) return false;
+    MultiplyStrided(BackendOf(context), axes->AsProduct(), a, b,
+                    NewOutput(context, 0, axes->OutputShape()));
+    return true;
+  }
+
+  ContractionLayout layout_;
+};
+
 // The engine of a packed contraction. Its weights are a matrix, and on the GPU alone.
 class PackedProductEngine {
  public:
   PackedProductEngine(const AttrMap& attrs, const KernelEnvironment& environment)
       : epilogue_(attrs, environment.gpu) {
     const PlainWeights plain(attrs);
+    // Narrow products gain nothing from rounding.
+    constexpr int64_t kMinReducedChannels = 32;
+    const PackedProductShape shape(attrs);
+    const bool is_reduced =
+        static_cast<Precision>(attrs.at("precision").i()) != Precision::kFloat32 &&
+        std::min(shape.depth(), shape.columns()) >= kMinReducedChannels &&
+        static_cast<Backend*>(environment.gpu)->multiplies_bfloat16();
+    const DataType dtype = is_reduced ? DT_BFLOAT16 : DT_FLOAT;
     const auto upload = [&]() -> StatusOr<Tensor> {
       TF_ASSIGN_OR_RETURN(const Tensor on_host, plain.LoadInOrder());
-      return CopiedTo(environment.gpu, on_host);
+      TF_ASSIGN_OR_RETURN(const Tensor on_gpu, CopiedTo(environment.gpu, on_host));
+      return WithFloatType(dtype, on_gpu);
     };
-    weights_ = OrThrow(environment.weights->FindOrCreate(plain.id().With("as a matrix"), upload));
+    weights_ = OrThrow(environment.weights->FindOrCreate(
+        plain.id().With(StrCat("as a matrix of ", dtype)), upload));
     plain.Discard();
   }
 
@@ -90,17 +125,21 @@ class PackedProductEngine {
     if (output->NumElements() == 0) return OkStatus();
     const int depth = LibraryInt(shape.in_channels);
     const int columns = LibraryInt(shape.out_channels);
-    TF_RETURN_IF_ERROR(
-        BackendOf(context).Multiply({.dtype = DT_FLOAT,
-                                     .m = columns,
-                                     .n = LibraryInt(shape.axes[0].output),
-                                     .k = depth,
-                                     .count = 1,
-                                     .a = {Elements<const float>(*weights_), false, columns, 0},
-                                     .b = {Elements<const float>(source), false, depth, 0},
-                                     .c = Elements<float>(*output),
-                                     .c_stride = output->NumElements()}));
-    epilogue_.Apply(context, addend, output);
+    const Tensor rows = WithFloatType(weights_->dtype(), source);
+    Gemm gemm{.dtype = DT_FLOAT,
+              .m = columns,
+              .n = LibraryInt(shape.axes[0].output),
+              .k = depth,
+              .count = 1,
+              .a = {Words<const void>(*weights_), false, columns, 0},
+              .b = {Words<const void>(rows), false, depth, 0},
+              .c = Elements<float>(*output),
+              .c_leading = columns,
+              .c_stride = output->NumElements(),
+              .has_bfloat16_operands = weights_->dtype() == DT_BFLOAT16};
+    const bool has_joined = epilogue_.JoinProduct(addend, &gemm);
+    TF_RETURN_IF_ERROR(BackendOf(context).Multiply(gemm));
+    if (!has_joined) epilogue_.Apply(context, addend, output);
     return OkStatus();
   }
 
@@ -112,6 +151,25 @@ class PackedProductEngine {
 REGISTER_GPU_KERNEL(Name("MatMul"), "T", MatMulOp);
 REGISTER_GPU_KERNEL(Name("BatchMatMul"), "T", MatMulOp);
 REGISTER_GPU_KERNEL(Name("BatchMatMulV2"), "T", MatMulOp);
+REGISTER_KERNEL_BUILDER(Name("BatchMatMulV3")
+                            .Device(DEVICE_GPU)
+                            .TypeConstraint<float>("Ta")
+                            .TypeConstraint<float>("Tb")
+                            .TypeConstraint<float>("Tout"),
+                        MatMulOp<float>);
+REGISTER_KERNEL_BUILDER(Name("BatchMatMulV3")
+                            .Device(DEVICE_GPU)
+                            .TypeConstraint<double>("Ta")
+                            .TypeConstraint<double>("Tb")
+                            .TypeConstraint<double>("Tout"),
+                        MatMulOp<double>);
+REGISTER_KERNEL_BUILDER(Name("BatchMatMulV3")
+                            .Device(DEVICE_GPU)
+                            .TypeConstraint("Ta", Float16Types::kDataTypes)
+                            .TypeConstraint("Tb", Float16Types::kDataTypes)
+                            .TypeConstraint("Tout", Float16Types::kDataTypes),
+                        ThroughFloatOp);
+REGISTER_KERNEL_BUILDER(Name("_Contraction").Device(DEVICE_GPU), ContractionOp);
 REGISTER_KERNEL_BUILDER(Name("_PackedContraction").Device(DEVICE_GPU),
                         PackedContractionOp<PackedProductEngine>);
 

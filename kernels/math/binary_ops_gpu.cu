@@ -42,7 +42,6 @@ REGISTER_BINARY("Div", Div);
 REGISTER_BINARY("RealDiv", Div);
 REGISTER_BINARY("DivNoNan", DivNoNan);
 REGISTER_BINARY("MulNoNan", MulNoNan);
-REGISTER_BINARY("FloorDiv", FloorDiv);
 REGISTER_BINARY("FloorMod", FloorMod);
 REGISTER_BINARY("Pow", Pow);
 REGISTER_BINARY("SquaredDifference", SquaredDifference);
@@ -53,6 +52,11 @@ REGISTER_BINARY("LessEqual", LessEqual);
 REGISTER_BINARY("Greater", Greater);
 REGISTER_BINARY("GreaterEqual", GreaterEqual);
 #undef REGISTER_BINARY
+// A 16-bit quotient is rounded before it is made whole, so it cannot go through float.
+REGISTER_GPU_KERNEL_FOR(float, Name("FloorDiv"), "T",
+                        FunctionKernel<Binary<float, formula::FloorDiv>>);
+REGISTER_GPU_KERNEL_FOR(double, Name("FloorDiv"), "T",
+                        FunctionKernel<Binary<double, formula::FloorDiv>>);
 REGISTER_KERNEL_BUILDER(Name("LogicalAnd").Device(DEVICE_GPU),
                         FunctionKernel<Binary<bool, formula::LogicalAnd>>);
 REGISTER_KERNEL_BUILDER(Name("LogicalOr").Device(DEVICE_GPU),

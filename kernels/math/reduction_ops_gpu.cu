@@ -67,11 +67,11 @@ void FindLargest(Gpu& gpu, const Tensor& input, int axis, T sign, Tensor* output
   const int64_t inner = CountElements(input, axis + 1, input.dims());
   const T* const in = Elements<const T>(input);
   Index* const out = Elements<Index>(*output);
-  LaunchRows(gpu, output->NumElements(), [=] GRAPHRUN_ON_GPU(int64_t row, Lanes lanes) {
+  LaunchRows(gpu, output->NumElements(), length, [=] GRAPHRUN_ON_GPU(int64_t row, Lanes lanes) {
     const T* const first = in + row / inner * length * inner + row % inner;
     T best = std::numeric_limits<T>::lowest();
     int64_t position = 0;
-    for (int64_t i = lanes.first(); i < length; i += Lanes::kCount) {
+    for (int64_t i = lanes.first(); i < length; i += lanes.count()) {
       const T value = sign * first[i * inner];
       if (!(value > best)) continue;
       best = value;

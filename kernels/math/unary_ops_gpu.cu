@@ -1,6 +1,5 @@
-// The GPU kernels of the element-wise ops with one input, Cast among them.
+// The GPU kernels of the element-wise ops with one input.
 #include "kernels/formulas/activation.h"
-#include "kernels/formulas/cast.h"
 #include "kernels/formulas/unary.h"
 #include "kernels/gpu/map.h"
 #include "kernels/gpu/register.h"
@@ -60,44 +59,6 @@ REGISTER_UNARY("Softsign", Softsign);
 REGISTER_GPU_FUNCTION(Name("LeakyRelu"), "T", LeakyRelu);
 REGISTER_KERNEL_BUILDER(Name("LogicalNot").Device(DEVICE_GPU),
                         FunctionKernel<Unary<bool, formula::LogicalNot>>);
-
-using CastPartners = TypeList<bool, uint8, int32, int64>;
-using CastTypes = JoinTypes<FloatTypes, CastPartners>;
-
-template <typename T>
-Status CastFromFloat(OpKernelContext* context) {
-  Tensor input = context->input(0);
-  const DataType target = context->expected_output_dtype(0);
-  if (target == input.dtype()) {
-    context->set_output(0, input);
-    return OkStatus();
-  }
-  Backend& gpu = BackendOf(context);
-  if (target == DT_FLOAT && AttrOf(*context, "Truncate").b()) {
-    Tensor truncated = NewScratch(context, input.dtype(), input.shape());
-    Map<T, T>(gpu, formula::KeepDigits{std::numeric_limits<float>::digits}, input, &truncated);
-    input = truncated;
-  }
-  DispatchType<CastTypes>(target, [&]<typename To>() {
-    Map<To, T>(gpu, formula::CastTo<To>(), input, NewOutput(context, 0, input.shape()));
-  });
-  return OkStatus();
-}
-
-template <typename T>
-Status CastToFloat(OpKernelContext* context) {
-  const Tensor& input = context->input(0);
-  DispatchType<CastPartners>(input.dtype(), [&]<typename From>() {
-    Map<T, From>(BackendOf(context), formula::CastTo<T>(), input,
-                 NewOutput(context, 0, input.shape()));
-  });
-  return OkStatus();
-}
-
-REGISTER_GPU_FUNCTION(Name("Cast").TypeConstraint("DstT", CastTypes::kDataTypes), "SrcT",
-                      CastFromFloat);
-REGISTER_GPU_FUNCTION(Name("Cast").TypeConstraint("SrcT", CastPartners::kDataTypes), "DstT",
-                      CastToFloat);
 
 }  // namespace
 }  // namespace graphrun::gpu

@@ -9,6 +9,7 @@
 #include "kernels/nn/conv_ops.h"
 #include "kernels/nn/packed_ops.h"
 #include "runtime/core/memory_space.h"
+#include "runtime/core/precision.h"
 #include "runtime/core/weight_cache.h"
 #include "runtime/registry/kernel_environment.h"
 
@@ -31,8 +32,11 @@ Tensor LibraryFilter(Gpu* gpu, const Tensor& filter, int64_t out_channels) {
 // less than the window, so any more padding is written into a larger image.
 class Convolver {
  public:
-  Convolver(OpKernelContext* context, const WindowShape& shape)
-      : context_(context), shape_(shape), image_sizes_(shape.InputDims()) {
+  Convolver(OpKernelContext* context, const WindowShape& shape, bool may_use_tf32 = false)
+      : context_(context),
+        shape_(shape),
+        may_use_tf32_(may_use_tf32),
+        image_sizes_(shape.InputDims()) {
     for (int i = 0; i < 2; ++i) {
       const WindowAxis& axis = shape.axes[i];
       padding_[i] = std::min({axis.pad_before, axis.pad_after, (axis.taps - 1) * axis.dilation});
@@ -92,12 +96,14 @@ class Convolver {
                              LibraryInt(axis.taps),           LibraryInt(axis.stride),
                              LibraryInt(axis.dilation),       LibraryInt(padding_[i])};
     }
+    convolution.may_use_tf32 = may_use_tf32_;
     OrThrow(BackendOf(context_).Convolve(convolution, Elements<float>(image),
                                          Elements<float>(filter), Elements<float>(output)));
   }
 
   OpKernelContext* context_;
   const WindowShape& shape_;
+  bool may_use_tf32_;
   Dims image_sizes_;        // With the margins.
   Dims margins_ = Dims(4);  // Before the input, on each axis.
   std::array<int64_t, 2> padding_{};
@@ -133,7 +139,8 @@ struct FilterGradientEngine {
 class PackedConvolutionEngine {
  public:
   PackedConvolutionEngine(const AttrMap& attrs, const KernelEnvironment& environment)
-      : epilogue_(attrs, environment.gpu) {
+      : epilogue_(attrs, environment.gpu),
+        is_reduced_(static_cast<Precision>(attrs.at("precision").i()) != Precision::kFloat32) {
     const PlainWeights plain(attrs);
     const auto transpose = [&]() -> StatusOr<Tensor> {
       TF_ASSIGN_OR_RETURN(const Tensor on_host, plain.LoadInOrder());
@@ -148,18 +155,18 @@ class PackedConvolutionEngine {
   Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& source,
              const Tensor* addend, const TensorShape& output_shape) const {
     Tensor* const output = NewOutput(context, 0, output_shape);
-    Convolver(context, shape).Forward(source, *filter_, output);
+    Convolver(context, shape, is_reduced_).Forward(source, *filter_, output);
     epilogue_.Apply(context, addend, output);
     return OkStatus();
   }
 
  private:
   Epilogue epilogue_;
+  bool is_reduced_;
   SharedTensor filter_;
 };
 
-#define REGISTER_CONVOLUTION(builder, ...) \
-  REGISTER_KERNEL_BUILDER(builder.Device(DEVICE_GPU).TypeConstraint<float>("T"), __VA_ARGS__)
+#define REGISTER_CONVOLUTION(builder, ...) REGISTER_GPU_FLOAT_KERNEL(builder, "T", __VA_ARGS__)
 REGISTER_CONVOLUTION(Name("Conv2D"), ConvOp<ConvolutionShape, ForwardEngine>);
 REGISTER_CONVOLUTION(Name("DepthwiseConv2dNative"), ConvOp<DepthwiseShape, ForwardEngine>);
 REGISTER_CONVOLUTION(Name("Conv2DBackpropInput").HostMemory("input_sizes"),

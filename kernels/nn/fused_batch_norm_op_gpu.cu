@@ -147,9 +147,8 @@ Status FusedBatchNormGrad(OpKernelContext* context) {
   return OkStatus();
 }
 
-#define REGISTER_BATCH_NORM(builder, function)                                   \
-  REGISTER_KERNEL_BUILDER(builder.Device(DEVICE_GPU).TypeConstraint<float>("T"), \
-                          FunctionKernel<function>)
+#define REGISTER_BATCH_NORM(builder, function) \
+  REGISTER_GPU_FLOAT_KERNEL(builder, "T", FunctionKernel<function>)
 REGISTER_BATCH_NORM(Name("FusedBatchNorm"), FusedBatchNorm);
 REGISTER_BATCH_NORM(Name("FusedBatchNormV2"), FusedBatchNorm);
 REGISTER_BATCH_NORM(Name("FusedBatchNormV3").TypeConstraint<float>("U"), FusedBatchNorm);

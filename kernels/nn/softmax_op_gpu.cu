@@ -1,40 +1,13 @@
 // The GPU kernels of Softmax, LogSoftmax and the softmax cross entropies.
-#include <cmath>
-
 #include "kernels/cpu/strided_copy.h"
 #include "kernels/formulas/reduction.h"
-#include "kernels/gpu/launch.h"
+#include "kernels/gpu/normalizer.h"
 #include "kernels/gpu/register.h"
 #include "ops/nn/loss_shapes.h"
 #include "ops/nn/normalization_shapes.h"
 
 namespace graphrun::gpu {
 namespace {
-
-// What turns the logits of one row into probabilities. All lanes of the row construct it together.
-template <typename T>
-class Normalizer {
- public:
-  GRAPHRUN_ON_GPU Normalizer(const T* logits, int64_t count, Lanes lanes) {
-    for (int64_t i = lanes.first(); i < count; i += Lanes::kCount) {
-      largest_ = formula::Max()(largest_, logits[i]);
-    }
-    largest_ = lanes.Fold(formula::Max(), largest_);
-    for (int64_t i = lanes.first(); i < count; i += Lanes::kCount) {
-      sum_ += std::exp(logits[i] - largest_);
-    }
-    sum_ = lanes.Fold(formula::Sum(), sum_);
-    log_sum_ = std::log(sum_);
-  }
-
-  GRAPHRUN_ON_GPU T Probability(T logit) const { return std::exp(logit - largest_) / sum_; }
-  GRAPHRUN_ON_GPU T LogProbability(T logit) const { return logit - largest_ - log_sum_; }
-
- private:
-  T largest_ = formula::Max::Identity<T>();
-  T sum_ = 0;
-  T log_sum_;
-};
 
 template <typename T, bool kLog>
 Status Softmax(OpKernelContext* context) {
@@ -44,11 +17,11 @@ Status Softmax(OpKernelContext* context) {
   T* const out = Elements<T>(*OutputLike(context, {0}, logits.shape()));
   if (logits.NumElements() == 0) return OkStatus();
   const int64_t classes = logits.shape().dim_sizes().back();
-  LaunchRows(BackendOf(context), logits.NumElements() / classes,
+  LaunchRows(BackendOf(context), logits.NumElements() / classes, classes,
              [=] GRAPHRUN_ON_GPU(int64_t row, Lanes lanes) {
                const Normalizer<T> normalizer(in + row * classes, classes, lanes);
                for (int64_t i = row * classes + lanes.first(); i < (row + 1) * classes;
-                    i += Lanes::kCount) {
+                    i += lanes.count()) {
                  out[i] = kLog ? normalizer.LogProbability(in[i]) : normalizer.Probability(in[i]);
                }
              });
@@ -78,10 +51,10 @@ Status CrossEntropy(OpKernelContext* context) {
   const T* const logits = Elements<const T>(all_logits);
   const T* const labels = Elements<const T>(all_labels);
   const int64_t classes = sizes[1];
-  LaunchRows(BackendOf(context), sizes[0], [=] GRAPHRUN_ON_GPU(int64_t row, Lanes lanes) {
+  LaunchRows(BackendOf(context), sizes[0], classes, [=] GRAPHRUN_ON_GPU(int64_t row, Lanes lanes) {
     const Normalizer<T> normalizer(logits + row * classes, classes, lanes);
     T loss = 0;
-    for (int64_t i = row * classes + lanes.first(); i < (row + 1) * classes; i += Lanes::kCount) {
+    for (int64_t i = row * classes + lanes.first(); i < (row + 1) * classes; i += lanes.count()) {
       loss -= labels[i] * normalizer.LogProbability(logits[i]);
       gradients[i] = normalizer.Probability(logits[i]) - labels[i];
     }
@@ -103,12 +76,12 @@ Status SparseCrossEntropy(OpKernelContext* context) {
   const T* const logits = Elements<const T>(context->input(0));
   const Indices labels(context->input(1));
   const IndexChecker checker(context, classes);
-  LaunchRows(BackendOf(context), sizes[0], [=] GRAPHRUN_ON_GPU(int64_t row, Lanes lanes) {
+  LaunchRows(BackendOf(context), sizes[0], classes, [=] GRAPHRUN_ON_GPU(int64_t row, Lanes lanes) {
     const T* const in = logits + row * classes;
     const Normalizer<T> normalizer(in, classes, lanes);
     const int64_t label = labels[row];
     const bool is_valid = checker.Accepts(label);
-    for (int64_t i = lanes.first(); i < classes; i += Lanes::kCount) {
+    for (int64_t i = lanes.first(); i < classes; i += lanes.count()) {
       gradients[row * classes + i] = is_valid ? normalizer.Probability(in[i]) - T(i == label) : 0;
     }
     if (lanes.first() == 0) losses[row] = is_valid ? 0 - normalizer.LogProbability(in[label]) : 0;

@@ -13,13 +13,14 @@
 namespace graphrun {
 
 // A fraction made of the lowest `bits` of a word.
-inline float Fraction(uint32_t word, int bits = std::numeric_limits<float>::digits - 1) {
+GRAPHRUN_HOST_DEVICE inline float Fraction(uint32_t word,
+                                           int bits = std::numeric_limits<float>::digits - 1) {
   return static_cast<float>(static_cast<int32_t>(word & ((1U << bits) - 1))) *
          (1.0f / static_cast<float>(1 << bits));
 }
 
 template <typename T>
-T NextFraction(PhiloxWords& words) {
+GRAPHRUN_HOST_DEVICE T NextFraction(PhiloxWords& words) {
   const uint32_t first = words.Next();
   if constexpr (std::is_same_v<T, float>) {
     return Fraction(first);
@@ -30,7 +31,7 @@ T NextFraction(PhiloxWords& words) {
 
 // Two independent normal numbers, by the transform of Box and Muller.
 template <typename T>
-std::array<T, 2> NextNormals(PhiloxWords& words) {
+GRAPHRUN_HOST_DEVICE std::array<T, 2> NextNormals(PhiloxWords& words) {
   const T radius = std::sqrt(-2 * std::log(std::max(NextFraction<T>(words), T(1e-7))));
   const auto angle = static_cast<T>(2 * std::numbers::pi * NextFraction<T>(words));
   return {std::sin(angle) * radius, std::cos(angle) * radius};

@@ -30,10 +30,16 @@ Status UpdateVariable(OpKernelContext* context) {
   return OkStatus();
 }
 
-REGISTER_GPU_FUNCTION(Name("AssignAdd"), "T", UpdateVariable, formula::Add);
-REGISTER_GPU_FUNCTION(Name("AssignSub"), "T", UpdateVariable, formula::Sub);
-REGISTER_GPU_FUNCTION(Name("AssignAddVariableOp"), "dtype", UpdateVariable, formula::Add);
-REGISTER_GPU_FUNCTION(Name("AssignSubVariableOp"), "dtype", UpdateVariable, formula::Sub);
+#define REGISTER_UPDATE(op, type_attr, Formula)                                    \
+  REGISTER_GPU_KERNEL_FOR(float, Name(op), type_attr,                              \
+                          FunctionKernel<UpdateVariable<float, formula::Formula>>) \
+  REGISTER_GPU_KERNEL_FOR(double, Name(op), type_attr,                             \
+                          FunctionKernel<UpdateVariable<double, formula::Formula>>)
+REGISTER_UPDATE("AssignAdd", "T", Add);
+REGISTER_UPDATE("AssignSub", "T", Sub);
+REGISTER_UPDATE("AssignAddVariableOp", "dtype", Add);
+REGISTER_UPDATE("AssignSubVariableOp", "dtype", Sub);
+#undef REGISTER_UPDATE
 
 }  // namespace
 }  // namespace graphrun::gpu

@@ -4,7 +4,7 @@
 namespace graphrun {
 namespace {
 
-// output = steps(query x key, operands) x value
+// output = steps(query x key, operands, shapes) x value
 //
 // The axes are the labels of the two contractions, as in _Contraction, and `steps` holds
 // ScoreSteps. An operand may broadcast the scores, so only the output's rank follows from the
@@ -14,8 +14,10 @@ REGISTER_OP("_Attention")
     .Input("key: float")
     .Input("value: float")
     .Input("operands: Toperands")
+    .Input("shapes: Tshapes")
     .Output("output: float")
-    .Attr("Toperands: list({float, bool, int32, int64}) >= 0")
+    .Attr("Toperands: list({float, bool}) >= 0")
+    .Attr("Tshapes: list({int32, int64}) >= 0")
     .Attr("query_axes: list(int)")
     .Attr("key_axes: list(int)")
     .Attr("score_axes: list(int)")

@@ -4,8 +4,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 #include "runtime/core/allocator.h"
 #include "runtime/core/data_type.h"
@@ -45,12 +48,54 @@ class Gpu : public Allocator, public std::enable_shared_from_this<Gpu> {
 
   virtual Status Synchronize() = 0;
 
+  // Calls `enqueue`, and keeps the launches that it makes in place of doing them. The result
+  // enqueues them all. See GpuRecording, which looks after their memory.
+  virtual StatusOr<std::function<Status()>> Record(absl::FunctionRef<Status()> enqueue) = 0;
+
   // The cudaStream_t that kernels must launch on.
   virtual void* stream() const = 0;
+
+  // Make it the calling thread's current device, and undo that with what Enter gave. See ScopedGpu.
+  virtual void* Enter() const { return nullptr; }
+  virtual void Leave(void* /*previous*/) const {}
 
   // The stream and the pool as Eigen sees them, for plugins. It serves one thread. Null unless this
   // is a CUDA device.
   virtual std::shared_ptr<const Eigen::GpuDevice> NewEigenDevice() { return nullptr; }
+};
+
+// While it lives, the calling thread's launches go to this GPU, which may be null. A Gpu's own
+// functions need none.
+class ScopedGpu {
+ public:
+  explicit ScopedGpu(const Gpu* gpu)
+      : gpu_(gpu), previous_(gpu != nullptr ? gpu->Enter() : nullptr) {}
+  ScopedGpu(const ScopedGpu&) = delete;
+  ScopedGpu& operator=(const ScopedGpu&) = delete;
+  ~ScopedGpu() {
+    if (gpu_ != nullptr) gpu_->Leave(previous_);
+  }
+
+ private:
+  const Gpu* gpu_;
+  void* previous_;
+};
+
+// Launches that can be enqueued again at the cost of one. It holds the memory of all tensors that
+// were made while it recorded, so each replay writes those again.
+class GpuRecording {
+ public:
+  // It fails if `enqueue` does, copies to or from the host, or needs more than `max_bytes`.
+  static StatusOr<GpuRecording> Make(Gpu* gpu, size_t max_bytes,
+                                     absl::FunctionRef<Status()> enqueue);
+
+  static bool IsUnderWay();  // On this thread.
+
+  Status Replay() const { return replay_(); }
+
+ private:
+  std::vector<BufferRef> buffers_;
+  std::function<Status()> replay_;
 };
 
 // Uninitialised memory for a tensor that takes `bytes`, which is above zero.

@@ -28,6 +28,9 @@ Status CopyContents(const Tensor& from, Tensor* to) {
     CopyElements(from.dtype(), from.data(), to->data(), from.NumElements());
     return OkStatus();
   }
+  if (source != target && GpuRecording::IsUnderWay()) {
+    return errors::Unimplemented("a copy to or from the host cannot be recorded");
+  }
   if (source == nullptr) return target->Upload(from.data(), to->data(), from.TotalBytes());
   if (target == nullptr) return source->Download(from.data(), to->data(), from.TotalBytes());
   if (source == target) {

@@ -7,6 +7,7 @@
 #include "runtime/core/memory_space.h"
 #include "runtime/core/parallel.h"
 #include "runtime/executor/step_observer.h"
+#include "runtime/registry/index_fault.h"
 #include "runtime/registry/lending.h"
 #include "runtime/registry/variable.h"
 
@@ -66,6 +67,9 @@ Status SettleOutputMemory(const Plan& plan, const Step& step, Slot* slots) {
 }
 
 Status RunStep(const Plan& plan, const Step& step, Slot* slots, RunState* run) {
+  // Nothing that outlasts the run may change once an index has been wrong.
+  if (run->index_fault.IsInitialized() && !step.changes_no_state && !step.opens_container)
+    TF_RETURN_IF_ERROR(CheckIndexFault(run));
   if (!step.ref_accesses.empty()) {
     TF_RETURN_IF_ERROR(errors::WithContext(AccessRefs(plan, step, slots), *step.node));
   }
@@ -173,6 +177,17 @@ Status RunFork(const Plan& plan, const Fork& fork, ForkPacer* pacer, Slot* slots
   return OkStatus();
 }
 
+Status RunGpuSpan(const Plan& plan, const GpuSpan& span, Replayer* replayer, Slot* slots,
+                  RunState* run) {
+  const auto run_steps = [&](Slot* on_slots, RunState* in_run) {
+    return RunInOrder(plan, span.begin, span.end, on_slots, in_run);
+  };
+  TF_ASSIGN_OR_RETURN(const bool is_replayed, replayer->TryRun(plan, span, run_steps, slots, run));
+  if (!is_replayed) return run_steps(slots, run);
+  for (size_t i = span.begin; i < span.end; ++i) Release(plan.steps[i], slots, run->buffers);
+  return OkStatus();
+}
+
 Status CollectResults(const Plan& plan, Slot* slots, std::vector<Tensor>* results) {
   results->resize(plan.results.inputs.size());
   for (size_t i = 0; i < results->size(); ++i) {
@@ -230,6 +245,7 @@ std::unique_ptr<Executor::Frame> Executor::TakeFrame() {
   if (frame->slots.empty()) {
     frame->slots.resize(plan_.slot_memory.size());
     frame->pacers.resize(plan_.forks.size());
+    frame->replayers.resize(plan_.gpu_spans.size());
     for (const Plan::Resident& constant : plan_.constants) {
       frame->slots[constant.slot].tensor = *constant.tensor;
     }
@@ -249,6 +265,10 @@ Status Executor::RunSteps(Frame* frame, RunState* run) const {
   for (size_t i = 0; i < plan_.forks.size(); done = plan_.forks[i++].end) {
     TF_RETURN_IF_ERROR(RunInOrder(plan_, done, plan_.forks[i].begin, slots, run));
     TF_RETURN_IF_ERROR(RunFork(plan_, plan_.forks[i], &frame->pacers[i], slots, run));
+  }
+  for (size_t i = 0; i < plan_.gpu_spans.size(); done = plan_.gpu_spans[i++].end) {
+    TF_RETURN_IF_ERROR(RunInOrder(plan_, done, plan_.gpu_spans[i].begin, slots, run));
+    TF_RETURN_IF_ERROR(RunGpuSpan(plan_, plan_.gpu_spans[i], &frame->replayers[i], slots, run));
   }
   TF_RETURN_IF_ERROR(RunInOrder(plan_, done, plan_.steps.size(), slots, run));
   return AccessRefs(plan_, plan_.results, slots);

@@ -7,6 +7,7 @@
 #include "runtime/core/free_list.h"
 #include "runtime/executor/fork_pacer.h"
 #include "runtime/executor/plan.h"
+#include "runtime/executor/replayer.h"
 #include "runtime/registry/run_state.h"
 
 namespace graphrun {
@@ -35,6 +36,7 @@ class Executor {
     std::vector<Slot> slots;
     std::vector<TensorShape> sized_shapes;  // What the size steps last ran on.
     std::vector<ForkPacer> pacers;          // One for each fork.
+    std::vector<Replayer> replayers;        // One for each GPU span.
   };
 
   std::unique_ptr<Frame> TakeFrame();

@@ -4,7 +4,9 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "runtime/core/float16.h"
 #include "runtime/executor/colocation.h"
+#include "runtime/graph/unfused.h"
 #include "runtime/passes/passes.h"
 #include "runtime/registry/placement_traits.h"
 
@@ -45,12 +47,12 @@ bool FollowsInput(const Node& node) {
 }
 
 bool IsGpuFloat(DataType dtype) {
-  return BaseType(dtype) == DT_FLOAT || BaseType(dtype) == DT_DOUBLE;
+  return dtype == DT_FLOAT || dtype == DT_DOUBLE || IsFloat16Type(dtype);
 }
 
 void KeepNonFloatsOnHost(DataTypeSlice types, std::vector<MemoryType>* memory) {
   for (size_t i = 0; i < types.size(); ++i) {
-    if (!IsGpuFloat(types[i])) (*memory)[i] = HOST_MEMORY;
+    if (!IsGpuFloat(BaseType(types[i]))) (*memory)[i] = HOST_MEMORY;
   }
 }
 
@@ -67,6 +69,12 @@ bool ForcesHostMemory(const Node& node) {
     const AttrValue* positions = node.attrs().Find(name);
     return positions != nullptr && positions->Is(AttrKind::kInt, true) &&
            !positions->ints().empty();
+  });
+}
+
+bool HasMemberWithClass(const Node& fused) {
+  return absl::c_any_of(UnfusedOf(*fused.info())->graph.nodes(), [](const Node* member) {
+    return !member->inputs().empty() && member->attrs().Find("_class") != nullptr;
   });
 }
 
@@ -275,7 +283,8 @@ Status ExpandFusionsForGpu(CallGraph* call, const PlacementOptions& options, Cal
     const Request request = RequestOf(node);
     const bool stays_on_cpu =
         request == Request::kCpu || (caller == Caller::kCpuKernel && request != Request::kGpu);
-    return !stays_on_cpu && !FindKernel(*node.info(), DEVICE_GPU).ok();
+    return !stays_on_cpu &&
+           (HasMemberWithClass(node) || !FindKernel(*node.info(), DEVICE_GPU).ok());
   });
 }
 

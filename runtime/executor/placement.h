@@ -38,8 +38,8 @@ struct NodePlacement {
 
 using Placement = std::vector<NodePlacement>;  // By node id.
 
-// Turns each fused node that has no GPU kernel back into the nodes that it stands for, unless those
-// would stay on the CPU too.
+// Turns each fused node that has no GPU kernel, or a member with a `_class`, back into the nodes
+// that it stands for, unless those would stay on the CPU too.
 Status ExpandFusionsForGpu(CallGraph* call, const PlacementOptions& options, Caller caller);
 
 // The graph has no loops. Fails for a node that has no kernel.

@@ -146,6 +146,8 @@ class PlanBuilder {
               .names_node_in_errors = NamesNodeInErrors(node),
               .opens_container = OpensContainer(*node.info()),
               .changes_no_state = ChangesNoState(node),
+              .is_plain_function = node.is_pure() && !node.runs_functions() &&
+                                   node.control_flow() == ControlFlow::kNone,
               .node = node.info(),
               .definition = placed.kernel,
               .why_on_cpu = std::move(placed.why_on_cpu)};

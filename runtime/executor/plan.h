@@ -61,6 +61,9 @@ struct Step {
   // Only such steps can be in a Fork.
   bool changes_no_state = false;
 
+  // Its outputs follow from its inputs alone, and it runs no other plan.
+  bool is_plain_function = false;
+
   std::vector<size_t> awaited;  // The positions of the steps that its control edges come from.
 
   NodeInfoPtr node;
@@ -80,6 +83,15 @@ struct Fork {
   size_t end = 0;
   std::vector<std::vector<size_t>> lanes;  // The positions of their steps, in order.
   std::vector<Alias> aliases;              // To fill before the first step.
+};
+
+// Consecutive steps whose launches on a GPU can be recorded. See replayer.h.
+struct GpuSpan {
+  size_t begin = 0;
+  size_t end = 0;
+  std::vector<int> inputs;   // The slots that they read and do not fill, but for constants.
+  std::vector<int> outputs;  // The slots that they fill and do not release.
+  std::vector<int> guards;   // Theirs that they do not fill. If these are live, every step runs.
 };
 
 // Immutable once it is instantiated. It holds nothing of a run, so one plan serves concurrent runs,
@@ -103,7 +115,8 @@ struct Plan {
   std::vector<Resident> constants;      // These slots are filled once, and never released.
   std::vector<Feed> feeds;
   std::vector<Step> steps;
-  std::vector<Fork> forks;  // In order. No two overlap.
+  std::vector<Fork> forks;         // In order. No two overlap.
+  std::vector<GpuSpan> gpu_spans;  // Likewise. A plan that has these has no forks.
 
   // These make what follows from the shapes of feeds alone. They run before the others, and only
   // when those shapes have changed, since their outputs are never released.

@@ -1,6 +1,7 @@
 #include "runtime/executor/plan_compiler.h"
 
 #include "runtime/executor/forks.h"
+#include "runtime/executor/replayer.h"
 #include "runtime/passes/passes.h"
 
 namespace graphrun {
@@ -22,7 +23,7 @@ StatusOr<Plan> PlanCompiler::LayOut(CallGraph call, Caller caller) const {
 
 StatusOr<std::unique_ptr<Executor>> PlanCompiler::Compile(CallGraph call, Caller caller) const {
   TF_ASSIGN_OR_RETURN(Plan plan, LayOut(std::move(call), caller));
-  if (options_.optimize && environment_.gpu == nullptr) FindForks(&plan);
+  if (options_.optimize) (environment_.gpu == nullptr ? FindForks : FindGpuSpans)(&plan);
   TF_RETURN_IF_ERROR(InstantiatePlan(environment_, &plan));
   return std::make_unique<Executor>(std::move(plan));
 }

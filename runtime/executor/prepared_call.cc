@@ -88,10 +88,12 @@ Status RunCheckingNumerics(Executor& executor, const Endpoints& endpoints,
 
 PlanOptions PlanOptionsOf(const SessionOptions& options) {
   const bool has_gpu = options.device == DeviceKind::kGpu;
-  const bool is_reduced = options.precision != Precision::kFloat32 && !has_gpu;
+  const bool is_reduced = options.precision != Precision::kFloat32;
+  // A GPU has no kernels for int8.
   return {options.optimize && !options.check_numerics,
           {has_gpu, options.soft_placement},
-          {is_reduced ? options.precision : Precision::kFloat32, /*defers_restores=*/is_reduced}};
+          {is_reduced && has_gpu ? Precision::kBfloat16 : options.precision,
+           /*defers_restores=*/is_reduced && !has_gpu}};
 }
 
 // Its variables have been bound, so weights that are still variables may be changing.
@@ -190,6 +192,7 @@ Status PreparedCall::RunUnguarded(absl::Span<const Tensor> feeds, std::vector<Te
                                   const RunOptions& options, absl::Span<Destination> destinations) {
   const ScopedThreadCount threads(session_->options.threads);
   const ScopedFloatMode float_mode(KernelFloatMode());
+  const ScopedGpu on_gpu(session_->gpu.ok() ? session_->gpu->get() : nullptr);
   TF_ASSIGN_OR_RETURN(const std::shared_ptr<Executor> executor, ExecutorFor(feeds));
   std::unique_ptr<BufferPool> buffers = session_->buffer_pools.Take();
   RunState run{buffers.get(), options.cancellation, options.observer};

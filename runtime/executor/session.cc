@@ -1,6 +1,7 @@
 #include "runtime/executor/session.h"
 
 #include <algorithm>
+#include <charconv>
 #include <list>
 #include <mutex>
 
@@ -23,7 +24,7 @@ StatusOr<std::shared_ptr<Variable>> FindVariable(const Node& node, ResourceStore
 
 StatusOr<std::shared_ptr<Gpu>> GpuFor(const SessionOptions& options) {
   if (options.device == DeviceKind::kCpu) return nullptr;
-  return OpenGpu({.allow_tf32 = options.allow_tf32});
+  return OpenGpu({.number = options.gpu_number, .allow_tf32 = options.allow_tf32});
 }
 
 }  // namespace
@@ -52,6 +53,20 @@ class Session::RecentCalls {
   std::mutex mutex_;
   std::list<std::pair<CallSignature, std::shared_ptr<Callable>>> calls_;
 };
+
+Status ChooseDevice(std::string_view name, SessionOptions* options) {
+  int number = -1;
+  if (name.starts_with("gpu:")) {
+    const auto [end, error] = std::from_chars(name.begin() + 4, name.end(), number);
+    if (end != name.end() || error != std::errc()) number = -1;
+  }
+  if (name != "cpu" && name != "gpu" && number < 0)
+    return errors::InvalidArgument("a device is cpu or gpu, or gpu:N for one of several, not '",
+                                   name, "'");
+  options->device = name == "cpu" ? DeviceKind::kCpu : DeviceKind::kGpu;
+  options->gpu_number = number;
+  return OkStatus();
+}
 
 Session::Session(std::shared_ptr<const Graph> graph, const SessionOptions& options)
     : Session(std::make_shared<SessionState>(std::move(graph), options, GpuFor(options))) {}

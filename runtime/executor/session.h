@@ -39,6 +39,9 @@ struct SessionOptions {
   // With kGpu, each node that can runs on the GPU. If there is none, every call fails and says why.
   DeviceKind device = DeviceKind::kCpu;
 
+  // With kGpu, its number in CUDA. -1 is the current device of the thread that makes the session.
+  int gpu_number = -1;
+
   // With kGpu, false makes it an error that a node cannot have the GPU that it asks for.
   bool soft_placement = true;
 
@@ -64,6 +67,9 @@ struct SessionOptions {
   // that holds one. The graph then runs as written, and slowly.
   bool check_numerics = false;
 };
+
+// Sets `device` and `gpu_number` from "cpu", "gpu" or such as "gpu:1".
+Status ChooseDevice(std::string_view name, SessionOptions* options);
 
 struct RunOptions {
   // Stops the run, even inside an endless loop. May be null.

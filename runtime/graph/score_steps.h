@@ -9,7 +9,8 @@
 
 namespace graphrun {
 
-// It stands for one node. The other inputs of those nodes are the op's operands, in their order.
+// It stands for one node. The other inputs of those nodes are the op's operands, in their order,
+// or for a reshape its shapes.
 struct ScoreStep {
   enum class Kind { kUnary, kBinary, kSelect, kSoftmax, kReshape };
 

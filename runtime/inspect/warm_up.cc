@@ -4,6 +4,7 @@
 
 #include "runtime/core/exceptions.h"
 #include "runtime/inspect/made_up_inputs.h"
+#include "runtime/registry/op_roles.h"
 
 namespace graphrun {
 namespace {
@@ -21,9 +22,6 @@ StatusOr<Endpoints> EndpointsOfSignature(const Graph& graph, const Signature& si
 
 // The nodes of a function are judged by themselves.
 bool IsWithoutEffect(const Node& node) {
-  constexpr std::string_view kOnlyLook[] = {"Assert", "LookupTableFind", "LookupTableSize",
-                                            "TensorArray"};
-  const std::string& op = node.op();
   const bool only_gives_handle =
       node.num_inputs() == 0 && node.num_outputs() == 1 &&
       (node.output(0).dtype() == DT_RESOURCE || IsRefType(node.output(0).dtype()));
@@ -31,7 +29,8 @@ bool IsWithoutEffect(const Node& node) {
          node.trait<trait::ReadsVariable>() != nullptr ||
          node.trait<trait::Placeholder>() != nullptr || node.trait<ControlFlow>() != nullptr ||
          node.trait<trait::ForwardsInputs>() != nullptr ||
-         std::ranges::any_of(kOnlyLook, [&op](auto family) { return op.starts_with(family); });
+         node.trait<trait::ReadsTable>() != nullptr || node.op() == "Assert" ||
+         node.op().starts_with("TensorArray");
 }
 
 }  // namespace

@@ -42,11 +42,12 @@ StatusOr<SessionConfig> SessionConfig::Parse(std::string_view config_proto) {
   if (!UsesGpu(config)) return result;
 
   const std::string& visible = config.gpu_options().visible_device_list();
-  if (!visible.empty() && visible != "0" && !visible.starts_with("0,")) {
-    return errors::Unimplemented("visible_device_list is '", visible,
-                                 "', but graphrun uses the first GPU; set CUDA_VISIBLE_DEVICES");
-  }
-  result.options.device = DeviceKind::kGpu;
+  const std::string first = visible.substr(0, visible.find(','));
+  TF_RETURN_IF_ERROR(
+      errors::WithContext(ChooseDevice(first.empty() ? "gpu" : "gpu:" + first, &result.options),
+                          "visible_device_list"));
+  const char* const tf32 = std::getenv("GRAPHRUN_ALLOW_TF32");
+  result.options.allow_tf32 = tf32 != nullptr && std::string_view(tf32) == "1";
   result.options.soft_placement = config.allow_soft_placement();
   return result;
 }

@@ -25,7 +25,7 @@ struct CsvHints {
 // Whether the first row is a header. One that could as well be data is an error.
 StatusOr<bool> HasCsvHeader(const CsvTable& table, DataType dtype, const CsvHints& hints);
 
-// docs/cli.md has the rules. A header and pandas's index column are left out, and `note` hears of
+// docs/feeds.md has the rules. A header and pandas's index column are left out, and `note` hears of
 // it. Errors name line and column.
 StatusOr<Tensor> ParseCsv(std::string_view text, DataType dtype, const WarningHandler& note = {},
                           const CsvHints& hints = {});

@@ -10,8 +10,8 @@
 #include "runtime/passes/bind_gradients.h"
 #include "runtime/passes/freeze_variables.h"
 #include "runtime/passes/inline_calls.h"
-#include "runtime/registry/variable.h"
 #include "runtime/registry/loaded_state_trait.h"
+#include "runtime/registry/variable.h"
 
 namespace graphrun {
 namespace {

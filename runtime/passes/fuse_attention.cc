@@ -57,6 +57,7 @@ Status FuseAttentionFrom(Rewriter* rewriter, const StableValues& stable, Precisi
 
   FusedNodes nodes{{&first}, {first.input(query_at), first.input(1 - query_at), {}}};
   std::vector<int64_t> steps;
+  std::vector<Output> shapes;
   bool has_softmax = false;
   const Node* next = rewriter->SoleReader(first);
   for (; next != nullptr && next->op() != "_Contraction"; next = rewriter->SoleReader(*next)) {
@@ -66,7 +67,8 @@ Status FuseAttentionFrom(Rewriter* rewriter, const StableValues& stable, Precisi
       return OkStatus();
     }
     for (int i = 0; i < next->num_inputs(); ++i) {
-      if (i != step->scores_at) nodes.inputs.push_back(next->input(i));
+      if (i == step->scores_at) continue;
+      (step->kind == ScoreStep::Kind::kReshape ? shapes : nodes.inputs).push_back(next->input(i));
     }
     step->AppendTo(&steps);
     has_softmax |= step->kind == ScoreStep::Kind::kSoftmax;
@@ -79,12 +81,17 @@ Status FuseAttentionFrom(Rewriter* rewriter, const StableValues& stable, Precisi
   const auto is_column = [&](int64_t label) { return !HasLabel(weighing.first, label); };
   nodes.inputs[2] = next->input(1 - weights_at);
   nodes.members.push_back(next);
+  const DataTypeVector operand_types =
+      BaseTypesOf(std::vector(nodes.inputs.begin() + 3, nodes.inputs.end()));
+  absl::c_copy(shapes, std::back_inserter(nodes.inputs));
   if (!GivesARowForEachRow(weighing) || absl::c_count_if(weighing.output, is_column) != 1 ||
       !stable.ContainsAll(nodes.inputs)) {
     return OkStatus();
   }
   return ReplaceByFused(rewriter, nodes, *next, "_Attention",
-                        {{"query_axes", ListAttr(scoring.first)},
+                        {{"Toperands", operand_types},
+                         {"Tshapes", BaseTypesOf(shapes)},
+                         {"query_axes", ListAttr(scoring.first)},
                          {"key_axes", ListAttr(scoring.second)},
                          {"score_axes", ListAttr(scoring.output)},
                          {"steps", std::move(steps)},

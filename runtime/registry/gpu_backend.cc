@@ -1,5 +1,7 @@
 #include "runtime/registry/gpu_backend.h"
 
+#include <dlfcn.h>
+
 #include <atomic>
 
 #include "runtime/registry/modules.h"
@@ -10,7 +12,18 @@ namespace {
 
 std::atomic<GpuOpener> gpu_opener = nullptr;
 
+const void* LibraryOf(const void* function) {
+  Dl_info info{};
+  dladdr(function, &info);
+  return info.dli_fbase;
+}
+
 }  // namespace
+
+bool IsOfGpuBackend(const KernelDef& kernel) {
+  return LibraryOf(reinterpret_cast<const void*>(kernel.factory)) ==
+         LibraryOf(reinterpret_cast<const void*>(gpu_opener.load()));
+}
 
 bool RegisterGpuBackend(GpuOpener open) {
   GpuOpener none = nullptr;

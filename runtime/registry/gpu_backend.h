@@ -6,10 +6,12 @@
 #include <string>
 
 #include "runtime/core/gpu.h"
+#include "runtime/registry/kernel_registry.h"
 
 namespace graphrun {
 
 struct GpuOptions {
+  int number = -1;  // As SessionOptions::gpu_number.
   bool allow_tf32 = false;
 };
 
@@ -25,6 +27,9 @@ bool RegisterGpuBackend(GpuOpener open);
 Status LoadGpuKernels();
 
 StatusOr<std::shared_ptr<Gpu>> OpenGpu(const GpuOptions& options);
+
+// False for the kernel of a plugin, of which nothing is known.
+bool IsOfGpuBackend(const KernelDef& kernel);
 
 }  // namespace graphrun
 

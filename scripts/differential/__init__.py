@@ -1,4 +1,4 @@
-"""Compares graphrun with TensorFlow on random calls of single ops. See docs/building.md.
+"""Compares graphrun with TensorFlow on random calls of single ops. See docs/testing.md.
 
 A module in families/ says how to draw a call of each of its ops:
 

@@ -19,7 +19,10 @@ from torch_twin import time_in_torch
 
 ROOT = Path(__file__).resolve().parent
 TIME_LIMIT_S = 8 * 60
-SANITIZED_TESTS = "Twins.Movement:Twins.Reductions:Twins.Softmax:Twins.Pooling:OnGpu.AnIndex*"
+SANITIZED_TESTS = (
+    "Twins.Movement:Twins.Reductions:Twins.Softmax:Twins.Pooling:Twins.LongRows:"
+    "Twins.TransposesInTiles:Twins.ElementwiseGroups:Twins.Attention:OnGpu.AnIndex*:Replays.*"
+)
 
 
 class CheckError(Exception):
@@ -57,7 +60,8 @@ class Checker:
                 check=False,
             )
         except subprocess.TimeoutExpired as error:
-            raise CheckError("the time ran out") from error
+            said = (error.stdout or b"").decode(errors="replace")
+            raise CheckError(f"the time ran out\n{said[-4000:]}") from error
         if done.returncode != 0:
             raise CheckError(f"exit {done.returncode}\n{(done.stdout + done.stderr)[-4000:]}")
         return done.stdout
@@ -81,14 +85,20 @@ class Checker:
 
     def timings(self) -> str:
         rows = [f"\n{'median ms':24}{'GPU':>10}{'PyTorch':>10}{'CPU':>10}"]
+        faults: list[str] = []
         for model in models.SMALL if self.is_simulated else models.FULL:
-            with tempfile.TemporaryDirectory() as folder:
-                rows.append(self.time_model(model, Path(folder)))
+            try:
+                with tempfile.TemporaryDirectory() as folder:
+                    rows.append(self.time_model(model, Path(folder), faults))
+            except (CheckError, RuntimeError) as error:  # The second is PyTorch's.
+                faults.append(f"{model.name}: {error}")
+        if faults:
+            raise CheckError("\n".join([*faults, *rows]))
         note = "\n(the simulated device is no GPU, and its times mean nothing)"
         return "\n".join(rows) + (note if self.is_simulated else "")
 
-    def time_model(self, model: models.Model, folder: Path) -> str:
-        """Each time includes copying the input in and the result out."""
+    def time_model(self, model: models.Model, folder: Path, faults: list[str]) -> str:
+        """Each time includes copying the input in and the result out. Mismatches join `faults`."""
         x = np.random.default_rng(0).standard_normal(model.input_shape, dtype=np.float32)
         np.save(folder / "x.npy", x)
         writer = GraphWriter()
@@ -110,7 +120,7 @@ class Checker:
             # Tight enough to fail if TF32 were in use.
             if not np.allclose(result, want, rtol=1e-4, atol=2e-5 * np.abs(want).max()):
                 error = np.abs(result - want).max()
-                raise CheckError(f"{model.name}: {name} differs from the CPU by up to {error}")
+                faults.append(f"{model.name}: {name} differs from the CPU by up to {error}")
         peer_ms = f"{peer[1]:.3f}" if peer else "absent"
         return f"{model.name:24}{gpu_ms:10.3f}{peer_ms:>10}{cpu_ms:10.3f}"
 

@@ -26,6 +26,10 @@ def type_attr(dtype: int) -> bytes:
     return number(6, dtype)
 
 
+def window_attr(side: int) -> bytes:
+    return nested(1, b"".join(number(3, size) for size in (1, side, side, 1)))
+
+
 class GraphWriter:
     """A models.Ops whose tensors are the names of nodes."""
 
@@ -59,8 +63,9 @@ class GraphWriter:
         return self.const(np.array(values, dtype=np.int32))
 
     def slide(self, op: str, x: str, kernel: Array, bias: Array, stride: int) -> str:
-        strides = nested(1, b"".join(number(3, step) for step in (1, stride, stride, 1)))
-        y = self.op(op, x, self.const(kernel), strides=strides, padding=nested(2, b"SAME"))
+        y = self.op(
+            op, x, self.const(kernel), strides=window_attr(stride), padding=nested(2, b"SAME")
+        )
         return self.op("BiasAdd", y, self.const(bias))
 
     def conv(self, x: str, kernel: Array, bias: Array, stride: int) -> str:
@@ -83,6 +88,26 @@ class GraphWriter:
 
     def softmax(self, x: str) -> str:
         return self.op("Softmax", x)
+
+    def scalar(self, value: float) -> str:
+        return self.const(np.array(value, dtype=np.float32))
+
+    def gelu(self, x: str) -> str:
+        erf = self.op("Erf", self.op("Mul", x, self.scalar(0.5**0.5)))
+        return self.op("Mul", self.op("Mul", x, self.scalar(0.5)), self.add(erf, self.scalar(1)))
+
+    def layer_norm(self, x: str, scale: Array, shift: Array) -> str:
+        def mean(values: str) -> str:
+            return self.op("Mean", values, self.ints([1]), keep_dims=number(5, 1))
+
+        centred = self.op("Sub", x, mean(x))
+        factor = self.op("Rsqrt", self.add(mean(self.op("Square", centred)), self.scalar(1e-5)))
+        scaled = self.op("Mul", self.op("Mul", centred, factor), self.const(scale))
+        return self.add(scaled, self.const(shift))
+
+    def max_pool(self, x: str) -> str:
+        same = nested(2, b"SAME")
+        return self.op("MaxPool", x, ksize=window_attr(3), strides=window_attr(2), padding=same)
 
     def mean(self, x: str, axes: Sequence[int]) -> str:
         return self.op("Mean", x, self.ints(axes))

@@ -63,6 +63,17 @@ class TorchOps:
     def softmax(self, x: Lazy) -> Lazy:
         return lazily(lambda t: t.softmax(-1), x)
 
+    def gelu(self, x: Lazy) -> Lazy:
+        return lazily(self.torch.nn.functional.gelu, x)
+
+    def layer_norm(self, x: Lazy, scale: Array, shift: Array) -> Lazy:
+        w, b = self.upload(scale), self.upload(shift)
+        return lazily(lambda t: self.torch.layer_norm(t, scale.shape, w, b), x)
+
+    def max_pool(self, x: Lazy) -> Lazy:
+        pool = self.torch.max_pool2d
+        return lazily(lambda t: pool(t.permute(0, 3, 1, 2), 3, 2, 1).permute(0, 2, 3, 1), x)
+
     def mean(self, x: Lazy, axes: Sequence[int]) -> Lazy:
         return lazily(lambda t: t.mean(axes), x)
 

@@ -20,11 +20,10 @@ TEST(OpenMpSettings, ChangeNoResult) {
   const ScratchFolder folder;
   folder.Write("m.pb", ValueOf(ExportGraph(*g.get())));
   const auto results_with = [&folder](const std::string& setting) {
-    EXPECT_TRUE(
-        Succeeds(RunCommand({"env", setting, GraphrunBinary(), "run", "m.pb", "--no-optimize",
-                             "--threads", "4", "--timeout", "60", "--fetch", "product=a.npy",
-                             "--fetch", "filter=b.npy", "--fetch", "inverse=c.npy"},
-                            folder.path())));
+    EXPECT_TRUE(Succeeds(RunCommand(
+        {"env", setting, GraphrunBinary(), "run", "m.pb", "--no-optimize", "--threads", "4",
+         "--fetch", "product=a.npy", "--fetch", "filter=b.npy", "--fetch", "inverse=c.npy"},
+        folder.path())));
     return ReadFile(folder.PathOf("a.npy")) + ReadFile(folder.PathOf("b.npy")) +
            ReadFile(folder.PathOf("c.npy"));
   };

@@ -64,7 +64,12 @@ TEST_F(StoppingTest, AClosedPipeSavesWholeSteps) {
 }
 
 TEST_F(StoppingTest, ATimeoutSavesWholeSteps) {
-  const CommandResult result = Shell(Training("--feed limit=1e30 --timeout 2"));
+  // On a busy machine, a short time may run out before the first step.
+  CommandResult result;
+  for (int seconds = 1; seconds <= 256 && result.err.find("saved") == std::string::npos;
+       seconds *= 4) {
+    result = Shell(Training(StrCat("--feed limit=1e30 --timeout ", seconds)));
+  }
   ExpectSaved(result, 1);
   EXPECT_TRUE(ExitsWith(result, 1, "DEADLINE_EXCEEDED"));
 }

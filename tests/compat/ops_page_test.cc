@@ -10,7 +10,6 @@
 #include "runtime/registry/kernel_registry.h"
 #include "runtime/registry/lowered_trait.h"
 #include "runtime/registry/op.h"
-#include "runtime/registry/op_traits.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_tensors.h"
 
@@ -88,18 +87,7 @@ std::string KernelsText(const OpDef& op, std::string_view device) {
   return DtypesText(all);
 }
 
-// These register no gradient: runtime/gradients/ differentiates the functions or the loop instead.
-bool IsDifferentiatedByItsBody(const RegisteredOp& op) {
-  const ControlFlow* role = op.trait<ControlFlow>();
-  if (role != nullptr) {
-    return *role == ControlFlow::kEnter || *role == ControlFlow::kExit ||
-           *role == ControlFlow::kNextIteration;
-  }
-  return op.trait<FunctionUse>() != nullptr || op.def.name == "SymbolicGradient";
-}
-
 std::string GradientText(const OpDef& op) {
-  if (IsDifferentiatedByItsBody(*ValueOf(FindOp(op.name)))) return "yes";
   constexpr const char* kGradients[] = {"", "none", "yes"};
   return kGradients[static_cast<int>(ValueOf(SupportOf(op.name)).gradient)];
 }

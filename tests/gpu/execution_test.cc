@@ -105,6 +105,27 @@ TEST_F(OnGpu, AnIndexOutOfRangeFailsTheRunAndNamesItsNode) {
                 Vector<float>({2}));
 }
 
+TEST_F(OnGpu, AnIndexOutOfRangeChangesNoVariable) {
+  const std::string indices = s.Vec({1, 7});
+  const std::string v = s.g.Variable("v", {2});
+  s.g.Add("init", "Assign", {v, s.g.Const(Vector<float>({5, 6}))});
+  s.g.Add("update", "AssignAdd", {v, s.g.Add("pick", "Gather", {s.g.Const(Iota({3})), indices})});
+  Session session(s.g.get(), kOnGpu);
+  ASSERT_TRUE(IsOk(session.Run({}, {}, {"init"}).status()));
+  EXPECT_ERROR(session.Run(s.feeds, {}, {"update"}).status(), InvalidArgument, "node 'pick'");
+  EXPECT_TENSOR(ValueOf(session.Run({}, {v}))[0], Vector<float>({5, 6}));
+}
+
+TEST_F(OnGpu, AGpuThatIsNotThereIsNamed) {
+  SessionOptions options;
+  EXPECT_ERROR(ChooseDevice("gpu:-1", &options), InvalidArgument, "not 'gpu:-1'");
+  s.Check("Abs", {s.X({2})});
+  ASSERT_TRUE(IsOk(ChooseDevice("gpu:0", &options)));
+  EXPECT_TRUE(IsOk(s.Run(options).status()));
+  ASSERT_TRUE(IsOk(ChooseDevice("gpu:99", &options)));
+  EXPECT_ERROR(s.Run(options).status(), Unavailable, "there is no gpu:99");
+}
+
 TEST_F(OnGpu, ALabelOutOfRangeFailsTheRun) {
   s.Check("SparseSoftmaxCrossEntropyWithLogits", {s.X({2, 3}), s.Vec({0, -1})});
   EXPECT_ERROR(s.Run(kOnGpu).status(), InvalidArgument, "index -1 is not in [0, 3)");

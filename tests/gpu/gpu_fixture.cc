@@ -30,6 +30,13 @@ class BackendEnvironment final : public ::testing::Environment {
 [[maybe_unused]] const auto* const kBackendEnvironment =
     ::testing::AddGlobalTestEnvironment(new BackendEnvironment);
 
+// For the 16-bit types, that is one step between their values.
+double ToleranceFor(DataType dtype) {
+  if (dtype == DT_HALF) return 0x1p-10;
+  if (dtype == DT_BFLOAT16) return 0x1p-7;
+  return dtype == DT_FLOAT ? 1e-4 : 1e-11;
+}
+
 }  // namespace
 
 const gpu::SimCounts* SimCounts() { return loaded_sim_counts; }
@@ -112,7 +119,7 @@ void ExpectSameAsOnCpu(const Scene& scene) {
     const auto got = scene.Run({.threads = 1, .optimize = optimize, .device = DeviceKind::kGpu});
     ASSERT_EQ(got.status().code(), want.status().code()) << got.status() << "\n" << want.status();
     for (size_t i = 0; want.ok() && i < want->size(); ++i) {
-      EXPECT_TENSOR((*got)[i], (*want)[i], (*want)[i].dtype() == DT_FLOAT ? 1e-4 : 1e-11)
+      EXPECT_TENSOR((*got)[i], (*want)[i], ToleranceFor((*want)[i].dtype()))
           << (i < scene.fetches.size() ? scene.fetches[i] : "a variable");
     }
   }

@@ -78,7 +78,8 @@ const TwinCase kSameShape("SameShape", [](Scene& s) {
 
 const TwinCase kCast("Cast", [](Scene& s) {
   const std::string x = s.X({20}, 0, 200);
-  for (const DataType other : {DT_FLOAT, DT_DOUBLE, DT_BOOL, DT_UINT8, DT_INT32, DT_INT64}) {
+  for (const DataType other :
+       {DT_FLOAT, DT_DOUBLE, DT_HALF, DT_BFLOAT16, DT_BOOL, DT_UINT8, DT_INT32, DT_INT64}) {
     const std::string cast = s.Check("Cast", {x}, {{"DstT", other}, {"Truncate", s.Flip()}});
     s.Check("Cast", {cast}, {{"DstT", s.dtype}});
     s.Check("Cast", {Specials(s, {6})}, {{"DstT", other}});
@@ -146,6 +147,42 @@ const TwinCase kProducts("Products", [](Scene& s) {
   product("BatchMatMul", batch, batch);
   product("BatchMatMulV2", batch, {});
   product("BatchMatMulV2", BroadcastableTo(s, batch), BroadcastableTo(s, batch));
+});
+
+const TwinCase kEinsum("Einsum", [](Scene& s) {
+  const int64_t i = s.Size(1, 4);
+  const int64_t j = s.Size(0, 40);
+  const int64_t k = s.Size(1, 5);
+  const auto check = [&s](const char* equation, const Names& operands) {
+    s.Check("Einsum", operands, {{"equation", equation}});
+  };
+  check("bij,bjk->bik", {s.X({2, i, j}), s.X({2, j, k})});
+  check("jbi,bkj->kib", {s.X({j, 2, i}), s.X({2, k, j})});
+  check("...ji,...kj->...ik", {s.X({3, 1, j, i}), s.X({2, k, j})});
+  check("iij,kl->li", {s.X({i, i, j}), s.X({k, 3})});
+  check("ij->ii", {s.X({i, j})});
+  s.Check("BatchMatMulV3", {s.X({2, j, i}), s.X({j, k})}, {{"Tout", s.dtype}, {"adj_x", true}});
+});
+
+const TwinCase kLongRows("LongRows", [](Scene& s) {
+  const std::string x = s.X({s.Size(1, 3), s.Size(1000, 1100)});
+  s.Check("Softmax", {x});
+  s.Check("Max", {x, s.Int(1)});
+  s.Check("ArgMin", {x, s.Int(1)});
+});
+
+const TwinCase kRandom("Random", [](Scene& s) {
+  const std::string shape = s.Vec({s.Size(0, 3), s.Size(1, 9)});
+  const std::string key = s.Feed(Vector<uint64>({s.random()}));
+  const std::string counter = s.Feed(Vector<uint64>({s.random(), 3}));
+  for (const char* op : {"RandomUniform", "RandomStandardNormal", "TruncatedNormal"}) {
+    s.Check(op, {shape}, {{"dtype", s.dtype}, {"seed", s.Size(1, 99)}});
+  }
+  for (const char* op :
+       {"StatelessRandomUniform", "StatelessRandomNormal", "StatelessTruncatedNormal"}) {
+    s.Check(op, {shape, s.Vec({s.Size(0, 99), 7})}, {{"dtype", s.dtype}});
+    s.Check(StrCat(op, "V2"), {shape, key, counter, s.Int(1)}, {{"dtype", s.dtype}});
+  }
 });
 
 }  // namespace

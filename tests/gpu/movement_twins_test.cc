@@ -56,6 +56,30 @@ const TwinCase kGathers("Gathers", [](Scene& s) {
           {{"dtype", s.dtype}, {"batch_dims", s.Size(0, 1)}});
 });
 
+const TwinCase kTransposes("TransposesInTiles", [](Scene& s) {
+  const std::string x = s.X({s.Size(1, 3), s.Size(14, 70), s.Size(1, 2), s.Size(14, 70)});
+  Ints order = {0, 1, 2, 3};
+  std::ranges::shuffle(order, s.random);
+  s.Check("Transpose", {x, s.Vec(order)});
+  s.Check("Transpose", {x, s.Vec({2, 3, 0, 1})});
+});
+
+const TwinCase kIndexing("Indexing", [](Scene& s) {
+  const int64_t run = s.Size(0, 4);
+  const std::string x = s.X({3, 4, run});
+  s.Check("GatherNd", {x, s.Table({3, 2}, {s.Size(0, 2), s.Size(0, 3), 2, 3, 0, 1})});
+  s.Check("GatherNd", {x, s.Table({2, 1}, {s.Size(-2, 4), 1})}, {{"bad_indices_policy", "IGNORE"}});
+  s.Check("GatherNd", {x, s.Table({2, 0}, {})});
+  const std::string ids = s.Table({3, 4}, {0, 1, 1, s.Size(-2, 4), 4, 4, 4, 0, -1, 2, 1, 0});
+  s.Check("UnsortedSegmentSum", {x, ids, s.Int(5)});
+  s.Check("OneHot", {ids, s.Int(static_cast<int>(s.Size(0, 4))), s.X({}), s.X({})},
+          {{"axis", s.Size(-1, 2)}});
+  s.Check("TensorStridedSliceUpdate",
+          {x, s.Vec({s.Size(0, 1), 3}), s.Vec({3, 0}), s.Vec({2, -2}), s.X({run})});
+  s.Check("TensorStridedSliceUpdate",
+          {s.g.Op("Neg", {x}), s.Vec({1}), s.Vec({2}), s.Vec({1}), s.X({1, 4, run})});
+});
+
 const TwinCase kForwarding("Forwarding", [](Scene& s) {
   const std::string x = s.g.Op("Neg", {s.X({s.Size(0, 3), 1, 4})});
   for (const char* op :

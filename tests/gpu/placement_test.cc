@@ -35,14 +35,14 @@ class Placing : public ::testing::Test {
 
 TEST_F(Placing, CopiesOnlyFeedsInAndFetchesOut) {
   s.Check("Exp", {s.g.Op("Mul", {s.g.Op("Neg", {x}), s.Const({4})})});
-  EXPECT_EQ(Steps(), "CopyToDevice Neg Mul Exp CopyToHost");
+  EXPECT_EQ(Steps(), "CopyToDevice _FusedElementwise CopyToHost");
   EXPECT_EQ(Steps({}), "cpu:_FusedElementwise");
 }
 
-TEST_F(Placing, AFusionWithoutAGpuKernelIsUndoneOnlyOnTheGpu) {
+TEST_F(Placing, AFusionKeepsTheDeviceThatItsNodesAskFor) {
   const std::string staying = On("/cpu:0", s.g.Op("Sin", {On("/cpu:0", s.g.Op("Cos", {x}))}));
   s.Check("Exp", {s.g.Op("Neg", {staying})});
-  EXPECT_EQ(Steps(), "cpu:_FusedElementwise CopyToDevice Neg Exp CopyToHost");
+  EXPECT_EQ(Steps(), "cpu:_FusedElementwise CopyToDevice _FusedElementwise CopyToHost");
   ExpectSameAsOnCpu(s);
 }
 
@@ -60,8 +60,8 @@ TEST_F(Placing, CopiesATensorOnceInEachDirection) {
   const std::string sum = OnlyOnCpu(y);
   s.Check("Mul", {s.g.Op("Sub", {sum, x}), OnlyOnCpu(y, {{"reverse", true}})});
   EXPECT_EQ(Steps(),
-            "CopyToDevice Add CopyToHost cpu:Cumsum CopyToDevice Sub cpu:Cumsum CopyToDevice Mul "
-            "CopyToHost");
+            "CopyToDevice Add CopyToHost cpu:Cumsum cpu:Cumsum CopyToDevice CopyToDevice "
+            "_FusedElementwise CopyToHost");
   EXPECT_EQ(WhyOnCpu(sum), "no GPU kernel for Cumsum with T=float, Tidx=int32");
   ExpectSameAsOnCpu(s);
 }

@@ -8,12 +8,19 @@ namespace graphrun::test {
 namespace {
 
 constexpr unsigned kSeeds = 12;
+constexpr unsigned kFloat16Seeds = 4;
 
 struct Definition {
+  DataType TypeFor(unsigned seed) const {
+    if (seed >= kSeeds) return seed % 2 == 0 ? DT_HALF : DT_BFLOAT16;
+    return types != TwinCase::kFloatOnly && seed % 3 == 2 ? DT_DOUBLE : DT_FLOAT;
+  }
+
   void ForEachScene(const std::function<void(const Scene&)>& visit) const {
-    for (unsigned seed = 0; seed < kSeeds; ++seed) {
+    for (unsigned seed = 0; seed < kSeeds + (types == TwinCase::kAllFloats ? kFloat16Seeds : 0);
+         ++seed) {
       SCOPED_TRACE(StrCat("seed ", seed));
-      Scene scene(types == TwinCase::kFloatAndDouble && seed % 3 == 2 ? DT_DOUBLE : DT_FLOAT, seed);
+      Scene scene(TypeFor(seed), seed);
       build(scene);
       visit(scene);
     }

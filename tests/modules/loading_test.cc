@@ -38,7 +38,8 @@ TEST(ModulesTest, OneThatIsMissingIsNamed) {
 TEST(ModulesTest, AForestIsNotFrozenWithoutItsTrees) {
   const ScratchFolder folder;
   const std::string model = SourcePath("testdata/modules/forest/keras_sets/model");
-  EXPECT_TRUE(ExitsWith(RunGraphrun({"freeze", model, "-o", "frozen.pb"}, folder.path()), 1, "needs files of the model"));
+  EXPECT_TRUE(ExitsWith(RunGraphrun({"freeze", model, "-o", "frozen.pb"}, folder.path()), 1,
+                        "needs files of the model"));
   EXPECT_TRUE(folder.List().empty());
 }
 

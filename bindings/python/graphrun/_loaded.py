@@ -65,7 +65,7 @@ def reopen(
 ) -> Loaded:
     """Pickles name this function. Those of 0.1.0 have a checkpoint in place of `saved`.
 
-    They have no `precision`, `as_of` or `check_numerics` either.
+    They lack the later options too.
     """
     _plugins.load_again(plugins)
     folder = tempfile.TemporaryDirectory(prefix="graphrun-")
@@ -74,7 +74,7 @@ def reopen(
         Path(folder.name, relative).write_bytes(content)
     checkpoint = options["checkpoint"] and f"{folder.name}/checkpoint/{options['checkpoint']}"
     state = move_assets(*saved, f"{folder.name}/model/assets/") if saved else None
-    defaults = {"precision": "", "as_of": "", "check_numerics": False}
+    defaults = {"precision": "", "as_of": "", "check_numerics": False, "allow_tf32": False}
     options = defaults | options | {"checkpoint": checkpoint}
     loaded = open_model(f"{folder.name}/model/{name}", options, state)
     loaded.folder = folder

@@ -6,6 +6,7 @@ import copy
 import functools
 import numbers
 import os
+import re
 import types
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
@@ -31,10 +32,15 @@ def _names(what: str, items: Any) -> list[str]:
 
 
 def _session_options(
-    threads: int, optimize: bool, device: str, precision: Precision | None, as_of: str | None
+    threads: int,
+    optimize: bool,
+    device: str,
+    allow_tf32: bool,
+    precision: Precision | None,
+    as_of: str | None,
 ) -> dict[str, Any]:
-    if device not in ("cpu", "gpu"):
-        raise ArgumentError(f"device: expected 'cpu' or 'gpu', found {what_is(device)}")
+    if not re.fullmatch(r"cpu|gpu(:\d+)?", str(device)):
+        raise ArgumentError(f"device: expected 'cpu' or 'gpu', or 'gpu:N', found {what_is(device)}")
     if not 0 <= expect("threads", threads, numbers.Integral, "a whole number") < 2**31:
         raise ArgumentError(f"threads: expected a number from 0, found {threads}")
     if as_of is not None and not isinstance(as_of, str):
@@ -43,6 +49,7 @@ def _session_options(
         "threads": int(threads),
         "optimize": bool(optimize),
         "device": device,
+        "allow_tf32": bool(allow_tf32),
         "precision": expect("precision", precision or "", str, "the name of a dtype"),
         "as_of": as_of or "",
         "check_numerics": False,
@@ -66,13 +73,14 @@ class Model:
         *,
         threads: int = 0,
         optimize: bool = True,
-        device: Literal["cpu", "gpu"] = "cpu",
+        device: str = "cpu",
+        allow_tf32: bool = False,
         precision: Precision | None = None,
         as_of: str | None = None,
     ) -> None:
         """Runs the graph as it is now. `load` gives the model of a file."""
         expect("graph", graph, Graph, "a graphrun.Graph, as graphrun.load takes a path")
-        options = _session_options(threads, optimize, device, precision, as_of)
+        options = _session_options(threads, optimize, device, allow_tf32, precision, as_of)
         self._adopt(Loaded(_native.Model(graph._handle, options), options))
 
     def _adopt(self, loaded: Loaded) -> Model:
@@ -253,7 +261,8 @@ def load(
     checkpoint: PathLike | None = None,
     threads: int = 0,
     optimize: bool = True,
-    device: Literal["cpu", "gpu"] = "cpu",
+    device: str = "cpu",
+    allow_tf32: bool = False,
     precision: Precision | None = None,
     as_of: str | None = None,
     check_numerics: bool = False,
@@ -268,7 +277,7 @@ def load(
     release of TensorFlow whose answers to give, such as "1.14" or "producer". With
     `check_numerics`, a run fails where it first makes a NaN or an infinity.
     """
-    options = _session_options(threads, optimize, device, precision, as_of) | {
+    options = _session_options(threads, optimize, device, allow_tf32, precision, as_of) | {
         "check_numerics": bool(check_numerics),
         "signature": expect("signature", signature, str, "a name"),
         "tags": None if tags is None else [expect("tags", t, str, "a name") for t in each(tags)],

@@ -8,15 +8,17 @@ namespace graphrun::python {
 namespace {
 
 SessionOptions OptionsOf(const nb::dict& options) {
-  return {.threads = nb::cast<int>(options["threads"]),
-          .optimize = nb::cast<bool>(options["optimize"]),
-          .files = WithEnvironmentFiles(
-              {nb::cast<Names>(options["readable"]), nb::cast<Names>(options["writable"])}),
-          .device = nb::cast<std::string>(options["device"]) == "gpu" ? DeviceKind::kGpu
-                                                                      : DeviceKind::kCpu,
-          .precision = OrThrow(PrecisionNamed(nb::cast<std::string>(options["precision"]))),
-          .as_of = nb::cast<std::string>(options["as_of"]),
-          .check_numerics = nb::cast<bool>(options["check_numerics"])};
+  SessionOptions session{
+      .threads = nb::cast<int>(options["threads"]),
+      .optimize = nb::cast<bool>(options["optimize"]),
+      .files = WithEnvironmentFiles(
+          {nb::cast<Names>(options["readable"]), nb::cast<Names>(options["writable"])}),
+      .allow_tf32 = nb::cast<bool>(options["allow_tf32"]),
+      .precision = OrThrow(PrecisionNamed(nb::cast<std::string>(options["precision"]))),
+      .as_of = nb::cast<std::string>(options["as_of"]),
+      .check_numerics = nb::cast<bool>(options["check_numerics"])};
+  OrThrow(ChooseDevice(nb::cast<std::string>(options["device"]), &session));
+  return session;
 }
 
 // The model, its contents, its graph's file, whether it has assets, and the warnings. A `state`

@@ -43,7 +43,7 @@ std::shared_ptr<T> Create(cudnnStatus_t (*create)(T**), cudnnStatus_t (*destroy)
 // The descriptors of one convolution, and the algorithm for it.
 class Dnn::Prepared {
  public:
-  Prepared(cudnnHandle_t handle, const Convolution& c, bool allow_tf32) : result_(c.result) {
+  Prepared(cudnnHandle_t handle, const Convolution& c) : result_(c.result) {
     const auto& [rows, columns] = c.axes;
     CALL_CUDNN(cudnnSetTensor4dDescriptor, x_.get(), CUDNN_TENSOR_NHWC, CUDNN_DATA_FLOAT, c.batch,
                c.in_channels, rows.input, columns.input);
@@ -57,7 +57,7 @@ class Dnn::Prepared {
     CALL_CUDNN(cudnnSetConvolutionGroupCount, window_.get(), c.groups);
     // Unlike cuBLAS, cuDNN uses TF32 by default.
     CALL_CUDNN(cudnnSetConvolutionMathType, window_.get(),
-               allow_tf32 ? CUDNN_DEFAULT_MATH : CUDNN_FMA_MATH);
+               c.may_use_tf32 ? CUDNN_DEFAULT_MATH : CUDNN_FMA_MATH);
     ChooseAlgorithm(handle);
   }
 
@@ -138,18 +138,17 @@ class Dnn::Prepared {
   size_t workspace_bytes_ = 0;
 };
 
-Dnn::Dnn(Gpu* gpu, bool allow_tf32) : gpu_(gpu), allow_tf32_(allow_tf32), handle_(NEW_CUDNN()) {
-  CALL_CUDNN(cudnnSetStream, handle_.get(), static_cast<cudaStream_t>(gpu->stream()));
-}
+Dnn::Dnn(Gpu* gpu) : gpu_(gpu), handle_(NEW_CUDNN()) {}
 
 void Dnn::Convolve(const Convolution& convolution, float* input, float* filter, float* output) {
   if (prepared_.size() > kMaxPrepared) prepared_.clear();  // Shapes that keep changing.
   std::shared_ptr<const Prepared>& prepared = prepared_[convolution];
   if (prepared == nullptr) {
-    prepared = std::make_shared<Prepared>(handle_.get(), convolution, allow_tf32_);
+    prepared = std::make_shared<Prepared>(handle_.get(), convolution);
   }
   const Tensor workspace =
       OrThrow(AllocateIn(gpu_, DT_UINT8, {static_cast<int64_t>(prepared->workspace_bytes())}));
+  CALL_CUDNN(cudnnSetStream, handle_.get(), static_cast<cudaStream_t>(gpu_->stream()));
   prepared->Run(handle_.get(), input, filter, output, workspace.data());
 }
 

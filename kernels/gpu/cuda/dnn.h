@@ -14,7 +14,7 @@ namespace graphrun::gpu {
 // Not thread-safe. Errors are thrown.
 class Dnn {
  public:
-  Dnn(Gpu* gpu, bool allow_tf32);
+  explicit Dnn(Gpu* gpu);
 
   void Convolve(const Convolution& convolution, float* input, float* filter, float* output);
 
@@ -22,7 +22,6 @@ class Dnn {
   class Prepared;
 
   Gpu* gpu_;
-  bool allow_tf32_;
   std::shared_ptr<cudnnContext> handle_;
   std::map<Convolution, std::shared_ptr<const Prepared>> prepared_;
 };

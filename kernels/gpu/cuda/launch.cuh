@@ -1,57 +1,83 @@
-// launch.h for nvcc: a launch is a grid that strides over its indices, and a row has a warp.
+// launch.h for nvcc: a launch is a grid that strides over its indices, and a row has a warp or
+// a block.
 #ifndef GRAPHRUN_KERNELS_GPU_CUDA_LAUNCH_CUH_
 #define GRAPHRUN_KERNELS_GPU_CUDA_LAUNCH_CUH_
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
 
 #include <algorithm>
 #include <cstdint>
 
+#include "kernels/gpu/backend.h"
 #include "kernels/gpu/cuda/cuda_status.h"
 #include "runtime/core/gpu.h"
 
 #define GRAPHRUN_ON_GPU __device__
+#define GRAPHRUN_IN_BLOCK __shared__
 
 namespace graphrun::gpu {
 
-struct Lanes {
-  static constexpr int kCount = 32;
+inline constexpr int kWarpThreads = 32;
+inline constexpr int kBlockThreads = 256;
 
-  __device__ int first() const { return threadIdx.x % kCount; }
+class Lanes {
+ public:
+  __device__ explicit Lanes(int count) : count_(count) {}
+
+  __device__ int first() const { return threadIdx.x & (count_ - 1); }
+  __device__ int count() const { return count_; }
+  __device__ void Meet() const { count_ == kWarpThreads ? __syncwarp() : __syncthreads(); }
 
   template <typename Formula, typename T>
   __device__ T Fold(Formula formula, T value) const {
     constexpr unsigned kAllLanes = 0xffffffff;
-    for (int distance = kCount / 2; distance > 0; distance /= 2) {
+    for (int distance = kWarpThreads / 2; distance > 0; distance /= 2) {
       value = formula(value, __shfl_xor_sync(kAllLanes, value, distance));
     }
+    if (count_ == kWarpThreads) return value;
+    constexpr int kWarps = kBlockThreads / kWarpThreads;
+    __shared__ T of_warp[kWarps];
+    if (threadIdx.x % kWarpThreads == 0) of_warp[threadIdx.x / kWarpThreads] = value;
+    __syncthreads();
+    value = of_warp[0];
+    for (int warp = 1; warp < kWarps; ++warp) value = formula(value, of_warp[warp]);
+    __syncthreads();  // Before the next fold writes.
     return value;
   }
+
+ private:
+  int count_;
 };
 
 namespace launch_internal {
 
-constexpr int kBlockThreads = 256;
 constexpr int64_t kMaxBlocks = 1 << 16;
 
-// `kShare` threads have the same index, and so take the same turns of the loop.
-template <int kShare, typename Body>
-__global__ void __launch_bounds__(kBlockThreads) ForEach(int64_t count, Body body) {
-  const int64_t step = int64_t{gridDim.x} * (kBlockThreads / kShare);
-  for (int64_t i = (int64_t{blockIdx.x} * kBlockThreads + threadIdx.x) / kShare; i < count;
-       i += step) {
-    if constexpr (kShare == 1) {
-      body(i);
+// `share` threads have the same index, and so take the same turns of the loop. Without
+// __grid_constant__, each thread would copy a body whose arrays it indexes.
+template <bool kByRows, typename Body>
+__global__ void __launch_bounds__(kBlockThreads)
+    ForEach(int64_t count, int share, const __grid_constant__ Body body) {
+  const int per_block = kByRows ? kBlockThreads / share : kBlockThreads;
+  const int within_block = kByRows ? threadIdx.x / share : threadIdx.x;
+  for (int64_t i = int64_t{blockIdx.x} * per_block + within_block; i < count;
+       i += int64_t{gridDim.x} * per_block) {
+    if constexpr (kByRows) {
+      body(i, Lanes(share));
     } else {
-      body(i, Lanes());
+      body(i);
     }
   }
 }
 
-template <int kShare, typename Body>
-void Start(Gpu& gpu, int64_t count, Body& body) {
+template <bool kByRows, typename Body>
+void Start(Gpu& gpu, int64_t count, int share, Body& body) {
   if (count == 0) return;
-  const int64_t blocks = std::min((count - 1) / (kBlockThreads / kShare) + 1, kMaxBlocks);
-  void* arguments[] = {&count, &body};
-  OrThrow(GRAPHRUN_CUDA(cudaLaunchKernel, reinterpret_cast<const void*>(&ForEach<kShare, Body>),
+  const int64_t blocks = std::min((count - 1) / (kBlockThreads / share) + 1, kMaxBlocks);
+  const ScopedGpu on_gpu(&gpu);
+  void* arguments[] = {&count, &share, &body};
+  OrThrow(GRAPHRUN_CUDA(cudaLaunchKernel, reinterpret_cast<const void*>(&ForEach<kByRows, Body>),
                         dim3(static_cast<unsigned>(blocks)), dim3(kBlockThreads), arguments, 0,
                         static_cast<cudaStream_t>(gpu.stream())));
 }
@@ -60,15 +86,29 @@ void Start(Gpu& gpu, int64_t count, Body& body) {
 
 template <typename Body>
 void Launch(Gpu& gpu, int64_t count, Body body) {
-  launch_internal::Start<1>(gpu, count, body);
+  launch_internal::Start<false>(gpu, count, 1, body);
 }
 
 template <typename Body>
-void LaunchRows(Gpu& gpu, int64_t count, Body body) {
-  launch_internal::Start<Lanes::kCount>(gpu, count, body);
+void LaunchRows(Gpu& gpu, int64_t count, int64_t length, Body body) {
+  launch_internal::Start<true>(gpu, count, length < kBlockRowLength ? kWarpThreads : kBlockThreads,
+                               body);
 }
 
-__device__ inline void AtomicAdd(float* address, float value) { atomicAdd(address, value); }
+__device__ inline float Widen(DataType dtype, uint16_t bits) {
+  return dtype == DT_HALF ? __half2float(__ushort_as_half(bits))
+                          : __bfloat162float(__ushort_as_bfloat16(bits));
+}
+
+__device__ inline uint16_t Narrow(DataType dtype, float value) {
+  return dtype == DT_HALF ? __half_as_ushort(__float2half_rn(value))
+                          : __bfloat16_as_ushort(__float2bfloat16_rn(value));
+}
+
+template <typename T>
+__device__ void AtomicAdd(T* address, T value) {
+  atomicAdd(address, value);
+}
 
 __device__ inline bool ClaimOnce(int* flag) { return atomicExch(flag, 1) == 0; }
 

@@ -19,7 +19,7 @@ add_dependencies(c_api_test zero_out tensor_pair functions sim_device)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
   add_test(NAME CApi.${name} COMMAND c_api_test /${name}.c)
-  set_tests_properties(CApi.${name} PROPERTIES TIMEOUT 120)
+  set_tests_properties(CApi.${name} PROPERTIES TIMEOUT ${test_timeout})
 endforeach()
 
 # Only the client is instrumented, but AddressSanitizer sees every allocation of the process.
@@ -31,7 +31,7 @@ foreach(property IN ITEMS INCLUDE_DIRECTORIES COMPILE_DEFINITIONS LINK_LIBRARIES
   set_property(TARGET c_api_leak_test PROPERTY ${property} ${value})
 endforeach()
 add_test(NAME CApi.leaks COMMAND c_api_leak_test /plugin_test.c)
-set_tests_properties(CApi.leaks PROPERTIES TIMEOUT 120)
+set_tests_properties(CApi.leaks PROPERTIES TIMEOUT ${test_timeout})
 
 add_test(NAME CApi.exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_exports.sh
                                    $<TARGET_FILE:tensorflow> ${PROJECT_SOURCE_DIR}/bindings/c/include)

@@ -15,6 +15,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "kernels/gpu/host_launch.h"
 #include "runtime/registry/gpu_backend.h"
 #include "tests/gpu/sim_device/stand_ins.h"
@@ -25,6 +26,9 @@ namespace {
 constexpr size_t kSimMemoryBytes = size_t{16} << 30;
 
 SimCounts sim_counts;
+
+using Launches = std::vector<std::function<void()>>;
+thread_local Launches* recorded_launches = nullptr;
 
 void ReportFault(int /*signal*/, siginfo_t* info, void* /*context*/) {
   constexpr std::string_view kMessage =
@@ -40,10 +44,11 @@ class SimDevice final : public Backend {
   ~SimDevice() override { munmap(memory_, kSimMemoryBytes); }
 
   void Enqueue(std::function<void()> work) {
+    if (recorded_launches != nullptr) return recorded_launches->push_back(std::move(work));
     constexpr size_t kMaxQueued = 1024;
     const std::lock_guard lock(mutex_);
     queue_.push_back(std::move(work));
-    if (queue_.size() == kMaxQueued) Drain();
+    if (queue_.size() >= kMaxQueued) Drain();
   }
 
   void* Allocate(size_t bytes) override {
@@ -88,7 +93,22 @@ class SimDevice final : public Backend {
     return OkStatus();
   }
 
+  StatusOr<std::function<Status()>> Record(absl::FunctionRef<Status()> enqueue) override {
+    const auto launches = std::make_shared<Launches>();
+    recorded_launches = launches.get();
+    const absl::Cleanup stop = [] { recorded_launches = nullptr; };
+    TF_RETURN_IF_ERROR(enqueue());
+    return std::function<Status()>([this, launches] {
+      ++sim_counts.replays;
+      Enqueue([launches] {
+        for (const std::function<void()>& launch : *launches) launch();
+      });
+      return OkStatus();
+    });
+  }
+
   void* stream() const override { return nullptr; }
+  bool multiplies_bfloat16() const override { return true; }
 
   Status Multiply(const Gemm& gemm) override {
     TF_RETURN_IF_ERROR(CheckAsCublasWould(gemm));
@@ -117,10 +137,12 @@ class SimDevice final : public Backend {
   std::mutex mutex_;
   size_t used_ = 0;
   std::array<std::vector<char*>, 64> free_;  // By the logarithm of their size.
-  std::vector<std::function<void()>> queue_;
+  Launches queue_;
 };
 
-StatusOr<std::shared_ptr<Gpu>> OpenSimDevice(const GpuOptions& /*options*/) {
+StatusOr<std::shared_ptr<Gpu>> OpenSimDevice(const GpuOptions& options) {
+  if (options.number > 0)
+    return errors::Unavailable("there is no gpu:", options.number, " among 1");
   struct sigaction action {};
   action.sa_sigaction = ReportFault;
   action.sa_flags = SA_SIGINFO | SA_RESETHAND;

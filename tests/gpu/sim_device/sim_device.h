@@ -11,6 +11,7 @@ namespace graphrun::gpu {
 struct SimCounts {
   std::atomic<int64_t> uploads = 0;
   std::atomic<int64_t> downloads = 0;
+  std::atomic<int64_t> replays = 0;
   std::atomic<int64_t> live_bytes = 0;
 };
 

@@ -2,6 +2,9 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <vector>
+
+#include "runtime/core/float16.h"
 
 namespace graphrun::gpu {
 namespace {
@@ -15,7 +18,7 @@ void MultiplyTyped(const Gemm& g) {
     T* const a = const_cast<T*>(static_cast<const T*>(g.a.data)) + matrix * g.a.stride;
     const T* const b = static_cast<const T*>(g.b.data) + matrix * g.b.stride;
     for (int64_t j = 0; j < g.n; ++j) {
-      Vector<T> c(static_cast<T*>(g.c) + matrix * g.c_stride + j * g.m, g.m);
+      Vector<T> c(static_cast<T*>(g.c) + matrix * g.c_stride + j * g.c_leading, g.m);
       c.setZero();
       for (int64_t l = 0; l < g.k; ++l) {
         const T factor = g.b.is_transposed ? b[j + l * g.b.leading] : b[l + j * g.b.leading];
@@ -25,8 +28,21 @@ void MultiplyTyped(const Gemm& g) {
           c += Vector<T>(a + l * g.a.leading, g.m) * factor;
         }
       }
+      for (int64_t i = 0; g.bias != nullptr && i < g.m; ++i) c[i] += g.bias[i];
+      for (int64_t i = 0; g.addend != nullptr && i < g.m; ++i)
+        c[i] += g.addend[matrix * g.c_stride + j * g.c_leading + i];
     }
   }
+}
+
+// Points `operand` to the floats that it returns.
+std::vector<float> Widened(Gemm::Operand* operand, int rows, int columns, int count) {
+  if (operand->is_transposed) std::swap(rows, columns);
+  std::vector<float> values((count - 1) * operand->stride +
+                            int64_t{columns - 1} * operand->leading + rows);
+  WidenToFloat(DT_BFLOAT16, operand->data, values.data(), std::ssize(values));
+  operand->data = values.data();
+  return values;
 }
 
 // Calls `visit(input_pixel, tap)` for the taps of an output pixel that lie inside the input.
@@ -51,12 +67,18 @@ void ForEachTap(const Convolution& c, int64_t pixel, Visit visit) {
 Status CheckAsCublasWould(const Gemm& g) {
   const bool is_valid = std::min({g.m, g.n, g.k, g.count}) > 0 &&
                         g.a.leading >= (g.a.is_transposed ? g.k : g.m) &&
-                        g.b.leading >= (g.b.is_transposed ? g.n : g.k) &&
-                        (g.count == 1 || g.c_stride >= int64_t{g.m} * g.n);
+                        g.b.leading >= (g.b.is_transposed ? g.n : g.k) && g.c_leading >= g.m &&
+                        (g.count == 1 || g.c_stride >= g.m);
   return is_valid ? OkStatus() : errors::Internal("cuBLAS would refuse this product");
 }
 
 void MultiplyOnHost(const Gemm& gemm) {
+  if (gemm.has_bfloat16_operands) {
+    Gemm wide = gemm;
+    const std::vector<float> a = Widened(&wide.a, gemm.m, gemm.k, gemm.count);
+    const std::vector<float> b = Widened(&wide.b, gemm.k, gemm.n, gemm.count);
+    return MultiplyTyped<float>(wide);
+  }
   (gemm.dtype == DT_FLOAT ? MultiplyTyped<float> : MultiplyTyped<double>)(gemm);
 }
 

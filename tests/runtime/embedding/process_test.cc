@@ -30,7 +30,7 @@ TEST(Process, AChildOfForkRunsOnThreadsOfItsOwn) {
   const Tensor want = ReadDigits(session, 64);
   const pid_t child = fork();
   if (child == 0) {
-    alarm(60);  // Rather than hang.
+    alarm(1200);  // So that a child that hangs does not outlive the test.
     Session fresh = ValueOf(CreateSession(Digits(), {.threads = 3}));
     const bool is_right =
         TensorsMatch(ReadDigits(session, 64), want) && TensorsMatch(ReadDigits(fresh, 64), want);

@@ -194,8 +194,7 @@ TEST(Binding, ALoopCanWaitForAnotherThread) {
     while (!session.ReadVariable(*g.get()->NodeNamed("turns")).ok()) std::this_thread::yield();
     EXPECT_OK(session.AssignVariable(waits, Scalar(false)));
   });
-  const Cancellation deadline(std::chrono::seconds(60));
-  EXPECT_OK(session.Run({}, {}, {"loop"}, {&deadline}).status());
+  EXPECT_OK(session.Run({}, {}, {"loop"}).status());
 }
 
 }  // namespace

@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Cross-builds for 64-bit Arm in build-arm/, and runs the tests under qemu-user. See docs/testing.md.
+#
+#   scripts/check_arm.sh [build] [test]
+#
+# Afterwards build-arm/graphrun runs the Arm program, so any script can be given it.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+build=$PWD/build-arm
+sysroot=$build/sysroot
+
+make_sysroot() {
+  local libraries link
+  libraries=$(scripts/install_packages.sh --list build | grep -E -- '-dev$|^lib' | paste -sd,)
+  rm -rf "$sysroot.part"
+  mmdebstrap --variant=extract --architectures=arm64 --include="libstdc++-12-dev,$libraries" \
+    bookworm "$sysroot.part"
+  # An absolute link would lead out of it. Debian chooses OpenBLAS by one that only installing makes.
+  find "$sysroot.part" -type l -lname '/*' | while read -r link; do
+    ln -sfnr "$sysroot.part$(readlink "$link")" "$link"
+  done
+  ln -sr "$sysroot.part"/usr/lib/aarch64-linux-gnu/{openblas-pthread/libopenblas.so.0,}
+  mv "$sysroot.part" "$sysroot"
+}
+
+step_build() {
+  scripts/install_packages.sh build arm
+  mkdir -p "$build"
+  [[ -d $sysroot ]] || make_sysroot
+  cmake -S . -B "$build" -G Ninja --log-level=WARNING --toolchain cmake/aarch64.cmake \
+    -DCMAKE_SYSROOT="$sysroot" -DGRAPHRUN_CUDA=OFF -DGRAPHRUN_BUILD_SERVER=OFF
+  [[ ! -e $build/graphrun.arm ]] || mv "$build"/graphrun{.arm,}
+  cmake --build "$build" --parallel "${JOBS:-$(nproc)}"
+  # The tests start the command line as any program, which the kernel cannot do for another processor.
+  mv "$build"/graphrun{,.arm}
+  printf '#!/usr/bin/env bash\nexec qemu-aarch64 -L %q %q "$@"\n' "$sysroot" "$build/graphrun.arm" \
+    >"$build/graphrun"
+  chmod +x "$build/graphrun"
+}
+
+# A process for each program rather than for each test, since the emulator starts slowly.
+step_test() {
+  local program status=0
+  for program in "$build"/tests/{runtime,kernels,gradients,compat,modules,gpu,cli}_test; do
+    echo "== ${program##*/}"
+    qemu-aarch64 -L "$sysroot" "$program" --gtest_brief=1 || status=1
+  done
+  qemu-aarch64 -L "$sysroot" "$build/tests/bindings/c/c_api_test" || status=1
+  return $status
+}
+
+(($# > 0)) || set -- build test
+for step in "$@"; do
+  if ! declare -F "step_$step" >/dev/null; then
+    echo "usage: $0 [build] [test]" >&2
+    exit 2
+  fi
+  "step_$step"
+done
