@@ -1,6 +1,7 @@
 // TensorArray in its three versions, which differ in the type of the handle. The scalar `flow`
 // carries no information: it only orders the ops on one array.
 #include "runtime/registry/common_shape_fns.h"
+#include "runtime/registry/handle_trait.h"
 #include "runtime/registry/op_roles.h"
 
 namespace graphrun {
@@ -72,6 +73,7 @@ template <int kVersion>
 void Handle(OpDefBuilder& op) {
   constexpr const char* kSpecs[] = {"handle: Ref(string)", "handle: string", "handle: resource"};
   op.Input(kSpecs[kVersion - 1]);
+  if (kVersion == 2) op.Trait(trait::TakesStringHandle());
 }
 
 // The GraphDef versions that retired the first and the second forms.

@@ -8,6 +8,7 @@
 #include "runtime/core/name_map.h"
 #include "runtime/graph/names.h"
 #include "runtime/registry/dataset_traits.h"
+#include "runtime/registry/handle_trait.h"
 
 namespace graphrun {
 namespace {
@@ -57,6 +58,7 @@ void Node::SetInfo(NodeInfoPtr info) {
   is_pure_ = is_known() && !runs_functions_ && !info_->registration->def.is_stateful &&
              control_flow_ == ControlFlow::kNone && trait<trait::Placeholder>() == nullptr &&
              trait<trait::UsesDatasets>() == nullptr &&
+             trait<trait::TakesStringHandle>() == nullptr &&
              absl::c_none_of(info_->input_types, RefersToState) &&
              absl::c_none_of(info_->output_types, RefersToState);
 }

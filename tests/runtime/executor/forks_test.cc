@@ -70,6 +70,15 @@ TEST_F(Forks, AControlEdgeKeepsItsStepsInOneLane) {
   EXPECT_EQ(LanesOf(g.Op("Add", {first, g.Op("Cos", {"x", "^" + first})})), Names{});
 }
 
+TEST_F(Forks, AStepOnATensorArrayIsInNoLaneEvenIfItsHandleIsAString) {
+  const std::string array = g.Op("TensorArrayV2", {Index(1)}, {{"dtype", DT_FLOAT}});
+  const std::string first = g.Const(Scalar(0));
+  const std::string flow =
+      g.Op("TensorArrayWriteV2", {array, first, Feed("x", {4}), g.Const(Scalar(0.F))});
+  const std::string read = g.Op("TensorArrayReadV2", {array, first, flow}, {{"dtype", DT_FLOAT}});
+  EXPECT_EQ(LanesOf(g.Op("Add", {read, g.Op("Cos", {flow})})), Names{});
+}
+
 TEST_F(Forks, AStepWithAnEffectIsInNoLane) {
   const std::string first = g.Op("Sin", {Feed("x", {4})});
   const std::string noise = g.Op("RandomUniform", {g.Const(Vector({4}))}, {{"dtype", DT_FLOAT}});
