@@ -52,6 +52,10 @@ ContractionLayout::ContractionLayout(DimsView first, DimsView second, DimsView o
   }
 }
 
+ContractionLayout::ContractionLayout(const AttrMap& attrs)
+    : ContractionLayout(attrs.at("first_axes").ints(), attrs.at("second_axes").ints(),
+                        attrs.at("output_axes").ints()) {}
+
 bool ContractionLayout::AddOperand(int operand, DimsView sizes,
                                    absl::Span<StridedProduct::Axis> axes) const {
   const DimsView positions = positions_[operand];

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/cpu/strided_product.h"
+#include "runtime/registry/attr_value.h"
 
 namespace graphrun {
 
@@ -25,6 +26,9 @@ class ContractionLayout {
 
   // The labels of a ContractionAxes in which one axis is summed over.
   ContractionLayout(DimsView first, DimsView second, DimsView output);
+
+  // That of a _Contraction with these attrs.
+  explicit ContractionLayout(const AttrMap& attrs);
 
   // None for operands that are empty or do not fit, and for an output that is too large.
   std::optional<Axes> For(DimsView first, DimsView second) const;

@@ -9,9 +9,7 @@ namespace {
 class ContractionOp final : public FusedKernel {
  public:
   explicit ContractionOp(OpKernelConstruction* context)
-      : FusedKernel(context),
-        layout_(context->attrs().at("first_axes").ints(), context->attrs().at("second_axes").ints(),
-                context->attrs().at("output_axes").ints()) {}
+      : FusedKernel(context), layout_(context->attrs()) {}
 
  private:
   StatusOr<bool> TryCompute(OpKernelContext* context) override {

@@ -1,5 +1,6 @@
 // Tensors that may be absent, held in a variant scalar. The gradient of an If passes the values of
 // the branch that was taken in them.
+#include "ops/dataset/dataset_parts.h"
 #include "runtime/registry/common_shape_fns.h"
 #include "runtime/registry/placement_traits.h"
 
@@ -29,15 +30,7 @@ REGISTER_OP("OptionalGetValue")
     .Attr("output_types: list(type) >= 1")
     .Attr("output_shapes: list(shape) >= 1")
     .Trait(trait::HandsOnLists{})
-    .SetShapeFn([](InferenceContext* c) {
-      const auto shapes = c->attrs().at("output_shapes").shapes();
-      if (std::ssize(shapes) != c->num_outputs()) {
-        return errors::InvalidArgument("there are ", c->num_outputs(), " output types, but ",
-                                       shapes.size(), " output shapes");
-      }
-      for (int i = 0; i < c->num_outputs(); ++i) c->set_output_shape(i, shapes[i]);
-      return OkStatus();
-    });
+    .SetShapeFn(DeclaredShapes);
 
 }  // namespace
 }  // namespace graphrun
