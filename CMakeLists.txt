@@ -7,6 +7,7 @@ option(GRAPHRUN_BUILD_CLI "Build the command line, which the tests need" ${PROJE
 option(GRAPHRUN_BUILD_SERVER "Build graphrun_server, if its libraries are there" ${PROJECT_IS_TOP_LEVEL})
 option(GRAPHRUN_STANDALONE_CLI "Link the library into the command line, for a quicker start" ON)
 option(GRAPHRUN_INSTALL "Define what is installed and packaged" ${PROJECT_IS_TOP_LEVEL})
+option(GRAPHRUN_SELF_CONTAINED "Build as `make dist` does, which sets this" OFF)
 option(GRAPHRUN_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/compiler.cmake)
@@ -77,8 +78,10 @@ endif()
 set_source_files_properties(${wide_sources} PROPERTIES COMPILE_OPTIONS -fno-trapping-math
                                                        SKIP_PRECOMPILE_HEADERS ON)
 
-include(cmake/static_library.cmake)
-include(cmake/standalone.cmake)
+if(NOT GRAPHRUN_SELF_CONTAINED)
+  include(cmake/static_library.cmake)
+  include(cmake/standalone.cmake)
+endif()
 
 # As a part of another project, these are built only if something asks for them.
 set(on_demand "")
@@ -105,7 +108,9 @@ endforeach()
 
 if(GRAPHRUN_INSTALL)
   include(cmake/install.cmake)
-  if(PROJECT_IS_TOP_LEVEL)
+  if(GRAPHRUN_SELF_CONTAINED)
+    include(cmake/self_contained.cmake)
+  elseif(PROJECT_IS_TOP_LEVEL)
     include(cmake/package.cmake)
   endif()
 endif()

@@ -9,6 +9,7 @@
 #   make demo     installs what is missing, and runs a small model
 #   make install  installs under PREFIX, by default /usr/local
 #   make deb      makes a Debian package in the build folder
+#   make dist     makes an archive and a wheel for any Linux, in dist/ of the build folder
 #   make lint     runs every linter on every file
 #   make format   formats every file
 #   make clean    removes the build folder
@@ -21,7 +22,12 @@ PREFIX ?= /usr/local
 # It applies to a new build folder only, so one that plain CMake made keeps working.
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all configure packages test test-bindings demo installable install deb lint format clean
+# The environment of scripts/environment.yml comes before the system's libraries.
+ifdef GRAPHRUN_USES_CONDA
+export CMAKE_PREFIX_PATH := $(CONDA_PREFIX)
+endif
+
+.PHONY: all configure packages test test-bindings demo installable install deb dist lint format clean
 .PHONY: sanitize sanitize-threads fuzz
 .NOTPARALLEL:
 
@@ -63,6 +69,9 @@ deb: override CMAKE_FLAGS += -DGRAPHRUN_CUDA_FOR_PACKAGES=ON
 deb: installable
 	@scripts/install_packages.sh deb
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+
+dist:
+	@BUILD=$(BUILD) JOBS=$(JOBS) scripts/dist/make.sh $(CMAKE_FLAGS)
 
 lint: packages
 	@BUILD=$(BUILD) scripts/lint.sh

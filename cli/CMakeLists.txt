@@ -17,7 +17,9 @@ target_compile_definitions(graphrun_cli PRIVATE GRAPHRUN_VERSION="${PROJECT_VERS
 
 # What `graphrun config` prints. Of pkg-config's compiler flags it takes only the folders, since nvcc
 # refuses some of the others.
-pkg_check_modules(public REQUIRED ${public_packages})
+if(public_packages)
+  pkg_check_modules(public REQUIRED ${public_packages})
+endif()
 list(REMOVE_ITEM public_INCLUDE_DIRS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
 list(TRANSFORM public_INCLUDE_DIRS PREPEND " -isystem ")
 list(JOIN public_INCLUDE_DIRS "" cflags)

@@ -101,6 +101,9 @@ ExitStatus RunCommandLine(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(33);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 206
+  app.get_formatter()->enable_footer_formatting(false);
+#endif
 
   Command::Action action;
   // Declaring every command's flags would take longer than a small model does to run.

@@ -31,6 +31,9 @@ endforeach()
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 # These are linked in, so their notices go along.
 set(linked_in libwebp libzstd)
+if(GRAPHRUN_SELF_CONTAINED) # Then they are not Debian's.
+  set(linked_in "")
+endif()
 if(GRAPHRUN_STANDALONE_CLI)
   list(APPEND linked_in libabsl libprotobuf libre2 libpng libjpeg62-turbo libgif libfarmhash libxxhash
        libminizip libsnappy zlib1g libhwy)
@@ -44,7 +47,8 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/graphrun)
 install(EXPORT graphrun NAMESPACE graphrun:: FILE graphrun-targets.cmake
         DESTINATION ${package_folder})
 write_basic_package_version_file(graphrun-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/graphrun-config.cmake cmake/plugin.cmake
+configure_file(cmake/graphrun-config.cmake.in graphrun-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/graphrun-config.cmake cmake/plugin.cmake
               ${PROJECT_BINARY_DIR}/graphrun-config-version.cmake DESTINATION ${package_folder})
 
 function(graphrun_install_pkg_config name)
@@ -56,7 +60,7 @@ endfunction()
 graphrun_install_pkg_config(graphrun -lgraphrun)
 
 # A Python wheel goes without the static library.
-if(NOT SKBUILD)
+if(TARGET graphrun_static AND NOT SKBUILD)
   add_dependencies(graphrun_installable graphrun_static)
   install(TARGETS graphrun_static EXPORT graphrun)
   graphrun_install_pkg_config(graphrun-static -l:libgraphrun.a ${static_link_flags})

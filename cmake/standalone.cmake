@@ -18,11 +18,11 @@ function(graphrun_link_standalone target)
   list(TRANSFORM folders REPLACE "^-L" "")
   set(libraries "")
   foreach(flag IN LISTS flags)
-    # The parts of the C library stay shared, and so does libunistring, as its licence asks.
-    if(flag MATCHES "^-l(dl|m|pthread|rt|unistring)$" OR NOT flag MATCHES "^-l(.+)")
+    # The parts of the C library stay shared, and so do GNU's libraries, as their licence asks.
+    if(flag MATCHES "^-l(dl|m|pthread|rt|iconv|unistring)$" OR NOT flag MATCHES "^-l(.+)")
       list(APPEND libraries ${flag})
     else()
-      find_library(STANDALONE_${CMAKE_MATCH_1} NAMES lib${CMAKE_MATCH_1}.a ${CMAKE_MATCH_1}
+      find_library(STANDALONE_${CMAKE_MATCH_1} NAMES lib${CMAKE_MATCH_1}.a ${CMAKE_MATCH_1} NAMES_PER_DIR
                    HINTS ${folders} ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} CMAKE_FIND_ROOT_PATH_BOTH REQUIRED)
       list(APPEND libraries ${STANDALONE_${CMAKE_MATCH_1}})
     endif()

@@ -50,6 +50,10 @@ if(NOT GRAPHRUN_INSTALL)
 endif()
 
 graphrun_link_flags(static_link_flags ${private_libraries})
+if(TARGET utf8_range::utf8_validity) # Since protobuf 22, its inline code calls that and Abseil.
+  pkg_check_modules(protobuf REQUIRED protobuf)
+  list(APPEND static_link_flags ${protobuf_LDFLAGS})
+endif()
 target_include_directories(graphrun_static INTERFACE ${include_folders})
 target_compile_features(graphrun_static INTERFACE cxx_std_17)
 target_link_libraries(graphrun_static INTERFACE ${public_libraries} ${static_link_flags})

@@ -10,6 +10,7 @@
 
 #include "absl/strings/match.h"
 #include "compat/write_graph_def.h"
+#include "runtime/core/protobuf_releases.h"
 #include "runtime/io/atomic_write.h"
 #include "runtime/io/binary_message.h"
 #include "runtime/io/model_kind.h"
@@ -70,7 +71,7 @@ StatusOr<ModelDocument> ModelDocument::Read(const std::string& path, bool skips_
   } else if (LooksLikeMetaGraph(bytes)) {
     document.format_ = GraphFile::Format::kMetaGraph;
   }
-  const protobuf::LogSilencer silence;
+  const ProtobufSilence silence;
   // Arbitrary bytes can pass for a message of unknown fields, so nodes are required.
   if (MergeBinary(bytes, document.ClearedRoot()) && !document.graphs().empty() &&
       document.graphs()[0].graph_def().node_size() > 0) {

@@ -180,11 +180,12 @@ Status OpSet::Write(const std::string& path) const {
       *entry.add_op() = *version;
       if (is_text) {
         std::string line;
-        printer.PrintToString(entry, &line);
+        if (!printer.PrintToString(entry, &line))
+          return errors::Internal("cannot print the op ", name);
         absl::StripTrailingAsciiWhitespace(&line);
         StrAppend(&bytes, line, "\n");
       } else {
-        entry.AppendToString(&bytes);
+        bytes += entry.SerializeAsString();
       }
     }
   }

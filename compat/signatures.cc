@@ -5,6 +5,7 @@
 
 #include "re2/re2.h"
 #include "runtime/core/tensor_encoding.h"
+#include "runtime/core/text_proto.h"
 #include "runtime/graph/export_attr.h"
 #include "runtime/registry/attr_proto.h"
 #include "runtime/registry/op_def_proto.h"
@@ -127,7 +128,7 @@ std::vector<std::string> FaultsOfOpDef(const proto::OpDef& op) {
 std::string ValueText(const proto::AttrValue& value) {
   const StatusOr<AttrValue> outline = DecodeOutline(value);
   return outline.ok() && !value.has_tensor() ? outline->DebugString()
-                                             : StrCat("{ ", value.ShortDebugString(), " }");
+                                             : StrCat("{ ", TextOnOneLine(value), " }");
 }
 
 std::string ArgSpec(const ArgProto& arg) {

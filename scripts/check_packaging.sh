@@ -5,31 +5,19 @@
 #
 # Without arguments it tries all. `fetch` compiles the library again, from the last commit; the others
 # use the build folder that BUILD names, by default build. `deb` needs dpkg-dev and file, and unpacks
-# the package rather than installing it.
+# the package rather than installing it. INSTALLED names an installation of `make dist` for the first
+# three to try instead, which has no static library.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 build=$(realpath "${BUILD:-$root/build}")
+# shellcheck source=scripts/expect.sh
+source "$root/scripts/expect.sh"
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cp -r "$root"/examples/{embed,zero_out,digits/model.pb} "$scratch"
 cd "$scratch"
-prefix=$scratch/prefix
-
-quietly() {
-  "$@" >log 2>&1 || { cat log >&2 && return 1; }
-}
-
-# expect NAME TEXT COMMAND...
-expect() {
-  local output
-  output=$("${@:3}")
-  if [[ $output != *"$2"* ]]; then
-    echo "$1: expected '$2', found '$output'" >&2
-    exit 1
-  fi
-  echo "ok $1"
-}
+prefix=${INSTALLED:-$scratch/prefix}
 
 expect_digit() {
   expect "$1" 'It is a 1.' "${@:2}" model.pb
@@ -43,7 +31,7 @@ expect_zeros() {
 
 # Moving it shows that nothing remembers where it was put.
 install_once() {
-  [[ ! -d $prefix ]] || return 0
+  [[ ! -d $prefix && -z ${INSTALLED:-} ]] || return 0
   quietly cmake --install "$build" --prefix "$scratch/first"
   mv first "$prefix"
 }
@@ -56,14 +44,17 @@ build_project() {
 
 try_cmake() {
   install_once
-  cp -r embed static
-  sed -i 's/PRIVATE graphrun::graphrun/PRIVATE graphrun::static/' static/CMakeLists.txt
-  for project in embed static zero_out; do
+  for project in embed zero_out; do
     build_project $project -DCMAKE_PREFIX_PATH="$prefix"
   done
   expect_digit find_package embed/build/read_digit
-  expect_digit 'find_package, static' static/build/read_digit
   expect_zeros graphrun_add_plugin "$prefix/bin/graphrun" zero_out/build/zero_out.so
+  [[ -z ${INSTALLED:-} ]] || return 0
+  mkdir static
+  cp embed/read_digit.cc static
+  sed 's/PRIVATE graphrun::graphrun/PRIVATE graphrun::static/' embed/CMakeLists.txt >static/CMakeLists.txt
+  build_project static -DCMAKE_PREFIX_PATH="$prefix"
+  expect_digit 'find_package, static' static/build/read_digit
 }
 
 try_pkg-config() {
@@ -71,11 +62,12 @@ try_pkg-config() {
   local flags
   local -x PKG_CONFIG_PATH
   PKG_CONFIG_PATH=$(find "$prefix" -name graphrun.pc -printf %h)
-  for package in graphrun graphrun-static; do
-    read -ra flags < <(pkg-config --cflags --libs $package)
-    g++ embed/read_digit.cc -o $package "${flags[@]}"
-  done
+  read -ra flags < <(pkg-config --cflags --libs graphrun)
+  g++ -std=c++17 embed/read_digit.cc -o graphrun "${flags[@]}"
   expect_digit pkg-config env LD_LIBRARY_PATH="$PKG_CONFIG_PATH/.." ./graphrun
+  [[ -z ${INSTALLED:-} ]] || return 0
+  read -ra flags < <(pkg-config --cflags --libs graphrun-static)
+  g++ embed/read_digit.cc -o graphrun-static "${flags[@]}"
   expect_digit 'pkg-config, static' ./graphrun-static
 }
 

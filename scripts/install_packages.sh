@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs the Debian packages that are missing, and says so first.
+# Installs the Debian packages that are missing, and says so first. In the environment of
+# environment.yml it adds what conda-forge lacks. Elsewhere it says what to install.
 #
 #   scripts/install_packages.sh build|server|lint|sanitize|python|r|deb|arm...
 #
@@ -44,8 +45,18 @@ if $only_lists; then
   exit 0
 fi
 
+if [[ -n ${GRAPHRUN_USES_CONDA:-} && ($* == build || $* == 'build server') ]]; then
+  exec "$(dirname "$0")/build_library.sh" "$CONDA_PREFIX" farmhash highwayhash minizip
+fi
+
 if ! command -v apt-get >/dev/null; then
-  echo "This system has no apt-get. Assuming that it has the equivalents of: ${wanted[*]}"
+  echo "This system has no apt-get, so nothing is installed. It needs its equivalents of Debian's:"
+  echo "${wanted[*]}" | fold --spaces --width=96 | sed 's/^/  /'
+  [[ $1 != build ]] || cat <<END
+Or get them from conda-forge, without root. With micromamba (https://mamba.readthedocs.io):
+  micromamba create --yes --file scripts/environment.yml
+  micromamba run --name graphrun make clean test   # or: clean demo
+END
   exit 0
 fi
 

@@ -169,6 +169,9 @@ std::vector<std::string> WordsForParser(int count, char** words) {
 std::optional<int> ParseFlags(int count, char** words, Flags* flags) {
   CLI::App app("Serves models to the clients of TensorFlow Serving.", "graphrun_server");
   app.footer(kFooter);
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 206
+  app.get_formatter()->enable_footer_formatting(false);
+#endif
   app.set_version_flag("--version", "graphrun_server " GRAPHRUN_VERSION);
   app.option_defaults()->always_capture_default()->take_last();
   DeclareListening(app, *flags);

@@ -15,7 +15,7 @@ target_link_options(tensorflow PRIVATE LINKER:--version-script=${exports} LINKER
 if(NOT GRAPHRUN_SANITIZER) # Whose functions come from the program.
   target_link_options(tensorflow PRIVATE LINKER:--no-undefined)
 endif()
-set_target_properties(tensorflow PROPERTIES LINK_DEPENDS ${exports}
+set_target_properties(tensorflow PROPERTIES LINK_DEPENDS ${exports} BUILD_RPATH_USE_ORIGIN ON
                                             INSTALL_RPATH "$ORIGIN:$ORIGIN/../../..")
 graphrun_batch_sources(tensorflow)
 

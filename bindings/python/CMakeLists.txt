@@ -6,13 +6,14 @@ project(graphrun_python LANGUAGES CXX)
 if(NOT TARGET graphrun::graphrun)
   find_package(graphrun 0.1 REQUIRED)
 endif()
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+# With Development.SABIModule in that variable, a module for Python 3.12 serves all later ones.
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS native/module.cc native/contents.cc native/diff.cc
-                    native/graphs.cc native/models.cc native/ops.cc native/state.cc)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS STABLE_ABI native/module.cc native/contents.cc
+                    native/diff.cc native/graphs.cc native/models.cc native/ops.cc native/state.cc)
 target_compile_definitions(_native PRIVATE GRAPHRUN_VERSION="${graphrun_VERSION}")
 target_include_directories(_native PRIVATE ../..)
 target_compile_features(_native PRIVATE cxx_std_20)

@@ -12,6 +12,11 @@
 
 #include "runtime/core/parallel.h"
 
+// `make dist` brings a copy under another name.
+#ifndef GRAPHRUN_OPENBLAS_LIBRARY
+#define GRAPHRUN_OPENBLAS_LIBRARY "libopenblas.so.0"
+#endif
+
 namespace graphrun::openblas {
 namespace {
 
@@ -60,7 +65,7 @@ void* OpenWithoutThreads() {
   // Its LAPACK must call its own BLAS, not that of a host such as R. Sanitizers forbid that flag.
   const bool is_sanitized = dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") != nullptr;
   void* const handle =
-      dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL | (is_sanitized ? 0 : RTLD_DEEPBIND));
+      dlopen(GRAPHRUN_OPENBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL | (is_sanitized ? 0 : RTLD_DEEPBIND));
   sched_setaffinity(0, sizeof(cores), cores.data());
   if (handle == nullptr) return nullptr;
 

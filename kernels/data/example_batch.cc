@@ -6,6 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "graphrun/proto/example.pb.h"
+#include "runtime/core/protobuf_releases.h"
 #include "runtime/io/wire_format.h"
 
 namespace graphrun {
@@ -101,7 +102,7 @@ struct ExampleBatch::Records {
     const auto found = index.find(key);
     if (found == index.end()) return OkStatus();
     for (const auto& [record, bytes] : found->second) {
-      Entry* const entry = Arena::CreateMessage<Entry>(arena);
+      Entry* const entry = NewMessage<Entry>(arena);
       if (!entry->ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
         return Malformed(record, is_sequence);
       }

@@ -71,6 +71,7 @@ StatusOr<std::vector<DecodedCharacter>> DecodeText(std::string_view encoding,
   // Without a byte order mark, iconv would assume the machine's order.
   const bool has_mark = text.starts_with("\xFF\xFE") || text.substr(0, unit).ends_with("\xFE\xFF");
   if ((name == "UTF16" || name == "UTF32") && !has_mark) name += "BE";
+  if (unit > 1) name.insert(3, "-");  // Only glibc's iconv does without.
   // To iconv, a slash starts options, and no name at all means the locale's encoding.
   if (!name.empty() && encoding.find('/') == std::string_view::npos) {
     for (const std::string& spelling : {name, std::string(encoding)}) {

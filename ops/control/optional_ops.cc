@@ -30,7 +30,7 @@ REGISTER_OP("OptionalGetValue")
     .Attr("output_types: list(type) >= 1")
     .Attr("output_shapes: list(shape) >= 1")
     .Trait(trait::HandsOnLists{})
-    .SetShapeFn(DeclaredShapes);
+    .SetShapeFn(datasets::DeclaredShapes);
 
 }  // namespace
 }  // namespace graphrun

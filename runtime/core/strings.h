@@ -53,9 +53,9 @@ void StrAppend(std::string* out, const Args&... args) {
   *out += StrCat(args...);
 }
 
-// The items of `range`, each as StrCat prints it, with `separator` between them.
-template <typename Range>
-std::string StrJoin(const Range& range, std::string_view separator) {
+// The items of `range`, each as StrCat prints it, with `separator` between them. It is an object so
+// that a call with one of Abseil's containers does not also find absl::StrJoin.
+inline constexpr auto StrJoin = [](const auto& range, std::string_view separator) {
   std::string out;
   std::string_view before;
   for (const auto& item : range) {
@@ -63,7 +63,7 @@ std::string StrJoin(const Range& range, std::string_view separator) {
     before = separator;
   }
   return out;
-}
+};
 
 }  // namespace strings
 

@@ -22,6 +22,9 @@ std::optional<TextProtoError> ParseTextProto(
     std::string_view text, google::protobuf::Message* message,
     const google::protobuf::TextFormat::Finder* finder = nullptr, bool skips_unknown = false);
 
+// ShortDebugString would do, but newer releases of protobuf mark what that gives.
+std::string TextOnOneLine(const google::protobuf::Message& message);
+
 }  // namespace graphrun
 
 #endif  // GRAPHRUN_RUNTIME_CORE_TEXT_PROTO_H_

@@ -7,6 +7,7 @@
 #include "absl/algorithm/container.h"
 #include "graphrun/proto/graph.pb.h"
 #include "runtime/core/limit_errors.h"
+#include "runtime/core/protobuf_releases.h"
 #include "runtime/graph/callee.h"
 #include "runtime/graph/import_old_forms.h"
 #include "runtime/registry/attr_proto.h"
@@ -59,7 +60,7 @@ Status NodeLinker::Declare(EncodedNode def) {
   const proto::NodeDef& message = def.Decode(scratch.get());
   if (HasOldForm(message)) {
     for (proto::NodeDef& part : InCurrentForm(message, /*is_in_function=*/bindings_ != nullptr)) {
-      auto* const kept = google::protobuf::Arena::CreateMessage<proto::NodeDef>(&rewritten_);
+      auto* const kept = NewMessage<proto::NodeDef>(&rewritten_);
       *kept = std::move(part);
       TF_RETURN_IF_ERROR(Enlist(EncodedNode(kept), EncodedNode(kept).Fields(),
                                 [&](PendingNode* node) { return Decode(*kept, node); }));

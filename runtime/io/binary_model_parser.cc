@@ -2,6 +2,7 @@
 
 #include <climits>
 
+#include "runtime/core/protobuf_releases.h"
 #include "runtime/io/binary_message.h"
 
 namespace graphrun {
@@ -18,7 +19,7 @@ bool BinaryModelParser::Parse(Extent bytes, proto::SavedModel* model) {
 
 bool BinaryModelParser::Parse(Extent bytes, proto::MetaGraphDef* meta_graph) {
   // An Any's type that is not UTF-8 would be logged.
-  const google::protobuf::LogSilencer silence;
+  const ProtobufSilence silence;
   return MergeExceptAll(
       bytes, proto::MetaGraphDef::kGraphDefFieldNumber, meta_graph,
       [&](Extent graph) { return Parse(graph, meta_graph->mutable_graph_def()); });

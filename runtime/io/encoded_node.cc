@@ -4,6 +4,7 @@
 
 #include <climits>
 
+#include "runtime/core/protobuf_releases.h"
 #include "runtime/core/status.h"
 
 namespace graphrun {
@@ -55,7 +56,7 @@ NodeFields EncodedNode::Fields() const {
 
 const proto::NodeDef& EncodedNode::Decode(google::protobuf::Arena* arena) const {
   if (size_ == kIsMessage) return *static_cast<const proto::NodeDef*>(data_);
-  auto* const def = google::protobuf::Arena::CreateMessage<proto::NodeDef>(arena);
+  auto* const def = NewMessage<proto::NodeDef>(arena);
   ParseAgain(std::string_view(static_cast<const char*>(data_), size_), def);
   return *def;
 }

@@ -10,6 +10,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "graphrun/proto/graph.pb.h"
+#include "runtime/core/protobuf_releases.h"
 
 namespace graphrun {
 
@@ -55,7 +56,7 @@ class ScratchArena {
 
   template <typename Message>
   Message* New() {
-    return google::protobuf::Arena::CreateMessage<Message>(&arena_);
+    return NewMessage<Message>(&arena_);
   }
 
  private:

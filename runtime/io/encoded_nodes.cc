@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/core/protobuf_releases.h"
 #include "runtime/io/binary_message.h"
 
 namespace graphrun {
@@ -37,9 +38,7 @@ void EncodedNodes::Add(List* list, const proto::NodeDef* node) {
   OfferSample(lists_[list].emplace_back(node), *node);
 }
 
-proto::NodeDef* EncodedNodes::NewNode() {
-  return google::protobuf::Arena::CreateMessage<proto::NodeDef>(arena_);
-}
+proto::NodeDef* EncodedNodes::NewNode() { return NewMessage<proto::NodeDef>(arena_); }
 
 void EncodedNodes::TakeFrom(proto::GraphDef* graph) {
   const auto take = [this](List* list) {

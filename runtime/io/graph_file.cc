@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "runtime/core/exceptions.h"
+#include "runtime/core/protobuf_releases.h"
 #include "runtime/core/tensor_proto.h"
 #include "runtime/io/binary_message.h"
 #include "runtime/io/binary_model_parser.h"
@@ -140,7 +141,7 @@ struct GraphFile::Contents {
   Encoding encoding = Encoding::kBinary;
   Format format = Format::kGraphDef;
   google::protobuf::Arena arena;
-  proto::SavedModel* model = google::protobuf::Arena::CreateMessage<proto::SavedModel>(&arena);
+  proto::SavedModel* model = NewMessage<proto::SavedModel>(&arena);
   std::optional<EncodedNodes> nodes{&arena};  // Made anew for text.
   LargeContents large_contents;
 };

@@ -57,7 +57,9 @@ class JsonStrings {
 
 StatusOr<nlohmann::json> ParseJson(std::string_view text) {
   try {
-    return StatusOr<nlohmann::json>(absl::in_place, nlohmann::json::parse(text));
+    StatusOr<nlohmann::json> parsed;
+    parsed.emplace(nlohmann::json::parse(text));
+    return parsed;
   } catch (const nlohmann::json::exception& error) {
     const std::string_view message = error.what();  // After a code in brackets.
     return errors::InvalidArgument("not JSON:", message.substr(message.find(']') + 1));

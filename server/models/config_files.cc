@@ -15,7 +15,11 @@ namespace graphrun::server {
 namespace {
 
 struct FirstError : google::protobuf::io::ErrorCollector {
+#if GOOGLE_PROTOBUF_VERSION < 4022000
   void AddError(int line, int /*column*/, const std::string& message) override {
+#else
+  void RecordError(int line, int /*column*/, std::string_view message) override {
+#endif
     if (text.empty()) text = StrCat("line ", line + 1, ": ", message);
   }
 

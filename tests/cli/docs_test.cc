@@ -20,6 +20,7 @@
 #include <stdexcept>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "tests/cli/cli_fixture.h"
 #include "tests/support/sanitizers.h"
@@ -117,7 +118,10 @@ std::set<std::string> FlagsIn(const std::string& text) {
 const std::map<std::string, std::set<std::string>>& KnownFlags() {
   static const auto known = [] {
     const auto listed_in = [](const std::string& help) {
-      return FlagsIn("-" + StrJoin(Between(help, "\n  -", "  "), " -"));
+      // Newer releases of CLI11 line up the long names, in a column after the short ones.
+      const std::string close =
+          absl::StrReplaceAll(help, {{",      --", ",--"}, {"\n           --", "\n  --"}});
+      return FlagsIn("-" + StrJoin(Between(close, "\n  -", "  "), " -"));
     };
     const std::string help = RunGraphrun({"--help"}).out;
     std::map<std::string, std::set<std::string>> flags = {{"", listed_in(help)}};

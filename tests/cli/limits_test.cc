@@ -83,7 +83,7 @@ TEST_F(LimitFlagsTest, RunsAChainOfAMillionNodes) {
   last = "x";
   for (int i = 1; i < (kIsSanitized ? 50'000 : 1'000'000); ++i) {
     node.set_name(StrCat("n", i));
-    graph.AppendToString(&bytes);
+    bytes += graph.SerializeAsString();
     last = node.name();
   }
   folder_.Write("m", bytes);

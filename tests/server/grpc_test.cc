@@ -11,6 +11,7 @@
 #include "graphrun.h"
 #include "graphrun/proto/tensor.pb.h"
 #include "graphrun/server/api.pb.h"
+#include "runtime/core/text_proto.h"
 #include "tests/server/server_fixture.h"
 #include "tests/support/record_files.h"
 #include "tests/support/run_command.h"
@@ -29,7 +30,7 @@ template <typename Message>
 std::string Decoded(const StatusOr<std::string>& bytes) {
   Message message;
   if (!bytes.ok() || !message.ParseFromString(*bytes)) return bytes.status().ToString();
-  return message.ShortDebugString();
+  return TextOnOneLine(message);
 }
 
 std::string InputText(std::string_view key, const std::string& tensor) {

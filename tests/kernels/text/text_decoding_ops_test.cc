@@ -1,4 +1,3 @@
-#include "absl/strings/escaping.h"
 #include "graphrun/proto/tensor.pb.h"
 #include "runtime/core/opaque_types.h"
 #include "runtime/core/tensor_encoding.h"
@@ -113,7 +112,7 @@ TEST(AsStringTest, DescribesVariants) {
 }
 
 TEST(DecodeCompressedTest, UnpacksWholeStreamsWithinTheLimit) {
-  const std::pair<const char*, const char*> streams[] = {
+  const std::pair<const char*, std::string> streams[] = {
       {"ZLIB",
        "78daedc2310d00000002a0acda3f84353c18a401000000000000000000000000000000000000e0c0009d63c2"
        "e4"},
@@ -124,7 +123,9 @@ TEST(DecodeCompressedTest, UnpacksWholeStreamsWithinTheLimit) {
   std::string plain;
   while (plain.size() < 20000) plain += "ab";
   for (const auto& [type, hex] : streams) {
-    const std::string packed = absl::HexStringToBytes(hex);
+    std::string packed;
+    for (size_t i = 0; i < hex.size(); i += 2)
+      packed += static_cast<char>(std::stoi(hex.substr(i, 2), nullptr, 16));
     const AttrMap attrs = {{"compression_type", type}};
     EXPECT_TENSOR(RunOp("DecodeCompressed", {Scalar(packed)}, attrs), Scalar(plain));
     for (size_t size = 1; size < packed.size(); ++size) {
