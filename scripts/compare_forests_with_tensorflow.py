@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# mypy: allow-untyped-decorators
 """Trains forests of many kinds, and holds graphrun's results against TensorFlow's.
 
 It needs ydf 0.13 and tensorflow-decision-forests 1.12.

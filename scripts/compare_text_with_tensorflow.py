@@ -20,7 +20,8 @@ import tensorflow as tf
 import tensorflow_text as text
 from side_by_side import Case, plain
 
-WORDS = "the quick brown fox jumps over a lazy dog and runs unaffable tokens 2024 été naïve".split()
+SENTENCE = "the quick brown fox jumps over a lazy dog and runs unaffable tokens 2024 été naïve"
+WORDS = SENTENCE.split()
 ODD_PARTS = [
     *" \t\n\u00a0\u2003\u3000.,!'#—«。\0\u200b\u0301ﬁ①Ⅷİß㈱😀",
     "##",
@@ -108,7 +109,7 @@ def tokenizers(folder: Path, is_small: bool) -> dict[str, Callable[[Any], Any]]:
     def piece_lists(x: Any) -> Any:
         tokenizer = text.SentencepieceTokenizer(unigram, nbest_size=3, return_nbest=True)
         names = tokenizer.id_to_string(tf.range(tokenizer.vocab_size()))
-        # The ways to cut a run of one letter tie, and releases of the library order them differently.
+        # The ways to cut a run of one letter tie, and the library's releases order them differently.
         return (
             tokenizer.tokenize(tf.strings.regex_replace(x, "aa+", "a")),
             names,

@@ -11,16 +11,15 @@ dependencies:
   - icu=72.1
   - isa-l=2.32.1
   - libboost-headers=1.91.0
-  - libgfortran5=16.2.0
   - libgomp=16.2.0
   - libjpeg-turbo=3.2.0
-  - libopenblas=0.3.34=pthreads*
   - libpng=1.6.59
   - libstdcxx=16.2.0
   - libunistring=0.9.10
   - libwebp-base=1.6.0
   - nlohmann_json=3.12.0
-  - onednn=3.13.4=omp*
+  - onednn=3.11.1=omp*  # Later ones take the archive over its size.
+  - openblas=0.3.34=pthreads*
   - prometheus-cpp=1.3.0
   - rapidjson=1.1.0.post20250205
   - re2=2022.06.01

@@ -24,6 +24,18 @@ def _packages(prefixes: list[Path]) -> list[tuple[Path, dict[str, Any]]]:
     ]
 
 
+def _texts_of(package: dict[str, Any]) -> Path:
+    unpacked = Path(package["extracted_package_dir"])
+    # GCC's libraries install theirs.
+    for texts in (unpacked / "info/licenses", unpacked / "share/licenses"):
+        if texts.is_dir():
+            return texts
+    raise SystemExit(
+        f"the licence of {package['name']} is not in {unpacked}; if micromamba's cache was "
+        "cleaned, remove dist-work/ from the build folder"
+    )
+
+
 def gather(
     folder: Path, prefixes: list[Path], libraries: Iterable[Path], compiled_in: list[str]
 ) -> None:
@@ -36,13 +48,7 @@ def gather(
 
     lines = set()
     for package in held:
-        texts = Path(package["extracted_package_dir"], "info/licenses")
-        if not texts.is_dir():
-            raise SystemExit(
-                f"the licence of {package['name']} is not in {texts}; if micromamba's cache was "
-                "cleaned, remove dist-work/ from the build folder"
-            )
-        shutil.copytree(texts, folder / package["name"], dirs_exist_ok=True)
+        shutil.copytree(_texts_of(package), folder / package["name"], dirs_exist_ok=True)
         lines.add("{name} {version}: {license}, from conda-forge's {fn}\n".format(**package))
     for prefix in prefixes:
         if not (prefix / "conda-meta").exists():

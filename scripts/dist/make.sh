@@ -65,11 +65,12 @@ prepare() {
   export CC=$toolchain-gcc CXX=$toolchain-g++ STRIP=$toolchain-strip CUDAHOSTCXX=$toolchain-g++
   export PATH=$work/tools/bin:$PATH CMAKE_PREFIX_PATH=$work/libraries CMAKE_GENERATOR=Ninja
   export PKG_CONFIG_LIBDIR=$work/libraries/lib/pkgconfig
-  export LDFLAGS='-pthread -Wl,--as-needed,-z,now,-z,relro'
+  export LDFLAGS='-pthread -Wl,--as-needed,--gc-sections,-z,now,-z,relro'
   unset CFLAGS CXXFLAGS CPPFLAGS CPATH LIBRARY_PATH LD_LIBRARY_PATH PKG_CONFIG_PATH PYTHONPATH DESTDIR
   refresh "$work/built" "$(cat scripts/build_library.sh "$work/libraries/recipe" | sha256sum)" \
     build_from_source
   python "$here/trim_icu.py" "$work/libraries" "$work/built/lib"
+  "$here/trim_openblas.sh" "$work/libraries" "$work/built/lib"
 }
 
 build_graphrun() {
@@ -87,7 +88,7 @@ bundle() {
   python -B "$here/bundle.py" "$1" \
     --from "$work"/{built,libraries,grpc} "$work/python${pythons[-1]}" \
     --on-demand libdnnl.so.3 libopenblas.so.0 \
-    --compiled-in cli11 eigen flatbuffers nlohmann_json zstd-static "${@:2}"
+    --compiled-in cli11 eigen flatbuffers icu libopenblas nlohmann_json zstd-static "${@:2}"
 }
 
 make_archive() {
@@ -96,7 +97,7 @@ make_archive() {
   bundle "$stage/$name" fmt libboost-headers rapidjson
   echo "Compressing $name"
   tar --create --directory "$stage" --sort=name --owner=0 --group=0 --numeric-owner "$name" |
-    xz --threads=1 --x86 --lzma2=preset=7 >"$stage/$name.tar.xz"
+    xz --threads=1 --x86 --lzma2=preset=9e,pb=0 >"$stage/$name.tar.xz"
   local bytes
   bytes=$(stat --format=%s "$stage/$name.tar.xz")
   if ((bytes > max_archive_bytes)) && grep -q '^GRAPHRUN_CUDA:.*=OFF' "$work/graphrun/CMakeCache.txt"; then

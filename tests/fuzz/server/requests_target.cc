@@ -80,8 +80,8 @@ std::vector<std::string> RequestSeeds() {
   return {"GET /v1/models/m/versions/1/metadata",
           "GET /v1/models",
           "GET /v1/models/%6d/labels/a",
-          "POST /v1/models/m:predict\n{\"instances\": [[1, 2.5e-3], [NaN, -Infinity], [300000, "
-          "4.125]]}",
+          R"(POST /v1/models/m:predict
+{"instances": [[1, 2.5e-3], [NaN, -Infinity], [300000, 4.125]]})",
           R"(POST /v1/models/m:predict
 {"signature_name": "pair", "instances": [{"id": 12345678901, "text": {"b64": "/wA="}}]})",
           R"(POST /v1/models/m:predict
