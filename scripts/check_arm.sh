@@ -34,19 +34,39 @@ step_build() {
   cmake --build "$build" --parallel "${JOBS:-$(nproc)}"
   # The tests start the command line as any program, which the kernel cannot do for another processor.
   mv "$build"/graphrun{,.arm}
-  printf '#!/usr/bin/env bash\nexec qemu-aarch64 -L %q %q "$@"\n' "$sysroot" "$build/graphrun.arm" \
-    >"$build/graphrun"
+  # shellcheck disable=SC2016 # That script expands them.
+  printf '#!/usr/bin/env bash\nexec qemu-aarch64 -0 "$0" -L %q %q "$@"\n' "$sysroot" \
+    "$build/graphrun.arm" >"$build/graphrun"
   chmod +x "$build/graphrun"
 }
 
+# What the emulator cannot do.
+left_out=(
+  # Start threads in a child of fork.
+  Process.AChildOfForkRunsOnThreadsOfItsOwn
+  # Limit the program's memory apart from its own, or keep no record of each page that is asked for.
+  'AddressSpace.*' LimitFlagsTest.{MemoryOutsideTensorsIsBoundedToo,RunsAChainOfAMillionNodes}
+  '*.RunningOutOfMemoryIsAnErrorAndTheSessionGoesOn*'
+  # Start other Arm programs, move the command line, or have the host's compiler link the library.
+  EmbeddingTest.{TheExampleReadsADigit,TheStaticLibraryRegistersAllThatTheSharedOneDoes,APluginNeedsTheSharedLibrary}
+  ModulesTest.OneThatIsMissingIsNamed
+  ZeroOutExampleTest.{BuildsWithTheFlagsThatConfigPrints,ConfigQuotesOnlyAFolderThatHasASpace}
+  Pages/DocsTest.BlocksWork/docs_{c_api,custom_ops}
+  # Tell the command line the name by which it was started.
+  Pages/DocsTest.BlocksWork/docs_{inspect,running}
+)
+
 # A process for each program rather than for each test, since the emulator starts slowly.
 step_test() {
-  local program status=0
+  local program suite status=0
   for program in "$build"/tests/{runtime,kernels,gradients,compat,modules,gpu,cli}_test; do
     echo "== ${program##*/}"
-    qemu-aarch64 -L "$sysroot" "$program" --gtest_brief=1 || status=1
+    qemu-aarch64 -L "$sysroot" "$program" --gtest_brief=1 \
+      --gtest_filter="-$(IFS=: && echo "${left_out[*]}")" || status=1
   done
-  qemu-aarch64 -L "$sysroot" "$build/tests/bindings/c/c_api_test" || status=1
+  for suite in tests/bindings/c/*_test.c; do
+    qemu-aarch64 -L "$sysroot" "$build/tests/bindings/c/c_api_test" "/${suite##*/}" || status=1
+  done
   return $status
 }
 

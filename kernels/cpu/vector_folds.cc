@@ -44,8 +44,13 @@ HWY_INLINE float FoldRow(Combine combine, const float* in, int64_t n) {
   float head = in[0];
   if (n >= lanes) {
     auto total = hn::LoadU(d, in);
-    for (i = lanes; i + 4 * lanes <= n; i += 4 * lanes) {
-      total = combine(d, total, FoldFour(combine, d, in + i, lanes));
+    // In blocks, or a sum would be less accurate where vectors are short.
+    for (i = lanes; i + 4 * lanes <= n;) {
+      const int64_t end = std::min(n, i + 128 * lanes);
+      auto block = FoldFour(combine, d, in + i, lanes);
+      for (i += 4 * lanes; i + 4 * lanes <= end; i += 4 * lanes)
+        block = combine(d, block, FoldFour(combine, d, in + i, lanes));
+      total = combine(d, total, block);
     }
     for (; i + lanes <= n; i += lanes) total = combine(d, total, hn::LoadU(d, in + i));
     head = FoldLanes(combine, d, total);
