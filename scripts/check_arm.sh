@@ -44,9 +44,8 @@ step_build() {
 left_out=(
   # Start threads in a child of fork.
   Process.AChildOfForkRunsOnThreadsOfItsOwn
-  # Limit the program's memory apart from its own, or keep no record of each page that is asked for.
+  # Limit the program's memory apart from its own.
   'AddressSpace.*' LimitFlagsTest.{MemoryOutsideTensorsIsBoundedToo,RunsAChainOfAMillionNodes}
-  '*.RunningOutOfMemoryIsAnErrorAndTheSessionGoesOn*'
   # Start other Arm programs, move the command line, or have the host's compiler link the library.
   EmbeddingTest.{TheExampleReadsADigit,TheStaticLibraryRegistersAllThatTheSharedOneDoes,APluginNeedsTheSharedLibrary}
   ModulesTest.OneThatIsMissingIsNamed
@@ -61,7 +60,8 @@ step_test() {
   local program suite status=0
   for program in "$build"/tests/{runtime,kernels,gradients,compat,modules,gpu,cli}_test; do
     echo "== ${program##*/}"
-    qemu-aarch64 -L "$sysroot" "$program" --gtest_brief=1 \
+    # Without -R it never uses an address twice, and its records of pages fill the memory.
+    qemu-aarch64 -R 128G -L "$sysroot" "$program" --gtest_brief=1 \
       --gtest_filter="-$(IFS=: && echo "${left_out[*]}")" || status=1
   done
   for suite in tests/bindings/c/*_test.c; do
