@@ -10,6 +10,11 @@
 #include "kernels/cpu/instruction_set.h"
 #include "runtime/core/status.h"
 
+// Clang would pass the vectors on the stack, as the file is not compiled for their instruction set.
+#if defined(__x86_64__) && !defined(__clang__)
+#define GRAPHRUN_CALLS_LIBMVEC
+#endif
+
 namespace graphrun {
 namespace {
 
@@ -24,7 +29,7 @@ void* FindInLibmvec(std::string_view name, int vector_bytes, int operands) {
   return dlsym(library, symbol.c_str());
 }
 
-#ifdef __x86_64__
+#ifdef GRAPHRUN_CALLS_LIBMVEC
 // A call passes its vectors in registers only from a function with their instruction set, so these
 // cannot be one template. `n` is a multiple of the lanes.
 
@@ -52,7 +57,7 @@ template <typename T, typename... In>
 bool MapWithLibmvec([[maybe_unused]] void* avx2, [[maybe_unused]] void* avx512,
                     [[maybe_unused]] T* out, [[maybe_unused]] int64_t n,
                     [[maybe_unused]] const In*... in) {
-#ifdef __x86_64__
+#ifdef GRAPHRUN_CALLS_LIBMVEC
   const InstructionSet set = ActiveInstructionSet();
   const bool is_widest = set == InstructionSet::kAvx512;
   void* const function = is_widest ? avx512 : avx2;

@@ -118,10 +118,14 @@ std::set<std::string> FlagsIn(const std::string& text) {
 const std::map<std::string, std::set<std::string>>& KnownFlags() {
   static const auto known = [] {
     const auto listed_in = [](const std::string& help) {
-      // Newer releases of CLI11 line up the long names, in a column after the short ones.
-      const std::string close =
-          absl::StrReplaceAll(help, {{",      --", ",--"}, {"\n           --", "\n  --"}});
-      return FlagsIn("-" + StrJoin(Between(close, "\n  -", "  "), " -"));
+      std::set<std::string> listed;
+      for (const absl::string_view line : absl::StrSplit(help, '\n')) {
+        // Newer releases of CLI11 line up the long names, in a column after the short ones.
+        const std::string close =
+            absl::StrReplaceAll(line, {{",      --", ",--"}, {"           --", "  --"}});
+        if (close.starts_with("  -")) listed.merge(FlagsIn(close.substr(0, close.find("  ", 2))));
+      }
+      return listed;
     };
     const std::string help = RunGraphrun({"--help"}).out;
     std::map<std::string, std::set<std::string>> flags = {{"", listed_in(help)}};
