@@ -109,7 +109,7 @@ def tokenizers(folder: Path, is_small: bool) -> dict[str, Callable[[Any], Any]]:
     def piece_lists(x: Any) -> Any:
         tokenizer = text.SentencepieceTokenizer(unigram, nbest_size=3, return_nbest=True)
         names = tokenizer.id_to_string(tf.range(tokenizer.vocab_size()))
-        # The ways to cut a run of one letter tie, and the library's releases order them differently.
+        # The ways to cut a run of one letter tie, and the library's releases differ on them.
         return (
             tokenizer.tokenize(tf.strings.regex_replace(x, "aa+", "a")),
             names,
