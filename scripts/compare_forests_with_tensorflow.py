@@ -113,14 +113,7 @@ def compare(arguments: argparse.Namespace, folder: Path) -> bool:
     graph.write_bytes(gzip.compress(graph.read_bytes(), mtime=0))
     case = Case(arguments.graphrun, folder, "model")
     case.write(feeds, serve(**feeds), f"ydf {ydf.__version__}, tensorflow {tf.__version__}")
-    fault = case.verify()
-    times = (
-        "{:.3f} ms, and {:.3f} there".format(*case.milliseconds(lambda: serve(**feeds)))
-        if arguments.time
-        else ""
-    )
-    print(f"{folder.name}: {fault or 'the same'} {times}", flush=True)
-    return not fault
+    return case.report(lambda: serve(**feeds), arguments.time)
 
 
 def main() -> int:

@@ -189,14 +189,7 @@ def compare(
             dict(zip(fetches, run(strings), strict=True)),
             f"tensorflow-text {text.__version__}",
         )
-        fault = case.verify()
-        times = (
-            "{:.2f} ms, and {:.2f} there".format(*case.milliseconds(lambda: run(strings)))
-            if arguments.time
-            else ""
-        )
-    print(f"{folder.name}: {fault or 'the same'} {times}", flush=True)
-    return not fault
+        return case.report(lambda: run(strings), arguments.time)
 
 
 def main() -> int:

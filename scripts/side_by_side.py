@@ -38,6 +38,13 @@ class Case:
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         return "" if done.returncode == 0 else done.stdout + done.stderr
 
+    def report(self, peer: Callable[[], object], is_timed: bool) -> bool:
+        """Prints whether graphrun agrees, and returns that."""
+        fault = self.verify()
+        times = "{:.3f} ms, and {:.3f} there".format(*self.milliseconds(peer)) if is_timed else ""
+        print(f"{self.folder.name}: {fault or 'the same'} {times}", flush=True)
+        return not fault
+
     def milliseconds(self, peer: Callable[[], object]) -> tuple[float, float]:
         """Ours and the peer's for one run: the medians of three turns."""
         command = [str(self.graphrun), "bench", str(self.folder / self.fields["model"]), "--json"]
