@@ -84,8 +84,10 @@ class ContractionOp final : public FusedKernel {
     const Tensor& a = context->input(0);
     const Tensor& b = context->input(1);
     const auto axes = layout_.For(a.shape().dim_sizes(), b.shape().dim_sizes());
-    if (!axes || !axes->AsProduct().IsSupported()) return false;
-    MultiplyStrided(BackendOf(context), axes->AsProduct(), a, b,
+    if (!axes) return false;
+    StridedProduct product = axes->AsProduct();
+    if (!product.IsSupported()) return false;
+    MultiplyStrided(BackendOf(context), std::move(product), a, b,
                     NewOutput(context, 0, axes->OutputShape()));
     return true;
   }

@@ -94,21 +94,24 @@ class AttentionOp final : public AttentionKernel {
     const Tensor& key = context->input(1);
     const Tensor& value = context->input(2);
     const auto first = scoring().For(query.shape().dim_sizes(), key.shape().dim_sizes());
-    if (!first || !first->AsProduct().IsSupported()) return false;
+    if (!first) return false;
     Attention attention;
     const std::optional<TensorShape> shape = TakeSteps(*context, first->OutputShape(), &attention);
     ScoresBody body;
     if (!shape || !body.SetSteps(attention.steps)) return false;
     const auto second = weighing().For(shape->dim_sizes(), value.shape().dim_sizes());
-    if (!second || !second->AsProduct().IsSupported()) return false;
+    if (!second) return false;
+    StridedProduct to_scores = first->AsProduct();
+    StridedProduct to_output = second->AsProduct();
+    if (!to_scores.IsSupported() || !to_output.IsSupported()) return false;
 
     Backend& gpu = BackendOf(context);
     Tensor scores = NewScratch(context, DT_FLOAT, *shape);
-    MultiplyStrided(gpu, first->AsProduct(), query, key, &scores, is_reduced());
+    MultiplyStrided(gpu, std::move(to_scores), query, key, &scores, is_reduced());
     body.scores = Elements<float>(scores);
     body.columns = shape->dim_sizes().back();
     LaunchRows(gpu, scores.NumElements() / body.columns, body.columns, body);
-    MultiplyStrided(gpu, second->AsProduct(), scores, value,
+    MultiplyStrided(gpu, std::move(to_output), scores, value,
                     NewOutput(context, 0, second->OutputShape()), is_reduced());
     return true;
   }
