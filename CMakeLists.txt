@@ -77,6 +77,12 @@ else()
 endif()
 set_source_files_properties(${wide_sources} PROPERTIES COMPILE_OPTIONS -fno-trapping-math
                                                        SKIP_PRECOMPILE_HEADERS ON)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(kernels/cpu/vector_abi_avx2.cc PROPERTIES COMPILE_OPTIONS -mavx2
+                                                                       SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(kernels/cpu/vector_abi_avx512.cc PROPERTIES COMPILE_OPTIONS -mavx512f
+                                                                         SKIP_PRECOMPILE_HEADERS ON)
+endif()
 
 if(NOT GRAPHRUN_SELF_CONTAINED)
   include(cmake/static_library.cmake)
