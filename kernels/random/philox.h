@@ -29,7 +29,9 @@ struct Philox {
     const auto low = [](uint64_t bits) { return static_cast<uint32_t>(bits); };
     const auto high = [](uint64_t bits) { return static_cast<uint32_t>(bits >> 32); };
     Block block = {low(counter_low), high(counter_low), low(counter_high), high(counter_high)};
+#ifndef __CUDACC__  // It unrolls by itself, and does not know the pragma.
 #pragma GCC unroll 10
+#endif
     for (uint32_t round = 0; round < 10; ++round) {
       const uint64_t first = kMultipliers[0] * block[0];
       const uint64_t second = kMultipliers[1] * block[2];
