@@ -21,11 +21,13 @@ fetch() {
   tar --extract --strip-components=1 --no-same-owner --file "$scratch/source"
 }
 
+# With a section for each function, the linker can leave out those that nothing calls.
 # cmake_target TARGET CMAKE_FLAG...
 cmake_target() {
   cmake -S . -B out -G Ninja --log-level=ERROR -Wno-deprecated -DCMAKE_INSTALL_MESSAGE=NEVER \
     -DCMAKE_POLICY_VERSION_MINIMUM=3.10 -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_CXX_STANDARD=17 -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG' \
+    -DCMAKE_CXX_STANDARD=17 \
+    -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG -ffunction-sections -fdata-sections' \
     -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF \
     -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_LIBDIR=lib "${@:2}"
   cmake --build out --parallel "${JOBS:-$(nproc)}" --target "$1"
