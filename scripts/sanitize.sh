@@ -39,9 +39,8 @@ fuzz() {
     GRAPHRUN_FUZZ_SEEDS=$corpus "$folder/tests/fuzz/fuzzer"
     [[ $1 != ops ]] || GRAPHRUN_SAVE_OP_CALLS=$corpus "$folder/tests/kernels_test" --gtest_brief=1
   fi
-  # A variable that holds its own handle is never freed.
   "$folder/tests/fuzz/fuzzer" "$corpus" -max_total_time=$((minutes * 60)) -max_len=16384 \
-    -timeout=30 -rss_limit_mb=4096 -detect_leaks=0 -artifact_prefix="$findings/$1-" -verbosity=0 \
+    -timeout=30 -rss_limit_mb=4096 -artifact_prefix="$findings/$1-" -verbosity=0 \
     "$schedule" -print_funcs=0 -print_final_stats=1
 }
 

@@ -8,15 +8,19 @@
 #include "ops/array/gather_scatter_shapes.h"
 #include "ops/array/slice_shapes.h"
 #include "runtime/registry/lending.h"
+#include "runtime/registry/variable.h"
 
 namespace graphrun {
 namespace {
 
 // Has `write` change what input 0 stands for: a variable, or a tensor whose copy is the output.
-Status WriteToFirstInput(OpKernelContext* context, DataType dtype,
+// The new elements are those of input `source`.
+Status WriteToFirstInput(OpKernelContext* context, int source,
                          absl::FunctionRef<Status(Tensor*)> write) {
+  const DataType dtype = context->op_kernel().input_type(source);
   // An op on a resource variable has no output, unlike one on a plain tensor of handles.
   if (IsRefType(context->op_kernel().input_type(0)) || context->num_outputs() == 0) {
+    TF_RETURN_IF_ERROR(CheckVariableMayHold(*context, 0, context->input(source)));
     TF_ASSIGN_OR_RETURN(const auto variables, WritableVariables::Lock(context, 1, dtype));
     TF_RETURN_IF_ERROR(write(&variables[0]));
     if (HoldsTensors(dtype)) {
@@ -58,7 +62,7 @@ class ScatterOp final : public OpKernel {
 
   void Compute(OpKernelContext* context) override {
     const auto scatter = [&](Tensor* target) { return ScatterRows(context, kUpdate, target); };
-    OP_REQUIRES_OK(context, WriteToFirstInput(context, input_type(2), scatter));
+    OP_REQUIRES_OK(context, WriteToFirstInput(context, 2, scatter));
   }
 };
 
@@ -86,7 +90,7 @@ class ScatterNdUpdateOp final : public NdScatteringOp {
     const auto scatter = [&](Tensor* target) {
       return Scatter(context, kUpdate, context->input(1), context->input(2), target);
     };
-    OP_REQUIRES_OK(context, WriteToFirstInput(context, input_type(2), scatter));
+    OP_REQUIRES_OK(context, WriteToFirstInput(context, 2, scatter));
   }
 };
 
@@ -137,7 +141,7 @@ class StridedSliceAssignOp final : public OpKernel {
     const auto assign = [&](Tensor* target) {
       return AssignSlice(context, masks_, /*may_broadcast=*/true, target);
     };
-    OP_REQUIRES_OK(context, WriteToFirstInput(context, input_type(4), assign));
+    OP_REQUIRES_OK(context, WriteToFirstInput(context, 4, assign));
   }
 
  private:

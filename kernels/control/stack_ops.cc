@@ -20,6 +20,10 @@ struct Stack final : TensorContainer {
     return all;
   }
 
+  std::vector<Tensor> Held() const override {
+    return HoldsTensors(dtype) ? elements : std::vector<Tensor>();
+  }
+
   const DataType dtype;
   const int64_t max_size;  // Negative for no limit.
   std::vector<Tensor> elements;

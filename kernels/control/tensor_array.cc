@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "kernels/control/tensor_sequence.h"
+#include "runtime/registry/resource_handle.h"
 
 namespace graphrun {
 namespace {
@@ -106,6 +107,7 @@ StatusOr<std::shared_ptr<TensorArray>> TensorArray::Gradient(const std::string& 
     options.element_shape = PartialTensorShape(Joined(prefix, options_.element_shape.dim_sizes()));
   }
   gradient = std::make_shared<TensorArray>(size_, std::move(options));
+  TF_RETURN_IF_ERROR(CheckMayHold(MakeHandle(gradient, "", source)));
   if (outlives_run()) gradient->OutliveRun();
   gradient->is_gradient_ = true;
   gradient->written_at_once_ = written_at_once_;
@@ -121,6 +123,15 @@ TensorContainer::Contents TensorArray::contents() {
   for (auto& [index, element] : elements_) all.tensors.push_back(&element.value);
   for (const auto& [source, gradient] : gradients_) all.containers.push_back(gradient.get());
   return all;
+}
+
+std::vector<Tensor> TensorArray::Held() const {
+  std::vector<Tensor> held;
+  if (!HoldsTensors(options_.dtype)) return held;
+  for (const auto& [index, element] : elements_) held.push_back(element.value);
+  for (const auto& [source, gradient] : gradients_)
+    held.push_back(MakeHandle(gradient, "", source));
+  return held;
 }
 
 void TensorArray::Close() {

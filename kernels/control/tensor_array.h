@@ -65,6 +65,7 @@ class TensorArray final : public TensorContainer {
   };
 
   Contents contents() override;
+  std::vector<Tensor> Held() const override;
 
   int64_t size_;
   Options options_;

@@ -54,22 +54,26 @@ void Stage::Deleter::operator()(const Stage* stage) const {
 }
 
 Dataset::Dataset(NodeInfoPtr node, ElementSpec spec, int64_t cardinality, int64_t stages,
-                 std::function<IteratorPtr()> start)
+                 Element sources, std::function<IteratorPtr()> start)
     : node(std::move(node)),
       spec(std::move(spec)),
       cardinality(cardinality),
       stages(stages),
+      sources(std::move(sources)),
       start(std::move(start)) {}
 
 Tensor AsTensor(DatasetPtr dataset) {
   Tensor tensor(DT_VARIANT, {});
-  *tensor.data<Variant>() = std::move(dataset);
+  *tensor.data<Variant>() = HolderPtr(std::move(dataset));
   return tensor;
 }
 
 StatusOr<DatasetPtr> DatasetIn(const Tensor& tensor) {
   if (tensor.dtype() == DT_VARIANT && tensor.dims() == 0) {
-    if (const auto* dataset = tensor.data<Variant>()->get<DatasetPtr>()) return *dataset;
+    const auto* const holder = tensor.data<Variant>()->get<HolderPtr>();
+    DatasetPtr dataset =
+        holder != nullptr ? std::dynamic_pointer_cast<const Dataset>(*holder) : nullptr;
+    if (dataset != nullptr) return dataset;
   }
   return errors::InvalidArgument("expected a scalar that holds a dataset, found another ", tensor);
 }

@@ -10,6 +10,7 @@
 #include "runtime/core/file_access.h"
 #include "runtime/core/opaque_types.h"
 #include "runtime/registry/function_host.h"
+#include "runtime/registry/holder.h"
 
 namespace graphrun::datasets {
 
@@ -73,14 +74,17 @@ class Iterator : public Stage {
 using IteratorPtr = std::unique_ptr<Iterator, Stage::Deleter>;
 
 // Immutable, and so thread-safe.
-struct Dataset final : Stage {
-  Dataset(NodeInfoPtr node, ElementSpec spec, int64_t cardinality, int64_t stages,
+struct Dataset final : Stage, Holder {
+  Dataset(NodeInfoPtr node, ElementSpec spec, int64_t cardinality, int64_t stages, Element sources,
           std::function<IteratorPtr()> start);
+
+  std::vector<Tensor> Held() const override { return sources; }
 
   NodeInfoPtr node;
   ElementSpec spec;  // The elements do have these types. The shapes are only what a graph claims.
   int64_t cardinality;
-  int64_t stages;  // This one and its inputs, each as often as it is used.
+  int64_t stages;   // This one and its inputs, each as often as it is used.
+  Element sources;  // The datasets, handles and other variants that it is made from.
   std::function<IteratorPtr()> start;
 };
 
@@ -89,11 +93,12 @@ using DatasetPtr = std::shared_ptr<const Dataset>;
 // A dataset whose iterators are `Kind(arguments...)`.
 template <typename Kind, typename... Arguments>
 DatasetPtr NewDataset(NodeInfoPtr node, ElementSpec spec, int64_t cardinality, int64_t stages,
-                      Arguments... arguments) {
+                      Element sources, Arguments... arguments) {
   auto start = [... arguments = std::move(arguments)] {
     return IteratorPtr(new Kind(arguments...));
   };
-  return {new Dataset(std::move(node), std::move(spec), cardinality, stages, std::move(start)),
+  return {new Dataset(std::move(node), std::move(spec), cardinality, stages, std::move(sources),
+                      std::move(start)),
           Stage::Deleter()};
 }
 

@@ -44,6 +44,15 @@ bool OpCall::HasAttr(std::string_view name) const {
 
 ArgRange OpCall::RangeOf(std::string_view name) const { return node()->InputRange(name).value(); }
 
+Element OpCall::OpaqueInputs() const {
+  Element inputs;
+  for (int i = 0; i < context_->num_inputs(); ++i) {
+    const Tensor& input = context_->input(i);
+    if (HoldsTensors(input.dtype())) inputs.push_back(OrThrow(Kept(input)));
+  }
+  return inputs;
+}
+
 const Tensor& OpCall::tensor(std::string_view name) const {
   return context_->input(RangeOf(name).begin);
 }

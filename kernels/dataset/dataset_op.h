@@ -86,7 +86,8 @@ class OpCall {
   // A dataset of this node, which reads the inputs that have been asked for.
   template <typename Kind, typename... Arguments>
   DatasetPtr Make(ElementSpec spec, int64_t cardinality, Arguments... arguments) const {
-    return NewDataset<Kind>(node(), std::move(spec), cardinality, stages_, std::move(arguments)...);
+    return NewDataset<Kind>(node(), std::move(spec), cardinality, stages_, OpaqueInputs(),
+                            std::move(arguments)...);
   }
 
   // Sets all outputs. The element must fit DeclaredSpec.
@@ -101,6 +102,7 @@ class OpCall {
 
  private:
   ArgRange RangeOf(std::string_view name) const;
+  Element OpaqueInputs() const;
   StatusOr<const Tensor*> Scalar(std::string_view name) const;
 
   const DatasetKernelBase& kernel_;

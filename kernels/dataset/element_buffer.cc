@@ -102,7 +102,7 @@ StatusOr<bool> BufferIterator::Next(Pull& /*pull*/, Element* element) {
 
 DatasetPtr DatasetOfElements(NodeInfoPtr node, ElementSpec spec, ElementBuffer elements) {
   const int64_t count = elements.size();
-  return NewDataset<BufferIterator>(std::move(node), std::move(spec), count, 1,
+  return NewDataset<BufferIterator>(std::move(node), std::move(spec), count, 1, /*sources=*/{},
                                     std::make_shared<const ElementBuffer>(std::move(elements)));
 }
 

@@ -7,7 +7,8 @@
 namespace graphrun::datasets {
 namespace {
 
-// Guards who reads and who awaits each iterator, so that a circle of waiting threads can be seen.
+// Guards who reads and who awaits each iterator, so that a circle of waiting threads can be seen,
+// and which dataset each has.
 std::mutex turns_mutex;
 
 }  // namespace
@@ -70,8 +71,18 @@ Status SharedIterator::StartInTurn(const DatasetPtr& dataset) {
   }
   TF_RETURN_IF_ERROR(
       errors::WithContext(spec_.Check(dataset->spec), "the dataset does not fit the iterator"));
+  TF_RETURN_IF_ERROR(CheckMayHold(AsTensor(dataset)));
   cursor_ = Cursor(dataset);
+  const std::lock_guard lock(turns_mutex);
+  dataset_ = dataset;
   return OkStatus();
+}
+
+std::vector<Tensor> SharedIterator::Held() const {
+  const std::lock_guard lock(turns_mutex);
+  DatasetPtr dataset = dataset_.lock();
+  if (dataset == nullptr) return {};
+  return {AsTensor(std::move(dataset))};
 }
 
 Status SharedIterator::Start(const Pull& pull, const DatasetPtr& dataset) {

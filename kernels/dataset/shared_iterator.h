@@ -12,7 +12,7 @@ namespace graphrun::datasets {
 
 // Thread-safe. A run waits for its turn until it is cancelled. One that would wait for itself, as
 // when a dataset's function reads the iterator that is running it, fails instead.
-class SharedIterator final : public Resource {
+class SharedIterator final : public Resource, public Holder {
  public:
   static constexpr std::string_view kKind = "iterator";
 
@@ -33,9 +33,11 @@ class SharedIterator final : public Resource {
   struct Reader;
 
   Status StartInTurn(const DatasetPtr& dataset);
+  std::vector<Tensor> Held() const override;
 
   const ElementSpec spec_;
-  std::optional<Cursor> cursor_;  // For the reader whose turn it is.
+  std::optional<Cursor> cursor_;          // For the reader whose turn it is.
+  std::weak_ptr<const Dataset> dataset_;  // The cursor's, for any thread.
   const Reader* reader_ = nullptr;
   std::condition_variable is_free_;
 };

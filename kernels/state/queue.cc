@@ -193,6 +193,17 @@ int64_t Queue::size() {
 }
 
 // Whether it is closed, the number of draws, and then the components of each element.
+std::vector<Tensor> Queue::Held() const {
+  std::vector<Tensor> held;
+  if (std::ranges::none_of(spec_.dtypes, HoldsTensors)) return held;
+  const Lock lock(mutex_);
+  for (const std::deque<Element>* elements : {&elements_, &pending_}) {
+    for (const Element& element : *elements)
+      held.insert(held.end(), element.begin(), element.end());
+  }
+  return held;
+}
+
 StatusOr<std::vector<Tensor>> Queue::Save() {
   const Lock lock(mutex_);
   std::vector<Tensor> tensors = {Tensor::Scalar(is_closed_), Tensor::Scalar<uint64>(num_draws_)};

@@ -13,6 +13,7 @@
 #include "kernels/random/philox.h"
 #include "kernels/state/queue_users.h"
 #include "runtime/core/cancellation.h"
+#include "runtime/registry/holder.h"
 #include "runtime/registry/ref_cell.h"
 #include "runtime/registry/savable.h"
 
@@ -34,7 +35,7 @@ struct QueueSpec {
 };
 
 // Thread-safe.
-class Queue final : public Savable {
+class Queue final : public Savable, public Holder {
  public:
   static constexpr std::string_view kKind = "queue";
   using Element = std::vector<Tensor>;
@@ -73,6 +74,7 @@ class Queue final : public Savable {
   using Lock = std::unique_lock<std::mutex>;
 
   const std::string& name() const { return string_handle_.name; }
+  std::vector<Tensor> Held() const override;
 
   // False if `is_ready` has not come true, and none of `helpers` can make it so.
   StatusOr<bool> Await(Lock& lock, QueueUsers& helpers, const Patience& patience,
@@ -88,7 +90,7 @@ class Queue final : public Savable {
   const Philox stream_;
   RefCell string_handle_;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Element> elements_;
   std::deque<Element> pending_;  // The rest of the last enqueue.

@@ -88,9 +88,10 @@ class QueueOp : public OpKernel {
   QueueWait wait_;
 };
 
-StatusOr<Queue::Element> KeptComponents(OpKernelContext* context) {
+StatusOr<Queue::Element> KeptComponents(OpKernelContext* context, const Queue& queue) {
   Queue::Element components;
   for (int i = 1; i < context->num_inputs(); ++i) {
+    TF_RETURN_IF_ERROR(queue.CheckMayHold(context->input(i)));
     TF_ASSIGN_OR_RETURN(components.emplace_back(), Kept(context->input(i)));
   }
   return components;
@@ -99,7 +100,7 @@ StatusOr<Queue::Element> KeptComponents(OpKernelContext* context) {
 class EnqueueOp final : public QueueOp {
   using QueueOp::QueueOp;
   Status Use(OpKernelContext* context, Queue* queue) const override {
-    TF_ASSIGN_OR_RETURN(Queue::Element element, KeptComponents(context));
+    TF_ASSIGN_OR_RETURN(Queue::Element element, KeptComponents(context, *queue));
     TF_RETURN_IF_ERROR(queue->CheckElement(element));
     return queue->Enqueue({std::move(element)}, PatienceOf(context));
   }
@@ -108,7 +109,7 @@ class EnqueueOp final : public QueueOp {
 class EnqueueManyOp final : public QueueOp {
   using QueueOp::QueueOp;
   Status Use(OpKernelContext* context, Queue* queue) const override {
-    TF_ASSIGN_OR_RETURN(const Queue::Element batch, KeptComponents(context));
+    TF_ASSIGN_OR_RETURN(const Queue::Element batch, KeptComponents(context, *queue));
     for (const Tensor& component : batch) {
       if (component.dims() > 0 && component.dim_size(0) == batch[0].dim_size(0)) continue;
       return errors::InvalidArgument("the components must have the same first size, found ",

@@ -63,6 +63,7 @@ class AssignVariableOp final : public OpKernel {
   void Compute(OpKernelContext* context) override {
     const Tensor& value = context->input(1);
     OP_REQUIRES_VALUE(RefCell * cell, context, VariableCell(context, 0, value.dtype()));
+    OP_REQUIRES_OK(context, CheckVariableMayHold(*context, 0, value));
     OP_REQUIRES_VALUE(Tensor kept, context, Kept(value));
     const std::lock_guard lock(cell->mutex);
     OP_REQUIRES_OK(context, CheckAssignedShape(*cell, value.shape(), validate_shape_));

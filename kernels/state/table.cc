@@ -126,6 +126,7 @@ Status Table::Insert(const TableEntries& entries) {
   TF_RETURN_IF_ERROR(CheckMutable());
   TF_RETURN_IF_ERROR(CheckEntries(entries));
   TF_RETURN_IF_ERROR(CheckNoMarkers(entries.keys));
+  TF_RETURN_IF_ERROR(CheckMayHold(entries.values));
   const std::unique_lock lock(mutex_);
   if (spec_.kind == TableSpec::Kind::kDense) {
     const auto pending = static_cast<float>(std::ssize(rows_) + KeyCount(entries.keys));
@@ -155,6 +156,7 @@ Status Table::Remove(const Tensor& keys) {
 
 Status Table::Import(const TableEntries& entries) {
   TF_RETURN_IF_ERROR(CheckEntries(entries));
+  TF_RETURN_IF_ERROR(CheckMayHold(entries.values));
   const int64_t count = KeyCount(entries.keys);
   const std::unique_lock lock(mutex_);
   if (spec_.kind == TableSpec::Kind::kFixed && was_imported_) return CheckHoldsExactly(entries);
@@ -326,6 +328,14 @@ absl::string_view Table::KeyBytes(const Tensor& keys, int64_t index, std::string
 }
 
 bool Table::IsMarker(absl::string_view key) const { return absl::c_linear_search(markers_, key); }
+
+std::vector<Tensor> Table::Held() const {
+  if (!HoldsTensors(spec_.value_dtype)) return {};
+  const std::shared_lock lock(mutex_);
+  if (!entries_.values.IsInitialized()) return {};
+  // A copy, since they are written in place.
+  return {OrThrow(entries_.values.DeepCopy())};
+}
 
 Status Table::Reserve(int64_t rows) {
   const int64_t capacity = entries_.keys.IsInitialized() ? entries_.keys.dim_size(0) : 0;

@@ -11,6 +11,7 @@
 #include "runtime/core/buffer_pool.h"
 #include "runtime/core/fingerprint.h"
 #include "runtime/core/opaque_types.h"
+#include "runtime/registry/holder.h"
 #include "runtime/registry/op_kernel.h"
 #include "runtime/registry/ref_cell.h"
 #include "runtime/registry/savable.h"
@@ -46,7 +47,7 @@ struct TableEntries {
 };
 
 // Thread-safe. Every function checks the dtypes and the shapes of its tensors.
-class Table final : public Savable {
+class Table final : public Savable, public Holder {
  public:
   static constexpr std::string_view kKind = "table";
 
@@ -113,6 +114,7 @@ class Table final : public Savable {
 
  private:
   const std::string& name() const { return string_handle_.name; }
+  std::vector<Tensor> Held() const override;
 
   // The shape of the values that go with `keys`.
   StatusOr<TensorShape> ValuesShape(const Tensor& keys) const;

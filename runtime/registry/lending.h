@@ -7,14 +7,12 @@
 
 #include "runtime/core/opaque_types.h"
 #include "runtime/core/tensor.h"
+#include "runtime/registry/holder.h"
 
 namespace graphrun {
 
 // The same elements, which it keeps alive, marked as ones that their owner may overwrite later.
 Tensor Lend(const Tensor& tensor);
-
-// Whether elements of this dtype can refer to further tensors.
-inline bool HoldsTensors(DataType dtype) { return dtype == DT_VARIANT || dtype == DT_RESOURCE; }
 
 // The same value without lent memory, be that its own or within the lists, optionals, TensorArrays
 // and the like that it holds. All else stays shared.
@@ -22,7 +20,7 @@ StatusOr<Tensor> Kept(const Tensor& value);
 
 // A resource that holds on to the tensors that it is given. It usually ends with the run, and
 // outlives that once its handle has been through Kept. Not thread-safe.
-class TensorContainer : public Resource {
+class TensorContainer : public Resource, public Holder {
  public:
   struct Contents {
     std::vector<Tensor*> tensors;
@@ -37,6 +35,7 @@ class TensorContainer : public Resource {
 
   // What to hold in place of `value`.
   StatusOr<Tensor> Admit(const Tensor& value) const {
+    TF_RETURN_IF_ERROR(CheckMayHold(value));
     if (outlives_run_) return Kept(value);
     return value;
   }

@@ -23,6 +23,22 @@ Status Variable::Load(const std::vector<Tensor>& tensors) {
   return OkStatus();
 }
 
+std::vector<Tensor> Variable::Held() const {
+  if (!HoldsTensors(dtype)) return {};
+  const std::lock_guard lock(cell.mutex);
+  const StatusOr<Tensor*> value = cell.Value();
+  if (!value.ok()) return {};
+  return {**value};
+}
+
+Status CheckVariableMayHold(const OpKernelContext& context, int input, const Tensor& value) {
+  // Nothing can hold a ref variable, which has no handle.
+  if (!HoldsTensors(value.dtype()) || context.op_kernel().input_type(input) != DT_RESOURCE)
+    return OkStatus();
+  TF_ASSIGN_OR_RETURN(const Variable* const variable, ResourceOf<Variable>(context.input(input)));
+  return variable->CheckMayHold(value);
+}
+
 bool IsAnonymousVariable(const NodeInfo& node) {
   return node.output_types[0] == DT_RESOURCE && VariableName(node) == kAnonymousName;
 }

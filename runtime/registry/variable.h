@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "runtime/core/opaque_types.h"
+#include "runtime/registry/holder.h"
 #include "runtime/registry/op_kernel.h"
 #include "runtime/registry/ref_cell.h"
 #include "runtime/registry/savable.h"
@@ -16,7 +17,7 @@ namespace graphrun {
 // The tensor of a ref variable owns its elements and is written in place, where readers see it.
 // That of a resource variable may share them with anything, so a writer first copies it unless it
 // is the sole owner.
-struct Variable final : Savable {
+struct Variable final : Savable, Holder {
   static constexpr std::string_view kKind = "variable";
 
   Variable(const std::string& name, DataType dtype, const PartialTensorShape& shape)
@@ -26,9 +27,14 @@ struct Variable final : Savable {
   StatusOr<std::vector<Tensor>> Save() override;
   Status Load(const std::vector<Tensor>& tensors) override;
 
+  std::vector<Tensor> Held() const override;
+
   const DataType dtype;
-  RefCell cell;
+  mutable RefCell cell;
 };
+
+// Holder::CheckMayHold, for the variable at an input, which may be a ref.
+Status CheckVariableMayHold(const OpKernelContext& context, int input, const Tensor& value);
 
 inline bool DeclaresVariable(const NodeInfo& node) {
   return node.trait<trait::DeclaresVariable>() != nullptr;

@@ -22,6 +22,7 @@ Status AssignVariable(OpKernelContext* context, int input, const Tensor& value) 
     return errors::InvalidArgument("variable '", variable->cell.name, "' has dtype ",
                                    variable->dtype, ", not ", value.dtype());
   }
+  TF_RETURN_IF_ERROR(variable->CheckMayHold(value));
   TF_ASSIGN_OR_RETURN(Tensor kept, Kept(value));
   const std::lock_guard lock(variable->cell.mutex);
   variable->cell.Assign(std::move(kept));

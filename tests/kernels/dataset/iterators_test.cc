@@ -198,6 +198,15 @@ TEST_F(IteratorTest, ReadingItselfIsAnError) {
                "uses that same iterator");
 }
 
+TEST_F(IteratorTest, RefusesADatasetThatWouldKeepItAliveForEver) {
+  const NameAttrList first = TestFunction("first", {DT_INT64, DT_RESOURCE},
+                                          [](TestGraph&, const Names& x) { return Names{x[0]}; });
+  const std::string iterator = NewIterator();
+  const Reader reader = ReaderOf(Repeat(Map(Range(3), first, {iterator})), iterator, {DT_INT64});
+  EXPECT_ERROR(Session(get()).Run({}, {}, {reader.start}).status(), InvalidArgument,
+               "could then never be freed");
+}
+
 TEST_F(IteratorTest, TwoThatReadEachOtherOnTwoThreadsDoNotHang) {
   const Names iterators = {NewIterator(), NewIterator()};
   std::vector<Reader> readers;
