@@ -6,6 +6,9 @@ namespace {
 
 // The eigenvectors have unit length. What is differentiated must not depend on their phases.
 Gradients GeneralEigenGradient(const ForwardOp& op) {
+  const DataType dtype = op.input().dtype();
+  if ((dtype == DT_FLOAT || dtype == DT_COMPLEX64) != (op.output(0).dtype() == DT_COMPLEX64))
+    throw BuildError(errors::InvalidArgument("Tout must have the precision of ", dtype));
   const bool has_vectors = op.attr("compute_v").b();
   const Value v =
       has_vectors ? op.output(1) : Op("Eig", {op.input()}, {{"Tout", op.attr("Tout")}}).sibling(1);
@@ -17,7 +20,6 @@ Gradients GeneralEigenGradient(const ForwardOp& op) {
         inner + Conj(InverseGaps(op.output(0))) * (within - AdjointTimes(v, v) * AsRow(stretches));
   }
   const Value gradient = Op("MatrixSolve", {v, TimesAdjoint(inner, v)}, {{"adjoint", true}});
-  const DataType dtype = op.input().dtype();
   return {DataTypeIsComplex(dtype) ? gradient : Op("Real", {gradient}, {{"Tout", dtype}})};
 }
 

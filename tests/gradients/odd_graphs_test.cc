@@ -88,5 +88,15 @@ TEST(OddGradientsTest, DtypesThatCannotRunHaveNoGradient) {
   EXPECT_ERROR(AddGradients(*g.get(), {{y}, {x}}).status(), Unimplemented, "kernel");
 }
 
+TEST(OddGradientsTest, EigenvaluesMustHaveThePrecisionOfTheirMatrix) {
+  for (const auto& [in, out] :
+       {std::pair{DT_COMPLEX64, DT_COMPLEX128}, {DT_DOUBLE, DT_COMPLEX64}}) {
+    TestGraph g;
+    const std::string x = g.Placeholder("x", {2, 2}, in);
+    const std::string y = g.Op("Eig", {x}, {{"Tout", out}});
+    EXPECT_ERROR(AddGradients(*g.get(), {{y}, {x}}).status(), InvalidArgument, "precision");
+  }
+}
+
 }  // namespace
 }  // namespace graphrun::test
