@@ -9,6 +9,8 @@ cd "$(dirname "$0")/.."
 
 build=$PWD/build-arm
 sysroot=$build/sysroot
+# Without -R it never uses an address twice, and its records of pages fill the memory.
+emulator=(qemu-aarch64 -R 128G -L "$sysroot")
 
 make_sysroot() {
   local libraries link
@@ -35,7 +37,7 @@ step_build() {
   # The tests start the command line as any program, which the kernel cannot do for another processor.
   mv "$build"/graphrun{,.arm}
   # shellcheck disable=SC2016 # That script expands them.
-  printf '#!/usr/bin/env bash\nexec qemu-aarch64 -0 "$0" -L %q %q "$@"\n' "$sysroot" \
+  printf '#!/usr/bin/env bash\nexec %s -0 "$0" %q "$@"\n' "${emulator[*]@Q}" \
     "$build/graphrun.arm" >"$build/graphrun"
   chmod +x "$build/graphrun"
 }
@@ -60,12 +62,11 @@ step_test() {
   local program suite status=0
   for program in "$build"/tests/{runtime,kernels,gradients,compat,modules,gpu,cli}_test; do
     echo "== ${program##*/}"
-    # Without -R it never uses an address twice, and its records of pages fill the memory.
-    qemu-aarch64 -R 128G -L "$sysroot" "$program" --gtest_brief=1 \
+    "${emulator[@]}" "$program" --gtest_brief=1 \
       --gtest_filter="-$(IFS=: && echo "${left_out[*]}")" || status=1
   done
   for suite in tests/bindings/c/*_test.c; do
-    qemu-aarch64 -L "$sysroot" "$build/tests/bindings/c/c_api_test" "/${suite##*/}" || status=1
+    "${emulator[@]}" "$build/tests/bindings/c/c_api_test" "/${suite##*/}" || status=1
   done
   return $status
 }
