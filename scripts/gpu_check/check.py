@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import models
@@ -25,6 +26,21 @@ SANITIZED_TESTS = (
 )
 
 
+@dataclass(frozen=True)
+class Precision:
+    name: str
+    flags: tuple[str, ...]
+    tolerance: float  # As a share of the largest result.
+    is_in_torch: bool
+
+
+PRECISIONS = (
+    Precision("float32", (), 2e-5, True),  # Tight enough to fail if TF32 were in use.
+    Precision("TF32", ("--allow-tf32",), 1e-2, True),
+    Precision("bfloat16", ("--precision", "bfloat16"), 5e-2, False),
+)
+
+
 class CheckError(Exception):
     """A check has failed, for the reason in the message."""
 
@@ -34,6 +50,10 @@ def library_path() -> str:
     packaged = [path for base in sys.path for path in sorted(Path(base).glob("nvidia/*/lib"))]
     given = os.environ.get("LD_LIBRARY_PATH", "").split(":")
     return ":".join(str(path) for path in [ROOT / "lib", *given, *packaged] if path)
+
+
+def table_row(name: str, cells: Sequence[str]) -> str:
+    return f"{name:24}" + "".join(f"{cell:>10}" for cell in cells)
 
 
 class Checker:
@@ -84,7 +104,10 @@ class Checker:
         return output.splitlines()[-1]
 
     def timings(self) -> str:
-        rows = [f"\n{'median ms':24}{'GPU':>10}{'PyTorch':>10}{'CPU':>10}"]
+        titles = ["CPU"]
+        for precision in PRECISIONS:
+            titles += [precision.name, *(["PyTorch"] if precision.is_in_torch else [])]
+        rows = ["\n" + table_row("median ms", titles)]
         faults: list[str] = []
         for model in models.SMALL if self.is_simulated else models.FULL:
             try:
@@ -108,21 +131,30 @@ class Checker:
 
         def measure(flags: Sequence[str | Path]) -> tuple[models.Array, float]:
             self.call(ROOT / "graphrun", "run", *call, f"{fetch}={folder / 'y.npy'}", *flags)
-            report = self.call(
-                ROOT / "graphrun", "bench", *call, fetch, *flags, "--seconds", "1", "--json"
-            )
+            seconds = ["--seconds", str(models.SECONDS_TO_MEASURE)]
+            report = self.call(ROOT / "graphrun", "bench", *call, fetch, *flags, *seconds, "--json")
             return np.load(folder / "y.npy"), json.loads(report)["median_ms"]
 
         want, cpu_ms = measure([])
-        got, gpu_ms = measure(self.device)
-        peer = time_in_torch(model, x, "cpu" if self.is_simulated else "cuda")
-        for name, result in [("the GPU", got), *([("PyTorch", peer[0])] if peer else [])]:
-            # Tight enough to fail if TF32 were in use.
-            if not np.allclose(result, want, rtol=1e-4, atol=2e-5 * np.abs(want).max()):
-                error = np.abs(result - want).max()
-                faults.append(f"{model.name}: {name} differs from the CPU by up to {error}")
-        peer_ms = f"{peer[1]:.3f}" if peer else "absent"
-        return f"{model.name:24}{gpu_ms:10.3f}{peer_ms:>10}{cpu_ms:10.3f}"
+
+        def judge(who: str, precision: Precision, run: tuple[models.Array, float] | None) -> str:
+            if run is None:
+                return "absent"
+            if not np.allclose(run[0], want, 1e-4, precision.tolerance * np.abs(want).max()):
+                error = np.abs(run[0] - want).max()
+                faults.append(
+                    f"{model.name}: {who} in {precision.name} differs from the CPU by up to {error}"
+                )
+            return f"{run[1]:.3f}"
+
+        cells = [f"{cpu_ms:.3f}"]
+        for precision in PRECISIONS:
+            cells.append(judge("the GPU", precision, measure([*self.device, *precision.flags])))
+            if precision.is_in_torch:
+                device = "cpu" if self.is_simulated else "cuda"
+                peer = time_in_torch(model, x, device, tf32=precision.name == "TF32")
+                cells.append(judge("PyTorch", precision, peer))
+        return table_row(model.name, cells)
 
 
 def main() -> int:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Array = NDArray[np.float32]
 T = TypeVar("T")
 
+SECONDS_TO_MEASURE = 0.5
+
 
 class Ops(Protocol[T]):
     """Images have their channels last, and weights TensorFlow's layouts."""

@@ -1,4 +1,4 @@
-"""Runs a model in PyTorch, eagerly and in true float32, where PyTorch is installed."""
+"""Runs a model in PyTorch, eagerly, where PyTorch is installed."""
 
 import importlib
 import importlib.util
@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from models import Array, Model
+from models import SECONDS_TO_MEASURE, Array, Model
 
 Lazy = Callable[[dict[Any, Any]], Any]  # Computes a tensor, given those of this run so far.
 
@@ -24,22 +24,23 @@ def lazily(function: Callable[..., Any], *inputs: Lazy) -> Lazy:
 class TorchOps:
     """A models.Ops that uploads the weights at once, and leaves the rest to each run."""
 
-    def __init__(self, torch: Any, device: str) -> None:
+    def __init__(self, torch: Any, device: str, layout: Any) -> None:
         self.torch = torch
         self.device = device
+        self.layout = layout
 
     def upload(self, array: Array) -> Any:
         return self.torch.from_numpy(array).to(self.device)
 
     def slide(self, x: Lazy, kernel: Array, bias: Array, stride: int, groups: int) -> Lazy:
-        w = self.upload(kernel).contiguous(memory_format=self.torch.channels_last)
-        b, padding, conv2d = self.upload(bias), kernel.shape[-1] // 2, self.torch.conv2d
-        return lazily(
-            lambda t: conv2d(t.permute(0, 3, 1, 2), w, b, stride, padding, 1, groups).permute(
-                0, 2, 3, 1
-            ),
-            x,
-        )
+        w, b = self.upload(kernel).contiguous(memory_format=self.layout), self.upload(bias)
+
+        def convolve(t: Any) -> Any:
+            image = t.permute(0, 3, 1, 2).contiguous(memory_format=self.layout)
+            y = self.torch.conv2d(image, w, b, stride, kernel.shape[-1] // 2, 1, groups)
+            return y.permute(0, 2, 3, 1)
+
+        return lazily(convolve, x)
 
     def conv(self, x: Lazy, kernel: Array, bias: Array, stride: int) -> Lazy:
         return self.slide(x, kernel.transpose(3, 2, 0, 1), bias, stride, 1)
@@ -84,21 +85,26 @@ class TorchOps:
         return lazily(lambda t: t.permute(axes), x)
 
 
-def time_in_torch(model: Model, x: Array, device: str) -> tuple[Array, float] | None:
-    """The result and the median time in milliseconds."""
+def time_with(ops: TorchOps, model: Model, x: Array) -> tuple[Array, float]:
+    output = model.build(ops, lazily(lambda: ops.upload(x)))
+    times: list[float] = []
+    with ops.torch.inference_mode():
+        result = output({}).cpu().numpy()
+        while sum(times) < SECONDS_TO_MEASURE:
+            start = time.perf_counter()
+            output({}).cpu()
+            times.append(time.perf_counter() - start)
+    return result, 1000 * statistics.median(times)
+
+
+def time_in_torch(model: Model, x: Array, device: str, tf32: bool) -> tuple[Array, float] | None:
+    """The result and the median time in milliseconds, with the faster layout of images."""
     if importlib.util.find_spec("torch") is None:
         return None
     torch = importlib.import_module("torch")
     if device == "cuda" and not torch.cuda.is_available():
         return None
-    torch.backends.cudnn.allow_tf32 = False
-    ops = TorchOps(torch, device)
-    output = model.build(ops, lazily(lambda: ops.upload(x)))
-    times: list[float] = []
-    with torch.inference_mode():
-        result = output({}).cpu().numpy()
-        while sum(times) < 1:
-            start = time.perf_counter()
-            output({}).cpu()
-            times.append(time.perf_counter() - start)
-    return result, 1000 * statistics.median(times)
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = tf32
+    layouts = [torch.contiguous_format, *([torch.channels_last] if x.ndim == 4 else [])]
+    runs = [time_with(TorchOps(torch, device, layout), model, x) for layout in layouts]
+    return min(runs, key=lambda run: run[1])
