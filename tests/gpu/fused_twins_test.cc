@@ -49,7 +49,9 @@ const TwinCase kGroups(
           s.Check("AddV2", {s.X(PartOf(s, shape)), s.g.Op("Sin", {s.X(shape)})});
       s.Check("Mul", {s.g.Op("Sub", {s.X(PartOf(s, shape)), sum}), s.X(PartOf(s, shape))});
 
-      const int64_t width = s.Flip() ? s.Size(1, 40) : s.Size(1020, 1030);
+      const int64_t width = s.Flip()   ? s.Size(1, 40)
+                            : s.Flip() ? s.Size(120, 800)
+                                       : s.Size(1020, 1030);
       const std::string x = s.X({2, s.Size(0, 3), width});
       s.fetches.push_back(LayerNorm(s, x, width));
       const std::string lowered = s.g.Op("Exp", {s.g.Op("Sub", {x, Along(s, "Max", x)})});
@@ -61,6 +63,21 @@ const TwinCase kGroups(
       const std::string kept = s.g.Op("Mul", {s.g.Op("Sigmoid", {gates}), s.X({3, width})});
       const std::string state = s.Check("AddV2", {kept, s.g.Op("Tanh", {gates + ":1"})});
       s.Check("Mul", {s.g.Op("Tanh", {state}), s.g.Op("Sigmoid", {gates + ":2"})});
+    },
+    TwinCase::kFloatOnly);
+
+// Each value is read at any distance, so that some are kept for long and their slots used again.
+const TwinCase kTangledGroups(
+    "TangledGroups",
+    [](Scene& s) {
+      const TensorShape shape = {s.Size(1, 4), s.Size(1, 300)};
+      Names values = {s.X(shape), s.X(shape)};
+      const auto any = [&] { return values[s.Size(0, std::ssize(values) - 1)]; };
+      for (int64_t i = s.Size(2, 20); i > 0; --i) {
+        const std::string other = s.Size(0, 3) == 0 ? Along(s, "Mean", any()) : any();
+        values.push_back(s.g.Op("Sin", {s.g.Op("Sub", {other, values.back()})}));
+      }
+      s.fetches = {values.back(), values[values.size() / 2]};
     },
     TwinCase::kFloatOnly);
 
@@ -81,8 +98,8 @@ const TwinCase kContractions(
 const TwinCase kAttention(
     "Attention",
     [](Scene& s) {
-      s.fetches = {
-          Attention(s, s.Size(1, 3), s.Size(1, 5), s.Flip() ? s.Size(1, 5) : 1030, s.Size(1, 3))};
+      s.fetches = {Attention(s, s.Size(1, 3), s.Size(1, 5),
+                             s.Flip() ? s.Size(1, 5) : s.Size(100, 1100), s.Size(1, 3))};
     },
     TwinCase::kFloatOnly);
 

@@ -8,6 +8,7 @@ namespace {
 // Puts the entries for batch, rows, columns and channels in the order of a random data_format.
 struct Layout {
   explicit Layout(Scene& s) : name(s.Flip() ? "NCHW" : "NHWC") {}
+  explicit Layout(std::string name) : name(std::move(name)) {}
 
   Ints operator()(int64_t n, int64_t h, int64_t w, int64_t c) const {
     return name == "NCHW" ? Ints{n, c, h, w} : Ints{n, h, w, c};
@@ -52,6 +53,41 @@ const TwinCase kConvolutions(
         CheckConvolution(s, "Conv2D", false);
         CheckConvolution(s, "DepthwiseConv2dNative", true);
       }
+    },
+    TwinCase::kFloatOnly);
+
+// With constant weights, each kind of window has a kernel of its own.
+const TwinCase kPackedConvolutions(
+    "PackedConvolutions",
+    [](Scene& s) {
+      for (int i = 0; i < 8; ++i) {
+        const int64_t depth = s.Size(1, 9);
+        const int64_t groups = i % 4 == 1 ? 2 : 1;
+        const bool is_depthwise = i % 4 == 2;
+        const int64_t most = i % 4 == 3 ? 1 : 3;
+        const int64_t stride = s.Size(1, 2);
+        AttrMap attrs = RandomPadding(s, Layout("NHWC"), 2);
+        attrs.Set("strides", Ints{1, stride, stride, 1});
+        attrs.Set("dilations", Ints{1, s.Size(1, 2), s.Size(1, 2), 1});
+        const std::string x = s.X({s.Size(0, 3), s.Size(5, 9), s.Size(5, 9), depth * groups});
+        const std::string w = s.Const(
+            {s.Size(1, most), s.Size(1, most), depth, is_depthwise ? 1 : groups * s.Size(1, 9)});
+        const std::string y =
+            s.g.Op(is_depthwise ? "DepthwiseConv2dNative" : "Conv2D", {x, w}, attrs);
+        s.Check(s.Flip() ? "Relu" : "Identity", {s.g.Op("AddV2", {y, s.Const({})})});
+      }
+    },
+    TwinCase::kFloatOnly);
+
+const TwinCase kNanThroughRelu(
+    "NanThroughRelu",
+    [](Scene& s) {
+      const std::string x = s.g.Op("Sqrt", {s.X({1, 9, 9, 4}, -0.02, 1)});
+      const AttrMap attrs = {{"strides", Ints{1, 1, 1, 1}}, {"padding", "SAME"}};
+      s.Check("Relu", {s.g.Op("Conv2D", {x, s.Const({1, 1, 4, 8})}, attrs)});
+      s.Check("Relu", {s.g.Op("Conv2D", {x, s.Const({3, 3, 4, 8})}, attrs)});
+      s.Check("Relu", {s.g.Op("Conv2D", {x, s.Const({3, 3, 2, 8})}, attrs)});
+      s.Check("Relu", {s.g.Op("DepthwiseConv2dNative", {x, s.Const({3, 3, 4, 1})}, attrs)});
     },
     TwinCase::kFloatOnly);
 
