@@ -12,7 +12,7 @@
 namespace graphrun::gpu {
 
 // See LaunchRows.
-inline constexpr int64_t kBlockRowLength = 1024;
+inline constexpr int64_t kLongestRowOfWarp = 128;
 
 // `count` products C = op(A) op(B) + bias + addend of column-major matrices, in BLAS's terms: C is
 // m by n, and op(A) m by k. No size is zero.
@@ -75,6 +75,8 @@ class Backend : public Gpu {
 
   virtual Status Multiply(const Gemm& gemm) = 0;
   virtual bool multiplies_bfloat16() const = 0;
+  // For a problem whose `may_use_tf32` is this.
+  virtual bool UsesTf32(bool may_use_tf32) const = 0;
 
   // Overwrites whichever of the three is the result. For a gradient, `output` is that of the
   // output.

@@ -5,8 +5,8 @@
 //
 //   Launch(gpu, count, body)      calls body(i) for each i below count, in any order.
 //   LaunchRows(gpu, count, length, body)  calls body(row, lanes) for each row, once in each of its
-//                                 Lanes. Those are a warp, or from kBlockRowLength elements a
-//                                 block.
+//                                 Lanes. There is one for every four elements, from a warp up to
+//                                 256. Beyond kLongestRowOfWarp, they are a whole block.
 //   Lanes                         the threads that share a row. Each takes the elements first(),
 //                                 first() + count(), ... All of them must call Fold(formula,
 //                                 value), which gives each the values of all, combined, and Meet(),

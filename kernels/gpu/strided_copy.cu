@@ -16,7 +16,7 @@ struct Bytes16 {
 using CopyNest = LoopNest<2>;
 
 constexpr int kTileSide = 32;
-static_assert(kTileSide * kTileSide >= kBlockRowLength);
+static_assert(kTileSide * kTileSide > kLongestRowOfWarp);
 
 // Goes through square tiles in a block's memory, so that neighbouring threads both read and write
 // neighbouring words. The source is consecutive along `across`, and the target along `down`.

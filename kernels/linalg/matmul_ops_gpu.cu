@@ -126,20 +126,18 @@ class PackedProductEngine {
     const int depth = LibraryInt(shape.in_channels);
     const int columns = LibraryInt(shape.out_channels);
     const Tensor rows = WithFloatType(weights_->dtype(), source);
-    Gemm gemm{.dtype = DT_FLOAT,
-              .m = columns,
-              .n = LibraryInt(shape.axes[0].output),
-              .k = depth,
-              .count = 1,
-              .a = {Words<const void>(*weights_), false, columns, 0},
-              .b = {Words<const void>(rows), false, depth, 0},
-              .c = Elements<float>(*output),
-              .c_leading = columns,
-              .c_stride = output->NumElements(),
-              .has_bfloat16_operands = weights_->dtype() == DT_BFLOAT16};
-    const bool has_joined = epilogue_.JoinProduct(addend, &gemm);
-    TF_RETURN_IF_ERROR(BackendOf(context).Multiply(gemm));
-    if (!has_joined) epilogue_.Apply(context, addend, output);
+    const Gemm gemm{.dtype = DT_FLOAT,
+                    .m = columns,
+                    .n = LibraryInt(shape.axes[0].output),
+                    .k = depth,
+                    .count = 1,
+                    .a = {Words<const void>(*weights_), false, columns, 0},
+                    .b = {Words<const void>(rows), false, depth, 0},
+                    .c = Elements<float>(*output),
+                    .c_leading = columns,
+                    .c_stride = output->NumElements(),
+                    .has_bfloat16_operands = weights_->dtype() == DT_BFLOAT16};
+    epilogue_.ApplyToProduct(BackendOf(context), gemm, addend, output);
     return OkStatus();
   }
 

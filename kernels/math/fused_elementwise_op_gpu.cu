@@ -1,18 +1,51 @@
 // The GPU kernel of a group of element-wise ops. It is one launch, also for a layer norm.
+#include <algorithm>
 #include <optional>
 
 #include "kernels/formulas/reduction.h"
 #include "kernels/fused_kernel.h"
-#include "kernels/gpu/opcodes.h"
+#include "kernels/gpu/quad_program.h"
 #include "kernels/gpu/register.h"
 #include "runtime/registry/common_shape_fns.h"
 
 namespace graphrun::gpu {
 namespace {
 
+// One lane's part in the reduction of a row.
+class RowTotal {
+ public:
+  GRAPHRUN_ON_GPU explicit RowTotal(Opcode reduction)
+      : reduction_(reduction),
+        total_(reduction == Opcode::kMax   ? formula::Max::Identity<float>()
+               : reduction == Opcode::kMin ? formula::Min::Identity<float>()
+                                           : 0) {}
+
+  GRAPHRUN_ON_GPU float operator()(float x, float y) const {
+    return reduction_ == Opcode::kMax   ? formula::Max()(x, y)
+           : reduction_ == Opcode::kMin ? formula::Min()(x, y)
+                                        : x + y;
+  }
+
+  // No more than `count` of them.
+  GRAPHRUN_ON_GPU void Add(const Quad& values, int64_t count) {
+    for (int i = 0; i < Quad::kSize; ++i) {
+      if (i < count) total_ = (*this)(total_, values.at[i]);
+    }
+  }
+
+  // All lanes call it together.
+  GRAPHRUN_ON_GPU float Result(Lanes lanes, int64_t length) const {
+    const float total = lanes.Fold(*this, total_);
+    return reduction_ == Opcode::kMean ? total / static_cast<float>(length) : total;
+  }
+
+ private:
+  Opcode reduction_;
+  float total_;
+};
+
 // The body of the launch, which must fit in 4 KB. It sees the outputs as rows of `columns`.
 struct GroupBody {
-  static constexpr int kMaxInstructions = 96;
   static constexpr int kMaxInputs = 32;
   static constexpr int kMaxOutputs = 16;
   static constexpr int kMaxAxes = 4;
@@ -34,60 +67,67 @@ struct GroupBody {
     return turns;
   }
 
-  // Does the instructions before `end` for one element, but leaves the values of reductions as they
-  // are. Only the whole program writes outputs.
-  GRAPHRUN_ON_GPU void Run(int end, int64_t row, const Turns& turns, int64_t column,
-                           float* values) const {
-    const int64_t element = row * columns + column;
-    for (int i = 0; i < end; ++i) {
-      const ElementwiseProgram::Instruction& instruction = instructions[i];
-      if (instruction.opcode == Opcode::kInput) {
-        const Input& input = inputs[instruction.x];
-        int64_t offset = column * input.column_step;
-        for (int axis = 0; axis < kMaxAxes; ++axis) offset += turns[axis] * input.steps[axis];
-        values[i] = input.data[offset];
-      } else if (instruction.opcode < Opcode::kMax) {
-        values[i] = Evaluate(instruction, values);
-      }
-      if (instruction.opcode == Opcode::kOutput && end == count)
-        outputs[instruction.y][element] = values[i];
+  // Where the program's values come from and go, for the quad that starts at a column.
+  struct Ports {
+    GRAPHRUN_ON_GPU Quad Read(int number) const {
+      const Input& input = body.inputs[number];
+      int64_t offset = column * input.column_step;
+      for (int axis = 0; axis < kMaxAxes; ++axis) offset += turns[axis] * input.steps[axis];
+      return Quad::Load(input.data + offset, count(), input.column_step);
     }
-    if (end == count) outputs[0][element] = values[end - 1];
+
+    GRAPHRUN_ON_GPU void Write(int output, const Quad& values) const {
+      if (writes) values.Store(body.outputs[output] + row * body.columns + column, count());
+    }
+
+    GRAPHRUN_ON_GPU Quad Reduce(int step, const Quad& operand) const {
+      if (lanes == nullptr) return Quad::AllOf(totals != nullptr ? totals[step] : 0);
+      RowTotal total(body.program.opcode(step));
+      total.Add(operand, count());
+      return Quad::AllOf(total.Result(*lanes, body.columns));
+    }
+
+    GRAPHRUN_ON_GPU int64_t count() const { return body.columns - column; }
+
+    const GroupBody& body;
+    int64_t row;
+    Turns turns;
+    int64_t column;
+    bool writes = true;
+    const Lanes* lanes = nullptr;   // If they hold the whole row between them.
+    const float* totals = nullptr;  // Otherwise, those of the reductions so far, by their steps.
+  };
+
+  GRAPHRUN_ON_GPU void operator()(int64_t row, int64_t column) const {
+    const Ports ports{*this, row, TurnsOf(row), column};
+    ports.Write(0, program.Run(program.size(), ports));
   }
 
-  GRAPHRUN_ON_GPU void operator()(int64_t element) const {
-    float values[kMaxInstructions];
-    const int64_t row = element / columns;
-    Run(count, row, TurnsOf(row), element - row * columns, values);
-  }
-
-  // The row is computed again for each reduction, from the cache, and once more for the outputs.
   GRAPHRUN_ON_GPU void operator()(int64_t row, Lanes lanes) const {
-    float values[kMaxInstructions];
-    const Turns turns = TurnsOf(row);
-    for (int end = 0; end <= count; ++end) {
-      if (end < count && instructions[end].opcode < Opcode::kMax) continue;
-      const Opcode reduction = end < count ? instructions[end].opcode : Opcode::kSum;
-      const auto combine = [reduction](float x, float y) {
-        return reduction == Opcode::kMax   ? formula::Max()(x, y)
-               : reduction == Opcode::kMin ? formula::Min()(x, y)
-                                           : x + y;
-      };
-      float total = reduction == Opcode::kMax   ? formula::Max::Identity<float>()
-                    : reduction == Opcode::kMin ? formula::Min::Identity<float>()
-                                                : 0;
-      for (int64_t column = lanes.first(); column < columns; column += lanes.count()) {
-        Run(end, row, turns, column, values);
-        if (end < count) total = combine(total, values[instructions[end].x]);
+    const int64_t first = Quad::kSize * lanes.first();
+    const int64_t stride = Quad::kSize * lanes.count();
+    Ports ports{*this, row, TurnsOf(row), first};
+    if (columns <= stride) {
+      ports.lanes = &lanes;
+      return ports.Write(0, program.Run(program.size(), ports));
+    }
+    // A longer row is computed again for each reduction, from the cache, and for the outputs.
+    float totals[QuadProgram::kMaxSteps];
+    ports.totals = totals;
+    for (int end = 0; end <= program.size(); ++end) {
+      ports.writes = end == program.size();
+      if (!ports.writes && program.opcode(end) < Opcode::kMax) continue;
+      RowTotal total(ports.writes ? Opcode::kSum : program.opcode(end));
+      for (ports.column = first; ports.column < columns; ports.column += stride) {
+        const Quad values = program.Run(end, ports);
+        ports.Write(0, values);
+        total.Add(values, ports.count());
       }
-      if (end == count) return;
-      total = lanes.Fold(combine, total);
-      values[end] = reduction == Opcode::kMean ? total / static_cast<float>(columns) : total;
+      if (!ports.writes) totals[end] = total.Result(lanes, columns);
     }
   }
 
-  int count = 0;
-  ElementwiseProgram::Instruction instructions[kMaxInstructions];
+  QuadProgram program;
   int64_t columns = 1;
   int axes = 0;  // Those of the rows, innermost first, joined where all inputs allow.
   int64_t sizes[kMaxAxes] = {};
@@ -99,24 +139,22 @@ class FusedElementwiseOp final : public FusedKernel {
  public:
   explicit FusedElementwiseOp(OpKernelConstruction* context)
       : FusedKernel(context),
-        program_(ElementwiseProgram::FromAttrs(context->attrs()).instructions),
+        program_(ElementwiseProgram::FromAttrs(context->attrs())),
+        compiled_(QuadProgram::From(program_)),
+        reduces_(std::ranges::any_of(program_.instructions, Reduces,
+                                     &ElementwiseProgram::Instruction::opcode)),
         first_columns_(node().attrs.at("first_columns").ints()),
         columns_(node().attrs.at("columns").ints()) {}
 
  private:
   StatusOr<bool> TryCompute(OpKernelContext* context) override {
-    if (program_.size() > GroupBody::kMaxInstructions || num_inputs() > GroupBody::kMaxInputs ||
+    if (!compiled_ || num_inputs() > GroupBody::kMaxInputs ||
         num_outputs() > GroupBody::kMaxOutputs) {
       return false;
     }
     const std::optional<TensorShape> shape = ShapeOfOutputs(*context);
-    GroupBody body;
+    GroupBody body{*compiled_};
     if (!shape || !BindInputs(*context, *shape, &body)) return false;
-    bool reduces = false;
-    for (const ElementwiseProgram::Instruction& instruction : program_) {
-      body.instructions[body.count++] = instruction;
-      reduces |= Reduces(instruction.opcode);
-    }
     std::vector<int> whole_inputs;
     for (int i = 0; i < num_inputs(); ++i) {
       if (columns_[i] == 0) whole_inputs.push_back(i);
@@ -125,10 +163,11 @@ class FusedElementwiseOp final : public FusedKernel {
       body.outputs[i] = Elements<float>(
           *(i == 0 ? OutputLike(context, whole_inputs, *shape) : NewOutput(context, i, *shape)));
     }
-    if (reduces) {
-      LaunchRows(BackendOf(context), shape->num_elements() / body.columns, body.columns, body);
+    const int64_t rows = shape->num_elements() / body.columns;
+    if (reduces_) {
+      LaunchRows(BackendOf(context), rows, body.columns, body);
     } else {
-      Launch(BackendOf(context), shape->num_elements(), body);
+      LaunchQuads(BackendOf(context), rows, body.columns, body);
     }
     return true;
   }
@@ -148,7 +187,7 @@ class FusedElementwiseOp final : public FusedKernel {
   // it.
   std::optional<TensorShape> ShapeOfOutputs(const OpKernelContext& context) const {
     std::vector<Dims> shapes;
-    for (const auto& [opcode, x, y, literal] : program_) {
+    for (const auto& [opcode, x, y, literal] : program_.instructions) {
       std::optional<Dims> sizes = opcode == Opcode::kInput    ? SizesRead(context, x)
                                   : OperandCount(opcode) == 0 ? Dims()
                                                               : shapes[x];
@@ -161,7 +200,7 @@ class FusedElementwiseOp final : public FusedKernel {
       shapes.push_back(*sizes);
     }
     const Dims& result = shapes.back();
-    for (const auto& [opcode, x, y, literal] : program_) {
+    for (const auto& [opcode, x, y, literal] : program_.instructions) {
       if (opcode == Opcode::kOutput && shapes[x] != result) return std::nullopt;
       if (Reduces(opcode) && (result.empty() || shapes[x].back() != result.back()))
         return std::nullopt;
@@ -184,6 +223,7 @@ class FusedElementwiseOp final : public FusedKernel {
       const int64_t size = shape.dim_size(shape.dims() - from_end);
       Dims steps(num_inputs());
       bool continues = body->axes > 0;
+      bool lengthens_rows = body->axes == 0 && !reduces_;
       for (int i = 0; i < num_inputs(); ++i) {
         const Tensor& input = context.input(i);
         const int64_t own = from_end <= input.dims() ? input.dim_size(input.dims() - from_end) : 1;
@@ -191,10 +231,13 @@ class FusedElementwiseOp final : public FusedKernel {
         strides[i] *= own;
         continues = continues &&
                     steps[i] == body->inputs[i].steps[body->axes - 1] * body->sizes[body->axes - 1];
+        lengthens_rows = lengthens_rows && steps[i] == body->inputs[i].column_step * body->columns;
       }
-      if (from_end == 1) {
+      if (from_end == 1 || (body->columns == 1 && !reduces_)) {
         body->columns = size;
         for (int i = 0; i < num_inputs(); ++i) body->inputs[i].column_step = steps[i];
+      } else if (lengthens_rows) {
+        body->columns *= size;
       } else if (continues) {
         body->sizes[body->axes - 1] *= size;
       } else if (size > 1) {
@@ -206,7 +249,9 @@ class FusedElementwiseOp final : public FusedKernel {
     return true;
   }
 
-  std::vector<ElementwiseProgram::Instruction> program_;
+  ElementwiseProgram program_;
+  std::optional<QuadProgram> compiled_;
+  bool reduces_;
   DimsView first_columns_;
   DimsView columns_;
 };

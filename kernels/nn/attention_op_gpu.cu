@@ -29,7 +29,6 @@ struct ScoresBody {
     Side sides[2];
   };
 
-  // Each lane keeps to its own columns.
   GRAPHRUN_ON_GPU void Take(const Step& step, int64_t row, Lanes lanes) const {
     float* const values = scores + row * columns;
     if (step.kind == ScoreStep::Kind::kSoftmax) {
@@ -46,13 +45,17 @@ struct ScoresBody {
     } else {
       const bool is_binary = step.kind == ScoreStep::Kind::kBinary;
       const float* const others = is_binary ? step.sides[0].Row<float>(row) : nullptr;
-      for (int64_t i = lanes.first(); i < columns; i += lanes.count()) {
-        const float other = is_binary ? others[i * step.sides[0].column_step] : 0;
+      const int other_step = step.sides[0].column_step;
+      for (int64_t i = Quad::kSize * lanes.first(); i < columns; i += Quad::kSize * lanes.count()) {
+        const Quad own = Quad::Load(values + i, columns - i);
+        const Quad other =
+            is_binary ? Quad::Load(others + i * other_step, columns - i, other_step) : Quad();
         const bool is_first = step.scores_at == 0;
-        values[i] =
-            Evaluate(step.opcode, is_first ? values[i] : other, is_first ? other : values[i]);
+        Evaluate(step.opcode, is_first ? own : other, is_first ? other : own)
+            .Store(values + i, columns - i);
       }
     }
+    lanes.Meet();  // The kinds share out the columns in different ways.
   }
 
   GRAPHRUN_ON_GPU void operator()(int64_t row, Lanes lanes) const {

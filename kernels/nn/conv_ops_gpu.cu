@@ -6,6 +6,7 @@
 #include "kernels/gpu/epilogue.h"
 #include "kernels/gpu/launch.h"
 #include "kernels/gpu/register.h"
+#include "kernels/gpu/windows.h"
 #include "kernels/nn/conv_ops.h"
 #include "kernels/nn/packed_ops.h"
 #include "runtime/core/memory_space.h"
@@ -135,34 +136,78 @@ struct FilterGradientEngine {
   }
 };
 
-// Only the transposed filter stays in memory.
+// Only one form of the filter stays in memory.
 class PackedConvolutionEngine {
  public:
   PackedConvolutionEngine(const AttrMap& attrs, const KernelEnvironment& environment)
       : epilogue_(attrs, environment.gpu),
         is_reduced_(static_cast<Precision>(attrs.at("precision").i()) != Precision::kFloat32) {
     const PlainWeights plain(attrs);
-    const auto transpose = [&]() -> StatusOr<Tensor> {
+    const int64_t out_channels = std::ssize(attrs.at("bias").floats());
+    const DimsView sizes = plain.stored().shape().dim_sizes();
+    is_depthwise_ = sizes[sizes.size() - 2] == 1 && attrs.at("channels").i() == out_channels;
+    const auto upload = [&]() -> StatusOr<Tensor> {
       TF_ASSIGN_OR_RETURN(const Tensor on_host, plain.LoadInOrder());
       TF_ASSIGN_OR_RETURN(const Tensor filter, CopiedTo(environment.gpu, on_host));
-      return LibraryFilter(environment.gpu, filter, std::ssize(attrs.at("bias").floats()));
+      return is_depthwise_ ? filter : LibraryFilter(environment.gpu, filter, out_channels);
     };
-    filter_ =
-        OrThrow(environment.weights->FindOrCreate(plain.id().With("outputs first"), transpose));
+    filter_ = OrThrow(environment.weights->FindOrCreate(
+        plain.id().With(is_depthwise_ ? "outputs last" : "outputs first"), upload));
     plain.Discard();
   }
 
   Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& source,
              const Tensor* addend, const TensorShape& output_shape) const {
     Tensor* const output = NewOutput(context, 0, output_shape);
-    Convolver(context, shape, is_reduced_).Forward(source, *filter_, output);
-    epilogue_.Apply(context, addend, output);
+    if (output->NumElements() == 0) return OkStatus();
+    Backend& gpu = BackendOf(context);
+    if (is_depthwise_) {
+      ConvolveDepthwise(gpu, shape, source, *filter_, epilogue_.FinisherFor(addend, output));
+    } else if (IsFasterAsProduct(gpu, shape, *output)) {
+      MultiplyPatches(gpu, shape, Patches(gpu, shape, source), addend, output);
+    } else {
+      Convolver(context, shape, is_reduced_).Forward(source, *filter_, output);
+      epilogue_.Apply(gpu, addend, output);
+    }
     return OkStatus();
   }
 
  private:
+  // As measured on an H100. Patches that fit in its cache are nearly free. Larger ones pay only in
+  // true float32, for which cuDNN transposes the images, and only if each is used many times.
+  bool IsFasterAsProduct(const Backend& gpu, const WindowShape& shape, const Tensor& output) const {
+    constexpr int64_t kCachedElements = 8 << 20;
+    constexpr int64_t kMostElements = 128 << 20;
+    constexpr int64_t kManyChannels = 128;
+    if (shape.groups != 1 || filter_->NumElements() == 0) return false;
+    const int64_t pixels = output.NumElements() / shape.out_channels;
+    const int64_t depth = filter_->NumElements() / shape.out_channels;
+    const bool large_ones_pay = !gpu.UsesTf32(is_reduced_) && shape.out_channels >= kManyChannels;
+    return IsPointwise(shape) ||
+           pixels <= (large_ones_pay ? kMostElements : kCachedElements) / depth;
+  }
+
+  void MultiplyPatches(Backend& gpu, const WindowShape& shape, const Tensor& patches,
+                       const Tensor* addend, Tensor* output) const {
+    const int columns = LibraryInt(shape.out_channels);
+    const int depth = LibraryInt(filter_->NumElements() / columns);
+    const Gemm gemm{.dtype = DT_FLOAT,
+                    .m = columns,
+                    .n = LibraryInt(output->NumElements() / columns),
+                    .k = depth,
+                    .count = 1,
+                    .a = {Elements<const float>(*filter_), true, depth, 0},
+                    .b = {Elements<const float>(patches), false, depth, 0},
+                    .c = Elements<float>(*output),
+                    .c_leading = columns,
+                    .c_stride = output->NumElements(),
+                    .may_use_tf32 = is_reduced_};
+    epilogue_.ApplyToProduct(gpu, gemm, addend, output);
+  }
+
   Epilogue epilogue_;
   bool is_reduced_;
+  bool is_depthwise_ = false;
   SharedTensor filter_;
 };
 

@@ -198,6 +198,10 @@ class CudaBackend final : public Backend {
 
   bool multiplies_bfloat16() const override { return major_capability_ >= 8; }
 
+  bool UsesTf32(bool may_use_tf32) const override {
+    return (may_use_tf32 || options_.allow_tf32) && major_capability_ >= 8;
+  }
+
   Status Convolve(const Convolution& convolution, float* input, float* filter,
                   float* output) override {
     return WithLibraries([&] {
@@ -227,7 +231,7 @@ class CudaBackend final : public Backend {
 
   template <typename Problem>
   Problem WithSessionPrecision(Problem problem) const {
-    problem.may_use_tf32 = (problem.may_use_tf32 || options_.allow_tf32) && major_capability_ >= 8;
+    problem.may_use_tf32 = UsesTf32(problem.may_use_tf32);
     return problem;
   }
 

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "kernels/ceil_divide.h"
 #include "kernels/gpu/backend.h"
 #include "kernels/gpu/cuda/cuda_status.h"
 #include "runtime/core/gpu.h"
@@ -25,7 +26,9 @@ class Lanes {
  public:
   __device__ explicit Lanes(int count) : count_(count) {}
 
-  __device__ int first() const { return threadIdx.x & (count_ - 1); }
+  __device__ int first() const {
+    return count_ == kWarpThreads ? threadIdx.x % kWarpThreads : threadIdx.x;
+  }
   __device__ int count() const { return count_; }
   __device__ void Meet() const { count_ == kWarpThreads ? __syncwarp() : __syncthreads(); }
 
@@ -36,12 +39,11 @@ class Lanes {
       value = formula(value, __shfl_xor_sync(kAllLanes, value, distance));
     }
     if (count_ == kWarpThreads) return value;
-    constexpr int kWarps = kBlockThreads / kWarpThreads;
-    __shared__ T of_warp[kWarps];
+    __shared__ T of_warp[kBlockThreads / kWarpThreads];
     if (threadIdx.x % kWarpThreads == 0) of_warp[threadIdx.x / kWarpThreads] = value;
     __syncthreads();
     value = of_warp[0];
-    for (int warp = 1; warp < kWarps; ++warp) value = formula(value, of_warp[warp]);
+    for (int warp = 1; warp < count_ / kWarpThreads; ++warp) value = formula(value, of_warp[warp]);
     __syncthreads();  // Before the next fold writes.
     return value;
   }
@@ -59,8 +61,9 @@ constexpr int64_t kMaxBlocks = 1 << 16;
 template <bool kByRows, typename Body>
 __global__ void __launch_bounds__(kBlockThreads)
     ForEach(int64_t count, int share, const __grid_constant__ Body body) {
-  const int per_block = kByRows ? kBlockThreads / share : kBlockThreads;
-  const int within_block = kByRows ? threadIdx.x / share : threadIdx.x;
+  const bool by_warps = share == kWarpThreads;
+  const int per_block = !kByRows ? kBlockThreads : by_warps ? kBlockThreads / kWarpThreads : 1;
+  const int within_block = !kByRows ? threadIdx.x : by_warps ? threadIdx.x / kWarpThreads : 0;
   for (int64_t i = int64_t{blockIdx.x} * per_block + within_block; i < count;
        i += int64_t{gridDim.x} * per_block) {
     if constexpr (kByRows) {
@@ -74,11 +77,12 @@ __global__ void __launch_bounds__(kBlockThreads)
 template <bool kByRows, typename Body>
 void Start(Gpu& gpu, int64_t count, int share, Body& body) {
   if (count == 0) return;
-  const int64_t blocks = std::min((count - 1) / (kBlockThreads / share) + 1, kMaxBlocks);
+  const int threads = share > kWarpThreads ? share : kBlockThreads;
+  const int64_t blocks = std::min(CeilDivide(count, threads / share), kMaxBlocks);
   const ScopedGpu on_gpu(&gpu);
   void* arguments[] = {&count, &share, &body};
   OrThrow(GRAPHRUN_CUDA(cudaLaunchKernel, reinterpret_cast<const void*>(&ForEach<kByRows, Body>),
-                        dim3(static_cast<unsigned>(blocks)), dim3(kBlockThreads), arguments, 0,
+                        dim3(static_cast<unsigned>(blocks)), dim3(threads), arguments, 0,
                         static_cast<cudaStream_t>(gpu.stream())));
 }
 
@@ -91,8 +95,9 @@ void Launch(Gpu& gpu, int64_t count, Body body) {
 
 template <typename Body>
 void LaunchRows(Gpu& gpu, int64_t count, int64_t length, Body body) {
-  launch_internal::Start<true>(gpu, count, length < kBlockRowLength ? kWarpThreads : kBlockThreads,
-                               body);
+  const int64_t warps =
+      std::clamp<int64_t>(CeilDivide(length, kLongestRowOfWarp), 1, kBlockThreads / kWarpThreads);
+  launch_internal::Start<true>(gpu, count, static_cast<int>(warps) * kWarpThreads, body);
 }
 
 __device__ inline float Widen(DataType dtype, uint16_t bits) {

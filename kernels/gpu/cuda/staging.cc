@@ -4,8 +4,20 @@
 #include <cstring>
 
 #include "kernels/gpu/cuda/cuda_status.h"
+#include "runtime/core/parallel.h"
 
 namespace graphrun::gpu {
+namespace {
+
+// One core copies several times more slowly than the bus.
+void CopyOnHost(char* to, const char* from, size_t bytes) {
+  constexpr double kCyclesPerByte = 0.25;
+  ParallelFor(static_cast<int64_t>(bytes), kCyclesPerByte, [=](int64_t begin, int64_t end) {
+    std::memcpy(to + begin, from + begin, end - begin);
+  });
+}
+
+}  // namespace
 
 StatusOr<std::unique_ptr<Staging>> Staging::Create(cudaStream_t stream) {
   std::unique_ptr<Staging> staging(new Staging(stream));
@@ -38,7 +50,7 @@ Status Staging::Upload(const char* host, char* device, size_t bytes) {
     char* const pinned = uploads_.buffers[current_].memory.get() + used_;
     size = std::min(bytes - sent, kBufferBytes - used_);
     used_ += (size + kAlignment - 1) / kAlignment * kAlignment;
-    std::memcpy(pinned, host + sent, size);
+    CopyOnHost(pinned, host + sent, size);
     TF_RETURN_IF_ERROR(GRAPHRUN_CUDA(cudaMemcpyAsync, device + sent, pinned, size,
                                      cudaMemcpyHostToDevice, stream_));
   }
@@ -61,8 +73,7 @@ Status Staging::Download(const char* device, char* host, size_t bytes) {
   for (size_t start = 0; start < bytes; start += kBufferBytes) {
     TF_RETURN_IF_ERROR(request(start + kBufferBytes));
     TF_RETURN_IF_ERROR(GRAPHRUN_CUDA(cudaEventSynchronize, buffer_for(start).done.get()));
-    std::memcpy(host + start, buffer_for(start).memory.get(),
-                std::min(kBufferBytes, bytes - start));
+    CopyOnHost(host + start, buffer_for(start).memory.get(), std::min(kBufferBytes, bytes - start));
   }
   return OkStatus();
 }

@@ -109,6 +109,7 @@ class SimDevice final : public Backend {
 
   void* stream() const override { return nullptr; }
   bool multiplies_bfloat16() const override { return true; }
+  bool UsesTf32(bool /*may_use_tf32*/) const override { return false; }
 
   Status Multiply(const Gemm& gemm) override {
     TF_RETURN_IF_ERROR(CheckAsCublasWould(gemm));
