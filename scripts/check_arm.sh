@@ -36,9 +36,12 @@ step_build() {
   cmake --build "$build" --parallel "${JOBS:-$(nproc)}"
   # The tests start the command line as any program, which the kernel cannot do for another processor.
   mv "$build"/graphrun{,.arm}
-  # shellcheck disable=SC2016 # That script expands them.
-  printf '#!/usr/bin/env bash\nexec %s -0 "$0" %q "$@"\n' "${emulator[*]@Q}" \
-    "$build/graphrun.arm" >"$build/graphrun"
+  # Some of them limit its address space, which leaves none to reserve.
+  cat >"$build/graphrun" <<END
+#!/usr/bin/env bash
+[[ \$(ulimit -v) == unlimited ]] || no_reserve=(-R 0)
+exec ${emulator[*]@Q} "\${no_reserve[@]}" -0 "\$0" ${build@Q}/graphrun.arm "\$@"
+END
   chmod +x "$build/graphrun"
 }
 
