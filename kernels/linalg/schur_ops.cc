@@ -10,16 +10,38 @@ namespace {
 
 using ComplexMatrix = DenseMatrix<complex128>;
 
-template <typename Solver>
-Status SetEigenpairs(const typename Solver::MatrixType& a, bool with_vectors,
-                     const MatrixOperands<complex128>& operands) {
-  if (!a.allFinite()) return errors::InvalidArgument("every element must be finite");
-  const Solver solver(a, with_vectors);
-  if (solver.info() != Eigen::Success)
-    return errors::InvalidArgument("the decomposition did not converge");
-  operands.SetOutput(0, solver.eigenvalues());
-  if (with_vectors) operands.SetOutput(1, solver.eigenvectors());
-  return OkStatus();
+// A finite matrix, as Eigen's complex solvers need it. They square sums of elements, so extreme
+// ones are scaled. And Eigen 3.4.0 reads before the matrix if its first two rows are slow to
+// converge, so it gets a first row and column of zeros, which only add a first eigenvalue of zero.
+class Guarded {
+ public:
+  explicit Guarded(const ComplexMatrix& a) : size_(a.rows()), matrix_(a) {
+    constexpr int kMaxExponent = 400;
+    if (size_ < 2) return;
+    int exponent = 0;
+    std::frexp(std::max(a.real().cwiseAbs().maxCoeff(), a.imag().cwiseAbs().maxCoeff()), &exponent);
+    scale_ = std::ldexp(1.0, exponent - std::clamp(exponent, -kMaxExponent, kMaxExponent));
+    matrix_.setZero(size_ + 1, size_ + 1);
+    matrix_.bottomRightCorner(size_, size_) = a * (1 / scale_);
+  }
+
+  const ComplexMatrix& matrix() const { return matrix_; }
+
+  // From those of matrix(), the vectors and the eigenvalues or triangle of the original.
+  ComplexMatrix Vectors(const ComplexMatrix& found) const {
+    return found.bottomRightCorner(size_, std::min(size_, found.cols()));
+  }
+  ComplexMatrix Values(const ComplexMatrix& found) const { return Vectors(found) * scale_; }
+
+ private:
+  int64_t size_;
+  ComplexMatrix matrix_;
+  double scale_ = 1;
+};
+
+Status CheckConvergence(Eigen::ComputationInfo info) {
+  if (info == Eigen::Success) return OkStatus();
+  return errors::InvalidArgument("the decomposition did not converge");
 }
 
 // A real matrix has a solver of its own, which gives exact conjugate pairs. They come in the
@@ -27,13 +49,24 @@ Status SetEigenpairs(const typename Solver::MatrixType& a, bool with_vectors,
 Status ComputeEigenpairs(OpKernelContext* context) {
   const bool with_vectors = AttrOf(*context, "compute_v").b();
   const bool is_real = !DataTypeIsComplex(context->input_dtype(0));
-  return ForEachMatrix(context, GeneralEigenShapes, [=](const MatrixSlot& slot) {
+  return ForEachMatrix(context, GeneralEigenShapes, [=](const MatrixSlot& slot) -> Status {
     const MatrixOperands<complex128> operands(slot);
     const ComplexMatrix a = operands.Input(0);
-    return is_real
-               ? SetEigenpairs<Eigen::EigenSolver<DenseMatrix<double>>>(a.real(), with_vectors,
-                                                                        operands)
-               : SetEigenpairs<Eigen::ComplexEigenSolver<ComplexMatrix>>(a, with_vectors, operands);
+    if (!a.allFinite()) return errors::InvalidArgument("every element must be finite");
+    // The complex solver would divide by zero if that were all it had.
+    if (is_real || (a.array() == 0.0).all()) {
+      const Eigen::EigenSolver<DenseMatrix<double>> solver(a.real(), with_vectors);
+      TF_RETURN_IF_ERROR(CheckConvergence(solver.info()));
+      operands.SetOutput(0, solver.eigenvalues());
+      if (with_vectors) operands.SetOutput(1, solver.eigenvectors());
+      return OkStatus();
+    }
+    const Guarded guarded(a);
+    const Eigen::ComplexEigenSolver<ComplexMatrix> solver(guarded.matrix(), with_vectors);
+    TF_RETURN_IF_ERROR(CheckConvergence(solver.info()));
+    operands.SetOutput(0, guarded.Values(solver.eigenvalues()));
+    if (with_vectors) operands.SetOutput(1, guarded.Vectors(solver.eigenvectors()));
+    return OkStatus();
   });
 }
 
@@ -51,9 +84,10 @@ ComplexMatrix ThroughTriangle(const ComplexMatrix& a, ComplexMatrix (*f)(const C
     ComplexMatrix t = a;
     if (const auto u = FactorSchurInLapack(&t)) return recompose(*u, t);
   }
-  const Eigen::ComplexSchur<ComplexMatrix> schur(a);
+  const Guarded guarded(a);
+  const Eigen::ComplexSchur<ComplexMatrix> schur(guarded.matrix());
   if (schur.info() != Eigen::Success) return NotNumbersLike(a);
-  return recompose(schur.matrixU(), schur.matrixT());
+  return recompose(guarded.Vectors(schur.matrixU()), guarded.Values(schur.matrixT()));
 }
 
 // The principal root, by the recurrence of Björck and Hammarling (1983).

@@ -27,6 +27,15 @@ TEST(EigTest, AMatrixStretchesItsEigenvectorsByItsEigenvalues) {
   }
 }
 
+TEST(EigTest, ASingularMatrixKeepsItsEigenvaluesOfZero) {
+  for (const double last : {2.0, 0.0}) {
+    const Tensor a = AsComplex(TwoByTwo({0, 0, 0, last}));
+    const std::vector<Tensor> pairs = RunOpOutputs("Eig", {a}, {{"Tout", DT_COMPLEX128}});
+    EXPECT_TENSOR(pairs[0], AsComplex(Vector({0.0, last})));
+    EXPECT_TENSOR(pairs[1], AsComplex(TwoByTwo({1, 0, 0, 1})));
+  }
+}
+
 TEST(EigTest, SortsOnlyForAComplexMatrixAndRefusesWhatItCannotDecompose) {
   const AttrMap attrs = {{"Tout", DT_COMPLEX128}, {"compute_v", false}};
   EXPECT_TENSOR(RunOp("Eig", {TwoByTwo({-3, 1, 0, 2})}, attrs), AsComplex(Vector({-3.0, 2.0})));
@@ -49,6 +58,31 @@ TEST(MatrixFunctionTest, RootsAndLogarithmsAreUndone) {
   const Tensor root = RunOp("MatrixSquareRoot", {a});
   EXPECT_TENSOR(MatrixTimes(root, root), a, 1e-10);
   EXPECT_TENSOR(RunOp("MatrixExponential", {RunOp("MatrixLogarithm", {a})}), a, 1e-10);
+}
+
+TEST(MatrixFunctionTest, ElementsMayHaveSquaresThatAreOutOfRange) {
+  for (const double size : {1e300, 1e-300}) {
+    const Tensor a = AsComplex(TwoByTwo({5 * size, 4 * size, 4 * size, 5 * size}));
+    const auto times = [](const Tensor& x, double factor) {
+      return RunOp("Mul", {x, AsComplex(Scalar(factor))});
+    };
+    EXPECT_TENSOR(times(RunOp("MatrixSquareRoot", {a}), 1 / std::sqrt(size)),
+                  AsComplex(TwoByTwo({2, 1, 1, 2})), 1e-10);
+    const double log3 = std::log(3.0);
+    const double diagonal = std::log(size) + log3;
+    EXPECT_TENSOR(RunOp("MatrixLogarithm", {a}),
+                  AsComplex(TwoByTwo({diagonal, log3, log3, diagonal})), 1e-10);
+    EXPECT_TENSOR(times(RunOpOutputs("Eig", {a}, {{"Tout", DT_COMPLEX128}})[0], 1 / size),
+                  AsComplex(Vector({1.0, 9.0})), 1e-10);
+  }
+}
+
+// The decomposition fails on the small block, which under AddressSanitizer must do no harm.
+TEST(MatrixFunctionTest, ABlockThatDoesNotConvergeIsNotReadPast) {
+  const Tensor a = Numbers(DT_DOUBLE, {3, 3}, {5e-200, 4e-200, 0, 4e-200, 5e-200, 0, 0, 0, 1});
+  const Tensor root = RunOp("MatrixSquareRoot", {a});
+  const double last = root.values<double>().back();
+  EXPECT_TRUE(std::isnan(last) || last == 1) << last;
 }
 
 TEST(MatrixFunctionTest, NeedNoEigenvectors) {
