@@ -20,6 +20,8 @@ class Guarded {
     if (size_ < 2) return;
     int exponent = 0;
     std::frexp(std::max(a.real().cwiseAbs().maxCoeff(), a.imag().cwiseAbs().maxCoeff()), &exponent);
+    // A triangle needs no iteration, and scaling it down could lose a small eigenvalue.
+    if (a.isUpperTriangular(0)) exponent = std::min(exponent, 0);
     scale_ = std::ldexp(1.0, exponent - std::clamp(exponent, -kMaxExponent, kMaxExponent));
     matrix_.setZero(size_ + 1, size_ + 1);
     matrix_.bottomRightCorner(size_, size_) = a * (1 / scale_);

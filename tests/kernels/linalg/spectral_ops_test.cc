@@ -77,6 +77,11 @@ TEST(MatrixFunctionTest, ElementsMayHaveSquaresThatAreOutOfRange) {
   }
 }
 
+TEST(MatrixFunctionTest, ATriangleKeepsATinyEigenvalueBesideAHugeOne) {
+  EXPECT_TENSOR(RunOp("MatrixLogarithm", {AsComplex(TwoByTwo({1e300, 0, 0, 1e-300}))}),
+                AsComplex(TwoByTwo({std::log(1e300), 0, 0, std::log(1e-300)})), 1e-10);
+}
+
 // The decomposition fails on the small block, which under AddressSanitizer must do no harm.
 TEST(MatrixFunctionTest, ABlockThatDoesNotConvergeIsNotReadPast) {
   const Tensor a = Numbers(DT_DOUBLE, {3, 3}, {5e-200, 4e-200, 0, 4e-200, 5e-200, 0, 0, 0, 1});
