@@ -49,7 +49,23 @@ void Epilogue::Apply(Backend& gpu, const Tensor* addend, Tensor* output) const {
               });
 }
 
-void Epilogue::ApplyToProduct(Backend& gpu, Gemm gemm, const Tensor* addend, Tensor* output) const {
+void Epilogue::ApplyToProduct(Backend& gpu, const Tensor& rows, const Weights& weights,
+                              const Tensor* addend, Tensor* output) const {
+  const int channels = LibraryInt(scale_.NumElements());
+  const int depth = LibraryInt(weights.values.NumElements() / channels);
+  Gemm gemm{.dtype = DT_FLOAT,
+            .m = channels,
+            .n = LibraryInt(output->NumElements() / channels),
+            .k = depth,
+            .count = 1,
+            .a = {Words<const void>(weights.values), weights.is_transposed,
+                  weights.is_transposed ? depth : channels, 0},
+            .b = {Words<const void>(rows), false, depth, 0},
+            .c = Elements<float>(*output),
+            .c_leading = channels,
+            .c_stride = output->NumElements(),
+            .has_bfloat16_operands = weights.values.dtype() == DT_BFLOAT16,
+            .may_use_tf32 = weights.may_use_tf32};
   if (only_adds_ && changes_values_) gemm.bias = Elements<const float>(bias_);
   if (only_adds_ && addend != nullptr) gemm.addend = Elements<const float>(*addend);
   OrThrow(gpu.Multiply(gemm));

@@ -43,9 +43,17 @@ class Epilogue {
   // In place, in one pass.
   void Apply(Backend& gpu, const Tensor* addend, Tensor* output) const;
 
-  // Does `gemm`, whose result is `output`, and then this. The library does both if this only adds.
-  // Its own activations do not promise to keep NaN.
-  void ApplyToProduct(Backend& gpu, Gemm gemm, const Tensor* addend, Tensor* output) const;
+  // A matrix that is [depth, channels], or else its transpose. It may be of bfloat16.
+  struct Weights {
+    const Tensor& values;
+    bool is_transposed = false;
+    bool may_use_tf32 = false;
+  };
+
+  // Multiplies `rows`, which have the weights' dtype, into `output`, and then does this. No tensor
+  // is empty. The library does both if this only adds; its activations do not promise to keep NaN.
+  void ApplyToProduct(Backend& gpu, const Tensor& rows, const Weights& weights,
+                      const Tensor* addend, Tensor* output) const;
 
  private:
   // The ports of an activation, which has no reduction and no output but its result.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/cpu/sliding_window.h"
 #include "runtime/core/memory_space.h"
 
 namespace graphrun::gpu {
@@ -38,10 +39,6 @@ struct Windows {
   WindowAxis rows, columns;
   int64_t channels;
 };
-
-int64_t OutputPixels(const WindowShape& shape) {
-  return shape.batch * shape.axes[0].output * shape.axes[1].output;
-}
 
 }  // namespace
 

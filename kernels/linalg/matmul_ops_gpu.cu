@@ -119,25 +119,12 @@ class PackedProductEngine {
     plain.Discard();
   }
 
-  Status Run(OpKernelContext* context, const WindowShape& shape, const Tensor& source,
+  Status Run(OpKernelContext* context, const WindowShape& /*shape*/, const Tensor& source,
              const Tensor* addend, const TensorShape& output_shape) const {
     Tensor* const output = NewOutput(context, 0, output_shape);
     if (output->NumElements() == 0) return OkStatus();
-    const int depth = LibraryInt(shape.in_channels);
-    const int columns = LibraryInt(shape.out_channels);
     const Tensor rows = WithFloatType(weights_->dtype(), source);
-    const Gemm gemm{.dtype = DT_FLOAT,
-                    .m = columns,
-                    .n = LibraryInt(shape.axes[0].output),
-                    .k = depth,
-                    .count = 1,
-                    .a = {Words<const void>(*weights_), false, columns, 0},
-                    .b = {Words<const void>(rows), false, depth, 0},
-                    .c = Elements<float>(*output),
-                    .c_leading = columns,
-                    .c_stride = output->NumElements(),
-                    .has_bfloat16_operands = weights_->dtype() == DT_BFLOAT16};
-    epilogue_.ApplyToProduct(BackendOf(context), gemm, addend, output);
+    epilogue_.ApplyToProduct(BackendOf(context), rows, {*weights_}, addend, output);
     return OkStatus();
   }
 

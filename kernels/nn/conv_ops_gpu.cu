@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "kernels/cpu/pad.h"
+#include "kernels/cpu/sliding_window.h"
 #include "kernels/cpu/strided_copy.h"
 #include "kernels/gpu/epilogue.h"
 #include "kernels/gpu/launch.h"
@@ -163,8 +164,10 @@ class PackedConvolutionEngine {
     Backend& gpu = BackendOf(context);
     if (is_depthwise_) {
       ConvolveDepthwise(gpu, shape, source, *filter_, epilogue_.FinisherFor(addend, output));
-    } else if (IsFasterAsProduct(gpu, shape, *output)) {
-      MultiplyPatches(gpu, shape, Patches(gpu, shape, source), addend, output);
+    } else if (IsFasterAsProduct(gpu, shape)) {
+      const Epilogue::Weights weights{
+          .values = *filter_, .is_transposed = true, .may_use_tf32 = is_reduced_};
+      epilogue_.ApplyToProduct(gpu, Patches(gpu, shape, source), weights, addend, output);
     } else {
       Convolver(context, shape, is_reduced_).Forward(source, *filter_, output);
       epilogue_.Apply(gpu, addend, output);
@@ -175,34 +178,15 @@ class PackedConvolutionEngine {
  private:
   // As measured on an H100. Patches that fit in its cache are nearly free. Larger ones pay only in
   // true float32, for which cuDNN transposes the images, and only if each is used many times.
-  bool IsFasterAsProduct(const Backend& gpu, const WindowShape& shape, const Tensor& output) const {
+  bool IsFasterAsProduct(const Backend& gpu, const WindowShape& shape) const {
     constexpr int64_t kCachedElements = 8 << 20;
     constexpr int64_t kMostElements = 128 << 20;
     constexpr int64_t kManyChannels = 128;
     if (shape.groups != 1 || filter_->NumElements() == 0) return false;
-    const int64_t pixels = output.NumElements() / shape.out_channels;
     const int64_t depth = filter_->NumElements() / shape.out_channels;
     const bool large_ones_pay = !gpu.UsesTf32(is_reduced_) && shape.out_channels >= kManyChannels;
     return IsPointwise(shape) ||
-           pixels <= (large_ones_pay ? kMostElements : kCachedElements) / depth;
-  }
-
-  void MultiplyPatches(Backend& gpu, const WindowShape& shape, const Tensor& patches,
-                       const Tensor* addend, Tensor* output) const {
-    const int columns = LibraryInt(shape.out_channels);
-    const int depth = LibraryInt(filter_->NumElements() / columns);
-    const Gemm gemm{.dtype = DT_FLOAT,
-                    .m = columns,
-                    .n = LibraryInt(output->NumElements() / columns),
-                    .k = depth,
-                    .count = 1,
-                    .a = {Elements<const float>(*filter_), true, depth, 0},
-                    .b = {Elements<const float>(patches), false, depth, 0},
-                    .c = Elements<float>(*output),
-                    .c_leading = columns,
-                    .c_stride = output->NumElements(),
-                    .may_use_tf32 = is_reduced_};
-    epilogue_.ApplyToProduct(gpu, gemm, addend, output);
+           OutputPixels(shape) <= (large_ones_pay ? kMostElements : kCachedElements) / depth;
   }
 
   Epilogue epilogue_;
